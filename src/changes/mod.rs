@@ -1,0 +1,156 @@
+//! Proposed edits to a project: from a refresh, a hoist, or a choice for an array.
+
+mod additions;
+mod by_value;
+mod choices;
+mod distinct;
+mod edit;
+mod hoist;
+mod refresh;
+mod reparent;
+mod types;
+
+pub use choices::Choice;
+pub use distinct::{Distinct, distinct};
+pub use hoist::{Hoisting, restore};
+pub use refresh::{compare, refresh};
+pub use reparent::reparent;
+
+use serde::Serialize;
+
+use crate::project::Project;
+use edit::Edit;
+
+/// One row of the review.
+#[derive(Clone, Debug, Serialize)]
+pub struct Change {
+    pub kind: Kind,
+    pub transaction: String,
+    pub path: String,
+    /// What would become of it, such as `Integer → Decimal`.
+    pub detail: String,
+    pub example: String,
+    pub records: u64,
+    /// The chosen one of `choices`; at first the default.
+    pub action: Action,
+    #[serde(skip)]
+    choices: Vec<(Action, Vec<Edit>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    NewField,
+    NewTransaction,
+    TypeTooNarrow,
+    FirstValues,
+    ShapeChanged,
+    MoreThanHoisted,
+    ProbablyRenamed,
+    NotInSample,
+    DeleteTransaction,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Apply,
+    Skip,
+    Ignore,
+    TreatAsNull,
+    KeepBoth,
+    Repoint,
+    Keep,
+    Remove,
+    DropExtras,
+    RestoreChild,
+    /// Applied whatever else is chosen.
+    Force,
+}
+
+impl Kind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Kind::NewField => "New field",
+            Kind::NewTransaction => "New transaction",
+            Kind::TypeTooNarrow => "Type too narrow",
+            Kind::FirstValues => "First values",
+            Kind::ShapeChanged => "Shape changed",
+            Kind::MoreThanHoisted => "More than hoisted",
+            Kind::ProbablyRenamed => "Probably renamed",
+            Kind::NotInSample => "Not in this sample",
+            Kind::DeleteTransaction => "Delete transaction",
+        }
+    }
+
+    /// Whether it gives a place to values that had none.
+    pub fn adds(self) -> bool {
+        matches!(
+            self,
+            Kind::NewField | Kind::NewTransaction | Kind::ProbablyRenamed | Kind::ShapeChanged
+        )
+    }
+}
+
+impl Action {
+    pub fn label(self) -> &'static str {
+        match self {
+            Action::Apply => "Apply",
+            Action::Skip => "Skip",
+            Action::Ignore => "Ignore from now on",
+            Action::TreatAsNull => "Treat that text as NULL",
+            Action::KeepBoth => "Keep both",
+            Action::Repoint => "Re-point the old column",
+            Action::Keep => "Keep",
+            Action::Remove => "Remove",
+            Action::DropExtras => "Drop the extras",
+            Action::RestoreChild => "Restore the child",
+            Action::Force => "FORCE",
+        }
+    }
+}
+
+impl Change {
+    /// The first of `choices` is the default.
+    fn new(
+        kind: Kind,
+        transaction: &str,
+        path: impl ToString,
+        choices: Vec<(Action, Vec<Edit>)>,
+    ) -> Change {
+        let (transaction, path) = (transaction.to_owned(), path.to_string());
+        Change {
+            kind,
+            transaction,
+            path,
+            detail: String::new(),
+            example: String::new(),
+            records: 0,
+            action: choices[0].0,
+            choices,
+        }
+    }
+
+    pub fn actions(&self) -> impl Iterator<Item = Action> {
+        self.choices.iter().map(|(action, _)| *action)
+    }
+
+    /// Whether the chosen action changes the project.
+    pub fn is_effective(&self) -> bool {
+        !matches!(self.action, Action::Skip | Action::Keep)
+    }
+
+    fn edits(&self) -> &[Edit] {
+        self.choices
+            .iter()
+            .find(|(action, _)| *action == self.action)
+            .map_or(&[], |(_, edits)| edits)
+    }
+}
+
+/// The project with each change's chosen action carried out.
+pub fn applied<'a>(project: &Project, changes: impl IntoIterator<Item = &'a Change>) -> Project {
+    let mut project = project.clone();
+    edit::apply_all(&mut project, changes.into_iter().flat_map(Change::edits));
+    project
+}

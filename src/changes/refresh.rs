@@ -1,0 +1,106 @@
+//! Compares a project with samples.
+
+use super::additions::additions;
+use super::by_value::more_of_the_same;
+use super::edit::Edit;
+use super::types::{absent, changed_types};
+use super::{Change, Kind, applied};
+use crate::error::Result;
+use crate::pipeline::Control;
+use crate::project::Project;
+use crate::source::Inputs;
+use crate::survey::Survey;
+
+/// Each round looks one reshaped level deeper.
+const MOST_ROUNDS: usize = 8;
+
+/// The changes that one survey shows. `refresh` makes them complete enough to apply.
+pub fn compare(project: &Project, survey: &Survey) -> Vec<Change> {
+    let mut changes = additions(project, survey);
+    changes.extend(changed_types(project, survey));
+    let is_explained = |absent: &Change, by: &Change| {
+        by.transaction == absent.transaction
+            && match by.kind {
+                Kind::ProbablyRenamed => by.path == absent.path,
+                Kind::ShapeChanged => absent
+                    .path
+                    .strip_prefix(by.path.trim_end_matches("[]"))
+                    .is_some_and(|rest| rest.starts_with('/')),
+                _ => false,
+            }
+    };
+    let absent: Vec<_> = absent(project, survey)
+        .into_iter()
+        .filter(|it| !changes.iter().any(|by| is_explained(it, by)))
+        .collect();
+    changes.extend(absent);
+    changes
+}
+
+/// The changes after whose default actions the project takes every value in `inputs`.
+pub fn refresh(project: &Project, inputs: &Inputs, control: &Control) -> Result<Vec<Change>> {
+    inputs.will_read_again();
+    let survey = Survey::whole(project, inputs, control)?;
+    let mut changes = more_of_the_same(project, compare(project, &survey), inputs, control)?;
+    // A new list or position reads values that this survey could not see from there.
+    let mut unchecked = 0;
+    for _ in 0..MOST_ROUNDS {
+        if changes[unchecked..]
+            .iter()
+            .all(|change| !change.is_effective() || !opens_more(project, change))
+        {
+            break;
+        }
+        let candidate = applied(project, &changes);
+        let survey = Survey::whole(&candidate, inputs, control)?;
+        let further = more_of_the_same(&candidate, compare(&candidate, &survey), inputs, control)?;
+        let settled = changes.len();
+        changes.extend(further.into_iter().filter(Change::is_effective));
+        unchecked = settled;
+    }
+    Ok(folded(changes))
+}
+
+fn opens_more(project: &Project, change: &Change) -> bool {
+    let has_hoists = || {
+        project.transaction(&change.transaction).is_none_or(|it| {
+            !it.hoisted.is_empty()
+                || it.fields.iter().any(|field| field.path.steps.iter().any(|step| step.is_list()))
+        })
+    };
+    match change.kind {
+        Kind::NewField => has_hoists(),
+        kind => kind.adds() || kind == Kind::MoreThanHoisted,
+    }
+}
+
+/// Makes each change to something that an earlier change adds a part of that one.
+fn folded(changes: Vec<Change>) -> Vec<Change> {
+    let mut all: Vec<Change> = Vec::new();
+    for change in changes {
+        let adds_its_subject = |earlier: &Edit| {
+            change.edits().first().is_some_and(|edit| match (earlier, edit) {
+                (Edit::AddField { to, field }, Edit::Field { of, name, .. }) => {
+                    to == of && field.name == *name
+                }
+                (Edit::AddTransaction { transaction, .. }, _) => {
+                    transaction.family().iter().any(|it| Some(&it.name[..]) == edit.subject())
+                }
+                _ => false,
+            })
+        };
+        let is_plain_addition = change.kind == Kind::NewField
+            && all.last().is_some_and(|last| {
+                last.kind == Kind::NewField && last.transaction == change.transaction
+            });
+        match all
+            .iter_mut()
+            .take_while(|_| !is_plain_addition)
+            .find(|earlier| earlier.choices[0].1.iter().any(adds_its_subject))
+        {
+            Some(earlier) => earlier.choices[0].1.extend_from_slice(change.edits()),
+            None => all.push(change),
+        }
+    }
+    all
+}

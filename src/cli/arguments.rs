@@ -1,0 +1,241 @@
+//! The commands and their options.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::project::{Arrays, Format, Mode, OnError, OnNewField};
+
+/// Turns nested JSON into relational tables.
+///
+///   $ echo '[{"id":1,"tags":["a","b"]}]' | rowsmith convert - --to - --arrays rows
+///   id,tags
+///   1,a
+///   1,b
+///
+/// Without a command, opens the editor.
+#[derive(Parser)]
+#[command(name = "rowsmith", version, verbatim_doc_comment, args_conflicts_with_subcommands = true)]
+#[command(
+    after_help = "Exit status: 0 done; 1 failed, and the target is as it was; 2 wrong usage; 3 done but needs a look."
+)]
+pub struct Arguments {
+    /// A project or a JSON sample to open in the editor
+    pub file: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Propose a mapping for a sample
+    Detect {
+        /// Files, folders, globs, URLs or `-`
+        #[arg(required = true, value_name = "INPUT")]
+        inputs: Vec<String>,
+        /// Write the project to this file instead of standard output
+        #[arg(short, long, value_name = "PROJECT")]
+        output: Option<PathBuf>,
+        /// Overwrite an existing project
+        #[arg(long)]
+        force: bool,
+        /// With `reject`, pass over broken lines of JSON Lines, now and in the project's runs
+        #[arg(long)]
+        on_error: Option<OnError>,
+        #[command(flatten)]
+        detection: DetectOptions,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Execute a project
+    Run {
+        #[command(flatten)]
+        subject: Subject,
+        #[command(flatten)]
+        options: RunOptions,
+    },
+    /// Detect and run in one step
+    #[command(mut_arg("to", |to| to.required(true)))]
+    Convert {
+        /// Files, folders, globs, URLs or `-`
+        #[arg(required = true, value_name = "INPUT")]
+        inputs: Vec<String>,
+        #[command(flatten)]
+        options: RunOptions,
+        #[command(flatten)]
+        detection: DetectOptions,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// List how a source has changed since the project was made
+    Refresh {
+        #[command(flatten)]
+        subject: Subject,
+        /// Take each change's default action and save the project
+        #[arg(long)]
+        apply: bool,
+        /// List the changes as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Fold a child transaction into its parent as numbered columns
+    Hoist {
+        project: PathBuf,
+        transaction: String,
+        /// Samples to count items in, instead of the project's source
+        #[arg(value_name = "INPUT")]
+        inputs: Vec<String>,
+        /// How many sets of columns; by default the most items in the source
+        #[arg(long, value_name = "N")]
+        count: Option<NonZeroUsize>,
+        /// Turn a hoist back into a child transaction
+        #[arg(long, conflicts_with = "count")]
+        restore: bool,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Draw the first rows of each table
+    Preview {
+        #[command(flatten)]
+        subject: Subject,
+        /// How many rows
+        #[arg(long, short = 'n', default_value_t = 10, value_name = "N")]
+        rows: usize,
+        /// Only this table
+        #[arg(long)]
+        table: Option<String>,
+    },
+    /// Validate a project without reading data
+    Check { project: PathBuf },
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// A project and what to read with it.
+#[derive(Args)]
+pub struct Subject {
+    pub project: PathBuf,
+    /// Files, folders, globs, URLs or `-`, instead of the project's source
+    #[arg(value_name = "INPUT")]
+    pub inputs: Vec<String>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading")]
+pub struct Common {
+    /// The encoding of input without a byte order mark [default: utf-8]
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<String>,
+    /// How many threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+    /// No progress or summary; only errors and what needs a look
+    #[arg(long, short)]
+    pub quiet: bool,
+    /// For tests: the size of the pieces that threads work on
+    #[arg(long, hide = true)]
+    pub chunk_bytes: Option<usize>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Detection")]
+pub struct DetectOptions {
+    /// Where the records are: `/orders`, `$.data.records` or `result.items`
+    #[arg(long, value_name = "PATH")]
+    pub entry: Option<String>,
+    /// Map only these paths. Patterns take `*`, and are split by commas, semicolons or line breaks
+    #[arg(long, value_name = "PATTERNS")]
+    pub include: Vec<String>,
+    /// Leave these paths out
+    #[arg(long, value_name = "PATTERNS")]
+    pub exclude: Vec<String>,
+    /// Keep these paths as JSON text in one column
+    #[arg(long, value_name = "PATTERNS")]
+    pub keep_json: Vec<String>,
+    /// Read the members of these objects as rows
+    #[arg(long, value_name = "PATTERNS")]
+    pub keyed: Vec<String>,
+    /// Read the members of these objects as columns, even if their keys look like ids
+    #[arg(long, value_name = "PATTERNS")]
+    pub not_keyed: Vec<String>,
+    /// What a nested array becomes
+    #[arg(long, default_value = "tables")]
+    pub arrays: Arrays,
+    /// What joins the keys in a column's name [default: _]
+    #[arg(long, value_name = "TEXT")]
+    pub separator: Option<String>,
+    /// Use only letters, digits and underscores in names
+    #[arg(long)]
+    pub sql_names: bool,
+    /// Make every field Text
+    #[arg(long)]
+    pub all_text: bool,
+    /// Take names and types from this JSON document or record
+    #[arg(long, value_name = "FILE")]
+    pub template: Option<PathBuf>,
+    /// Trim white space from both ends of text
+    #[arg(long)]
+    pub trim: bool,
+    /// A text that means NULL; may be repeated
+    #[arg(long = "null", value_name = "TEXT", allow_hyphen_values = true)]
+    pub nulls: Vec<String>,
+    /// Remove the character U+0000, which PostgreSQL cannot store
+    #[arg(long)]
+    pub strip_nul: bool,
+    /// Recognise well-known spellings of dates and times
+    #[arg(long)]
+    pub parse_dates: bool,
+    /// How dates are spelled, as in `dd/MM/yyyy` or `%d/%m/%Y`
+    #[arg(long, value_name = "FORMAT")]
+    pub date_format: Option<String>,
+    /// How times of day are spelled
+    #[arg(long, value_name = "FORMAT")]
+    pub time_format: Option<String>,
+    /// How a date and time without a zone is spelled
+    #[arg(long, value_name = "FORMAT")]
+    pub datetime_format: Option<String>,
+    /// How a date and time with a zone is spelled
+    #[arg(long, value_name = "FORMAT")]
+    pub timestamp_format: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct RunOptions {
+    /// A folder, a .xlsx or .sqlite file, a postgres:// URL, one file such as a.csv, or `-`
+    #[arg(long, value_name = "TARGET")]
+    pub to: Option<String>,
+    /// The format of the files [default: csv]
+    #[arg(long)]
+    pub format: Option<Format>,
+    /// What becomes of the rows that a database table has
+    #[arg(long)]
+    pub mode: Option<Mode>,
+    /// Write only this table
+    #[arg(long)]
+    pub table: Option<String>,
+    /// The delimiter of CSV
+    #[arg(long, value_name = "CHARACTER")]
+    pub delimiter: Option<char>,
+    /// Let an input without records replace tables that have rows
+    #[arg(long)]
+    pub allow_empty: bool,
+    /// What a value that does not fit does
+    #[arg(long)]
+    pub on_error: Option<OnError>,
+    /// What a value that nothing reads does
+    #[arg(long)]
+    pub on_new_field: Option<OnNewField>,
+    /// Where rejected records go [default: beside the output]
+    #[arg(long, value_name = "FILE")]
+    pub rejects: Option<String>,
+    /// Fail if more records than this are rejected
+    #[arg(long, value_name = "N")]
+    pub max_rejects: Option<u64>,
+    /// Write what the run did to this file, as JSON
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+}

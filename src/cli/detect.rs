@@ -1,0 +1,124 @@
+//! `rowsmith detect`.
+
+use std::path::Path;
+
+use super::arguments::{Common, DetectOptions};
+use super::terminal::{Terminal, say};
+use super::{Done, print};
+use crate::error::{Context, Error, Result};
+use crate::output::spare_inputs;
+use crate::path::Pattern;
+use crate::profile::Profile;
+use crate::project::{Detection, Project, Reading, Source};
+use crate::source::Inputs;
+use crate::words::counted;
+
+pub fn detect(
+    settings: Project,
+    options: &DetectOptions,
+    output: Option<&Path>,
+    force: bool,
+    common: &Common,
+) -> Result<Done> {
+    if let Some(file) = output.filter(|file| file.is_file() && !force) {
+        return Err(Error::new(format!("{} exists already", file.display())).with_help(
+            "`rowsmith refresh` updates it and keeps your edits; `--force` overwrites it",
+        ));
+    }
+    let terminal = common.terminal();
+    let inputs = common.open(&settings, &[], &terminal)?;
+    output.map_or(Ok(()), |file| spare_inputs(file, &inputs.files()))?;
+    let mut project = options.propose(settings, &inputs, &terminal)?;
+    output.and_then(Path::parent).inspect(|folder| project.move_to(folder));
+    project.output.to = Some("out".to_owned());
+    let Some(file) = output else { return print(project.to_string()) };
+    project.save(file)?;
+    let placed = project.placed();
+    let lines = placed.iter().map(|it| {
+        format!(
+            "{:indent$}{}: {}",
+            "",
+            it.transaction.name,
+            counted(it.transaction.fields.len(), "field"),
+            indent = 2 * it.depth
+        )
+    });
+    terminal.summary(&format!(
+        "{}\nWrote {}",
+        lines.collect::<Vec<_>>().join("\n"),
+        file.display()
+    ));
+    Ok(Done::Cleanly)
+}
+
+impl DetectOptions {
+    /// A project with these options, `inputs` as its source, and no transactions yet.
+    pub(super) fn settings(&self, inputs: &[String], common: &Common) -> Result<Project> {
+        let patterns = |lists: &[String]| {
+            Pattern::parse_list(&lists.join("\n")).map_err(|error| Error::usage(error.to_string()))
+        };
+        let reading = Reading {
+            encoding: common.encoding.clone(),
+            preprocessor: None,
+            trim: self.trim,
+            nulls: self.nulls.clone(),
+            strip_nul: self.strip_nul,
+            date_format: self.date_format.clone(),
+            time_format: self.time_format.clone(),
+            datetime_format: self.datetime_format.clone(),
+            timestamp_format: self.timestamp_format.clone(),
+        };
+        crate::value::Type::ALL
+            .into_iter()
+            .try_for_each(|ty| reading.format(ty).map(drop))
+            .map_err(Error::usage)?;
+        let detection = Detection {
+            entry: None,
+            include: patterns(&self.include)?,
+            keep_json: patterns(&self.keep_json)?,
+            keyed: patterns(&self.keyed)?,
+            not_keyed: patterns(&self.not_keyed)?,
+            arrays: self.arrays,
+            separator: self.separator.clone(),
+            sql_names: self.sql_names,
+            all_text: self.all_text,
+            parse_dates: self.parse_dates,
+            template: self
+                .template
+                .as_ref()
+                .map(|file| std::fs::read_to_string(file).cannot("read", file))
+                .transpose()?,
+        };
+        Ok(Project {
+            source: Some(Source::files(inputs.to_vec())),
+            reading,
+            detection,
+            ignore: patterns(&self.exclude)?,
+            ..Project::default()
+        })
+    }
+
+    pub(super) fn propose(
+        &self,
+        mut settings: Project,
+        inputs: &Inputs,
+        terminal: &Terminal,
+    ) -> Result<Project> {
+        let profile = terminal
+            .showing("Detecting", |control| Profile::scan(inputs, &settings, control, |_| {}))?;
+        let entry = self.entry.as_ref().map(|typed| profile.read_entry(typed));
+        settings.detection.entry =
+            entry.transpose().map_err(|error| Error::new(error.to_string()))?;
+        let project = crate::detect::propose(&profile, &settings, &inputs.stem())?;
+        for own in project.placed() {
+            let noted = own.transaction.fields.iter().filter(|field| !field.note.is_empty());
+            noted.for_each(|field| {
+                say(&format!(
+                    "`{}` of `{}` stays Text. {}",
+                    field.name, own.transaction.name, field.note
+                ))
+            });
+        }
+        Ok(project)
+    }
+}

@@ -1,0 +1,145 @@
+//! `rowsmith run` and `rowsmith convert`.
+
+use std::path::Path;
+
+use super::Done;
+use super::arguments::{Common, DetectOptions, RunOptions, Subject};
+use super::terminal::{self, Terminal};
+use crate::error::{Error, Result};
+use crate::output::{Target, spare_inputs};
+use crate::project::{OnNewField, Project, write_atomically};
+use crate::run::Report;
+use crate::source::Inputs;
+use crate::words::{grouped, shortened};
+
+pub fn run(subject: &Subject, options: &RunOptions) -> Result<Done> {
+    options.reporting_failure(|| {
+        let (mut project, inputs, terminal) = subject.load()?;
+        options.apply_to(&mut project)?;
+        options
+            .report
+            .as_ref()
+            .map_or(Ok(()), |file| spare_inputs(file, std::slice::from_ref(&subject.project)))?;
+        execute(&project, &inputs, options, &terminal)
+    })
+}
+
+pub fn convert(
+    inputs: &[String],
+    detection: &DetectOptions,
+    options: &RunOptions,
+    common: &Common,
+) -> Result<Done> {
+    options.reporting_failure(|| {
+        let (mut settings, terminal) = (detection.settings(inputs, common)?, common.terminal());
+        options.apply_to(&mut settings)?;
+        let inputs = common.open(&settings, &[], &terminal)?;
+        inputs.will_read_again();
+        let mut project = detection.propose(settings, &inputs, &terminal)?;
+        // Detection has just added all there is.
+        if project.on_new_field == OnNewField::Add {
+            project.on_new_field = OnNewField::Report;
+        }
+        execute(&project, &inputs, options, &terminal)
+    })
+}
+
+fn execute(
+    project: &Project,
+    inputs: &Inputs,
+    options: &RunOptions,
+    terminal: &Terminal,
+) -> Result<Done> {
+    options.report.as_ref().map_or(Ok(()), |file| spare_inputs(file, &inputs.files()))?;
+    let mut report =
+        terminal.showing("Running", |control| crate::run::run(project, inputs, control))?;
+    let status = if report.needs_a_look() { "needs_a_look" } else { "done" };
+    // The output is committed, so this can no longer be a failure.
+    report.warnings.extend(
+        options
+            .write_report(status, serde_json::to_value(&report).unwrap_or_default())
+            .err()
+            .map(|it| it.to_string()),
+    );
+    terminal.summary(&summary(&report));
+    if report.needs_a_look() || !terminal.quiet {
+        report.remarks().iter().for_each(|line| terminal::say(line));
+    }
+    Ok(if report.needs_a_look() { Done::NeedsALook } else { Done::Cleanly })
+}
+
+fn summary(report: &Report) -> String {
+    let rows = report.transactions.iter().map(|it| {
+        vec![
+            shortened(&it.name, 80),
+            grouped(it.processed),
+            grouped(it.inserted),
+            grouped(it.rejected),
+        ]
+    });
+    let table =
+        terminal::columns(&["TABLE", "PROCESSED", "INSERTED", "REJECTED"], rows, &[1, 2, 3]);
+    format!("{table}\nWrote {} in {:.2} s", report.target, report.seconds)
+}
+
+impl RunOptions {
+    fn apply_to(&self, project: &mut Project) -> Result<()> {
+        // Paths in the project start at its folder, but these start at the current one.
+        let from_here = |path: &String| match std::path::absolute(path) {
+            Ok(full)
+                if project.folder != Path::new("")
+                    && path != "-"
+                    && !path.contains("://")
+                    && !path.starts_with("${") =>
+            {
+                full.display().to_string()
+            }
+            _ => path.clone(),
+        };
+        let output = &mut project.output;
+        if let Some(to) = self.to.as_ref().map(from_here) {
+            // The project's format and mode were chosen for its own target.
+            let target = Target::new(&to, &Default::default(), Path::new(""))?;
+            output.format = output.format.filter(|_| target.takes_any_format());
+            output.mode = output.mode.filter(|_| target.is_database());
+            output.to = Some(to);
+        }
+        output.format = self.format.or(output.format);
+        output.mode = self.mode.or(output.mode);
+        output.delimiter = self.delimiter.or(output.delimiter);
+        output.table = self.table.clone().or(output.table.take());
+        output.allow_empty |= self.allow_empty;
+        project.rejects = self.rejects.as_ref().map(from_here).or(project.rejects.take());
+        project.max_rejects = self.max_rejects.or(project.max_rejects);
+        project.on_error = self.on_error.unwrap_or(project.on_error);
+        project.on_new_field = self.on_new_field.unwrap_or(project.on_new_field);
+        crate::run::target(project, jiff::Timestamp::now()).map(drop)
+    }
+
+    /// A scheduler must not find yesterday's report after today's failure.
+    fn reporting_failure(&self, work: impl FnOnce() -> Result<Done>) -> Result<Done> {
+        work().inspect_err(|error: &Error| {
+            let is_a_report = |file: &&std::path::PathBuf| {
+                std::fs::read(file)
+                    .map_or(true, |old| old.is_empty() || old.starts_with(REPORT_START))
+            };
+            if self.report.as_ref().filter(is_a_report).is_some() {
+                let _ =
+                    self.write_report("failed", serde_json::json!({ "error": error.to_string() }));
+            }
+        })
+    }
+
+    fn write_report(&self, status: &str, details: serde_json::Value) -> Result<()> {
+        let Some(file) = &self.report else { return Ok(()) };
+        let mut report = serde_json::Map::from_iter([
+            ("rowsmith".to_owned(), env!("CARGO_PKG_VERSION").into()),
+            ("status".to_owned(), status.into()),
+        ]);
+        report.extend(details.as_object().cloned().unwrap_or_default());
+        write_atomically(file, format!("{:#}\n", serde_json::Value::Object(report)).as_bytes())
+    }
+}
+
+/// After a failure nothing has vouched for the report's name, so only a report is overwritten.
+const REPORT_START: &[u8] = b"{\n  \"rowsmith\":";

@@ -1,0 +1,237 @@
+//! Turns the profile of an item into fields and child transactions.
+
+use super::{recursion, rows};
+use crate::path::{Meta, Path, Step, name_parts};
+use crate::profile::Node;
+use crate::project::names::Taken;
+use crate::project::{Arrays, Detection, Field, Project, Transaction};
+use crate::value::{Recognizer, Stats, Type};
+
+pub struct Proposer<'a> {
+    pub(super) project: &'a Project,
+    pub(super) options: &'a Detection,
+    recognizer: Recognizer,
+}
+
+/// Where the proposer is: the steps from the root, of which the first `item` lead to the row.
+pub(super) struct Trail<'a> {
+    pub steps: Vec<Step>,
+    pub item: usize,
+    /// The row's own item, where a header may stand beside a list of rows.
+    pub row: &'a Node,
+    /// What becomes a transaction elsewhere.
+    pub taken: &'a [Vec<Step>],
+}
+
+impl<'a> Trail<'a> {
+    pub fn new(row: &'a Node, steps: &[Step]) -> Trail<'a> {
+        Trail { steps: steps.to_vec(), item: steps.len(), row, taken: &[] }
+    }
+
+    fn relative(&self) -> &[Step] {
+        &self.steps[self.item..]
+    }
+}
+
+impl<'a> Proposer<'a> {
+    pub fn new(project: &'a Project) -> Proposer<'a> {
+        Proposer {
+            project,
+            options: &project.detection,
+            recognizer: project.reading.recognizer(&project.detection),
+        }
+    }
+
+    /// The fields and children for `item`, which `steps` lead to, without links or table names.
+    pub fn contents(&self, item: &Node, steps: &[Step]) -> Transaction {
+        let mut found = Transaction::default();
+        self.spread(item, &mut Trail::new(item, steps), &mut found);
+        found
+    }
+
+    /// The transaction for the list at `steps`, which end in `[]` or `{}`.
+    /// `around` is the item or document that holds it, `depth` steps from the root.
+    pub(super) fn list(
+        &self,
+        list: &Node,
+        steps: &[Step],
+        around: &Node,
+        depth: usize,
+        top_level: bool,
+    ) -> Transaction {
+        let keyed = steps.last() == Some(&Step::Members);
+        let item = if keyed { list.member() } else { list.item() };
+        let mut found = match rows::are_rows(&item) {
+            true => self.rows(list, &item, steps, around, depth, top_level),
+            false => self.items(&item, steps),
+        };
+        found.path = if top_level {
+            Path::absolute(steps.to_vec())
+        } else {
+            Path::relative(steps[depth..].to_vec())
+        };
+        if keyed {
+            let mut key = Field::link(Meta::Key);
+            if self.is_flat() {
+                key.name = self.options.name(&[name_parts(steps), vec![key.name]].concat());
+            }
+            found.fields.insert(0, key);
+        }
+        self.link(&mut found, top_level, keyed);
+        found
+    }
+
+    /// Like `contents`, but a tree of alike items becomes one transaction that recurs.
+    pub(super) fn items(&self, item: &Node, steps: &[Step]) -> Transaction {
+        let nested = self.options.arrays == Arrays::Tables;
+        let tree = recursion::find(item, steps).filter(|inner| {
+            let inner = [steps, inner].concat();
+            nested && self.is_wanted(&inner) && !self.keeps_json(&inner)
+        });
+        let levels = tree.map(|inner| (recursion::all_levels(item, &inner), inner));
+        match levels.filter(|(all, _)| !all.has_items()) {
+            None => self.contents(item, steps),
+            Some((all, inner)) => {
+                Transaction { recurs: Some(Path::relative(inner)), ..self.contents(&all, steps) }
+            }
+        }
+    }
+
+    /// Puts the link fields first, and makes the names unique.
+    pub fn link(&self, transaction: &mut Transaction, top_level: bool, keyed: bool) {
+        transaction.repeats_parent = self.is_flat() && !top_level;
+        let recurs = transaction.recurs.is_some();
+        let linked = !self.is_flat();
+        let is_bare = top_level && transaction.fields.is_empty() && transaction.children.is_empty();
+        let wanted = [
+            (Meta::Id, is_bare || (linked && (recurs || !transaction.children.is_empty()))),
+            (Meta::Parent, linked && !top_level),
+            (Meta::Above, recurs),
+            (Meta::Index, linked && (!top_level || recurs) && (!keyed || !top_level)),
+            (Meta::Depth, recurs),
+        ];
+        let links = wanted.into_iter().filter(|(_, wanted)| *wanted).map(|(meta, _)| match meta {
+            Meta::Above if top_level => {
+                Field { name: Field::link(Meta::Parent).name, ..Field::link(meta) }
+            }
+            _ => Field::link(meta),
+        });
+        transaction.fields.splice(0..0, links);
+        if !transaction.repeats_parent {
+            let mut taken = Taken::default();
+            let mut settle = |it: &mut Transaction| {
+                taken.settle(it.fields.iter_mut().map(|field| &mut field.name))
+            };
+            if linked { settle(transaction) } else { transaction.visit_mut(&mut settle) }
+        }
+    }
+
+    pub(super) fn spread(&self, node: &Node, trail: &mut Trail, found: &mut Transaction) {
+        if !self.is_wanted(&trail.steps) || trail.taken.contains(&trail.steps) {
+            return;
+        }
+        let is_row = trail.relative().is_empty();
+        let keeps_array = self.options.arrays == Arrays::Json
+            && (node.has_items() || (node.arrays > 0 && !node.has_members()));
+        if keeps_array || self.keeps_json(&trail.steps) {
+            return found.fields.push(Field::new(
+                self.name(trail),
+                Path::relative(trail.relative().to_vec()),
+                Type::Json,
+            ));
+        }
+        self.spread_each(&node.picked, trail, found);
+        if rows::are_coordinates(node, &trail.steps) {
+            return self.spread_each(node.positions(), trail, found);
+        }
+        if node.has_items() {
+            return self.child(node, Step::Each, trail, found);
+        }
+        let only_nulls = node.stats.nulls > 0 && node.objects + node.arrays == 0;
+        if (node.stats.values() > 0 || only_nulls) && self.is_included(&trail.steps) {
+            found.fields.push(self.field(self.name(trail), trail.relative(), &node.stats));
+        }
+        if self.is_keyed(node, &trail.steps, is_row) {
+            self.child(node, Step::Members, trail, found);
+        } else {
+            node.fields()
+                .for_each(|(key, inner)| self.descend(inner, Step::key(key), trail, found));
+        }
+        node.inside.iter().for_each(|inside| self.descend(inside, Step::Json, trail, found));
+    }
+
+    pub(super) fn spread_each(
+        &self,
+        positions: &[Node],
+        trail: &mut Trail,
+        found: &mut Transaction,
+    ) {
+        for (at, node) in positions.iter().enumerate() {
+            self.descend(node, Step::Position(at + 1), trail, found);
+        }
+    }
+
+    pub(super) fn descend(
+        &self,
+        node: &Node,
+        step: Step,
+        trail: &mut Trail,
+        found: &mut Transaction,
+    ) {
+        trail.steps.push(step);
+        self.spread(node, trail, found);
+        trail.steps.pop();
+    }
+
+    fn child(&self, list: &Node, step: Step, trail: &Trail, found: &mut Transaction) {
+        let steps = [&trail.steps[..], &[step]].concat();
+        found.children.push(self.list(list, &steps, trail.row, trail.item, false));
+    }
+
+    pub fn field(&self, name: String, steps: &[Step], stats: &Stats) -> Field {
+        let mut field = Field::new(name, Path::relative(steps.to_vec()), Type::Text);
+        if !self.options.all_text {
+            field.set_typing(&stats.typing(&self.recognizer));
+            field.untyped = stats.values() == 0;
+        }
+        field
+    }
+
+    fn name(&self, trail: &Trail) -> String {
+        let steps = if self.is_flat() { &trail.steps } else { trail.relative() };
+        let mut parts = name_parts(steps);
+        if let Some(Step::Position(_)) = steps.iter().find(|step| **step != Step::Each) {
+            parts.insert(0, "column".to_owned());
+        }
+        self.options.name(&parts)
+    }
+
+    pub(super) fn is_flat(&self) -> bool {
+        self.options.arrays == Arrays::Rows
+    }
+
+    pub(super) fn is_keyed(&self, node: &Node, steps: &[Step], is_record: bool) -> bool {
+        let names = |patterns: &[crate::path::Pattern]| patterns.iter().any(|it| it.names(steps));
+        match () {
+            _ if !node.has_members() => false,
+            _ if names(&self.options.keyed) => true,
+            _ if names(&self.options.not_keyed) && node.fields().next().is_some() => false,
+            _ => node.is_keyed(is_record),
+        }
+    }
+
+    pub(super) fn keeps_json(&self, steps: &[Step]) -> bool {
+        self.options.keep_json.iter().any(|pattern| pattern.covers(steps))
+    }
+
+    /// Whether anything at or below `steps` is to be mapped.
+    pub(super) fn is_wanted(&self, steps: &[Step]) -> bool {
+        let include = &self.options.include;
+        (include.is_empty() || include.iter().any(|it| it.touches(steps)))
+            && !self.project.ignore.iter().any(|it| it.covers(steps))
+    }
+
+    fn is_included(&self, steps: &[Step]) -> bool {
+        self.options.include.is_empty() || self.options.include.iter().any(|it| it.covers(steps))
+    }
+}

@@ -1,0 +1,4 @@
+//! x
+pub fn launch(_: Option<std::path::PathBuf>) -> crate::Result<()> {
+    Ok(())
+}

@@ -1,0 +1,177 @@
+//! What the engine learns beside the rows: what was left behind, and in a survey what each field held.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::plan::Plan;
+use crate::error::Error;
+use crate::path::{Path, Step, missing_entry};
+use crate::profile::Node;
+use crate::value::Stats;
+
+/// How many different texts that do not fit are remembered for a field.
+const MOST_MISFIT_TEXTS: usize = 8;
+
+#[derive(Clone, Debug, Default)]
+pub struct Findings {
+    pub(super) entry_found: bool,
+    /// Whether some records came from a rejects file.
+    pub replayed: bool,
+    /// For each field of each transaction, whether any item had its path.
+    pub(super) seen: Vec<bool>,
+    /// The values that nothing read, under the transaction whose item holds them.
+    pub unread: BTreeMap<Option<usize>, Node>,
+    /// How many lone surrogates became U+FFFD.
+    pub replaced: u64,
+    /// For each transaction, how many of its items were rejected with their record.
+    pub rejected: BTreeMap<usize, u64>,
+    pub rejected_records: u64,
+    pub first_reject: Option<Error>,
+    /// Only in a survey.
+    pub(super) fields: Vec<FieldFindings>,
+    /// For each transaction and hoist in it, the most items seen and how many lists had too many.
+    pub overfull: BTreeMap<(usize, usize), (usize, u64)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct FieldFindings {
+    /// Of every plain value, whether it fits or not.
+    pub stats: Stats,
+    pub seen: bool,
+    pub filled: u64,
+    /// How many values fit although they are strings in a field that is not text.
+    pub converted: u64,
+    /// How many objects and arrays stood where a plain value was expected.
+    pub containers: u64,
+    /// How many plain values do not fit, and the first few different ones.
+    pub misfits: u64,
+    pub misfit_texts: Vec<String>,
+    pub first_misfit: Option<Error>,
+}
+
+/// A path with values that no table has.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct LeftBehind {
+    /// From the document's root.
+    pub path: String,
+    /// How many values.
+    pub count: u64,
+    /// Whether they were hidden by a later value with the same key, rather than unmapped.
+    pub repeated_key: bool,
+}
+
+impl FieldFindings {
+    pub(super) fn note_misfit_text(&mut self, text: &str) {
+        if self.misfit_texts.len() < MOST_MISFIT_TEXTS
+            && !self.misfit_texts.iter().any(|known| known == text)
+        {
+            self.misfit_texts.push(text.to_owned());
+        }
+    }
+
+    /// Whether `misfit_texts` has every text that does not fit.
+    pub fn knows_all_misfits(&self) -> bool {
+        self.misfit_texts.len() < MOST_MISFIT_TEXTS
+    }
+
+    fn merge(&mut self, other: FieldFindings) {
+        self.stats.merge(&other.stats);
+        self.seen |= other.seen;
+        self.filled += other.filled;
+        self.converted += other.converted;
+        self.containers += other.containers;
+        self.misfits += other.misfits;
+        other.misfit_texts.iter().for_each(|text| self.note_misfit_text(text));
+        self.first_misfit = self.first_misfit.take().or(other.first_misfit);
+    }
+}
+
+impl Findings {
+    pub fn merge(&mut self, other: Findings) {
+        self.entry_found |= other.entry_found;
+        self.replayed |= other.replayed;
+        self.seen.resize(other.seen.len(), false);
+        self.seen.iter_mut().zip(other.seen).for_each(|(own, other)| *own |= other);
+        for (owner, node) in other.unread {
+            self.unread.entry(owner).or_default().merge(&node);
+        }
+        self.replaced += other.replaced;
+        other
+            .rejected
+            .into_iter()
+            .for_each(|(at, count)| *self.rejected.entry(at).or_default() += count);
+        self.rejected_records += other.rejected_records;
+        self.first_reject = self.first_reject.take().or(other.first_reject);
+        self.fields.resize_with(other.fields.len(), FieldFindings::default);
+        self.fields.iter_mut().zip(other.fields).for_each(|(own, other)| own.merge(other));
+        for (hoist, (most, lists)) in other.overfull {
+            let own = self.overfull.entry(hoist).or_default();
+            *own = (own.0.max(most), own.1 + lists);
+        }
+    }
+
+    /// In a survey, what each field of each transaction held.
+    pub fn fields(&self, plan: &Plan) -> Vec<Vec<FieldFindings>> {
+        let field = |at: usize| self.fields.get(at).cloned().unwrap_or_default();
+        plan.transactions
+            .iter()
+            .map(|it| (it.first_field..).take(it.fields.len()).map(field).collect())
+            .collect()
+    }
+
+    /// The transaction and name of each field that no item had, where there were items.
+    pub fn absent_fields(&self, plan: &Plan, items: &[u64]) -> Vec<(String, String)> {
+        let used =
+            plan.transactions.iter().zip(items).filter(|(_, items)| **items > 0).map(|(it, _)| it);
+        used.flat_map(|it| {
+            let absent =
+                it.fields.iter().zip(&self.seen[it.first_field..]).filter(|(_, seen)| !**seen);
+            absent.map(|(field, _)| (it.name.clone(), field.name.clone()))
+        })
+        .collect()
+    }
+
+    pub fn left_behind(&self, plan: &Plan) -> Vec<LeftBehind> {
+        let mut all = Vec::new();
+        for (owner, node) in &self.unread {
+            let mut steps =
+                owner.map_or(Vec::new(), |owner| plan.transactions[owner].steps_from_root.clone());
+            // Whether the document is an array is not the path's business.
+            if steps == [Step::Each] {
+                steps.clear();
+            }
+            node.visit(&mut steps, &mut |steps, node| {
+                let counts = [(node.stats.values(), false), (node.shadowed, true)];
+                all.extend(counts.into_iter().filter(|(count, _)| *count > 0).map(
+                    |(count, repeated_key)| LeftBehind {
+                        path: Path::absolute(steps.to_vec()).to_string(),
+                        count,
+                        repeated_key,
+                    },
+                ));
+            });
+        }
+        all
+    }
+
+    /// If no document had the entry point, says so and suggests the lists that nothing read.
+    pub fn missing_entry(&self, plan: &Plan) -> Option<Error> {
+        if self.entry_found {
+            return None;
+        }
+        let is_outside = |owner: &Option<usize>| {
+            owner.is_none_or(|it| plan.transactions[it].steps_from_root.len() <= 1)
+        };
+        let mut lists = Vec::new();
+        for (_, node) in self.unread.iter().filter(|(owner, _)| is_outside(owner)) {
+            node.visit(&mut Vec::new(), &mut |steps, _| {
+                lists.extend(
+                    (steps.last() == Some(&Step::Each))
+                        .then(|| Path::absolute(steps.to_vec()).to_string()),
+                );
+            });
+        }
+        Some(missing_entry(&Path::absolute(plan.transactions[0].steps.clone()), lists))
+    }
+}

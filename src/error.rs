@@ -1,0 +1,187 @@
+//! The one error type: a cause, where it is, and what to do about it.
+
+use std::fmt;
+use std::io;
+
+/// The result of anything in Rowsmith that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why something failed, with the place in a file where there is one.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    location: Option<Location>,
+    help: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ErrorKind {
+    Failed,
+    Usage,
+    Cancelled,
+    ClosedPipe,
+}
+
+/// A place in a source or a project file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// The file, URL or message.
+    pub source: String,
+    /// The line, from 1.
+    pub line: u64,
+    /// The column in characters, from 1.
+    pub column: u64,
+    pub(crate) excerpt: String,
+    /// The place's byte offset in `excerpt`.
+    pub(crate) caret: usize,
+}
+
+impl Location {
+    /// The place `offset` bytes into `text`, which itself starts at `start`.
+    pub(crate) fn within(source: &str, start: Position, text: &[u8], offset: usize) -> Location {
+        const CONTEXT: usize = 48;
+        let (before, after) = text.split_at(offset.min(text.len()));
+        let position = start.after(before);
+        let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
+        let show =
+            |bytes: &[u8]| String::from_utf8_lossy(bytes).replace(|c: char| c.is_control(), " ");
+        let before = &before[before.len().saturating_sub(CONTEXT)..];
+        let before = show(before.rsplit(is_break).next().unwrap_or_default());
+        let after = &after[..after.len().min(CONTEXT)];
+        let after = show(after.split(is_break).next().unwrap_or_default());
+        // The window may have cut a character in two.
+        let before = before.trim_start_matches('\u{fffd}');
+        Location {
+            source: source.to_owned(),
+            line: position.line,
+            column: position.column,
+            excerpt: format!("{before}{}", after.trim_end_matches('\u{fffd}')),
+            caret: before.len(),
+        }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.source, self.line, self.column)
+    }
+}
+
+/// How far into a text a reader is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Position {
+    pub offset: u64,
+    pub line: u64,
+    pub column: u64,
+}
+
+impl Position {
+    pub const START: Position = Position { offset: 0, line: 1, column: 1 };
+
+    pub fn after(self, text: &[u8]) -> Position {
+        let offset = self.offset + text.len() as u64;
+        match memchr::memrchr(b'\n', text) {
+            None => {
+                Position { offset, column: self.column + bytecount::num_chars(text) as u64, ..self }
+            }
+            Some(last) => Position {
+                offset,
+                line: self.line + bytecount::count(text, b'\n') as u64,
+                column: bytecount::num_chars(&text[last..]) as u64,
+            },
+        }
+    }
+}
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>) -> Error {
+        Error::of_kind(ErrorKind::Failed, message)
+    }
+
+    pub(crate) fn usage(message: impl Into<String>) -> Error {
+        Error::of_kind(ErrorKind::Usage, message)
+    }
+
+    pub(crate) fn cancelled() -> Error {
+        Error::of_kind(ErrorKind::Cancelled, "cancelled; nothing was written")
+    }
+
+    fn of_kind(kind: ErrorKind, message: impl Into<String>) -> Error {
+        Error(Box::new(Details { kind, message: message.into(), location: None, help: None }))
+    }
+
+    pub(crate) fn at(mut self, location: Location) -> Error {
+        self.0.location = Some(location);
+        self
+    }
+
+    pub(crate) fn with_help(mut self, help: impl Into<String>) -> Error {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    pub(crate) fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The cause, without the place.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Where the cause is.
+    pub fn location(&self) -> Option<&Location> {
+        self.0.location.as_ref()
+    }
+
+    /// What to do about it.
+    pub fn help(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(location) = self.location() {
+            write!(f, "{location}: ")?;
+        }
+        f.write_str(self.message())?;
+        self.help().map_or(Ok(()), |help| write!(f, "; {help}"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Error {
+        match error.downcast::<Error>() {
+            Ok(own) => own,
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                Error::of_kind(ErrorKind::ClosedPipe, error.to_string())
+            }
+            Err(error) => Error::new(error.to_string()),
+        }
+    }
+}
+
+/// Says what was being done when another library failed.
+pub(crate) trait Context<T> {
+    fn context(self, doing: impl FnOnce() -> String) -> Result<T>;
+
+    fn cannot(self, verb: &str, file: &std::path::Path) -> Result<T>
+    where
+        Self: Sized,
+    {
+        self.context(|| format!("cannot {verb} {}", file.display()))
+    }
+}
+
+impl<T, E: fmt::Display> Context<T> for Result<T, E> {
+    fn context(self, doing: impl FnOnce() -> String) -> Result<T> {
+        self.map_err(|error| Error::new(format!("{}: {error}", doing())))
+    }
+}

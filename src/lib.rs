@@ -1,0 +1,62 @@
+//! Rowsmith turns nested JSON into relational tables.
+//!
+//! [`Reader`] gives a forward-only stream of typed rows or Arrow batches, with or without a
+//! [`Project`]. [`Project::run`] does what `rowsmith run` does.
+//!
+//! ```
+//! let json = r#"{"orders": [{"id": 1, "lines": [{"qty": 2}, {"qty": 5}]}]}"#;
+//! for batch in rowsmith::Reader::from_text(json).table("lines").batches()? {
+//!     let (table, batch) = batch?;
+//!     assert_eq!((&table[..], batch.num_rows()), ("lines", 2));
+//! }
+//! # Ok::<(), rowsmith::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+// Without the editor, the edits that only it makes have no caller.
+#![cfg_attr(not(feature = "editor"), allow(dead_code, unused_imports))]
+
+// Each group imports only from those above it.
+mod error;
+mod limits;
+mod secrets;
+mod sync;
+mod words;
+
+mod path;
+mod value;
+
+mod project;
+
+mod json;
+mod source;
+
+mod pipeline;
+
+mod profile;
+
+mod detect;
+mod engine;
+
+mod output;
+
+mod survey;
+
+mod changes;
+
+mod run;
+
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "editor")]
+#[doc(hidden)]
+pub mod editor;
+
+pub use engine::LeftBehind;
+pub use error::{Error, Location, Result};
+pub use pipeline::Control;
+pub use project::Project;
+pub use run::{Batches, Reader, Report, Row, Rows, TransactionReport, Value};
+pub use value::Type;
+pub use {arrow_array, jiff};

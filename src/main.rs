@@ -1,0 +1,27 @@
+//! Picks a front end.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use rowsmith::cli;
+
+fn main() -> ExitCode {
+    let cli::Arguments { file, command } = clap::Parser::parse();
+    match command {
+        Some(command) => cli::execute(command),
+        None => editor(file),
+    }
+}
+
+#[cfg(feature = "editor")]
+fn editor(file: Option<PathBuf>) -> ExitCode {
+    cli::check_editor_argument(file.as_deref())
+        .and_then(|()| rowsmith::editor::launch(file))
+        .map_or_else(|error| cli::fail(&error), |()| ExitCode::SUCCESS)
+}
+
+#[cfg(not(feature = "editor"))]
+fn editor(_: Option<PathBuf>) -> ExitCode {
+    eprintln!("error: this build has no editor; `rowsmith --help` lists its commands");
+    ExitCode::from(2)
+}

@@ -1,0 +1,280 @@
+//! Batches as Arrow arrays, and Arrow IPC files.
+
+use std::sync::{Arc, Mutex};
+
+use arrow_array::types::{
+    Date32Type, Decimal128Type, Float64Type, Int64Type, Time64MicrosecondType,
+    Time64NanosecondType, TimestampMicrosecondType, TimestampNanosecondType,
+};
+use arrow_array::{
+    ArrayRef, ArrowPrimitiveType, BooleanArray, PrimitiveArray, RecordBatch, StringArray,
+};
+use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
+use arrow_ipc::writer::FileWriter;
+use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef, TimeUnit};
+
+use super::file_set::FileSet;
+use super::sink::Sink;
+use super::{Committed, Committing, Encoder, Output};
+use crate::engine::{Batch, Column, Limit, Table};
+use crate::error::{Error, Result};
+use crate::json::{NONE, Span};
+use crate::sync::{self, lock};
+use crate::value::time::{self, Moment};
+use crate::value::{Number, Type, float, integer};
+
+impl From<ArrowError> for Error {
+    fn from(error: ArrowError) -> Error {
+        match error {
+            ArrowError::IoError(_, error) => error.into(),
+            other => Error::new(other.to_string()),
+        }
+    }
+}
+
+pub fn schema(table: &Table) -> SchemaRef {
+    Arc::new(Schema::new(
+        table
+            .columns
+            .iter()
+            .map(|it| Field::new(&it.name, data_type(it), true))
+            .collect::<Vec<_>>(),
+    ))
+}
+
+fn data_type(column: &Column) -> DataType {
+    let unit = if column.nanoseconds { TimeUnit::Nanosecond } else { TimeUnit::Microsecond };
+    match column.ty {
+        Type::Text | Type::Json => DataType::Utf8,
+        Type::Boolean => DataType::Boolean,
+        Type::Integer => DataType::Int64,
+        Type::Decimal => DataType::Decimal128(column.digits.0, column.digits.1 as i8),
+        Type::Float => DataType::Float64,
+        Type::Date => DataType::Date32,
+        Type::Time => DataType::Time64(unit),
+        Type::DateTime => DataType::Timestamp(unit, None),
+        Type::Timestamp => DataType::Timestamp(unit, Some("UTC".into())),
+    }
+}
+
+/// Arrow fixes a decimal's scale and a time's unit.
+pub fn limit(column: &Column) -> Option<Limit> {
+    let (precision, scale) = column.digits;
+    let refuse = |fits: bool, cause: &dyn Fn() -> String| if fits { Ok(()) } else { Err(cause()) };
+    match column.ty {
+        Type::Decimal => Some(Arc::new(move |text| {
+            refuse(Number::parse(text).is_some_and(|it| it.fits((precision, scale))), &|| {
+                format!(
+                    "this output keeps {precision} digits with {scale} after the point; raise the field's `digits`"
+                )
+            })
+        })),
+        Type::Time | Type::DateTime | Type::Timestamp if column.nanoseconds => {
+            Some(Arc::new(move |text| {
+                refuse(moment(text).in_nanoseconds().is_some(), &|| {
+                    "nanoseconds reach only from the year 1678 to 2261".into()
+                })
+            }))
+        }
+        Type::Time | Type::DateTime | Type::Timestamp => Some(Arc::new(move |text| {
+            refuse(time::places(text) <= 6, &|| {
+                "this output would cut it to microseconds; set `nanoseconds: true` on the field"
+                    .into()
+            })
+        })),
+        _ => None,
+    }
+}
+
+fn moment(text: &[u8]) -> Moment {
+    time::parse(text).map(|(_, moment)| moment).unwrap_or_default()
+}
+
+/// The engine has checked every cell against its type and `limit`, so each converts.
+pub fn record_batch(table: &Table, schema: &SchemaRef, batch: &Batch) -> Result<RecordBatch> {
+    let (all, width) = (&batch.tables[table.index].cells, table.columns.len());
+    let mut cells = Vec::new();
+    let arrays =
+        table.columns.iter().zip(schema.fields()).enumerate().map(|(at, (column, field))| {
+            cells.clear();
+            cells.extend(all.iter().skip(at).step_by(width));
+            let cells = Cells { text: &batch.text, cells: &cells, data_type: field.data_type() };
+            let micros = |text: &[u8]| moment(text).in_microseconds();
+            let nanos = |text: &[u8]| moment(text).in_nanoseconds();
+            Ok(match (column.ty, column.nanoseconds) {
+                (Type::Text | Type::Json, _) => cells.strings()?,
+                (Type::Boolean, _) => {
+                    Arc::new(BooleanArray::new(cells.bits(|cell| cell.len == 4), cells.nulls()))
+                }
+                (Type::Integer, _) => cells.numbers::<Int64Type>(integer),
+                (Type::Decimal, _) => cells
+                    .numbers::<Decimal128Type>(|text| Number::parse(text)?.scaled(column.digits.1)),
+                (Type::Float, _) => cells.numbers::<Float64Type>(float),
+                (Type::Date, _) => cells.numbers::<Date32Type>(|text| Some(moment(text).days())),
+                (Type::Time, false) => cells.numbers::<Time64MicrosecondType>(micros),
+                (Type::Time, true) => cells.numbers::<Time64NanosecondType>(nanos),
+                (_, false) => cells.numbers::<TimestampMicrosecondType>(micros),
+                (_, true) => cells.numbers::<TimestampNanosecondType>(nanos),
+            })
+        });
+    Ok(RecordBatch::try_new(schema.clone(), arrays.collect::<Result<_>>()?)?)
+}
+
+/// One column of a batch.
+struct Cells<'a> {
+    text: &'a [u8],
+    cells: &'a [Span],
+    data_type: &'a DataType,
+}
+
+impl Cells<'_> {
+    fn bits(&self, test: impl Fn(Span) -> bool) -> BooleanBuffer {
+        BooleanBuffer::collect_bool(self.cells.len(), |at| test(self.cells[at]))
+    }
+
+    fn nulls(&self) -> Option<NullBuffer> {
+        self.cells
+            .iter()
+            .any(|cell| cell.start == NONE)
+            .then(|| self.bits(|cell| cell.start != NONE).into())
+    }
+
+    fn numbers<T: ArrowPrimitiveType>(
+        &self,
+        convert: impl Fn(&[u8]) -> Option<T::Native>,
+    ) -> ArrayRef {
+        let value = |cell: &Span| {
+            (cell.start != NONE)
+                .then(|| convert(&self.text[cell.range()]))
+                .flatten()
+                .unwrap_or_default()
+        };
+        let values: Vec<_> = self.cells.iter().map(value).collect();
+        Arc::new(
+            PrimitiveArray::<T>::new(values.into(), self.nulls())
+                .with_data_type(self.data_type.clone()),
+        )
+    }
+
+    fn strings(&self) -> Result<ArrayRef> {
+        let size: usize = self.cells.iter().map(|cell| cell.len as usize).sum();
+        if size > i32::MAX as usize {
+            return Err(Error::new(
+                "one record has over 2 GiB of text in a column, which is past Arrow's limit",
+            ));
+        }
+        let mut values = Vec::with_capacity(size);
+        self.cells
+            .iter()
+            .filter(|cell| cell.len > 0)
+            .for_each(|cell| values.extend_from_slice(&self.text[cell.range()]));
+        let offsets = OffsetBuffer::from_lengths(self.cells.iter().map(|cell| cell.len as usize));
+        Ok(Arc::new(StringArray::try_new(offsets, values.into(), self.nulls())?))
+    }
+}
+
+/// An output that takes whole Arrow batches.
+pub trait ArrowOutput: Sync {
+    /// What is left to do once the next batch may come.
+    type Later;
+
+    /// Takes the batches of the tables that have rows, each with the table's place in the output.
+    fn take(&self, batches: Vec<(usize, RecordBatch)>) -> Result<Option<Self::Later>>;
+
+    fn catch_up(&self, _later: Self::Later) -> Result<()> {
+        Ok(())
+    }
+
+    fn commit(self, run: &Committing) -> Result<Committed>;
+}
+
+/// Gives an `ArrowOutput` its batches, converted in parallel.
+pub struct ViaArrow<O> {
+    tables: Vec<(Table, SchemaRef)>,
+    output: O,
+}
+
+impl<O: ArrowOutput> ViaArrow<O> {
+    pub fn new(tables: Vec<Table>, output: O) -> ViaArrow<O> {
+        ViaArrow {
+            tables: tables
+                .into_iter()
+                .map(|table| (schema(&table), table))
+                .map(|(schema, table)| (table, schema))
+                .collect(),
+            output,
+        }
+    }
+}
+
+impl<O: ArrowOutput> Output for ViaArrow<O> {
+    fn limit(&self, _: &Table, column: &Column) -> Option<Limit> {
+        limit(column)
+    }
+
+    fn encoder(&self) -> Box<dyn Encoder + '_> {
+        Box::new(ArrowEncoder { via: self, batches: Vec::new(), later: None })
+    }
+
+    fn commit(self: Box<Self>, run: &Committing) -> Result<Committed> {
+        self.output.commit(run)
+    }
+}
+
+struct ArrowEncoder<'a, O: ArrowOutput> {
+    via: &'a ViaArrow<O>,
+    batches: Vec<(usize, RecordBatch)>,
+    later: Option<O::Later>,
+}
+
+impl<O: ArrowOutput> Encoder for ArrowEncoder<'_, O> {
+    fn encode(&mut self, batch: &Batch) -> Result<()> {
+        let with_rows = self
+            .via
+            .tables
+            .iter()
+            .enumerate()
+            .filter(|(_, (table, _))| !batch.tables[table.index].links.is_empty());
+        self.batches = with_rows
+            .map(|(at, (table, schema))| Ok((at, record_batch(table, schema, batch)?)))
+            .collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    fn write(&mut self, _: &Batch) -> Result<()> {
+        self.later = self.via.output.take(std::mem::take(&mut self.batches))?;
+        Ok(())
+    }
+
+    fn catch_up(&mut self) -> Result<()> {
+        self.later.take().map_or(Ok(()), |later| self.via.output.catch_up(later))
+    }
+}
+
+pub struct IpcFiles {
+    writers: Mutex<Vec<FileWriter<Sink>>>,
+    set: FileSet,
+}
+
+impl IpcFiles {
+    pub fn new(tables: &[Table], (set, sinks): (FileSet, Vec<Sink>)) -> Result<IpcFiles> {
+        let writers =
+            tables.iter().zip(sinks).map(|(table, sink)| FileWriter::try_new(sink, &schema(table)));
+        Ok(IpcFiles { writers: Mutex::new(writers.collect::<Result<_, _>>()?), set })
+    }
+}
+
+impl ArrowOutput for IpcFiles {
+    type Later = ();
+
+    fn take(&self, batches: Vec<(usize, RecordBatch)>) -> Result<Option<()>> {
+        let mut writers = lock(&self.writers);
+        batches.iter().try_for_each(|(at, batch)| writers[*at].write(batch))?;
+        Ok(None)
+    }
+
+    fn commit(self, run: &Committing) -> Result<Committed> {
+        let sinks = sync::unwrap(self.writers).into_iter().map(FileWriter::into_inner);
+        self.set.commit(sinks.collect::<Result<Vec<_>, _>>()?, run)
+    }
+}

@@ -1,0 +1,83 @@
+//! Takes a source through the engine into an output. Runs, previews and the library all come here.
+
+use std::sync::Mutex;
+
+use super::Output;
+use crate::engine::{Batch, Evaluator, Findings, Plan, Purpose};
+use crate::error::Result;
+use crate::json::Chunk;
+use crate::pipeline::{Chunks, Control, Stage, Turn, for_each_chunk};
+use crate::source::Inputs;
+use crate::sync::{self, lock};
+
+/// What has been written so far.
+#[derive(Clone, Debug, Default)]
+pub struct Totals {
+    pub findings: Findings,
+    /// For each transaction; and last, the documents.
+    pub items: Vec<u64>,
+    /// For each table.
+    pub rows: Vec<u64>,
+}
+
+/// `watch` sees each batch in order, once the output has it. Its error ends the reading.
+pub fn feed(
+    plan: &Plan,
+    purpose: Purpose,
+    inputs: &Inputs,
+    output: &dyn Output,
+    control: &Control,
+    watch: impl FnMut(&Batch, &Totals) -> Result<()> + Send,
+) -> Result<Totals> {
+    let mut counts = vec![0; plan.counters()];
+    let totals = Totals {
+        findings: Findings::default(),
+        items: counts.clone(),
+        rows: vec![0; plan.tables.len()],
+    };
+    output.continue_counts(&mut counts);
+    let (counts, written) = (&Mutex::new(counts), Mutex::new((totals, watch)));
+    let shared = &written;
+    for_each_chunk(Chunks::new(inputs, &plan.needs, control), control, || {
+        let (mut evaluator, mut encoder) = (Evaluator::new(plan, purpose), output.encoder());
+        move |chunk: &mut Chunk, turn: &Turn| {
+            evaluator.chunk(chunk, &mut |batch, findings| {
+                let is_last = findings.is_some();
+                control.check()?;
+                turn.wait(Stage::Number)?;
+                batch.count_into(&mut lock(counts));
+                if is_last {
+                    turn.pass(Stage::Number);
+                }
+                batch.number(&plan.tables);
+                encoder.encode(batch)?;
+                turn.wait(Stage::Write)?;
+                encoder.write(batch)?;
+                {
+                    let (totals, watch) = &mut *lock(shared);
+                    totals.add(batch, findings);
+                    watch(batch, totals)?;
+                }
+                if is_last {
+                    turn.pass(Stage::Write);
+                }
+                encoder.catch_up()
+            })
+        }
+    })?;
+    Ok(sync::unwrap(written).0)
+}
+
+impl Totals {
+    fn add(&mut self, batch: &Batch, findings: Option<Findings>) {
+        self.items
+            .iter_mut()
+            .zip(&batch.counts)
+            .for_each(|(total, count)| *total += u64::from(*count));
+        self.rows
+            .iter_mut()
+            .zip(&batch.tables)
+            .for_each(|(total, rows)| *total += rows.links.len() as u64);
+        findings.into_iter().for_each(|findings| self.findings.merge(findings));
+    }
+}

@@ -1,0 +1,79 @@
+//! Writes batches: one file per format, behind one trait.
+
+mod arrow;
+mod csv;
+mod feed;
+mod file_set;
+mod json;
+mod legal;
+mod parquet;
+mod sink;
+mod staging;
+mod target;
+mod text;
+
+pub use arrow::{ArrowOutput, ViaArrow};
+pub use feed::{Totals, feed};
+pub use file_set::spare_inputs;
+pub use target::Target;
+
+use crate::engine::{Batch, Column, Limit, Table};
+use crate::error::{Error, Result};
+
+/// A target that is being written. Dropping it without `commit` leaves the target as it was.
+pub trait Output: Sync {
+    /// What the output cannot hold in a column, so that the engine can say where such a value is.
+    fn limit(&self, _table: &Table, _column: &Column) -> Option<Limit> {
+        None
+    }
+
+    /// Raises the counts that `#id` and `#document` continue from.
+    fn continue_counts(&self, _counts: &mut [u64]) {}
+
+    /// The part of the output that one thread owns.
+    fn encoder(&self) -> Box<dyn Encoder + '_>;
+
+    fn commit(self: Box<Self>, run: &Committing) -> Result<Committed>;
+}
+
+pub trait Encoder {
+    /// Prepares a batch, at the same time as other threads prepare theirs.
+    fn encode(&mut self, _batch: &Batch) -> Result<()> {
+        Ok(())
+    }
+
+    /// Takes the prepared batch. Batches come here one at a time, in order.
+    fn write(&mut self, batch: &Batch) -> Result<()>;
+
+    /// Does what `write` put off so as not to keep other threads waiting.
+    fn catch_up(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+pub struct Committing {
+    pub has_records: bool,
+    /// Set when this run must not replace rows: the cause, and what to do about it.
+    pub keep_rows: Option<(&'static str, &'static str)>,
+}
+
+#[derive(Default)]
+pub struct Committed {
+    /// In a merge, the records that a later one with the same key replaced.
+    pub repeated_keys: u64,
+    /// For each table's index, the rows that went with those records.
+    pub rows_dropped: Vec<(usize, u64)>,
+}
+
+impl Committing {
+    /// Called before rows are replaced.
+    fn guard(&self, had_rows: bool, target: impl std::fmt::Display) -> Result<()> {
+        match self.keep_rows.filter(|_| had_rows) {
+            Some((cause, help)) => {
+                Err(Error::new(format!("{cause}, and {target} has rows that would be lost"))
+                    .with_help(help))
+            }
+            None => Ok(()),
+        }
+    }
+}

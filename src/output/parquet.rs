@@ -1,0 +1,182 @@
+//! Parquet with Snappy. Row groups are encoded in parallel and appended in order.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use arrow_array::RecordBatch;
+use parquet::arrow::ArrowWriter;
+use parquet::arrow::arrow_writer::{
+    ArrowColumnChunk, ArrowColumnWriter, ArrowRowGroupWriterFactory, compute_leaves,
+};
+use parquet::basic::{Compression, Encoding};
+use parquet::errors::ParquetError;
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::ColumnPath;
+
+use super::arrow::{ArrowOutput, schema};
+use super::file_set::FileSet;
+use super::sink::Sink;
+use super::{Committed, Committing};
+use crate::engine::Table;
+use crate::error::{Error, Result};
+use crate::sync::{self, lock};
+
+/// What all tables together may hold before the largest becomes a row group.
+const WAITING_BYTES: usize = 24 << 20;
+/// With more row groups than this under way, the next keeps the other threads waiting.
+const MOST_UNDER_WAY: usize = 3;
+
+impl From<ParquetError> for Error {
+    fn from(error: ParquetError) -> Error {
+        match error {
+            ParquetError::External(inner) => inner
+                .downcast::<std::io::Error>()
+                .map_or_else(|other| Error::new(other.to_string()), |io| (*io).into()),
+            other => Error::new(other.to_string()),
+        }
+    }
+}
+
+pub struct ParquetFiles {
+    factories: Vec<ArrowRowGroupWriterFactory>,
+    waiting: Mutex<(Vec<Group>, usize)>,
+    files: Vec<Mutex<ParquetFile>>,
+    threads: usize,
+    set: FileSet,
+}
+
+/// The rows of one row group.
+#[derive(Default)]
+pub struct Group {
+    table: usize,
+    number: usize,
+    batches: Vec<RecordBatch>,
+    bytes: usize,
+}
+
+struct ParquetFile {
+    writer: SerializedFileWriter<Sink>,
+    /// Row groups that were encoded before an earlier one.
+    early: BTreeMap<usize, Vec<ArrowColumnChunk>>,
+}
+
+impl ParquetFiles {
+    pub fn new(
+        tables: &[Table],
+        threads: usize,
+        (set, sinks): (FileSet, Vec<Sink>),
+    ) -> Result<ParquetFiles> {
+        let (mut factories, mut files) = (Vec::new(), Vec::new());
+        for (table, sink) in tables.iter().zip(sinks) {
+            let (writer, factory) =
+                ArrowWriter::try_new(sink, schema(table), Some(properties(table)))?
+                    .into_serialized_writer()?;
+            factories.push(factory);
+            files.push(Mutex::new(ParquetFile { writer, early: BTreeMap::new() }));
+        }
+        let groups = (0..tables.len()).map(|table| Group { table, ..Group::default() }).collect();
+        Ok(ParquetFiles { factories, waiting: Mutex::new((groups, 0)), files, threads, set })
+    }
+
+    fn write(&self, group: Group, threads: usize) -> Result<()> {
+        let writers = self.factories[group.table].create_column_writers(group.number)?;
+        let (queue, chunks) =
+            (Mutex::new(writers.into_iter().enumerate()), Mutex::new(BTreeMap::new()));
+        let work = || -> Result<()> {
+            while let Some((at, writer)) = { lock(&queue).next() } {
+                let chunk = encode(&group.batches, at, writer)?;
+                lock(&chunks).insert(at, chunk);
+            }
+            Ok(())
+        };
+        std::thread::scope(|scope| {
+            let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
+            helpers.into_iter().fold(work(), |done, helper| {
+                done.and(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            })
+        })?;
+        let file = &mut *lock(&self.files[group.table]);
+        file.early.insert(group.number, sync::unwrap(chunks).into_values().collect());
+        while let Some(chunks) = file.early.remove(&file.writer.flushed_row_groups().len()) {
+            let mut row_group = file.writer.next_row_group()?;
+            chunks.into_iter().try_for_each(|chunk| chunk.append_to_row_group(&mut row_group))?;
+            row_group.close()?;
+        }
+        Ok(())
+    }
+}
+
+fn properties(table: &Table) -> WriterProperties {
+    let mut properties = WriterProperties::builder()
+        .set_compression(Compression::SNAPPY)
+        .set_statistics_enabled(EnabledStatistics::Chunk)
+        .set_dictionary_page_size_limit(128 << 10);
+    // Row numbers rise by steps of 0 or 1, which deltas store in next to nothing.
+    for column in table
+        .columns
+        .iter()
+        .filter(|it| it.counter.is_some() && it.ty == crate::value::Type::Integer)
+    {
+        let path = ColumnPath::new(vec![column.name.clone()]);
+        properties = properties
+            .set_column_dictionary_enabled(path.clone(), false)
+            .set_column_encoding(path, Encoding::DELTA_BINARY_PACKED);
+    }
+    properties.build()
+}
+
+fn encode(
+    batches: &[RecordBatch],
+    column: usize,
+    mut writer: ArrowColumnWriter,
+) -> Result<ArrowColumnChunk> {
+    for batch in batches {
+        compute_leaves(batch.schema_ref().field(column), batch.column(column))?
+            .iter()
+            .try_for_each(|leaf| writer.write(leaf))?;
+    }
+    Ok(writer.close()?)
+}
+
+impl ArrowOutput for ParquetFiles {
+    type Later = Group;
+
+    fn take(&self, batches: Vec<(usize, RecordBatch)>) -> Result<Option<Group>> {
+        let mut waiting = lock(&self.waiting);
+        let (groups, under_way) = &mut *waiting;
+        for (table, batch) in batches {
+            groups[table].bytes += batch.get_array_memory_size();
+            groups[table].batches.push(batch);
+        }
+        let is_full = groups.iter().map(|group| group.bytes).sum::<usize>() > WAITING_BYTES;
+        let Some(largest) = groups.iter_mut().filter(|_| is_full).max_by_key(|group| group.bytes)
+        else {
+            return Ok(None);
+        };
+        let next = Group { table: largest.table, number: largest.number + 1, ..Group::default() };
+        let group = std::mem::replace(largest, next);
+        if *under_way < MOST_UNDER_WAY {
+            *under_way += 1;
+            return Ok(Some(group));
+        }
+        drop(waiting);
+        self.write(group, self.threads).map(|()| None)
+    }
+
+    fn catch_up(&self, group: Group) -> Result<()> {
+        self.write(group, 1)?;
+        lock(&self.waiting).1 -= 1;
+        Ok(())
+    }
+
+    fn commit(self, run: &Committing) -> Result<Committed> {
+        let rest = std::mem::take(&mut lock(&self.waiting).0);
+        for group in rest.into_iter().filter(|group| !group.batches.is_empty()) {
+            let threads = self.threads.min(1 + (group.bytes >> 20));
+            self.write(group, threads)?;
+        }
+        let sinks = self.files.into_iter().map(|file| sync::unwrap(file).writer.into_inner());
+        self.set.commit(sinks.collect::<Result<Vec<_>, _>>()?, run)
+    }
+}

@@ -1,0 +1,99 @@
+//! One output file, or standard output.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::thread::JoinHandle;
+
+/// The disk is set to work after this many bytes, so that little is left for the final sync.
+const SYNC_BYTES: usize = 8 << 20;
+
+pub struct Sink {
+    /// How errors name it.
+    shown: String,
+    writer: BufWriter<Place>,
+}
+
+enum Place {
+    Stdout(io::Stdout),
+    File {
+        file: File,
+        unsynced: usize,
+        syncing: Option<JoinHandle<io::Result<()>>>,
+    },
+    /// Opened for each write, where there are more tables than a process may have open files.
+    Reopened(PathBuf),
+}
+
+impl Sink {
+    pub fn stdout() -> Sink {
+        Sink {
+            shown: "standard output".into(),
+            writer: BufWriter::new(Place::Stdout(io::stdout())),
+        }
+    }
+
+    pub fn create(path: PathBuf, shown: String, keep_open: bool) -> io::Result<Sink> {
+        let file = File::create_new(&path)?;
+        let place = if keep_open {
+            Place::File { file, unsynced: 0, syncing: None }
+        } else {
+            Place::Reopened(path)
+        };
+        Ok(Sink { shown, writer: BufWriter::with_capacity(16 << 10, place) })
+    }
+
+    /// Returns once everything is on the disk.
+    pub fn finish(&mut self) -> io::Result<()> {
+        self.flush()?;
+        let synced = match self.writer.get_mut() {
+            Place::Stdout(_) => Ok(()),
+            Place::File { file, syncing, .. } => file.sync_data().and(join(syncing)),
+            Place::Reopened(path) => {
+                File::options().append(true).open(path).and_then(|file| file.sync_data())
+            }
+        };
+        synced.map_err(|error| self.named(error))
+    }
+
+    fn named(&self, error: io::Error) -> io::Error {
+        io::Error::new(error.kind(), format!("cannot write {}: {error}", self.shown))
+    }
+}
+
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes).map_err(|error| self.named(error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush().map_err(|error| self.named(error))
+    }
+}
+
+impl Write for Place {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Place::Stdout(stdout) => stdout.write(bytes),
+            Place::Reopened(path) => File::options().append(true).open(path)?.write(bytes),
+            Place::File { file, unsynced, syncing } => {
+                if *unsynced >= SYNC_BYTES && syncing.as_ref().is_none_or(JoinHandle::is_finished) {
+                    join(syncing)?;
+                    let handle = file.try_clone()?;
+                    (*unsynced, *syncing) =
+                        (0, Some(std::thread::spawn(move || handle.sync_data())));
+                }
+                file.write(bytes).inspect(|count| *unsynced += count)
+            }
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        if let Place::Stdout(stdout) = self { stdout.flush() } else { Ok(()) }
+    }
+}
+
+/// A failed sync is reported once only, so the helper thread's result must not be lost.
+fn join(syncing: &mut Option<JoinHandle<io::Result<()>>>) -> io::Result<()> {
+    syncing.take().map_or(Ok(()), |thread| thread.join().unwrap_or(Ok(())))
+}

@@ -1,0 +1,298 @@
+//! Reads the text of a path.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::{Base, End, Filter, Literal, Meta, Path, Step};
+use crate::{limits, words};
+
+/// The characters that end a key unless it is quoted.
+pub(super) const SPECIAL: &str = "/[]{}|()\"";
+/// Inside a filter these end a key too.
+pub(super) const COMPARISON: &str = "=!<>";
+
+/// Why a text is not a path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PathError {
+    pub text: String,
+    /// The byte at which it goes wrong.
+    pub offset: usize,
+    pub cause: String,
+}
+
+impl fmt::Display for PathError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let character = self.text[..self.offset].chars().count() + 1;
+        let text = words::shortened(&self.text, 80);
+        write!(f, "bad path `{text}` at character {character}: {}", self.cause)
+    }
+}
+
+impl std::error::Error for PathError {}
+
+impl FromStr for Path {
+    type Err = PathError;
+
+    fn from_str(text: &str) -> Result<Path, PathError> {
+        Parser::new(text, false).path()
+    }
+}
+
+pub(super) struct Parser<'a> {
+    text: &'a str,
+    at: usize,
+    globs: bool,
+    in_filter: bool,
+    depth: usize,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(text: &'a str, globs: bool) -> Parser<'a> {
+        Parser { text: text.trim(), at: 0, globs, in_filter: false, depth: 0 }
+    }
+
+    pub fn path(mut self) -> Result<Path, PathError> {
+        if self.text == "/." {
+            return Ok(Path { base: Base::Document, ..Path::default() });
+        }
+        let base = self.base()?;
+        let mut path = Path { base, ..Path::default() };
+        while !self.rest().is_empty() {
+            if let Some(end) = self.end(&path)? {
+                path.end = end;
+                if !self.rest().is_empty() {
+                    return self.fail("nothing can follow here");
+                }
+                break;
+            }
+            self.segment(&mut path.steps)?;
+            if !self.rest().is_empty() && !self.eat("/") {
+                return self.fail("expected `/`; put a key with special characters in \"quotes\"");
+            }
+        }
+        if path.steps.len() > 2 * limits::NESTING {
+            return self.fail("the path is longer than the nesting limit allows");
+        }
+        Ok(path)
+    }
+
+    fn base(&mut self) -> Result<Base, PathError> {
+        if self.eat("/") {
+            return Ok(Base::Root);
+        }
+        if self.eat("#via(") {
+            let list = self.position()?;
+            self.expect(")")?;
+            self.eat("/");
+            return Ok(Base::Via(list));
+        }
+        let mut levels = 0;
+        while self.eat("../") || (self.rest() == ".." && self.eat("..")) {
+            levels += 1;
+        }
+        Ok(if levels == 0 { Base::Item } else { Base::Up(levels) })
+    }
+
+    fn end(&mut self, path: &Path) -> Result<Option<End>, PathError> {
+        if self.eat("count()") {
+            return Ok(Some(End::Count));
+        }
+        if self.eat("join(") {
+            let Some(separator) = self.text_literal()? else {
+                return self.fail("expected the separator in quotes, as in join(', ')");
+            };
+            self.expect(")")?;
+            return Ok(Some(End::Join(separator)));
+        }
+        if !self.rest().starts_with('#') {
+            return Ok(None);
+        }
+        let name = self.rest();
+        match Meta::NAMES.iter().find(|(known, _)| *known == name) {
+            Some(_) if !path.steps.is_empty() || path.base == Base::Root => {
+                self.fail(&format!("`{name}` belongs to a row, so only `../` can stand before it"))
+            }
+            Some((_, meta)) => {
+                self.at = self.text.len();
+                Ok(Some(End::Meta(*meta)))
+            }
+            None => self.fail(&match words::nearest(name, Meta::NAMES.map(|(name, _)| name)) {
+                Some(near) => format!("unknown name; did you mean `{near}`?"),
+                None => "put a key that starts with `#` in \"quotes\"".to_owned(),
+            }),
+        }
+    }
+
+    /// The steps of a filter or of one choice in brackets.
+    fn inner_steps(&mut self) -> Result<Vec<Step>, PathError> {
+        self.depth += 1;
+        if self.depth > 16 {
+            return self.fail("brackets are nested too deeply");
+        }
+        let mut steps = Vec::new();
+        self.segment(&mut steps)?;
+        while self.eat("/") {
+            self.segment(&mut steps)?;
+        }
+        self.depth -= 1;
+        Ok(steps)
+    }
+
+    /// What stands between two slashes: a key or choice, then any list steps.
+    fn segment(&mut self, steps: &mut Vec<Step>) -> Result<(), PathError> {
+        if self.eat("json()") {
+            steps.push(Step::Json);
+        } else if self.eat("(") {
+            let mut choices = vec![self.inner_steps()?];
+            while self.eat("|") {
+                choices.push(self.inner_steps()?);
+            }
+            self.expect(")")?;
+            steps.extend(either(choices));
+        } else if !self.rest().starts_with(['[', '{']) {
+            let mut choices = vec![Vec::from_iter(self.key()?)];
+            while self.depth == 0 && self.eat("|") {
+                choices.push(Vec::from_iter(self.key()?));
+            }
+            steps.extend(either(choices));
+        }
+        loop {
+            if self.eat("{") {
+                self.expect("}")?;
+                steps.push(Step::Members);
+            } else if self.eat("[") {
+                steps.push(self.selector()?);
+                self.expect("]")?;
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    /// `None` for `.`, which goes nowhere.
+    fn key(&mut self) -> Result<Option<Step>, PathError> {
+        if self.rest().starts_with('"') {
+            return Ok(Some(Step::Key(self.json_string()?)));
+        }
+        let in_filter = self.in_filter;
+        let ends = |c| SPECIAL.contains(c) || (in_filter && COMPARISON.contains(c));
+        let written = self.rest().split(ends).next().unwrap_or_default();
+        let key = written.trim();
+        let step = match key {
+            "" => return self.fail("expected a key"),
+            ".." => return self.fail("`..` can only stand at the start"),
+            "." => None,
+            _ if self.rest()[written.len()..].starts_with('(') => {
+                return self.fail(
+                    "the functions are json(), count() and join(', '); \
+                     put a key with brackets in \"quotes\"",
+                );
+            }
+            _ if self.globs && key.contains('*') => Some(Step::Glob(key.to_owned())),
+            _ => Some(Step::key(key)),
+        };
+        self.at += written.len();
+        Ok(step)
+    }
+
+    fn selector(&mut self) -> Result<Step, PathError> {
+        let inside = self.rest().split(']').next().unwrap_or_default();
+        if inside.is_empty() || inside == "*" {
+            self.at += inside.len();
+            return Ok(Step::Each);
+        }
+        if inside.bytes().all(|byte| byte.is_ascii_digit()) {
+            return self.position().map(Step::Position);
+        }
+        let outer = std::mem::replace(&mut self.in_filter, true);
+        let steps = self.inner_steps()?;
+        self.in_filter = outer;
+        self.skip_spaces();
+        let negated = self.eat("!=");
+        if !negated && !self.eat("=") {
+            return self.fail("expected `]`, a position, or a filter with `=` or `!=`");
+        }
+        self.skip_spaces();
+        let literal = self.literal()?;
+        self.skip_spaces();
+        Ok(Step::Filter(Box::new(Filter { steps, negated, literal })))
+    }
+
+    fn literal(&mut self) -> Result<Literal, PathError> {
+        if let Some(text) = self.text_literal()? {
+            return Ok(Literal::Text(text));
+        }
+        let word = self.rest().split([']', ' ']).next().unwrap_or_default();
+        let literal = match word {
+            "null" => Literal::Null,
+            "true" | "false" => Literal::Text(word.to_owned()),
+            _ if word.parse::<serde_json::Number>().is_ok() => Literal::Number(word.to_owned()),
+            _ => return self.fail("expected 'text' in quotes, a number, true, false or null"),
+        };
+        self.at += word.len();
+        Ok(literal)
+    }
+
+    /// `'it''s'` or `"it's"`.
+    fn text_literal(&mut self) -> Result<Option<String>, PathError> {
+        if self.rest().starts_with('"') {
+            return self.json_string().map(Some);
+        }
+        let mut pieces = Vec::new();
+        while let Some(inside) = self.rest().strip_prefix('\'') {
+            let Some((piece, _)) = inside.split_once('\'') else {
+                return self.fail("this quote is never closed");
+            };
+            pieces.push(piece);
+            self.at += piece.len() + 2;
+        }
+        Ok((!pieces.is_empty()).then(|| pieces.join("'")))
+    }
+
+    fn json_string(&mut self) -> Result<String, PathError> {
+        let mut strings = serde_json::Deserializer::from_str(self.rest()).into_iter::<String>();
+        let Some(Ok(text)) = strings.next() else {
+            return self.fail("this is not a complete JSON string");
+        };
+        self.at += strings.byte_offset();
+        Ok(text)
+    }
+
+    fn position(&mut self) -> Result<usize, PathError> {
+        let digits = self.rest().split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
+        match digits.parse::<u32>() {
+            Ok(0) => self.fail("positions count from 1"),
+            Ok(position) => {
+                self.at += digits.len();
+                Ok(position as usize)
+            }
+            Err(_) => self.fail("expected a position"),
+        }
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn skip_spaces(&mut self) {
+        while self.eat(" ") {}
+    }
+
+    fn eat(&mut self, expected: &str) -> bool {
+        let found = self.rest().starts_with(expected);
+        self.at += if found { expected.len() } else { 0 };
+        found
+    }
+
+    fn expect(&mut self, expected: &str) -> Result<(), PathError> {
+        if self.eat(expected) { Ok(()) } else { self.fail(&format!("expected `{expected}`")) }
+    }
+
+    fn fail<T>(&self, cause: &str) -> Result<T, PathError> {
+        Err(PathError { text: self.text.to_owned(), offset: self.at, cause: cause.to_owned() })
+    }
+}
+
+fn either(mut choices: Vec<Vec<Step>>) -> Vec<Step> {
+    if choices.len() == 1 { choices.remove(0) } else { vec![Step::Either(choices)] }
+}

@@ -1,0 +1,163 @@
+//! Patterns: paths from the document's root that cover everything below them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::parse::Parser;
+use super::print::steps_text;
+use super::{Base, End, PathError, Step};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Pattern {
+    /// Without `json()`, and with `[]` only before another list step: a pattern passes through
+    /// the rest by itself.
+    steps: Vec<Step>,
+}
+
+impl Pattern {
+    /// The pattern for what `steps` reach from the root.
+    pub fn covering(steps: &[Step]) -> Pattern {
+        let step = |(at, step): (usize, &Step)| match step {
+            Step::Each
+                if matches!(
+                    steps.get(at + 1),
+                    Some(Step::Each | Step::Position(_) | Step::Filter(_))
+                ) =>
+            {
+                Some(Step::Each)
+            }
+            Step::Each | Step::Json => None,
+            Step::Members => Some(Step::Glob("*".into())),
+            other => Some(other.clone()),
+        };
+        Pattern { steps: steps.iter().enumerate().filter_map(step).collect() }
+    }
+
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    /// Reads patterns separated by line breaks, commas or semicolons.
+    pub fn parse_list(text: &str) -> Result<Vec<Pattern>, PathError> {
+        let (mut quote, mut escaped, mut in_brackets) = (None, false, false);
+        let separates = |c: char| {
+            match (quote, c) {
+                _ if escaped => escaped = false,
+                (Some('"'), '\\') => escaped = true,
+                (Some(open), _) if open == c => quote = None,
+                (Some(_), _) => {}
+                (None, '"') => quote = Some(c),
+                (None, '\'') if in_brackets => quote = Some(c),
+                (None, '[' | ']') => in_brackets = c == '[',
+                (None, _) => return matches!(c, '\n' | ',' | ';'),
+            }
+            false
+        };
+        text.split(separates).filter(|it| !it.trim().is_empty()).map(str::parse).collect()
+    }
+
+    /// Whether everything at the end of `steps` lies under this pattern.
+    pub fn covers(&self, steps: &[Step]) -> bool {
+        self.left_after(steps) == Some(0)
+    }
+
+    /// Whether the pattern ends at `steps` itself, not above them.
+    pub fn names(&self, steps: &[Step]) -> bool {
+        self.covers(steps) && self.steps.len() == Pattern::covering(steps).steps.len()
+    }
+
+    /// Whether the pattern covers `steps` or something below them.
+    pub fn touches(&self, steps: &[Step]) -> bool {
+        self.left_after(steps).is_some()
+    }
+
+    /// How many of the pattern's steps remain after `steps`; `None` if the two part ways.
+    fn left_after(&self, steps: &[Step]) -> Option<usize> {
+        let mut left = &self.steps[..];
+        for step in steps {
+            let Some(wanted) = left.first() else { break };
+            let taken = match (wanted, step) {
+                _ if wanted == step => true,
+                (Step::Each, Step::Position(_) | Step::Filter(_)) => true,
+                (Step::Glob(glob), Step::Members) => glob == "*",
+                (_, Step::Key(key)) => wanted.takes_key(key.as_bytes()),
+                (_, Step::Json) => continue,
+                (_, Step::Each | Step::Position(_) | Step::Filter(_)) if !wanted.is_list() => {
+                    continue;
+                }
+                _ => false,
+            };
+            left = taken.then(|| &left[1..])?;
+        }
+        Some(left.len())
+    }
+}
+
+impl Step {
+    /// Whether this step alone leads to the member named `key`.
+    pub fn takes_key(&self, key: &[u8]) -> bool {
+        match self {
+            Step::Key(own) => own.as_bytes() == key,
+            Step::Glob(glob) => glob_matches(glob.as_bytes(), key),
+            Step::Either(choices) => {
+                choices.iter().any(|it| matches!(&it[..], [only] if only.takes_key(key)))
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Whether `text` matches `glob`, in which only `*` is special.
+fn glob_matches(glob: &[u8], text: &[u8]) -> bool {
+    let mut pieces = glob.split(|byte| *byte == b'*');
+    let Some(mut rest) = pieces.next().and_then(|first| text.strip_prefix(first)) else {
+        return false;
+    };
+    let Some(last) = pieces.next_back() else { return rest.is_empty() };
+    for piece in pieces {
+        match memchr::memmem::find(rest, piece) {
+            Some(at) => rest = &rest[at + piece.len()..],
+            None => return false,
+        }
+    }
+    rest.ends_with(last)
+}
+
+impl FromStr for Pattern {
+    type Err = PathError;
+
+    fn from_str(text: &str) -> Result<Pattern, PathError> {
+        let path = Parser::new(text, true).path()?;
+        let refuse = |cause: &str| PathError { text: text.into(), offset: 0, cause: cause.into() };
+        if text.trim().is_empty() {
+            return Err(refuse("a pattern cannot be blank"));
+        }
+        if matches!(path.base, Base::Up(_) | Base::Via(_)) || path.end != End::Value {
+            return Err(refuse("a pattern names keys from the document's root"));
+        }
+        Ok(Pattern::covering(&path.steps))
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&steps_text(&self.steps, false))
+    }
+}
+
+impl TryFrom<String> for Pattern {
+    type Error = PathError;
+
+    fn try_from(text: String) -> Result<Pattern, PathError> {
+        text.parse()
+    }
+}
+
+impl From<Pattern> for String {
+    fn from(pattern: Pattern) -> String {
+        pattern.to_string()
+    }
+}

@@ -1,0 +1,65 @@
+//! How a reading is tuned, watched and stopped from outside.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use crate::error::{Error, Result};
+
+/// Shared by its clones, so that one thread can watch and cancel what another runs.
+#[derive(Clone, Debug)]
+pub struct Control {
+    pub(crate) threads: usize,
+    pub(crate) chunk_bytes: usize,
+    shared: Arc<Shared>,
+}
+
+#[derive(Debug, Default)]
+struct Shared {
+    cancelled: AtomicBool,
+    done: AtomicU64,
+    total: AtomicU64,
+}
+
+impl Default for Control {
+    fn default() -> Control {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        // With its tokens, cells and output, a chunk of this size stays in a core's own cache.
+        Control { threads: cores.min(32), chunk_bytes: 256 << 10, shared: Arc::default() }
+    }
+}
+
+impl Control {
+    /// Sets the number of threads. The default is one for each core.
+    pub fn with_threads(self, threads: usize) -> Control {
+        Control { threads: threads.max(1), ..self }
+    }
+
+    /// Sets the size of the pieces that threads work on. It does not change the result.
+    pub fn with_chunk_bytes(self, bytes: usize) -> Control {
+        Control { chunk_bytes: bytes.max(1), ..self }
+    }
+
+    /// Stops the work soon. A cancelled run leaves its target as it was.
+    pub fn cancel(&self) {
+        self.shared.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// The bytes read in the current pass over the source, and its size if that is known.
+    pub fn progress(&self) -> (u64, Option<u64>) {
+        let total = self.shared.total.load(Ordering::Relaxed);
+        (self.shared.done.load(Ordering::Relaxed), (total > 0).then_some(total))
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.shared.cancelled.load(Ordering::Relaxed) { Err(Error::cancelled()) } else { Ok(()) }
+    }
+
+    pub(super) fn begin(&self, total: Option<u64>) {
+        self.shared.done.store(0, Ordering::Relaxed);
+        self.shared.total.store(total.unwrap_or(0), Ordering::Relaxed);
+    }
+
+    pub(super) fn advance(&self, bytes: u64) {
+        self.shared.done.fetch_add(bytes, Ordering::Relaxed);
+    }
+}

@@ -1,0 +1,68 @@
+//! Names for tables and columns: readable, unique ignoring case, and the same on every run.
+
+use foldhash::HashSet;
+
+use super::Detection;
+
+/// The name of a field for plain items.
+pub const VALUE: &str = "value";
+
+impl Detection {
+    /// The name for the keys in `parts`.
+    pub fn name(&self, parts: &[String]) -> String {
+        let parts: Vec<_> =
+            parts.iter().map(|it| if it.trim().is_empty() { "blank" } else { it }).collect();
+        let name = if parts.is_empty() { VALUE.to_owned() } else { parts.join(self.separator()) };
+        if self.sql_names { sql_name(&name) } else { name.replace(char::is_control, " ") }
+    }
+}
+
+/// Letters, digits and underscores only, and no digit first.
+fn sql_name(name: &str) -> String {
+    let words: Vec<_> = name
+        .split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|it| !it.is_empty())
+        .collect();
+    match words.join("_") {
+        name if name.is_empty() => "blank".to_owned(),
+        name if name.starts_with(|c: char| c.is_numeric()) => format!("_{name}"),
+        name => name,
+    }
+}
+
+/// The names in use in one table or project.
+#[derive(Default)]
+pub struct Taken(HashSet<String>);
+
+impl Taken {
+    pub fn of<'a>(names: impl IntoIterator<Item = &'a String>) -> Taken {
+        Taken(names.into_iter().map(|name| name.to_lowercase()).collect())
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains(&name.to_lowercase())
+    }
+
+    /// Takes `name` if it is free.
+    pub fn take(&mut self, name: &str) -> bool {
+        self.0.insert(name.to_lowercase())
+    }
+
+    /// Takes `name`, or else `name_2`, `name_3` and so on.
+    pub fn take_like(&mut self, name: &str) -> String {
+        let (mut candidate, mut number) = (name.to_owned(), 1);
+        while !self.take(&candidate) {
+            number += 1;
+            candidate = format!("{name}_{number}");
+        }
+        candidate
+    }
+
+    /// Makes `names` unique. A name that is free as it stands is never given to another.
+    pub fn settle<'a>(&mut self, names: impl IntoIterator<Item = &'a mut String>) {
+        let clashing: Vec<_> = names.into_iter().filter(|name| !self.take(name)).collect();
+        for name in clashing {
+            *name = self.take_like(name);
+        }
+    }
+}

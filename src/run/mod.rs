@@ -1,0 +1,148 @@
+//! Joins source, engine and output: a whole run, with its rejects and its report.
+
+mod open;
+mod reader;
+mod rejects;
+mod report;
+mod rows;
+
+pub use open::{Opening, open};
+pub use reader::{Batches, Reader};
+pub use report::{Report, TransactionReport};
+pub use rows::{Row, Rows, Value};
+
+use std::borrow::Cow;
+
+use crate::changes::{self, Kind};
+use crate::engine::{Plan, Purpose, Table};
+use crate::error::{Error, Result};
+use crate::output::{Committing, Output, Target, Totals, feed};
+use crate::pipeline::Control;
+use crate::project::{OnNewField, Project};
+use crate::source::Inputs;
+use crate::{secrets, words};
+use rejects::Rejects;
+
+impl Project {
+    /// Runs the project from its own source to its own output.
+    pub fn run(&self, control: &Control) -> Result<Report> {
+        run(self, &open(self, &Opening::default(), control)?, control)
+    }
+}
+
+/// When a run started, as `{run}` and the rejects file spell it.
+fn stamp(started: jiff::Timestamp) -> String {
+    started.strftime("%Y-%m-%dT%H-%M-%S%.3fZ").to_string()
+}
+
+pub fn target(project: &Project, started: jiff::Timestamp) -> Result<Target> {
+    let Some(to) = &project.output.to else {
+        return Err(Error::usage("the project has no output").with_help("name one with `--to`"));
+    };
+    let to = if to.contains("://") {
+        secrets::expand_url(to)?
+    } else {
+        secrets::expand(to, str::to_owned)?
+    };
+    Target::new(&to.replace("{run}", &stamp(started)), &project.output, &project.folder)
+}
+
+pub fn run(project: &Project, inputs: &Inputs, control: &Control) -> Result<Report> {
+    let started = jiff::Timestamp::now();
+    let target = target(project, started)?;
+    let (project, added) = with_new_fields(project, inputs, control)?;
+    let mut plan = Plan::compile(&project)?;
+    let tables = chosen_tables(&plan, project.output.table.as_deref())?;
+    let output = target.open(tables.clone(), &project.output, &inputs.files(), control.threads)?;
+    impose_limits(&mut plan, &tables, &*output);
+
+    let mut rejects = Rejects::new(&project, &target, &stamp(started));
+    let totals = feed(&plan, Purpose::Run, inputs, &*output, control, |batch, totals| {
+        rejects.add(&batch.rejects, &totals.findings)
+    })?;
+    let committing = committing(&project, &plan, &totals)?;
+    control.check()?;
+    // Kept first, so that no crash can leave a committed run without its rejects.
+    let rejects = rejects.keep()?;
+    let committed = output
+        .commit(&committing)
+        .inspect_err(|_| drop(rejects.as_ref().map(std::fs::remove_file)))?;
+    let report = Report::new(&project, &plan, &tables, &totals, &committed);
+    Ok(Report {
+        target: target.to_string(),
+        added,
+        rejects_file: rejects,
+        seconds: jiff::Timestamp::now().duration_since(started).as_secs_f64(),
+        ..report
+    })
+}
+
+/// Under `on_new_field: Add`, refreshes a copy of the project. Gives the paths that it gained.
+fn with_new_fields<'a>(
+    project: &'a Project,
+    inputs: &Inputs,
+    control: &Control,
+) -> Result<(Cow<'a, Project>, Vec<String>)> {
+    if project.on_new_field != OnNewField::Add {
+        return Ok((Cow::Borrowed(project), Vec::new()));
+    }
+    let mut changes = changes::refresh(project, inputs, control)?;
+    changes.retain(|change| change.kind.adds() || change.kind == Kind::MoreThanHoisted);
+    let added = changes.iter().map(|change| {
+        format!(
+            "{}: {}",
+            change.transaction,
+            change.detail.strip_prefix("→ ").unwrap_or(&change.path)
+        )
+    });
+    Ok((Cow::Owned(changes::applied(project, &changes)), added.collect()))
+}
+
+pub fn chosen_tables(plan: &Plan, only: Option<&str>) -> Result<Vec<Table>> {
+    let Some(name) = only else { return Ok(plan.tables.clone()) };
+    let names = || plan.tables.iter().map(|table| &table.name[..]);
+    match plan.tables.iter().find(|table| table.name.to_lowercase() == name.to_lowercase()) {
+        Some(table) => Ok(vec![table.clone()]),
+        None => Err(Error::usage(format!("there is no table `{name}`")).with_help(
+            match words::nearest(name, names()) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => {
+                    format!("the tables are {}", names().take(12).collect::<Vec<_>>().join(", "))
+                }
+            },
+        )),
+    }
+}
+
+fn impose_limits(plan: &mut Plan, tables: &[Table], output: &dyn Output) {
+    for table in tables {
+        for (at, column) in table.columns.iter().enumerate() {
+            output
+                .limit(table, column)
+                .into_iter()
+                .for_each(|limit| plan.limit(table.index, at, limit));
+        }
+    }
+}
+
+/// Refuses a run that read nothing of use, and says whether the rest may replace rows.
+fn committing(project: &Project, plan: &Plan, totals: &Totals) -> Result<Committing> {
+    let (findings, has_records) = (&totals.findings, totals.items[0] > 0);
+    if let Some(first) = findings.first_reject.clone().filter(|_| !has_records) {
+        return Err(
+            first.with_help("every record was rejected, so the run failed; this was the first")
+        );
+    }
+    findings.missing_entry(plan).filter(|_| totals.items.last() != Some(&0)).map_or(Ok(()), Err)?;
+    let keep_rows = match () {
+        _ if findings.replayed => Some((
+            "the input is a rejects file",
+            "use `--mode append` or `merge`, or another target",
+        )),
+        _ if !has_records && !project.output.allow_empty => {
+            Some(("the input has no records", "pass `--allow-empty` if that is right"))
+        }
+        _ => None,
+    };
+    Ok(Committing { has_records, keep_rows })
+}

@@ -1,0 +1,106 @@
+//! Files, folders, globs and standard input.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use super::Input;
+use crate::error::{Context, Error, Result};
+use crate::words;
+
+/// What a folder gives. A file that is named, or that a glob matches, may have any extension.
+const EXTENSIONS: [&str; 10] =
+    ["json", "jsonl", "ndjson", "geojson", "har", "yaml", "yml", "gz", "zst", "zip"];
+
+fn is_glob(path: &str) -> bool {
+    path.contains(['*', '?', '['])
+}
+
+/// The inputs that `paths` name, in that order and by name within each. No file comes twice.
+pub fn expand(paths: &[String], folder: &Path) -> Result<Vec<Input>> {
+    let (mut inputs, mut seen) = (Vec::new(), foldhash::HashSet::default());
+    for path in paths {
+        if path == "-" {
+            inputs.extend(
+                seen.insert(path.into())
+                    .then(|| Input::stream("standard input", Box::new(std::io::stdin()))),
+            );
+            continue;
+        }
+        for file in matching(path, folder)? {
+            if seen.insert(std::path::absolute(&file).cannot("read", &file)?) {
+                inputs.push(input(file)?);
+            }
+        }
+    }
+    if inputs.is_empty() { Err(Error::new("the source names no files")) } else { Ok(inputs) }
+}
+
+fn matching(path: &str, folder: &Path) -> Result<Vec<PathBuf>> {
+    let full = folder.join(path);
+    let mut files = if full.is_dir() {
+        in_folder(&full)?
+    } else if is_glob(path) && !full.exists() {
+        let pattern = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(path);
+        let options = glob::MatchOptions {
+            case_sensitive: false,
+            require_literal_separator: true,
+            require_literal_leading_dot: true,
+        };
+        let found = glob::glob_with(&pattern.to_string_lossy(), options)
+            .context(|| format!("bad glob `{path}`"))?;
+        let found =
+            found.collect::<Result<Vec<_>, _>>().context(|| format!("cannot list `{path}`"))?;
+        let files: Vec<_> = found.into_iter().filter(|it| !it.is_dir()).collect();
+        if files.is_empty() {
+            return Err(Error::new(format!("no file matches {}", full.display())));
+        }
+        files
+    } else {
+        vec![full]
+    };
+    files.sort();
+    Ok(files)
+}
+
+fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
+    let is_input = |file: &PathBuf| {
+        let hidden = file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        let known = file
+            .extension()
+            .is_some_and(|own| EXTENSIONS.iter().any(|it| own.eq_ignore_ascii_case(it)));
+        known && !hidden && !file.is_dir()
+    };
+    let files: Vec<_> = list(folder).cannot("list", folder)?.into_iter().filter(is_input).collect();
+    if files.is_empty() {
+        return Err(Error::new(format!("the folder {} holds no JSON files", folder.display()))
+            .with_help("a glob such as `folder/**/*.txt` takes other extensions and subfolders"));
+    }
+    Ok(files)
+}
+
+fn list(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+    fs::read_dir(folder.join("."))?.map(|entry| Ok(folder.join(entry?.file_name()))).collect()
+}
+
+fn input(file: PathBuf) -> Result<Input> {
+    let name = file.display().to_string();
+    let metadata = fs::metadata(&file).cannot("read", &file).map_err(|error| {
+        let siblings = list(file.parent().unwrap_or(&file)).unwrap_or_default();
+        let names = siblings.iter().filter_map(|it| it.file_name()?.to_str());
+        let own = file.file_name().unwrap_or_default().to_string_lossy();
+        match words::nearest(&own, names).filter(|near| {
+            strsim::damerau_levenshtein(&own.to_lowercase(), &near.to_lowercase()) < 3
+                && **near != own
+        }) {
+            Some(near) => error.with_help(format!("did you mean {near}?")),
+            None => error,
+        }
+    })?;
+    if !metadata.is_file() {
+        return Ok(Input::stream(&name, Box::new(File::open(&file).cannot("read", &file)?)));
+    }
+    let opened = file.clone();
+    let input =
+        Input::new(&name, move || Ok(Box::new(File::open(&opened).cannot("read", &opened)?)));
+    Ok(Input { size: Some(metadata.len()), file: Some(file), ..input })
+}

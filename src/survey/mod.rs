@@ -1,0 +1,111 @@
+//! Runs the engine without a target, to see what a project makes of a sample. The preview, the
+//! editor's counts and a refresh all come from here.
+
+mod rows;
+
+pub use rows::FirstRows;
+
+use std::sync::{Arc, Mutex};
+
+use crate::engine::{Batch, FieldFindings, Findings, LeftBehind, Plan, Purpose};
+use crate::error::{Error, Result};
+use crate::output::{Committed, Committing, Encoder, Output, Totals, feed};
+use crate::pipeline::Control;
+use crate::project::Project;
+use crate::source::Inputs;
+use crate::sync::{self, lock};
+
+#[derive(Clone, Debug, Default)]
+pub struct Survey {
+    /// Whether the whole sample was read.
+    pub complete: bool,
+    /// For each transaction.
+    pub items: Vec<u64>,
+    pub fields: Vec<Vec<FieldFindings>>,
+    /// For each table.
+    pub rows: Vec<u64>,
+    pub tables: Vec<Arc<FirstRows>>,
+    pub findings: Findings,
+    pub left_behind: Vec<LeftBehind>,
+    /// Set when no document has the entry point.
+    pub missing_entry: Option<Error>,
+}
+
+/// A survey under way.
+pub struct Progress<'a> {
+    plan: &'a Plan,
+    totals: &'a Totals,
+    pub tables: &'a [Arc<FirstRows>],
+    pub batch: &'a Batch,
+}
+
+impl Progress<'_> {
+    pub fn snapshot(&self) -> Survey {
+        Survey::new(self.plan, self.totals.clone(), self.tables.to_vec(), false)
+    }
+}
+
+impl Survey {
+    /// Keeps `rows` rows of each table. `watch` sees each step, and stops the survey with `false`.
+    pub fn take(
+        project: &Project,
+        inputs: &Inputs,
+        rows: usize,
+        control: &Control,
+        mut watch: impl FnMut(&Progress) -> bool + Send,
+    ) -> Result<Survey> {
+        let plan = Plan::compile(project)?;
+        let tables = Mutex::new(
+            plan.tables.iter().map(|table| Arc::new(FirstRows::new(table))).collect::<Vec<_>>(),
+        );
+        let mut stopped = None;
+        let totals = feed(&plan, Purpose::Survey, inputs, &Nowhere, control, |batch, totals| {
+            let mut tables = lock(&tables);
+            rows::keep(&mut tables, batch, rows);
+            let progress = Progress { plan: &plan, totals, tables: &tables, batch };
+            if watch(&progress) {
+                return Ok(());
+            }
+            stopped = Some(progress.snapshot());
+            Err(Error::cancelled())
+        });
+        stopped.map_or_else(|| Ok(Survey::new(&plan, totals?, sync::unwrap(tables), true)), Ok)
+    }
+
+    pub fn whole(project: &Project, inputs: &Inputs, control: &Control) -> Result<Survey> {
+        Survey::take(project, inputs, 0, control, |_| true)
+    }
+
+    fn new(plan: &Plan, totals: Totals, tables: Vec<Arc<FirstRows>>, complete: bool) -> Survey {
+        let Totals { findings, items, rows } = totals;
+        let missing_entry = findings.missing_entry(plan).filter(|_| complete);
+        Survey {
+            complete,
+            items,
+            fields: findings.fields(plan),
+            rows,
+            tables,
+            left_behind: findings.left_behind(plan),
+            findings,
+            missing_entry,
+        }
+    }
+}
+
+struct Nowhere;
+
+impl Output for Nowhere {
+    fn encoder(&self) -> Box<dyn Encoder + '_> {
+        Box::new(Nowhere)
+    }
+
+    fn commit(self: Box<Self>, _: &Committing) -> Result<Committed> {
+        Ok(Committed::default())
+    }
+}
+
+impl Encoder for Nowhere {
+    fn write(&mut self, _: &Batch) -> Result<()> {
+        Ok(())
+    }
+}

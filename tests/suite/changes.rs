@@ -1,0 +1,160 @@
+//! `refresh` and `hoist`.
+
+use serde_json::Value;
+
+use crate::support::Folder;
+
+/// Each change as `kind transaction path action records`.
+#[track_caller]
+pub fn listed(folder: &Folder) -> Vec<String> {
+    let ran = folder.run("refresh p.ron --json");
+    let changes: Vec<Value> =
+        serde_json::from_str(&ran.out).unwrap_or_else(|_| panic!("{}", ran.err));
+    ran.exits(if changes.is_empty() { 0 } else { 3 });
+    changes
+        .iter()
+        .map(|it| {
+            ["kind", "transaction", "path", "action", "records"]
+                .map(|key| it[key].to_string())
+                .join(" ")
+                .replace('"', "")
+        })
+        .collect()
+}
+
+/// Refreshes from `old` to `new`, and gives the changes and then the tables.
+#[track_caller]
+fn refreshed(old: &str, new: &str) -> (Vec<String>, String) {
+    let folder = Folder::detected(old);
+    let project = folder.read("p.ron");
+    let changes = listed(folder.write("in.json", new));
+    assert_eq!(folder.read("p.ron"), project);
+    folder.run("refresh p.ron --apply").ok();
+    (changes, folder.tables_of("run p.ron", 0))
+}
+
+#[test]
+fn new_fields_and_transactions() {
+    let (changes, tables) = refreshed(
+        r#"{"o":[{"a":1}]}"#,
+        r#"{"o":[{"a":1,"d":{"c":"X"},"r":[{"m":2}]},{"a":2,"d":{"c":"Y"}}],"on":5}"#,
+    );
+    assert_eq!(
+        changes,
+        [
+            "new_transaction document / apply 1",
+            "new_field o d/c apply 2",
+            "new_transaction o r[] apply 1"
+        ]
+    );
+    assert_eq!(
+        tables,
+        "document:\non\n5\no:\n_id,a,d_c\n1,1,X\n2,2,Y\nr:\n_parent_id,_index,m\n1,1,2\n"
+    );
+}
+
+#[test]
+fn types_widen_and_first_values_give_one() {
+    let folder = Folder::detected(r#"[{"q":1,"n":null,"d":1.5,"b":true}]"#);
+    folder.write("in.json", r#"[{"q":2.75,"n":"2031-03-04","d":0.123456,"b":"yes"}]"#);
+    assert_eq!(
+        listed(&folder),
+        [
+            "type_too_narrow in q apply 1",
+            "first_values in n apply 1",
+            "type_too_narrow in d apply 1",
+            "type_too_narrow in b apply 1"
+        ]
+    );
+    folder.run("refresh p.ron --apply").ok();
+    folder.run("run p.ron --format parquet").ok();
+    assert!(
+        ["\"q\", type: Decimal", "\"n\", type: Date)", "\"b\", type: Text"]
+            .iter()
+            .all(|it| folder.read("p.ron").contains(it))
+    );
+}
+
+#[test]
+fn a_type_that_the_user_chose_is_kept() {
+    let folder = Folder::detected(r#"[{"a":"1","b":1}]"#);
+    folder.replace("p.ron", "type: Integer", "type: Integer, pinned: true").replace(
+        "p.ron",
+        "type: Text",
+        "type: Integer",
+    );
+    assert_eq!(
+        listed(folder.write("in.json", r#"[{"a":"2","b":1.5},{"a":"n/a","b":1}]"#)),
+        ["type_too_narrow in a skip 1", "type_too_narrow in b skip 1"]
+    );
+}
+
+#[test]
+fn one_value_that_becomes_an_array_keeps_its_columns() {
+    let (changes, tables) =
+        refreshed(r#"[{"i":{"c":"A"}}]"#, r#"[{"i":{"c":"A"}},{"i":[{"c":1},{"c":2}]}]"#);
+    assert_eq!(changes, ["shape_changed in i[] apply 1"]);
+    assert_eq!(tables, "i:\n_parent_id,_index,c\n1,1,A\n2,1,1\n2,2,2\nin:\n_id,i_c\n1,A\n2,1\n");
+}
+
+#[test]
+fn renamed_and_missing_fields_are_kept() {
+    let (changes, tables) =
+        refreshed(r#"[{"method":"card","gift":true}]"#, r#"[{"methodName":"cash"}]"#);
+    assert_eq!(changes, ["probably_renamed in method keep_both 1", "not_in_sample in gift keep 0"]);
+    assert_eq!(tables, "in:\nmethod,gift,methodName\n,,cash\n");
+}
+
+#[test]
+fn refresh_takes_other_samples_and_keeps_a_copy_of_comments() {
+    let folder = Folder::detected(r#"[{"a":1}]"#);
+    folder.write("p.ron", format!("// nightly\n{}", folder.read("p.ron")));
+    folder.pipe(r#"{"a":1,"b":2}"#, "refresh p.ron - --apply").ok().says("p.ron.bak");
+    assert!(
+        folder.read("p.ron").contains("path: \"b\"")
+            && folder.read("p.ron.bak").starts_with("// nightly")
+    );
+}
+
+const CHARGES: &str = r#"[{"c":[{"a":1,"t":["x","y"]},{"a":2,"t":["z"]}]},{"c":[{"a":3}]}]"#;
+
+#[test]
+fn a_hoisted_childs_own_children_lose_nothing() {
+    let folder = Folder::detected(CHARGES);
+    folder.run("hoist p.ron c").ok();
+    assert_eq!(
+        folder.tables_of("run p.ron", 0),
+        "in:\n_id,c_1_a,c_2_a\n1,1,2\n2,3,\nt:\n_parent_id,c_index,_index,value\n1,1,1,x\n1,1,2,y\n1,2,1,z\n"
+    );
+    folder.run("hoist p.ron t").ok();
+    assert_eq!(
+        folder.tables_of("run p.ron", 0),
+        "in:\n_id,c_1_a,c_2_a,c_1_t_1,c_1_t_2,c_2_t_1,c_2_t_2\n1,1,2,x,y,z,\n2,3,,,,,\n"
+    );
+}
+
+#[test]
+fn a_lower_count_drops_the_extras_and_says_so() {
+    let folder = Folder::detected(r#"[{"t":["a","b","c"]},{"t":["d"]}]"#);
+    folder.run("hoist p.ron t --count 1").ok().says("2 items");
+    assert_eq!(folder.tables_of("run p.ron", 0), "in:\n_id,t_1\n1,a\n2,d\n");
+    folder.run("hoist p.ron in").exits(1).says("no parent");
+}
+
+#[test]
+fn an_extra_item_fails_the_run_until_a_refresh_raises_the_count() {
+    let folder = Folder::detected(r#"[{"c":[{"a":1}]}]"#);
+    folder.run("hoist p.ron c").ok();
+    folder
+        .write("in.json", r#"[{"c":[{"a":1,"n":true},{"a":2.5}]}]"#)
+        .run("run p.ron")
+        .exits(1)
+        .says("in.json:1:25")
+        .says("2 items, but only 1 hoisted");
+    assert!(listed(&folder).contains(&"more_than_hoisted in c[] apply 1".to_owned()));
+    folder.run("refresh p.ron --apply").ok();
+    assert_eq!(
+        folder.tables_of("run p.ron", 0),
+        "in:\n_id,c_1_a,c_1_n,c_2_a,c_2_n\n1,1,true,2.5,\n"
+    );
+}
