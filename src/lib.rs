@@ -24,12 +24,16 @@ mod secrets;
 mod sync;
 mod words;
 
+mod disk;
+mod tls;
+
 mod path;
 mod value;
 
 mod project;
 
 mod json;
+
 mod source;
 
 mod pipeline;

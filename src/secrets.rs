@@ -1,6 +1,6 @@
 //! Secrets stay out of projects and messages: a project holds `${NAME}`, and URLs are shown without them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Mutex;
 
@@ -9,6 +9,9 @@ use crate::sync::lock;
 
 /// What was typed or pasted during this process, by the name that stands for it.
 static REMEMBERED: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
+
+/// Every secret that has been used, so that no message can repeat one.
+static HIDDEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
 const SECRET_WORDS: [&str; 10] = [
     "key",
@@ -36,7 +39,7 @@ pub fn is_secret_name(name: &str) -> bool {
 }
 
 /// Keeps `value` in memory, and gives the `${NAME}` that stands for it.
-pub fn remember(hint: &str, value: &str) -> String {
+fn remember(hint: &str, value: &str) -> String {
     let stem = format!(
         "ROWSMITH_{}",
         hint.to_ascii_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_")
@@ -59,10 +62,28 @@ pub fn set(name: &str, value: &str) {
 
 pub fn value_of(name: &str) -> Result<String> {
     let known = lock(&REMEMBERED).get(name).cloned().or_else(|| std::env::var(name).ok());
-    known.ok_or_else(|| {
+    known.inspect(|value| hide(value)).ok_or_else(|| {
         Error::new(format!("the environment variable {name} is not set"))
             .with_help("the project reads a secret from it")
     })
+}
+
+pub fn hide(secret: &str) {
+    // Masking something shorter would garble messages without hiding much.
+    if secret.len() >= 4 {
+        lock(&HIDDEN).extend([
+            secret.to_owned(),
+            percent_encoded(secret),
+            url::form_urlencoded::byte_serialize(secret.as_bytes()).collect(),
+        ]);
+    }
+}
+
+/// `text` without any secret that has been used. Servers like to quote what they refuse.
+pub fn scrubbed(text: &str) -> String {
+    let mut secrets: Vec<_> = lock(&HIDDEN).iter().cloned().collect();
+    secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
 }
 
 /// The names in each `${NAME}` of `text`.
@@ -143,6 +164,15 @@ fn replace_in_url(url: &str, replace: impl Fn(&str, &str) -> String) -> String {
     )
 }
 
+/// `value` as a project may hold it, if it is a secret.
+pub fn referenced(hint: &str, value: &str) -> String {
+    if value.is_empty() || references(value).next().is_some() {
+        value.to_owned()
+    } else {
+        remember(hint, value)
+    }
+}
+
 /// `url` as a project may hold it: its secrets are remembered, and references stand for them.
 pub fn referenced_url(url: &str) -> String {
     replace_in_url(url, |name, value| remember(name, &percent_decoded(value)))
@@ -153,6 +183,6 @@ pub struct ShownUrl<'a>(pub &'a str);
 
 impl fmt::Display for ShownUrl<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&replace_in_url(self.0, |_, _| "***".to_owned()))
+        f.write_str(&scrubbed(&replace_in_url(self.0, |_, _| "***".to_owned())))
     }
 }

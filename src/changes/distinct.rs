@@ -62,7 +62,7 @@ pub fn distinct(
 }
 
 /// Gives `visit` the field's value in each item, with the number of the item's parent.
-pub(super) fn each_value(
+pub fn each_value(
     project: &Project,
     name: &str,
     field: &Field,

@@ -11,8 +11,8 @@ mod reparent;
 mod types;
 
 pub use choices::Choice;
-pub use distinct::{Distinct, distinct};
-pub use hoist::{Hoisting, restore};
+pub use distinct::{Distinct, distinct, each_value};
+pub use hoist::{Hoisting, position_in, restore};
 pub use refresh::{compare, refresh};
 pub use reparent::reparent;
 

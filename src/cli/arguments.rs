@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::project::{Arrays, Format, Mode, OnError, OnNewField};
+use crate::output::Dialect;
+use crate::project::{Arrays, Format, Mode, Nesting, OnError, OnNewField};
 
 /// Turns nested JSON into relational tables.
 ///
@@ -108,6 +109,12 @@ pub enum Command {
     },
     /// Validate a project without reading data
     Check { project: PathBuf },
+    /// Print the CREATE TABLE statements for a project
+    Ddl {
+        project: PathBuf,
+        #[arg(long)]
+        dialect: Dialect,
+    },
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -129,6 +136,12 @@ pub struct Common {
     /// The encoding of input without a byte order mark [default: utf-8]
     #[arg(long, value_name = "NAME")]
     pub encoding: Option<String>,
+    /// Read the input as YAML, whatever its name
+    #[arg(long)]
+    pub yaml: bool,
+    /// A value for `{NAME}` in a request; may be repeated
+    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = variable)]
+    pub variables: Vec<(String, String)>,
     /// How many threads [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
@@ -182,9 +195,6 @@ pub struct DetectOptions {
     /// A text that means NULL; may be repeated
     #[arg(long = "null", value_name = "TEXT", allow_hyphen_values = true)]
     pub nulls: Vec<String>,
-    /// Remove the character U+0000, which PostgreSQL cannot store
-    #[arg(long)]
-    pub strip_nul: bool,
     /// Recognise well-known spellings of dates and times
     #[arg(long)]
     pub parse_dates: bool,
@@ -217,6 +227,21 @@ pub struct RunOptions {
     /// Write only this table
     #[arg(long)]
     pub table: Option<String>,
+    /// The PostgreSQL schema
+    #[arg(long)]
+    pub schema: Option<String>,
+    /// What a JSON file's rows stand in
+    #[arg(long, value_name = "KIND")]
+    pub first_object: Option<Nesting>,
+    /// What a child's rows stand in, in JSON
+    #[arg(long, value_name = "KIND")]
+    pub nested_object: Option<Nesting>,
+    /// The key of a JSON file's named object
+    #[arg(long, value_name = "NAME")]
+    pub root_name: Option<String>,
+    /// Remove the character U+0000, which PostgreSQL cannot store
+    #[arg(long)]
+    pub strip_nul: bool,
     /// The delimiter of CSV
     #[arg(long, value_name = "CHARACTER")]
     pub delimiter: Option<char>,
@@ -238,4 +263,10 @@ pub struct RunOptions {
     /// Write what the run did to this file, as JSON
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
+}
+
+fn variable(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=')
+        .map(|(name, value)| (name.to_owned(), value.to_owned()))
+        .ok_or("expected NAME=VALUE")
 }

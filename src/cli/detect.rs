@@ -29,8 +29,13 @@ pub fn detect(
     let inputs = common.open(&settings, &[], &terminal)?;
     output.map_or(Ok(()), |file| spare_inputs(file, &inputs.files()))?;
     let mut project = options.propose(settings, &inputs, &terminal)?;
+    for name in project.secret_names().iter().filter(|name| std::env::var_os(name).is_none()) {
+        say(&format!(
+            "The project holds no secret; set the environment variable {name} to run it."
+        ));
+    }
     output.and_then(Path::parent).inspect(|folder| project.move_to(folder));
-    project.output.to = Some("out".to_owned());
+    project.output.to = Some(Project::USUAL_TARGET.to_owned());
     let Some(file) = output else { return print(project.to_string()) };
     project.save(file)?;
     let placed = project.placed();
@@ -62,7 +67,8 @@ impl DetectOptions {
             preprocessor: None,
             trim: self.trim,
             nulls: self.nulls.clone(),
-            strip_nul: self.strip_nul,
+            strip_nul: false,
+            yaml: common.yaml,
             date_format: self.date_format.clone(),
             time_format: self.time_format.clone(),
             datetime_format: self.datetime_format.clone(),
@@ -90,7 +96,7 @@ impl DetectOptions {
                 .transpose()?,
         };
         Ok(Project {
-            source: Some(Source::files(inputs.to_vec())),
+            source: Some(Source::named(inputs)),
             reading,
             detection,
             ignore: patterns(&self.exclude)?,

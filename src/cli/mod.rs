@@ -105,6 +105,16 @@ fn dispatch(command: Command) -> Result<Done> {
             ));
             Ok(Done::Cleanly)
         }
+        Command::Ddl { project, dialect } => {
+            let project = Project::load(project)?;
+            let merges = project.output.mode == Some(crate::project::Mode::Merge);
+            print(crate::output::script(
+                &crate::engine::Plan::compile(&project)?.tables,
+                dialect,
+                project.output.schema.as_deref(),
+                merges,
+            ))
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "rowsmith", &mut script);
@@ -131,7 +141,16 @@ impl Common {
     fn open(&self, project: &Project, inputs: &[String], terminal: &Terminal) -> Result<Inputs> {
         let mut project = project.clone();
         project.reading.encoding = self.encoding.clone().or(project.reading.encoding);
-        open(&project, &Opening { inputs: inputs.to_vec() }, &terminal.control)
+        project.reading.yaml |= self.yaml;
+        open(
+            &project,
+            &Opening {
+                inputs: inputs.to_vec(),
+                variables: self.variables.clone(),
+                ..Opening::default()
+            },
+            &terminal.control,
+        )
     }
 }
 

@@ -5,8 +5,9 @@ use std::path::Path;
 use super::arguments::Subject;
 use super::{Done, print, terminal};
 use crate::changes::{self, Change, Hoisting};
+use crate::disk::{create_unused, write_atomically};
 use crate::error::{Error, Result};
-use crate::project::{Project, has_comments, write_atomically};
+use crate::project::{Project, has_comments};
 use crate::words::{counted, grouped, shortened};
 
 pub fn refresh(subject: &Subject, apply: bool, json: bool) -> Result<Done> {
@@ -75,14 +76,7 @@ fn save(project: &Project, file: &Path) -> Result<()> {
         return Err(Error::new(format!("the changed project would not be valid: {problem}")));
     }
     if let Some(text) = std::fs::read_to_string(file).ok().filter(|text| has_comments(text)) {
-        let mut names = (1..).map(|number| {
-            file.with_added_extension(if number == 1 {
-                "bak".to_owned()
-            } else {
-                format!("{number}.bak")
-            })
-        });
-        let copy = names.find(|name| !name.exists()).unwrap_or_default();
+        let (_, copy) = create_unused(&file.with_added_extension("bak"))?;
         write_atomically(&copy, text.as_bytes())?;
         terminal::say(&format!(
             "Saving drops comments, so the old file is kept as {}. A `note` survives saving.",

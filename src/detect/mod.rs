@@ -11,10 +11,10 @@ pub use entry::{Candidate, candidates, link_to_document};
 pub use shape::Proposer;
 
 use crate::error::{Error, Result};
-use crate::path::Pattern;
+use crate::path::{Path, Pattern};
 use crate::pipeline::Control;
 use crate::profile::Profile;
-use crate::project::Project;
+use crate::project::{Project, Transaction};
 use crate::source::Inputs;
 
 /// Reads all of `inputs` and gives `settings` the transactions that they need.
@@ -46,4 +46,34 @@ pub fn propose(profile: &Profile, settings: &Project, stem: &str) -> Result<Proj
         )),
         None => Ok(project),
     }
+}
+
+/// Adds a transaction for the list at `path`, with the fields that its items have in the sample.
+/// Gives the name that it got.
+pub fn add_list(
+    project: &mut Project,
+    profile: &Profile,
+    parent: Option<&str>,
+    path: Path,
+    name: Option<&str>,
+) -> String {
+    let outer = parent.and_then(|parent| project.steps_to(parent)).unwrap_or_default();
+    let mut new = Transaction::new("", path);
+    let steps = [outer.clone(), new.steps(parent.is_none())].concat();
+    project.remove_ignore(&steps);
+    let proposer = Proposer::new(project);
+    let follow = |steps| profile.root.follow(steps).unwrap_or_default();
+    let list = follow(&steps[..steps.len().saturating_sub(1)]);
+    new = Transaction {
+        path: new.path,
+        ..proposer.list(&list, &steps, &follow(&outer), outer.len(), parent.is_none())
+    };
+    new.name = name.unwrap_or_default().to_owned();
+    proposer.name_tables(
+        std::slice::from_mut(&mut new),
+        &outer,
+        "records",
+        &mut project.transaction_names(),
+    );
+    project.add_transaction(parent, new)
 }

@@ -51,7 +51,7 @@ impl<'a> Proposer<'a> {
 
     /// The transaction for the list at `steps`, which end in `[]` or `{}`.
     /// `around` is the item or document that holds it, `depth` steps from the root.
-    pub(super) fn list(
+    pub fn list(
         &self,
         list: &Node,
         steps: &[Step],

@@ -46,6 +46,9 @@ pub struct Table {
     pub parent: Option<(usize, usize)>,
     /// Whether rows are repeated for children, so that `#id` is not unique.
     pub repeats: bool,
+    pub recurs: bool,
+    /// Whether a parent's row and `#index` identify a row.
+    pub has_one_list: bool,
     /// Whether it has the document's loose values.
     pub is_loose: bool,
 }
@@ -59,6 +62,8 @@ pub struct Column {
     pub key: bool,
     /// What the column says about the table's own row.
     pub meta: Option<Meta>,
+    /// Whether it is some transaction's `#id`.
+    pub is_id: bool,
     /// The transaction and the field in it.
     pub field: (usize, usize),
     /// The count in `Batch::counts` that its cells continue from.
@@ -114,6 +119,10 @@ pub(super) struct HoistPlan {
 }
 
 impl Table {
+    pub fn keys(&self) -> Vec<usize> {
+        (0..self.columns.len()).filter(|at| self.columns[*at].key).collect()
+    }
+
     /// The column that holds `meta` for the table's own rows.
     pub fn column_of(&self, meta: Meta) -> Option<usize> {
         self.columns.iter().position(|column| column.meta == Some(meta))
@@ -192,6 +201,9 @@ impl Plan {
                 transaction: at,
                 parent: parent_table,
                 repeats: false,
+                recurs: transaction.recurs.is_some(),
+                has_one_list: transaction.recurs.is_none()
+                    && steps.iter().filter(|step| step.is_list()).count() == 1,
                 is_loose,
             });
         }
@@ -294,10 +306,11 @@ fn column(field: &Field, placed: &[Placed], (transaction, number): (usize, usize
         ty: field.ty,
         digits: field.digits.unwrap_or(DEFAULT_DIGITS),
         nanoseconds: field.nanoseconds,
-        key: field.key,
+        key: field.key && !placed[transaction].transaction.repeats_parent,
         meta: path
             .as_meta()
             .filter(|_| path.base == Base::Item && !placed[transaction].transaction.repeats_parent),
+        is_id: path.as_meta() == Some(Meta::Id),
         field: (transaction, number),
         counter,
     }

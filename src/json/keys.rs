@@ -29,10 +29,6 @@ impl Cursor {
 }
 
 impl KeyMap {
-    pub fn len(&self) -> usize {
-        self.entries.len()
-    }
-
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }

@@ -104,6 +104,25 @@ impl FileSet {
         Ok((FileSet::File(staging, name.into()), staged))
     }
 
+    /// For a file that is changed in place once it exists: a set to build it in if it does not,
+    /// and the file to open.
+    pub fn new_or_existing(file: &Path) -> Result<(Option<FileSet>, PathBuf)> {
+        let (set, staged) = FileSet::single(file, &[])?;
+        // Two runs must not both take the file for new.
+        while let (FileSet::File(staging, name), false) = (&set, file.exists()) {
+            std::fs::File::create(&staged).cannot("write", file)?;
+            if !staging.has_rival(name).cannot("write", file)? && !file.exists() {
+                return Ok((Some(set), staged));
+            }
+            fs::remove_file(&staged).cannot("write", file)?;
+            std::thread::sleep(std::time::Duration::from_millis(
+                20 + u64::from(std::process::id() % 50),
+            ));
+            staging.clear_leftovers(false).cannot("write", file)?;
+        }
+        Ok((None, file.to_owned()))
+    }
+
     pub fn commit(
         self,
         sinks: impl IntoIterator<Item = Sink>,

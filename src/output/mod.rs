@@ -2,17 +2,26 @@
 
 mod arrow;
 mod csv;
+mod ddl;
+mod excel;
 mod feed;
 mod file_set;
 mod json;
 mod legal;
+mod load;
+mod merge;
 mod parquet;
+mod postgres;
+mod postgres_connect;
+mod postgres_limits;
 mod sink;
+mod sqlite;
 mod staging;
 mod target;
 mod text;
 
 pub use arrow::{ArrowOutput, ViaArrow};
+pub use ddl::{Dialect, script};
 pub use feed::{Totals, feed};
 pub use file_set::spare_inputs;
 pub use target::Target;

@@ -79,6 +79,16 @@ impl Staging {
         Ok(())
     }
 
+    /// Whether another run is building the file `name` too.
+    pub fn has_rival(&self, name: &Path) -> io::Result<bool> {
+        let is_rival = |run: &fs::DirEntry| {
+            Some(&*run.file_name()) != self.own.path().file_name()
+                && run.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes())
+                && run.path().join("new").join(name).exists()
+        };
+        Ok(fs::read_dir(&self.folder)?.flatten().any(|run| is_rival(&run)))
+    }
+
     /// Puts one file in place, in one step.
     pub fn replace(&self, name: impl AsRef<Path>) -> io::Result<()> {
         let target = self.folder.join(&name);

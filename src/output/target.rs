@@ -8,17 +8,24 @@ use clap::ValueEnum;
 use super::Output;
 use super::arrow::{IpcFiles, ViaArrow};
 use super::csv::Csv;
+use super::excel::Excel;
 use super::file_set::{Destination, FileSet};
 use super::json::{JsonLines, NestedJson, Tree};
 use super::parquet::ParquetFiles;
+use super::postgres::Postgres;
+use super::sqlite::Sqlite;
 use super::text::TextFiles;
 use crate::engine::Table;
 use crate::error::{Error, Result};
 use crate::project::{self, Format, Mode};
+use crate::secrets::ShownUrl;
 
-#[derive(Clone, Debug, PartialEq)]
 pub enum Target {
     Files(Destination, Format),
+    Excel(PathBuf),
+    Sqlite(PathBuf),
+    /// The URL, which may have a password in it.
+    Postgres(String),
 }
 
 impl Target {
@@ -37,10 +44,19 @@ impl Target {
             _ if to == "-" => {
                 Target::Files(Destination::Stdout, options.format.unwrap_or_default())
             }
+            _ if to.starts_with("postgres://") || to.starts_with("postgresql://") => {
+                Target::Postgres(to.to_owned())
+            }
             _ if to.trim().is_empty() || to.contains("://") => {
                 return Err(Error::usage(
                     "the target must be a folder, a file, a postgres:// URL or `-`",
                 ));
+            }
+            _ if extension == Some("xlsx") => Target::Excel(path),
+            _ if matches!(extension, Some("sqlite" | "sqlite3" | "db")) => Target::Sqlite(path),
+            _ if extension == Some("xls") => {
+                return Err(Error::usage("the old .xls format is not written")
+                    .with_help("name a .xlsx file"));
             }
             (None, format) => Target::Files(Destination::Folder(path), format.unwrap_or_default()),
             (Some(named), Some(format)) if named.extension() != format.extension() => {
@@ -62,7 +78,7 @@ impl Target {
     }
 
     pub fn is_database(&self) -> bool {
-        false
+        matches!(self, Target::Sqlite(_) | Target::Postgres(_))
     }
 
     /// Whether its name leaves the format open.
@@ -73,7 +89,9 @@ impl Target {
     /// The file or folder, where there is one.
     pub fn path(&self) -> Option<&Path> {
         match self {
-            Target::Files(Destination::Folder(path) | Destination::File(path), _) => Some(path),
+            Target::Files(Destination::Folder(path) | Destination::File(path), _)
+            | Target::Excel(path)
+            | Target::Sqlite(path) => Some(path),
             _ => None,
         }
     }
@@ -94,7 +112,14 @@ impl Target {
         inputs: &[PathBuf],
         threads: usize,
     ) -> Result<Box<dyn Output>> {
-        let Target::Files(to, format) = self;
+        let (to, format) = match self {
+            Target::Files(to, format) => (to, format),
+            Target::Excel(file) => return Ok(Box::new(Excel::open(file, tables, inputs)?)),
+            Target::Sqlite(file) => {
+                return Ok(Box::new(Sqlite::open(file, &tables, options.mode, inputs)?));
+            }
+            Target::Postgres(url) => return Ok(Box::new(Postgres::open(url, &tables, options)?)),
+        };
         let create = |names: Vec<&String>| FileSet::create(to, &names, format.extension(), inputs);
         let per_table = || create(tables.iter().map(|table| &table.name).collect());
         Ok(match format {
@@ -122,9 +147,10 @@ impl Target {
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.path() {
-            Some(path) => path.display().fmt(f),
-            None => f.write_str("standard output"),
+        match (self, self.path()) {
+            (Target::Postgres(url), _) => ShownUrl(url).fmt(f),
+            (_, Some(path)) => path.display().fmt(f),
+            _ => f.write_str("standard output"),
         }
     }
 }

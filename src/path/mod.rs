@@ -6,7 +6,7 @@ mod print;
 mod typed;
 
 pub use parse::PathError;
-pub use pattern::Pattern;
+pub use pattern::{Pattern, glob_matches};
 pub use typed::read_typed;
 
 use serde::{Deserialize, Serialize};

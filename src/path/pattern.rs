@@ -111,7 +111,7 @@ impl Step {
 }
 
 /// Whether `text` matches `glob`, in which only `*` is special.
-fn glob_matches(glob: &[u8], text: &[u8]) -> bool {
+pub fn glob_matches(glob: &[u8], text: &[u8]) -> bool {
     let mut pieces = glob.split(|byte| *byte == b'*');
     let Some(mut rest) = pieces.next().and_then(|first| text.strip_prefix(first)) else {
         return false;

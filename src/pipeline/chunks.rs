@@ -57,7 +57,7 @@ impl<'a> Chunks<'a> {
 
     /// About how many chunks there will be.
     pub(super) fn size_hint(&self) -> Option<usize> {
-        Some(self.inputs.total_size()? as usize / self.chunk_bytes + self.inputs.known().len())
+        self.inputs.extent().map(|(inputs, size)| size as usize / self.chunk_bytes + inputs)
     }
 
     pub fn next(&mut self, spare: &mut Vec<u8>) -> Result<Option<Chunk>> {

@@ -48,9 +48,7 @@ impl Profile {
                     match units.next(&mut tape) {
                         Ok(None) => break,
                         Ok(Some(Unit::Skeleton)) => {}
-                        Ok(Some(_)) => {
-                            drop(observer.add_at(&mut root, &mut tape, units.root, true))
-                        }
+                        Ok(Some(_)) => _ = observer.add_at(&mut root, &mut tape, units.root, true),
                         Err(broken)
                             if broken.line.is_some() && project.on_error == OnError::Reject => {}
                         Err(broken) => return Err(broken.error),

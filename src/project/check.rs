@@ -66,6 +66,15 @@ impl Project {
         problems
     }
 
+    /// Refuses an edit of `before` that adds a problem. Those that it had already may stay.
+    pub(crate) fn no_worse_than(&self, before: &Project) -> crate::Result<()> {
+        let problems = self.problems();
+        let old = if problems.is_empty() { Vec::new() } else { before.problems() };
+        let new =
+            problems.iter().find(|problem| problems.len() > old.len() && !old.contains(problem));
+        new.map_or(Ok(()), |problem| Err(crate::Error::new(&problem.cause)))
+    }
+
     fn setting_faults(&self, transactions: usize) -> Vec<String> {
         let mut faults: Vec<_> =
             Type::ALL.into_iter().filter_map(|ty| self.reading.format(ty).err()).collect();

@@ -1,6 +1,5 @@
 //! Loads and saves project files, with errors that point at the place.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::{fs, path};
@@ -8,6 +7,7 @@ use std::{fs, path};
 use serde::Deserialize;
 
 use super::{Problem, Project, VERSION, layout};
+use crate::disk::write_atomically;
 use crate::error::{Context, Error, Location, Position, Result};
 use crate::words;
 
@@ -40,6 +40,7 @@ impl Project {
         }
         let mut project = Project::parse(&text, &file.display().to_string())?;
         project.folder = file.parent().unwrap_or(file).to_owned();
+        project.file = Some(file.to_owned());
         Ok((project, text.into_owned()))
     }
 
@@ -122,28 +123,6 @@ fn relative_to(file: &Path, folder: &Path) -> String {
     let rest = rest.iter().map(|part| part.to_string_lossy());
     let parts: Vec<_> = std::iter::repeat_n("..".into(), up).chain(rest).collect();
     if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
-}
-
-/// Replaces `file` in one step, through a link and with the permissions that it had.
-pub fn write_atomically(file: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let file = fs::canonicalize(file).or_else(|_| path::absolute(file))?;
-        let folder = file.parent().unwrap_or(&file);
-        if fs::metadata(&file).is_ok_and(|it| !it.is_file()) {
-            return fs::write(&file, bytes);
-        }
-        fs::create_dir_all(folder)?;
-        let mut draft =
-            tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
-        if let Ok(old) = fs::metadata(&file) {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        draft.write_all(bytes)?;
-        draft.as_file().sync_all()?;
-        draft.persist(&file)?;
-        Ok(())
-    };
-    write().cannot("write", file)
 }
 
 /// Whether saving over `text` would drop comments.

@@ -33,6 +33,7 @@ impl fmt::Display for Project {
             on_new_field,
             output,
             folder: _,
+            file: _,
         } = self;
         let mut layout = Layout { out, depth: 0 };
         layout.block("Project(", ")", |it| {

@@ -7,15 +7,18 @@ mod layout;
 mod mapping;
 pub mod names;
 mod output;
+mod secret;
 mod settings;
 mod source;
+mod web;
 
 pub use check::Problem;
-pub use file::{has_comments, write_atomically};
+pub use file::has_comments;
 pub use mapping::{Extras, Field, Header, Hoist, Placed, Transaction, steps_from_root};
 pub use output::*;
 pub use settings::{Arrays, Detection, OnError, OnNewField, Reading};
 pub use source::*;
+pub use web::*;
 
 use std::path::PathBuf;
 
@@ -53,6 +56,14 @@ pub struct Project {
     /// The folder that file paths in the project are relative to.
     #[serde(skip)]
     pub(crate) folder: PathBuf,
+    /// The file that it was loaded from, beside which `{last_run}` is kept.
+    #[serde(skip)]
+    pub(crate) file: Option<PathBuf>,
+}
+
+impl Project {
+    /// Where a newly detected project writes.
+    pub(crate) const USUAL_TARGET: &str = "out";
 }
 
 impl Default for Project {
@@ -70,6 +81,7 @@ impl Default for Project {
             on_new_field: OnNewField::default(),
             output: Output::default(),
             folder: PathBuf::new(),
+            file: None,
         }
     }
 }

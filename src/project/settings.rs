@@ -13,6 +13,9 @@ use crate::value::{DateFormat, Recognizer, Rules, Type};
 pub struct Reading {
     #[serde(skip_serializing_if = "is_default")]
     pub encoding: Option<String>,
+    /// Inputs are YAML whatever their names say.
+    #[serde(skip_serializing_if = "is_default")]
+    pub yaml: bool,
     /// JavaScript that turns each input's text, `message`, into the JSON to read, `value`.
     #[serde(skip_serializing_if = "is_default")]
     pub preprocessor: Option<String>,

@@ -5,6 +5,7 @@ mod reader;
 mod rejects;
 mod report;
 mod rows;
+mod upstream;
 
 pub use open::{Opening, open};
 pub use reader::{Batches, Reader};
@@ -18,7 +19,7 @@ use crate::engine::{Plan, Purpose, Table};
 use crate::error::{Error, Result};
 use crate::output::{Committing, Output, Target, Totals, feed};
 use crate::pipeline::Control;
-use crate::project::{OnNewField, Project};
+use crate::project::{Mode, OnNewField, Project};
 use crate::source::Inputs;
 use crate::{secrets, words};
 use rejects::Rejects;
@@ -50,6 +51,14 @@ pub fn target(project: &Project, started: jiff::Timestamp) -> Result<Target> {
 pub fn run(project: &Project, inputs: &Inputs, control: &Control) -> Result<Report> {
     let started = jiff::Timestamp::now();
     let target = target(project, started)?;
+    let keeps_earlier_runs = matches!(project.output.mode, Some(Mode::Append | Mode::Merge))
+        || project.output.to.as_ref().is_some_and(|to| to.contains("{run}"));
+    if let Some(what) =
+        inputs.consumption().filter(|_| !keeps_earlier_runs || project.output.table.is_some())
+    {
+        return Err(Error::new(format!("this source {what}, so its output must keep every table of earlier runs"))
+            .with_help("use a database with `append` or `merge`, or put `{run}` in the target's name; and write all tables"));
+    }
     let (project, added) = with_new_fields(project, inputs, control)?;
     let mut plan = Plan::compile(&project)?;
     let tables = chosen_tables(&plan, project.output.table.as_deref())?;
@@ -67,7 +76,19 @@ pub fn run(project: &Project, inputs: &Inputs, control: &Control) -> Result<Repo
     let committed = output
         .commit(&committing)
         .inspect_err(|_| drop(rejects.as_ref().map(std::fs::remove_file)))?;
-    let report = Report::new(&project, &plan, &tables, &totals, &committed);
+    let mut report = Report::new(&project, &plan, &tables, &totals, &committed);
+    if let Some(what) = inputs.consumption() {
+        let outcome = if report.left_behind.is_empty() {
+            inputs.consume()
+        } else {
+            Err(Error::new("values were left behind"))
+        };
+        report.warnings.extend(outcome.err().map(|why| {
+            format!(
+                "The source normally {what}, but the next run will read the same input again: {why}"
+            )
+        }));
+    }
     Ok(Report {
         target: target.to_string(),
         added,

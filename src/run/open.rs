@@ -1,27 +1,174 @@
 //! Turns a project's source into inputs.
 
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 
-use crate::error::{Error, Result};
+use crate::disk::write_atomically;
+use crate::error::{Context, Error, Result};
 use crate::pipeline::Control;
-use crate::project::{Project, Source};
-use crate::source::{self, Inputs};
+use crate::project::{Email, Http, Project, Source, is_url};
+use crate::source::{self, Inputs, Log, Mailbox, Web};
+use crate::sync::lock;
+
+/// How many pages or messages the editor works on.
+const SAMPLE_PAGES: usize = 3;
+const SAMPLE_MESSAGES: usize = 20;
+
+const LAST_RUN: &str = "last_run";
+const BEFORE_ANY_RUN: &str = "1970-01-01T00:00:00Z";
 
 /// What a caller adds to a project's source.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Opening {
-    /// Files, folders, globs or `-` that replace the source, relative to the current folder.
+    /// Files, folders, globs, URLs or `-` that replace the source, relative to the current folder.
     pub inputs: Vec<String>,
+    pub variables: Vec<(String, String)>,
+    /// Take only the start of a remote source.
+    pub is_sample: bool,
+    pub log: Option<Log>,
+    /// How many projects are reading one another to get here.
+    pub depth: usize,
 }
 
-pub fn open(project: &Project, opening: &Opening, _control: &Control) -> Result<Inputs> {
-    let (paths, folder) = match &project.source {
-        _ if !opening.inputs.is_empty() => (&opening.inputs, Path::new("")),
-        Some(Source::File { paths }) => (paths, project.folder.as_path()),
+impl Opening {
+    pub fn sample() -> Opening {
+        Opening { is_sample: true, ..Opening::default() }
+    }
+
+    fn most(&self, in_sample: usize) -> usize {
+        if self.is_sample { in_sample } else { usize::MAX }
+    }
+}
+
+/// Opening consumes nothing: only a committed run does.
+pub fn open(project: &Project, opening: &Opening, control: &Control) -> Result<Inputs> {
+    let named = (!opening.inputs.is_empty()).then(|| Source::named(&opening.inputs));
+    let folder = if named.is_some() { Path::new("") } else { &project.folder };
+    match named.as_ref().or(project.source.as_ref()) {
         None => {
-            return Err(Error::usage("the project has no source")
-                .with_help("name an input after the project"));
+            Err(Error::usage("the project has no source")
+                .with_help("name an input after the project"))
         }
+        Some(Source::File { paths, .. }) if paths.iter().any(|path| is_url(path)) => {
+            files_and_urls(project, paths, folder, opening, control)
+        }
+        Some(Source::File { paths, move_to }) => {
+            let inputs = Inputs::listed(source::expand(paths, folder)?, &project.reading);
+            let Some(done) = move_to.as_ref().map(|done| folder.join(done)) else {
+                return Ok(inputs);
+            };
+            let files = inputs.files();
+            if let Some(moved) = files.iter().find(|file| file.starts_with(&done)) {
+                return Err(Error::new(format!(
+                    "{} is an input, but lies in the folder that inputs are moved to",
+                    moved.display()
+                )));
+            }
+            Ok(inputs.consumed_by("moves its files away", source::move_files(files, done)))
+        }
+        Some(Source::Http(http)) => service(project, http, opening, control),
+        Some(Source::Email(email)) => mailbox(project, email, opening),
+        Some(Source::Transaction { project: file, transaction, field }) => Ok(Inputs::listed(
+            super::upstream::documents(&folder.join(file), transaction, field, opening, control)?,
+            &project.reading,
+        )),
+    }
+}
+
+fn web(
+    project: &Project,
+    http: &Http,
+    variables: &[(String, String)],
+    opening: &Opening,
+    control: &Control,
+) -> Result<Web> {
+    let control = control.clone();
+    Web::new(
+        http,
+        variables,
+        &project.reading,
+        Arc::new(move || control.check()),
+        opening.log.clone(),
+    )
+}
+
+fn files_and_urls(
+    project: &Project,
+    paths: &[String],
+    folder: &Path,
+    opening: &Opening,
+    control: &Control,
+) -> Result<Inputs> {
+    let inputs = |path: &String| -> Result<Box<dyn Iterator<Item = _> + Send>> {
+        Ok(match is_url(path) {
+            true => Box::new(
+                web(
+                    project,
+                    &Http { url: path.clone(), ..Http::default() },
+                    &opening.variables,
+                    opening,
+                    control,
+                )?
+                .take(opening.most(SAMPLE_PAGES)),
+            ),
+            false => {
+                Box::new(source::expand(std::slice::from_ref(path), folder)?.into_iter().map(Ok))
+            }
+        })
     };
-    Ok(Inputs::listed(source::expand(paths, folder)?, &project.reading))
+    Ok(Inputs::fetched(
+        paths.iter().map(inputs).collect::<Result<Vec<_>>>()?.into_iter().flatten(),
+        usize::MAX,
+        &project.reading,
+    ))
+}
+
+fn service(project: &Project, http: &Http, opening: &Opening, control: &Control) -> Result<Inputs> {
+    let has = |variables: &[(String, String)]| variables.iter().any(|(name, _)| name == LAST_RUN);
+    let is_incremental =
+        http.uses(LAST_RUN) || http.steps.iter().any(|step| step.url.contains("{last_run}"));
+    let state =
+        project.file.as_ref().filter(|_| is_incremental).map(|file| file.with_extension(LAST_RUN));
+    let kept = state
+        .as_ref()
+        .filter(|file| file.exists())
+        .map(|file| std::fs::read_to_string(file).cannot("read", file))
+        .transpose()?;
+    let last_run = kept
+        .map(|text| text.trim().to_owned())
+        .or((!has(&http.variables)).then(|| BEFORE_ANY_RUN.to_owned()));
+    let variables: Vec<_> = last_run
+        .map(|time| (LAST_RUN.to_owned(), time))
+        .into_iter()
+        .chain(opening.variables.clone())
+        .collect();
+    let inputs = Inputs::fetched(
+        web(project, http, &variables, opening, control)?,
+        opening.most(SAMPLE_PAGES),
+        &project.reading,
+    );
+    // Cut to the second, which errs towards reading a change twice rather than never.
+    let started = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ\n").to_string();
+    // A time given by hand may be later than the kept one, and must not make runs skip the gap.
+    Ok(match state.filter(|_| !has(&opening.variables)) {
+        Some(file) => inputs.consumed_by("advances `{last_run}`", move || {
+            write_atomically(&file, started.as_bytes())
+        }),
+        None => inputs,
+    })
+}
+
+fn mailbox(project: &Project, email: &Email, opening: &Opening) -> Result<Inputs> {
+    let mailbox = Arc::new(Mutex::new(Mailbox::open(email)?));
+    let messages = mailbox.clone();
+    let inputs = Inputs::fetched(
+        std::iter::from_fn(move || lock(&messages).next().transpose()),
+        opening.most(SAMPLE_MESSAGES),
+        &project.reading,
+    );
+    Ok(if email.delete {
+        inputs.consumed_by("deletes its mail", move || lock(&mailbox).delete_read())
+    } else {
+        inputs
+    })
 }

@@ -1,6 +1,6 @@
 //! The rejects file of one run. It appears only if the run succeeds, and never replaces another.
 
-use std::io::{ErrorKind, Seek, Write};
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::SpooledTempFile;
@@ -54,18 +54,7 @@ impl Rejects {
 
 fn write_new(mut lines: SpooledTempFile, wanted: &Path) -> std::io::Result<PathBuf> {
     wanted.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-    let (mut path, mut number) = (wanted.to_owned(), 1);
-    let mut file = loop {
-        match std::fs::File::create_new(&path) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
-            created => break created?,
-        }
-        let stem = wanted.file_stem().unwrap_or_default().display();
-        path = wanted.with_file_name(format!(
-            "{stem}-{number}.{}",
-            wanted.extension().unwrap_or("jsonl".as_ref()).display()
-        ));
-    };
+    let (mut file, path) = crate::disk::create_unused(wanted)?;
     lines.rewind()?;
     std::io::copy(&mut lines, &mut file)
         .and_then(|_| file.sync_all())

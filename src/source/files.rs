@@ -3,13 +3,9 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::Input;
+use super::{Input, unpack};
 use crate::error::{Context, Error, Result};
 use crate::words;
-
-/// What a folder gives. A file that is named, or that a glob matches, may have any extension.
-const EXTENSIONS: [&str; 10] =
-    ["json", "jsonl", "ndjson", "geojson", "har", "yaml", "yml", "gz", "zst", "zip"];
 
 fn is_glob(path: &str) -> bool {
     path.contains(['*', '?', '['])
@@ -28,7 +24,7 @@ pub fn expand(paths: &[String], folder: &Path) -> Result<Vec<Input>> {
         }
         for file in matching(path, folder)? {
             if seen.insert(std::path::absolute(&file).cannot("read", &file)?) {
-                inputs.push(input(file)?);
+                inputs.extend(unpack::entries(input(file)?)?);
             }
         }
     }
@@ -64,11 +60,8 @@ fn matching(path: &str, folder: &Path) -> Result<Vec<PathBuf>> {
 
 fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
     let is_input = |file: &PathBuf| {
-        let hidden = file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        let known = file
-            .extension()
-            .is_some_and(|own| EXTENSIONS.iter().any(|it| own.eq_ignore_ascii_case(it)));
-        known && !hidden && !file.is_dir()
+        file.file_name().is_some_and(|name| unpack::is_input(&name.to_string_lossy()))
+            && !file.is_dir()
     };
     let files: Vec<_> = list(folder).cannot("list", folder)?.into_iter().filter(is_input).collect();
     if files.is_empty() {
@@ -102,5 +95,33 @@ fn input(file: PathBuf) -> Result<Input> {
     let opened = file.clone();
     let input =
         Input::new(&name, move || Ok(Box::new(File::open(&opened).cannot("read", &opened)?)));
-    Ok(Input { size: Some(metadata.len()), file: Some(file), ..input })
+    Ok(Input {
+        size: Some(metadata.len()).filter(|_| !unpack::is_compressed(&name)),
+        file: Some(file),
+        ..input
+    })
+}
+
+/// Gives the work of moving `files` into `folder`. One that has changed by then stays where it is,
+/// and none replaces a file that was moved earlier.
+pub fn move_files(mut files: Vec<PathBuf>, folder: PathBuf) -> impl FnOnce() -> Result<()> {
+    let state = |file: &PathBuf| fs::metadata(file).ok().map(|it| (it.len(), it.modified().ok()));
+    files.dedup();
+    let states: Vec<_> = files.iter().map(state).collect();
+    move || {
+        fs::create_dir_all(&folder).cannot("make", &folder)?;
+        let moved = files.iter().zip(states).map(|(file, before)| {
+            if state(file) != before {
+                return Err(Error::new(format!("{} changed during the run", file.display())));
+            }
+            let (_, target) =
+                crate::disk::create_unused(&folder.join(file.file_name().unwrap_or_default()))
+                    .cannot("move", file)?;
+            // Renaming fails across file systems.
+            fs::rename(file, &target)
+                .or_else(|_| fs::copy(file, &target).and_then(|_| fs::remove_file(file)))
+                .cannot("move", file)
+        });
+        moved.collect::<Vec<_>>().into_iter().collect()
+    }
 }

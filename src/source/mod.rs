@@ -2,18 +2,28 @@
 
 mod decode;
 mod files;
+mod http;
+mod mail;
+mod script;
 mod spool;
+mod store;
+mod unpack;
+mod yaml;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::error::Result;
+use crate::error::{Context, Error, Result};
+use crate::limits;
 use crate::project::Reading;
 use crate::sync::lock;
-pub use files::expand;
+pub use files::{expand, move_files};
+pub use http::{Log, Web};
+pub use mail::Mailbox;
 use spool::Spool;
+pub use store::Store;
 
 pub type Reader = Box<dyn Read + Send>;
 
@@ -24,7 +34,10 @@ pub struct Input {
     /// How many bytes of JSON it holds, where that is known before reading.
     pub size: Option<u64>,
     pub file: Option<PathBuf>,
+    is_yaml: bool,
     content: Content,
+    /// The JSON that YAML or a script gave, so that it is made only once.
+    converted: Arc<OnceLock<Input>>,
 }
 
 #[derive(Clone)]
@@ -35,11 +48,17 @@ enum Content {
 
 impl Input {
     pub fn new(name: &str, open: impl Fn() -> Result<Reader> + Send + Sync + 'static) -> Input {
+        Input::of(name, Content::Opener(Arc::new(open)))
+    }
+
+    fn of(name: &str, content: Content) -> Input {
         Input {
             name: name.into(),
             size: None,
             file: None,
-            content: Content::Opener(Arc::new(open)),
+            is_yaml: unpack::is_yaml(name),
+            content,
+            converted: Arc::default(),
         }
     }
 
@@ -54,16 +73,20 @@ impl Input {
 
     /// A stream that comes only once.
     pub fn stream(name: &str, reader: Reader) -> Input {
-        Input {
-            name: name.into(),
-            size: None,
-            file: None,
-            content: Content::Stream(Spool::new(reader)),
-        }
+        Input::of(name, Content::Stream(Spool::new(reader)))
+    }
+
+    /// Decompressed, and in UTF-8.
+    fn open_text(&self, again: bool, reading: &Reading) -> Result<Reader> {
+        decode::to_utf8(
+            unpack::decompressed(self.open_raw(again)?, &self.name)?,
+            &self.name,
+            reading.encoding.as_deref(),
+        )
     }
 
     /// The bytes as they are. Unless `again`, a stream is not kept for another reading.
-    pub fn open_raw(&self, again: bool) -> Result<Reader> {
+    fn open_raw(&self, again: bool) -> Result<Reader> {
         match &self.content {
             Content::Opener(open) => open(),
             Content::Stream(spool) => Ok(spool.reader(again)),
@@ -73,18 +96,73 @@ impl Input {
 
 type Pending = Box<dyn Iterator<Item = Result<Input>> + Send>;
 
+type Consume = Box<dyn FnOnce() -> Result<()> + Send>;
+
 /// The inputs of a run in order. They are fetched as they are first needed, and only once.
 pub struct Inputs {
-    state: Mutex<(Vec<Result<Input>>, Pending)>,
+    known: Mutex<Vec<Result<Input>>>,
+    /// Locked apart from `known`, which must stay at hand while a page is fetched.
+    pending: Mutex<Option<Pending>>,
+    is_partial: AtomicBool,
+    most: usize,
     reading: Reading,
     again: AtomicBool,
+    store: Store,
+    /// What the source does once a run is committed, in words and in deed.
+    consumption: Option<(&'static str, Mutex<Option<Consume>>)>,
 }
 
 impl Inputs {
     pub fn listed(inputs: Vec<Input>, reading: &Reading) -> Inputs {
-        let inputs = inputs.into_iter().map(Ok).collect();
-        let state = Mutex::new((inputs, Box::new(std::iter::empty()) as Pending));
-        Inputs { state, reading: reading.clone(), again: AtomicBool::new(false) }
+        Inputs {
+            known: Mutex::new(inputs.into_iter().map(Ok).collect()),
+            pending: Mutex::new(None),
+            is_partial: AtomicBool::new(false),
+            most: usize::MAX,
+            reading: reading.clone(),
+            again: AtomicBool::new(false),
+            store: Store::default(),
+            consumption: None,
+        }
+    }
+
+    /// Takes no more than `most` from `inputs`.
+    pub fn fetched(
+        inputs: impl Iterator<Item = Result<Input>> + Send + 'static,
+        most: usize,
+        reading: &Reading,
+    ) -> Inputs {
+        Inputs {
+            pending: Mutex::new(Some(Box::new(inputs))),
+            most,
+            ..Inputs::listed(Vec::new(), reading)
+        }
+    }
+
+    /// `what` completes "this source …".
+    pub fn consumed_by(
+        self,
+        what: &'static str,
+        consume: impl FnOnce() -> Result<()> + Send + 'static,
+    ) -> Inputs {
+        Inputs { consumption: Some((what, Mutex::new(Some(Box::new(consume))))), ..self }
+    }
+
+    pub fn consumption(&self) -> Option<&'static str> {
+        self.consumption.as_ref().map(|(what, _)| *what)
+    }
+
+    /// Only a committed run may call this.
+    pub fn consume(&self) -> Result<()> {
+        self.consumption
+            .as_ref()
+            .and_then(|(_, consume)| lock(consume).take())
+            .map_or(Ok(()), |consume| consume())
+    }
+
+    /// Whether the source may have more than was taken.
+    pub fn is_partial(&self) -> bool {
+        self.is_partial.load(Ordering::Relaxed)
     }
 
     /// Must be said before the first reading, if there is to be a second.
@@ -93,30 +171,76 @@ impl Inputs {
     }
 
     pub fn get(&self, index: usize) -> Result<Option<Input>> {
-        let (known, pending) = &mut *lock(&self.state);
-        if index == known.len() && known.last().is_none_or(Result::is_ok) {
-            known.extend(pending.next());
-        }
-        known.get(index).cloned().transpose()
+        let known = || lock(&self.known).get(index).cloned();
+        known()
+            .or_else(|| {
+                let mut pending = lock(&self.pending);
+                if known().is_none() {
+                    self.is_partial
+                        .fetch_or(index >= self.most && pending.is_some(), Ordering::Relaxed);
+                    let next =
+                        pending.as_mut().filter(|_| index < self.most).and_then(Iterator::next);
+                    pending.take_if(|_| !matches!(next, Some(Ok(_))));
+                    lock(&self.known).extend(next);
+                }
+                known()
+            })
+            .transpose()
     }
 
     /// The input as UTF-8 JSON.
     pub fn open(&self, input: &Input) -> Result<Reader> {
-        let raw = input.open_raw(self.again.load(Ordering::Relaxed))?;
-        decode::to_utf8(raw, &input.name, self.reading.encoding.as_deref())
+        if let Some(converted) = input.converted.get() {
+            return converted.open_raw(true);
+        }
+        let (is_yaml, script) =
+            (input.is_yaml || self.reading.yaml, self.reading.preprocessor.as_ref());
+        let mut reader = input.open_text(self.again.load(Ordering::Relaxed), &self.reading)?;
+        if !is_yaml && script.is_none() {
+            return Ok(reader);
+        }
+        let mut text = String::new();
+        let size = (&mut reader)
+            .take(limits::RECORD_BYTES as u64 + 1)
+            .read_to_string(&mut text)
+            .context(|| format!("cannot read {}", input.name))?;
+        if size > limits::RECORD_BYTES {
+            return Err(Error::new(format!(
+                "{} is past the limit of 1 GiB for YAML or a preprocessor",
+                input.name
+            )));
+        }
+        text = if is_yaml { yaml::to_json(&text, &input.name)? } else { text };
+        text = script
+            .map_or(Ok(None), |script| script::run(script, &text, &input.name).map(Some))?
+            .unwrap_or(text);
+        let converted = self.store.put(&input.name, &mut text.as_bytes())?;
+        input.converted.get_or_init(|| converted).open_raw(true)
     }
 
     /// The inputs that are known so far.
     pub fn known(&self) -> Vec<Input> {
-        lock(&self.state).0.iter().flatten().cloned().collect()
+        lock(&self.known).iter().flatten().cloned().collect()
     }
 
     pub fn files(&self) -> Vec<PathBuf> {
         self.known().into_iter().filter_map(|input| input.file).collect()
     }
 
+    /// How many inputs there are and their size, if that is known.
+    pub fn extent(&self) -> Option<(usize, u64)> {
+        self.pending.try_lock().is_ok_and(|pending| pending.is_none()).then_some(())?;
+        let known = lock(&self.known);
+        known
+            .iter()
+            .flatten()
+            .map(|input| input.size)
+            .sum::<Option<u64>>()
+            .map(|size| (known.len(), size))
+    }
+
     pub fn total_size(&self) -> Option<u64> {
-        self.known().iter().map(|input| input.size).sum::<Option<u64>>().filter(|size| *size > 0)
+        self.extent().map(|(_, size)| size)
     }
 
     /// What to call a table that has no key to be named after: the file, or the folder of many.

@@ -45,6 +45,12 @@ impl FirstRows {
         (!is_null).then(|| &self.text[start as usize..end as usize])
     }
 
+    /// The first value of a field, if it is in this table.
+    pub fn first_value(&self, field: (usize, usize)) -> Option<&str> {
+        let column = self.table.columns.iter().position(|column| column.field == field)?;
+        (0..self.links.len()).find_map(|row| self.cell(row, column))
+    }
+
     /// Why the cell's value does not fit.
     pub fn misfit(&self, row: usize, column: usize) -> Option<&str> {
         self.misfits.get(&(row * self.table.columns.len() + column)).map(String::as_str)

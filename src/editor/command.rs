@@ -1,0 +1,231 @@
+//! Everything that the menus, the shortcuts and the palette can do.
+
+use eframe::egui::{self, Button, Key, KeyboardShortcut, Modifiers, Ui};
+
+use super::document::Document;
+use super::intent::Intent;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    Open,
+    OpenTyped,
+    Paste,
+    Connect,
+    Save,
+    SaveAs,
+    Close,
+    Quit,
+    Undo,
+    Redo,
+    AddField,
+    DeleteFields,
+    FieldDetails,
+    RenamePrefix,
+    Filter,
+    AddTransaction,
+    EditTransaction,
+    DeleteTransaction,
+    Hoist,
+    Palette,
+    ShowPreview,
+    ShowProblems,
+    ShowLastRun,
+    ZoomIn,
+    ZoomOut,
+    ZoomReset,
+    SystemTheme,
+    LightTheme,
+    DarkTheme,
+    Source,
+    Reading,
+    Detection,
+    Output,
+    Reload,
+    Refresh,
+    RefreshOther,
+    Run,
+    Cancel,
+    CopyAsShell,
+    Paths,
+    About,
+}
+
+use Command::*;
+
+/// Each menu in groups.
+pub const MENUS: [(&str, &[&[Command]]); 5] = [
+    ("File", &[&[Open, OpenTyped, Paste, Connect], &[Save, SaveAs], &[Close, Quit]]),
+    (
+        "Edit",
+        &[
+            &[Undo, Redo],
+            &[AddField, FieldDetails, RenamePrefix, DeleteFields, Filter],
+            &[AddTransaction, EditTransaction, Hoist, DeleteTransaction],
+        ],
+    ),
+    (
+        "View",
+        &[
+            &[Palette],
+            &[ShowPreview, ShowProblems, ShowLastRun],
+            &[ZoomIn, ZoomOut, ZoomReset],
+            &[SystemTheme, LightTheme, DarkTheme],
+        ],
+    ),
+    (
+        "Project",
+        &[
+            &[Source, Reading, Detection, Output],
+            &[Reload, Refresh, RefreshOther],
+            &[Run, Cancel, CopyAsShell],
+        ],
+    ),
+    ("Help", &[&[Paths, About]]),
+];
+
+impl Command {
+    pub fn all() -> impl Iterator<Item = Command> {
+        MENUS.iter().flat_map(|(_, groups)| groups.iter().copied().flatten().copied())
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Open => "Open…",
+            OpenTyped => "Open a path or URL…",
+            Paste => "Paste JSON…",
+            Connect => "Connect to a service or mailbox…",
+            Save => "Save",
+            SaveAs => "Save as…",
+            Close => "Close project",
+            Quit => "Quit",
+            Undo => "Undo",
+            Redo => "Redo",
+            AddField => "Add field",
+            DeleteFields => "Delete fields",
+            FieldDetails => "Field details…",
+            RenamePrefix => "Rename by prefix…",
+            Filter => "Filter fields",
+            AddTransaction => "Add transaction…",
+            EditTransaction => "Rename or edit transaction…",
+            DeleteTransaction => "Delete transaction",
+            Hoist => "Hoist into numbered columns…",
+            Palette => "Command palette…",
+            ShowPreview => "Show preview",
+            ShowProblems => "Show problems",
+            ShowLastRun => "Show last run",
+            ZoomIn => "Zoom in",
+            ZoomOut => "Zoom out",
+            ZoomReset => "Actual size",
+            SystemTheme => "Follow the system's theme",
+            LightTheme => "Light theme",
+            DarkTheme => "Dark theme",
+            Source => "Source…",
+            Reading => "Reading options…",
+            Detection => "Detection options…",
+            Output => "Output…",
+            Reload => "Reload the sample",
+            Refresh => "Refresh schema",
+            RefreshOther => "Refresh from other samples…",
+            Run => "Run",
+            Cancel => "Cancel the run",
+            CopyAsShell => "Copy command",
+            Paths => "Paths and keys…",
+            About => "About Rowsmith…",
+        }
+    }
+
+    pub fn shortcut(self) -> Option<KeyboardShortcut> {
+        const SHIFTED: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+        let (modifiers, key) = match self {
+            Open => (Modifiers::COMMAND, Key::O),
+            OpenTyped => (Modifiers::COMMAND, Key::L),
+            Save => (Modifiers::COMMAND, Key::S),
+            SaveAs => (SHIFTED, Key::S),
+            Close => (Modifiers::COMMAND, Key::W),
+            Quit => (Modifiers::COMMAND, Key::Q),
+            Undo => (Modifiers::COMMAND, Key::Z),
+            Redo => (SHIFTED, Key::Z),
+            AddField => (Modifiers::COMMAND, Key::N),
+            AddTransaction => (SHIFTED, Key::N),
+            FieldDetails => (Modifiers::COMMAND, Key::I),
+            Filter => (Modifiers::COMMAND, Key::F),
+            Palette => (Modifiers::COMMAND, Key::P),
+            ShowPreview => (Modifiers::COMMAND, Key::Num1),
+            ShowProblems => (Modifiers::COMMAND, Key::Num2),
+            ShowLastRun => (Modifiers::COMMAND, Key::Num3),
+            ZoomIn => (Modifiers::COMMAND, Key::Plus),
+            ZoomOut => (Modifiers::COMMAND, Key::Minus),
+            ZoomReset => (Modifiers::COMMAND, Key::Num0),
+            Refresh => (Modifiers::NONE, Key::F5),
+            Run => (Modifiers::COMMAND, Key::R),
+            Paths => (Modifiers::NONE, Key::F1),
+            _ => return None,
+        };
+        Some(KeyboardShortcut::new(modifiers, key))
+    }
+
+    /// The command whose keys were just pressed.
+    pub fn pressed(context: &egui::Context) -> Option<Command> {
+        let also = [
+            (Redo, KeyboardShortcut::new(Modifiers::COMMAND, Key::Y)),
+            (Palette, KeyboardShortcut::new(Modifiers::COMMAND, Key::K)),
+        ];
+        let mut all: Vec<_> = Command::all()
+            .filter_map(|command| Some((command, command.shortcut()?)))
+            .chain(also)
+            .collect();
+        // A shortcut without Shift also matches with it, so those that have it go first.
+        all.sort_by_key(|(_, shortcut)| !shortcut.modifiers.shift);
+        // While text is edited, undo belongs to the text.
+        let is_typing = context.text_edit_focused();
+        all.retain(|(command, _)| !is_typing || !matches!(command, Undo | Redo));
+        all.into_iter()
+            .find(|(_, shortcut)| context.input_mut(|input| input.consume_shortcut(shortcut)))
+            .map(|(command, _)| command)
+    }
+
+    /// Draws it as an item of a menu.
+    pub fn item(self, ui: &mut Ui, state: State, intents: &mut Vec<Intent>) {
+        let step = match self {
+            Undo => state.document.and_then(Document::undo_label),
+            Redo => state.document.and_then(Document::redo_label),
+            _ => None,
+        };
+        let label = step.map_or(self.label().to_owned(), |step| {
+            format!("{} {}", self.label(), step.to_lowercase())
+        });
+        let keys = self.shortcut().map(|it| ui.ctx().format_shortcut(&it)).unwrap_or_default();
+        if ui
+            .add_enabled(self.is_enabled(state), Button::new(&label).shortcut_text(keys))
+            .accessible_name(label)
+            .clicked()
+        {
+            intents.push(Intent::Command(self));
+        }
+    }
+
+    pub fn is_enabled(self, state: State) -> bool {
+        let is_mapped = state.document.is_some_and(|it| !it.project.transactions.is_empty());
+        match self {
+            Open | OpenTyped | Paste | Connect | Quit | Palette | ZoomIn | ZoomOut | ZoomReset
+            | SystemTheme | LightTheme | DarkTheme | Paths | About => true,
+            Close | Source | Reading | Detection | Reload => state.document.is_some(),
+            Undo => state.document.is_some_and(|it| it.undo_label().is_some()),
+            Redo => state.document.is_some_and(|it| it.redo_label().is_some()),
+            DeleteFields | FieldDetails => is_mapped && state.has_fields_selected,
+            Hoist => is_mapped && state.has_child_selected,
+            Cancel => state.is_running,
+            Run => is_mapped && !state.is_running,
+            _ => is_mapped,
+        }
+    }
+}
+
+/// What decides whether a command can be given.
+#[derive(Clone, Copy, Default)]
+pub struct State<'a> {
+    pub document: Option<&'a Document>,
+    pub has_fields_selected: bool,
+    pub has_child_selected: bool,
+    pub is_running: bool,
+}

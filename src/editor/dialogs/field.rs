@@ -1,0 +1,235 @@
+//! A field's further settings and what it holds; and renaming many by their prefix.
+
+use std::sync::Arc;
+
+use eframe::egui::{DragValue, Label, Ui};
+
+use super::{Dialog, Flow, focus_once, form};
+use crate::changes::{Distinct, distinct};
+use crate::editor::intent::{Context, Intent};
+use crate::editor::task::Task;
+use crate::editor::widgets::{title, weak};
+use crate::error::{Error, Result};
+use crate::project::{Field, Project, Transaction};
+use crate::value::Type;
+use crate::words::{counted, grouped, shortened};
+
+/// One transaction of a project, for a dialog to edit.
+struct Subject {
+    project: Arc<Project>,
+    name: String,
+}
+
+impl Subject {
+    fn selected(cx: &Context) -> Subject {
+        Subject { project: cx.document.project.clone(), name: cx.selected().name.clone() }
+    }
+
+    fn edited(&self, label: &str, edit: impl FnOnce(&mut Transaction)) -> Result<Vec<Intent>> {
+        let mut project = (*self.project).clone();
+        project.transaction_mut(&self.name).map(edit);
+        project.no_worse_than(&self.project)?;
+        Ok(vec![Intent::Replace(label.to_owned(), Box::new(project))])
+    }
+}
+
+pub struct FieldDetails {
+    subject: Subject,
+    at: usize,
+    field: Field,
+    counting: Option<Task<Distinct>>,
+    counted: Option<Result<Distinct>>,
+    refusal: Option<Error>,
+}
+
+impl FieldDetails {
+    pub fn new(cx: &Context, at: usize) -> FieldDetails {
+        let (subject, field) = (Subject::selected(cx), cx.selected().fields[at].clone());
+        let (project, name, own) = (subject.project.clone(), subject.name.clone(), field.clone());
+        let counting = cx.sample.inputs().map(|inputs| {
+            Task::spawn(cx.egui, move |control, _| {
+                distinct(&project, &name, &own, &inputs, control)
+            })
+        });
+        FieldDetails { subject, at, field, counting, counted: None, refusal: None }
+    }
+
+    fn settings(&mut self, ui: &mut Ui) {
+        let (field, names) = (&mut self.field, Type::ALL.map(|ty| ty.to_string()));
+        let mut ty = field.ty;
+        form::choice(
+            ui,
+            "Type",
+            &mut ty,
+            &Type::ALL.into_iter().zip(names.iter().map(String::as_str)).collect::<Vec<_>>(),
+        );
+        (ty != field.ty).then(|| field.pin_type(ty));
+        if ty.is_temporal() {
+            form::optional(
+                ui,
+                "Format",
+                &mut field.format,
+                if ty == Type::Timestamp {
+                    "ISO 8601, epoch_seconds, epoch_millis or a pattern"
+                } else {
+                    "ISO 8601, or a pattern such as dd/MM/yyyy"
+                },
+            );
+            (ty != Type::Date).then(|| {
+                form::tick(ui, "Keep nanoseconds in typed outputs", &mut field.nanoseconds)
+            });
+        }
+        if ty == Type::Decimal {
+            let before @ (mut precision, mut scale) =
+                field.digits.unwrap_or(crate::engine::DEFAULT_DIGITS);
+            form::row(ui, "Digits", |ui| {
+                ui.horizontal(|ui| {
+                    ui.add(DragValue::new(&mut precision).range(1..=38))
+                        .accessible_name("Precision");
+                    ui.label("in all, with");
+                    ui.add(DragValue::new(&mut scale).range(0..=precision))
+                        .accessible_name("Scale");
+                    ui.label("after the point");
+                });
+            });
+            (before != (precision, scale)).then(|| field.digits = Some((precision, scale)));
+        }
+        form::texts(ui, "Texts that mean NULL", &mut field.nulls, "Empty text");
+        form::tick(ui, "Trim white space", &mut field.trim);
+        form::tick(ui, "Required: a missing value does not fit", &mut field.required);
+        form::tick(ui, "Keep this type when refreshing", &mut field.pinned);
+        form::lines(ui, "Note", &mut field.note, "", 1);
+    }
+}
+
+fn statistics(ui: &mut Ui, found: &Distinct) {
+    let mut fact = |label: &str, text: String| {
+        form::row(ui, label, |ui| ui.horizontal(|ui| drop(ui.add(Label::new(text).truncate()))))
+    };
+    fact(
+        "Distinct",
+        format!(
+            "{}{}",
+            if found.more { "More than " } else { "" },
+            counted(found.values.len(), "value")
+        ),
+    );
+    if let (Some(least), Some(greatest)) = (&found.least, &found.greatest) {
+        fact("Range", format!("{} to {}", shortened(least, 26), shortened(greatest, 26)));
+    }
+    let kinds = [
+        (found.stats.strings, "text"),
+        (found.stats.numbers, "number"),
+        (found.stats.booleans, "true or false"),
+        (found.nulls, "null or missing"),
+    ];
+    fact(
+        "Kinds seen",
+        kinds
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, kind)| format!("{kind}: {}", grouped(*count)))
+            .collect::<Vec<_>>()
+            .join(" · "),
+    );
+}
+
+impl Dialog for FieldDetails {
+    fn title(&self) -> String {
+        format!("Details of {}", shortened(&self.field.name, 40))
+    }
+
+    fn width(&self) -> f32 {
+        560.0
+    }
+
+    fn is_busy(&self) -> bool {
+        self.counting.is_some()
+    }
+
+    fn ui(&mut self, ui: &mut Ui, intents: &mut Vec<Intent>) -> Flow {
+        self.counted = Task::poll(&mut self.counting).or(self.counted.take());
+        form::scrolled(ui, |ui| {
+            self.settings(ui);
+            ui.separator();
+            title(ui, "In the sample");
+            ui.spacing_mut().item_spacing.y = 0.0;
+            match &self.counted {
+                Some(Ok(found)) => statistics(ui, found),
+                Some(Err(error)) => form::complaint(ui, &error.to_string()),
+                None => drop(weak(
+                    ui,
+                    if self.is_busy() { "Counting…" } else { "The sample is not loaded." },
+                )),
+            }
+        });
+        let (at, field) = (self.at, &self.field);
+        form::confirmed(ui, ("", "OK"), &mut self.refusal, intents, || {
+            self.subject.edited("Edit field", |own| own.fields[at] = field.clone())
+        })
+    }
+}
+
+pub struct RenamePrefix {
+    subject: Subject,
+    /// The selected fields; or all, unless several are selected.
+    fields: Vec<(usize, String)>,
+    old: String,
+    new: String,
+    refusal: Option<Error>,
+    focused: bool,
+}
+
+impl RenamePrefix {
+    pub fn new(cx: &Context) -> RenamePrefix {
+        let names = cx.selected().fields.iter().map(|field| field.name.clone()).enumerate();
+        let selected: Vec<_> =
+            names.clone().filter(|(at, _)| cx.selection.fields.contains(at)).collect();
+        let first = selected.first().map_or("", |(_, name)| name);
+        let mut starts = first
+            .rmatch_indices(cx.project.detection.separator())
+            .map(|(at, separator)| &first[..at + separator.len()]);
+        let old = starts
+            .find(|start| selected.iter().all(|(_, name)| name.starts_with(start)))
+            .unwrap_or_default()
+            .to_owned();
+        let fields = if selected.len() > 1 { selected } else { names.collect() };
+        RenamePrefix {
+            subject: Subject::selected(cx),
+            fields,
+            old,
+            new: String::new(),
+            refusal: None,
+            focused: false,
+        }
+    }
+}
+
+impl Dialog for RenamePrefix {
+    fn title(&self) -> String {
+        "Rename by prefix".to_owned()
+    }
+
+    fn ui(&mut self, ui: &mut Ui, intents: &mut Vec<Intent>) -> Flow {
+        form::text(ui, "Names that start with", &mut self.old, "Anything");
+        let new = form::text(ui, "Start instead with", &mut self.new, "Nothing");
+        focus_once(ui, &new, &mut self.focused);
+        let renamed: Vec<_> = self
+            .fields
+            .iter()
+            .filter_map(|(at, name)| {
+                Some((*at, name, format!("{}{}", self.new, name.strip_prefix(&self.old)?)))
+            })
+            .collect();
+        let example = renamed
+            .first()
+            .map(|(_, old, new)| format!(", such as {old} → {new}"))
+            .unwrap_or_default();
+        form::hint(ui, &format!("{}{example}", counted(renamed.len(), "field")));
+        form::confirmed(ui, ("", "Rename"), &mut self.refusal, intents, || {
+            self.subject.edited("Rename fields", |own| {
+                renamed.into_iter().for_each(|(at, _, name)| own.fields[at].name = name)
+            })
+        })
+    }
+}

@@ -1,0 +1,79 @@
+//! The path language and the keys at a glance.
+
+use eframe::egui::{Grid, RichText, ScrollArea, Ui};
+
+use super::{Dialog, Flow};
+use crate::editor::intent::Intent;
+use crate::editor::widgets::{at_right, primary, title, weak};
+
+pub enum Help {
+    Paths,
+    About,
+}
+
+const PATHS: [(&str, &str); 13] = [
+    ("customer/city", "A nested property"),
+    ("\"in/out\"/total", "A key with special characters"),
+    ("lines[]", "Each item; in a field, the first"),
+    ("events{}", "Each member of an object that is keyed by ids"),
+    ("charges[2]/amount", "By position, from 1"),
+    ("attrs[name='hue']/value", "The items that match; in a field, the first"),
+    ("method|methodName", "The first that is present"),
+    (".", "The item itself"),
+    ("../orderId", "A value of the parent's item"),
+    ("payload/json()/id", "Inside JSON that is held in a string"),
+    ("tags[]/join(', ')  tags[]/count()", "All items in one cell; their number"),
+    ("#id  #parent  #index  #key", "The row's number, its parent's, its position, its key"),
+    ("#document  #source", "The document's number; its file, URL or message"),
+];
+
+const KEYS: [(&str, &str); 6] = [
+    ("Arrows, with Shift", "Move in the grid; select many"),
+    ("Enter, F2, or just type", "Edit the cell"),
+    ("Tab", "Take the suggested path"),
+    ("Space", "Tick Relative or Key"),
+    ("Alt+Up, Alt+Down", "Move the selected fields"),
+    ("Delete", "Delete the selected fields or transaction"),
+];
+
+impl Dialog for Help {
+    fn title(&self) -> String {
+        if matches!(self, Help::Paths) { "Paths and keys" } else { "About Rowsmith" }.to_owned()
+    }
+
+    fn width(&self) -> f32 {
+        if matches!(self, Help::Paths) { 640.0 } else { 440.0 }
+    }
+
+    fn ui(&mut self, ui: &mut Ui, _: &mut Vec<Intent>) -> Flow {
+        if matches!(self, Help::About) {
+            ui.label(concat!("Version ", env!("CARGO_PKG_VERSION"), ", under the MIT licence."));
+            weak(
+                ui,
+                "Set in Inter and JetBrains Mono (SIL Open Font License), with Phosphor icons (MIT).",
+            );
+        } else {
+            ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 190.0).show(
+                ui,
+                |ui| {
+                    ui.spacing_mut().interact_size.y = 16.0;
+                    for (heading, rows) in [("Paths", &PATHS[..]), ("Keys", &KEYS)] {
+                        title(ui, heading);
+                        Grid::new(heading).min_col_width(260.0).show(ui, |ui| {
+                            for (typed, meaning) in rows {
+                                ui.label(RichText::new(*typed).monospace());
+                                weak(ui, *meaning);
+                                ui.end_row();
+                            }
+                        });
+                    }
+                },
+            );
+        }
+        if ui.horizontal(|ui| at_right(ui, |ui| ui.add(primary(ui, "Close")).clicked())).inner {
+            Flow::Close
+        } else {
+            Flow::Stay
+        }
+    }
+}

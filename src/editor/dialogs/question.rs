@@ -1,0 +1,125 @@
+//! Dialogs that only tell or ask something.
+
+use eframe::egui::{Key, Label, Ui};
+
+use super::{Dialog, Flow, focus_once};
+use crate::editor::command::Command;
+use crate::editor::document::Document;
+use crate::editor::home::Unsaved;
+use crate::editor::intent::{Intent, Leaving};
+use crate::editor::opening::Start;
+use crate::editor::widgets::{at_right, error_box, pressed, primary};
+use crate::error::Error;
+
+pub struct Message {
+    title: String,
+    error: Error,
+}
+
+impl Message {
+    pub fn new(title: &str, error: Error) -> Message {
+        Message { title: title.to_owned(), error }
+    }
+}
+
+impl Dialog for Message {
+    fn title(&self) -> String {
+        self.title.clone()
+    }
+
+    fn width(&self) -> f32 {
+        if self.error.location().is_some() { 760.0 } else { 480.0 }
+    }
+
+    fn ui(&mut self, ui: &mut Ui, _: &mut Vec<Intent>) -> Flow {
+        error_box(ui, &self.error);
+        ui.add_space(8.0);
+        let is_clicked =
+            ui.horizontal(|ui| at_right(ui, |ui| ui.add(primary(ui, "OK")).clicked())).inner;
+        if is_clicked || pressed(ui, Key::Enter) { Flow::Close } else { Flow::Stay }
+    }
+}
+
+pub struct Question {
+    title: String,
+    text: String,
+    /// The first is the usual one.
+    answers: Vec<(&'static str, Vec<Intent>)>,
+    focused: bool,
+}
+
+impl Question {
+    pub fn new(title: &str, text: String, answers: Vec<(&'static str, Vec<Intent>)>) -> Question {
+        Question { title: title.to_owned(), text, answers, focused: false }
+    }
+
+    pub fn unsaved(document: &Document, leaving: Leaving) -> Question {
+        let answers = vec![
+            ("Save", vec![super::save(document, Some(leaving.clone()))]),
+            ("Cancel", Vec::new()),
+            ("Discard changes", vec![Intent::Leave(leaving)]),
+        ];
+        Question::new(
+            "Save your changes?",
+            format!("{} has changes that are not saved.", document.name()),
+            answers,
+        )
+    }
+
+    pub fn still_running() -> Question {
+        let answers = vec![
+            ("Keep running", Vec::new()),
+            ("Stop the run", vec![Intent::Command(Command::Cancel)]),
+        ];
+        Question::new(
+            "A run is under way",
+            "Wait for it to end, or stop it. A stopped run leaves its target as it was.".to_owned(),
+            answers,
+        )
+    }
+
+    pub fn recover(unsaved: Unsaved) -> Question {
+        let name = unsaved
+            .file
+            .as_ref()
+            .map_or("a new project".to_owned(), |file| file.display().to_string());
+        let recover = Intent::Start(Start::Recovered(unsaved.clone()));
+        let discard = Intent::Work(
+            "Discard",
+            Box::new(move |_| Ok(Vec::new()).inspect(|_| unsaved.discard())),
+        );
+        let answers =
+            vec![("Recover", vec![recover]), ("Not now", Vec::new()), ("Discard", vec![discard])];
+        Question::new(
+            "Recover unsaved work?",
+            format!("Rowsmith ended before the changes to {name} were saved."),
+            answers,
+        )
+    }
+}
+
+impl Dialog for Question {
+    fn title(&self) -> String {
+        self.title.clone()
+    }
+
+    fn ui(&mut self, ui: &mut Ui, intents: &mut Vec<Intent>) -> Flow {
+        ui.add(Label::new(&self.text).wrap());
+        ui.add_space(10.0);
+        let mut flow = Flow::Stay;
+        ui.horizontal(|ui| {
+            at_right(ui, |ui| {
+                for (number, (label, answer)) in self.answers.iter_mut().enumerate() {
+                    let button =
+                        if number == 0 { ui.add(primary(ui, *label)) } else { ui.button(*label) };
+                    focus_once(ui, &button, &mut self.focused);
+                    if button.clicked() {
+                        intents.append(answer);
+                        flow = Flow::Close;
+                    }
+                }
+            });
+        });
+        flow
+    }
+}

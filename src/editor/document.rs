@@ -1,0 +1,144 @@
+//! The project that is being edited: its history and its file.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use crate::error::Result;
+use crate::project::Project;
+
+const MOST_UNDO_STEPS: usize = 200;
+
+pub struct Document {
+    pub project: Arc<Project>,
+    /// Rises with every change, so that what is derived from the project knows when it is stale.
+    pub revision: u64,
+    pub file: Option<PathBuf>,
+    /// The file had comments, which saving drops.
+    pub has_comments: bool,
+    /// What needs no saving: the file's content, or a mapping as it was detected.
+    baseline: Option<Arc<Project>>,
+    on_disk: Option<(SystemTime, u64)>,
+    undo: Vec<Step>,
+    redo: Vec<Step>,
+}
+
+/// The project on the other side of an edit, and what the edit was.
+struct Step {
+    label: String,
+    project: Arc<Project>,
+}
+
+impl Document {
+    pub fn new(project: Project, file: Option<PathBuf>) -> Document {
+        let (project, on_disk) = (Arc::new(project), file.as_deref().and_then(stamp));
+        Document {
+            baseline: Some(project.clone()),
+            project,
+            revision: 1,
+            file,
+            has_comments: false,
+            on_disk,
+            undo: Vec::new(),
+            redo: Vec::new(),
+        }
+    }
+
+    pub fn recovered(project: Project, file: Option<PathBuf>) -> Document {
+        Document { baseline: None, ..Document::new(project, file) }
+    }
+
+    pub fn name(&self) -> String {
+        self.file
+            .as_deref()
+            .and_then(Path::file_name)
+            .map_or("New project".into(), |name| name.to_string_lossy().into_owned())
+    }
+
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.baseline.as_ref().is_none_or(|baseline| !Arc::ptr_eq(baseline, &self.project))
+    }
+
+    /// Whether nobody has edited what detection proposed.
+    pub fn is_as_detected(&self) -> bool {
+        self.file.is_none() && !self.has_unsaved_edits() && self.redo.is_empty()
+    }
+
+    /// Takes a better detection, without a step to undo.
+    pub fn follow_detection(&mut self, project: Project) {
+        if project != *self.project {
+            *self = Document { revision: self.revision + 1, ..Document::new(project, None) };
+        }
+    }
+
+    pub fn replace(&mut self, label: String, project: Project) {
+        if project == *self.project {
+            return;
+        }
+        self.undo
+            .push(Step { label, project: std::mem::replace(&mut self.project, Arc::new(project)) });
+        self.undo.drain(..self.undo.len().saturating_sub(MOST_UNDO_STEPS));
+        self.redo.clear();
+        self.revision += 1;
+    }
+
+    pub fn undo_label(&self) -> Option<&str> {
+        self.undo.last().map(|step| &step.label[..])
+    }
+
+    pub fn redo_label(&self) -> Option<&str> {
+        self.redo.last().map(|step| &step.label[..])
+    }
+
+    /// Undoes the last edit or, if `forward`, redoes it.
+    pub fn step(&mut self, forward: bool) {
+        let (from, to) = if forward {
+            (&mut self.redo, &mut self.undo)
+        } else {
+            (&mut self.undo, &mut self.redo)
+        };
+        if let Some(Step { label, project }) = from.pop() {
+            to.push(Step { label, project: std::mem::replace(&mut self.project, project) });
+            self.revision += 1;
+        }
+    }
+
+    pub fn save(&mut self, file: &Path) -> Result<()> {
+        let mut project = (*self.project).clone();
+        let folder = file.parent().unwrap_or(Path::new(""));
+        if folder != project.folder {
+            // Output that was never chosen goes beside the project, wherever that is saved.
+            let default_output =
+                project.output.to.take_if(|to| self.file.is_none() && to == Project::USUAL_TARGET);
+            project.move_to(folder);
+            project.output.to = default_output.or(project.output.to);
+        }
+        project.save(file)?;
+        project.file = Some(file.to_owned());
+        self.project = Arc::new(project);
+        (self.baseline, self.file, self.has_comments) =
+            (Some(self.project.clone()), Some(file.to_owned()), false);
+        self.revision += 1;
+        self.accept_disk();
+        Ok(())
+    }
+
+    pub fn changed_on_disk(&self) -> bool {
+        self.file.as_deref().and_then(stamp).is_some_and(|now| Some(now) != self.on_disk)
+    }
+
+    /// Stops asking about the file's current version, which this one now differs from.
+    pub fn overrule_disk(&mut self) {
+        self.accept_disk();
+        self.baseline = None;
+    }
+
+    fn accept_disk(&mut self) {
+        self.on_disk = self.file.as_deref().and_then(stamp);
+    }
+}
+
+fn stamp(file: &Path) -> Option<(SystemTime, u64)> {
+    let metadata = std::fs::metadata(file).ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}

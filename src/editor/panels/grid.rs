@@ -1,0 +1,473 @@
+//! The field grid: its header, order, selection and keyboard. `grid_row` draws each row.
+
+use eframe::egui::{
+    Align, Button, Event, Id, Key, Modifiers, Popup, Rect, Role, ScrollArea, Sense, Ui, vec2,
+};
+use egui_extras::{Column, TableBuilder};
+use foldhash::HashMap;
+
+use super::{heading, shapes};
+use crate::editor::command::Command;
+use crate::editor::dialogs::{FieldDetails, RenamePrefix};
+use crate::editor::intent::{Context, Intent};
+use crate::editor::path_input::{KnownPaths, Wanted};
+use crate::editor::theme::{ROW_HEIGHT, icon, palette, strong};
+use crate::editor::widgets::{
+    area, at_right, dropdown, keyboard_focus, moved_by_keys, paint_rule, paint_text, pressed,
+    text_edit, weak,
+};
+use crate::path::Path;
+use crate::project::Field;
+use crate::value::Type;
+use crate::words::counted;
+
+/// The columns that the keyboard can be on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Cell {
+    #[default]
+    Name,
+    Path,
+    Type,
+    Relative,
+    Key,
+    Filled,
+}
+
+const COLUMNS: [(Cell, &str); 6] = [
+    (Cell::Name, "Field name"),
+    (Cell::Path, "JSON path"),
+    (Cell::Type, "Type"),
+    (Cell::Relative, "Relative"),
+    (Cell::Key, "Key"),
+    (Cell::Filled, "Filled"),
+];
+
+/// The column that the view is sorted by, and whether downwards.
+type Sort = Option<(Cell, bool)>;
+
+#[derive(Default)]
+pub struct FieldGrid {
+    filter: String,
+    sort: Sort,
+    /// The fields that are shown, and what that was worked out from.
+    pub(super) order: Vec<usize>,
+    ordered: Option<(usize, (u64, u64), String, Sort)>,
+    pub(super) column: Cell,
+    /// Where a selection with Shift starts.
+    anchor: usize,
+    pub(super) editing: Option<Editing>,
+    /// Text that could not be applied, and why, by transaction, field and column.
+    pub(super) refused: HashMap<(String, String, Cell), (String, String)>,
+    /// The sample's paths from the item and from the root, once they are needed.
+    known: [Option<KnownPaths>; 2],
+    pub(super) nearest: HashMap<usize, Option<String>>,
+    seen_selection: u64,
+}
+
+pub(super) struct Editing {
+    pub transaction: usize,
+    pub field: usize,
+    pub column: Cell,
+    pub text: String,
+    /// Until the text box has taken the focus: whether it should select everything.
+    pub starting: Option<bool>,
+}
+
+pub(super) fn grid_id() -> Id {
+    Id::unique("field grid")
+}
+
+impl FieldGrid {
+    pub fn ui(&mut self, ui: &mut Ui, cx: &mut Context) {
+        self.header(ui, cx);
+        let mut reveal = cx.selection.is_new(&mut self.seen_selection);
+        self.update_order(cx);
+        if reveal && cx.selection.field.is_some_and(|field| !self.order.contains(&field)) {
+            self.filter.clear();
+            self.update_order(cx);
+        }
+        let has_focus = keyboard_focus(ui, grid_id(), "Field grid");
+        if has_focus && self.editing.is_none() {
+            self.keys(ui, cx);
+            reveal |= cx.selection.is_new(&mut self.seen_selection);
+        }
+        self.editing.take_if(|editing| {
+            editing.transaction != cx.selection.transaction
+                || editing.field >= cx.selected().fields.len()
+        });
+        let width = ui.available_width().max(560.0);
+        ScrollArea::horizontal().auto_shrink(false).show(ui, |ui| {
+            ui.set_width(width);
+            self.table(ui, cx, reveal, has_focus);
+        });
+    }
+
+    fn header(&mut self, ui: &mut Ui, cx: &mut Context) {
+        let (own, is_wide) = (cx.selected(), ui.available_width() > 860.0);
+        let mut tools = |ui: &mut Ui, cx: &mut Context| {
+            ui.button("Add field").clicked().then(|| cx.command(Command::AddField));
+            ui.add_enabled_ui(!cx.selection.fields.is_empty(), |ui| {
+                ui.button("Delete").clicked().then(|| cx.command(Command::DeleteFields));
+                dropdown(ui, "Set type", "Set type", |ui| type_menu(ui, cx, None));
+            });
+            let width =
+                (ui.available_width() - if is_wide { 360.0 } else { 16.0 }).clamp(70.0, 180.0);
+            ui.add(
+                text_edit(&mut self.filter, "Filter fields")
+                    .id(grid_id().with("filter"))
+                    .desired_width(width),
+            )
+            .accessible_name("Filter fields");
+        };
+        heading(ui, |ui| {
+            at_right(ui, |ui| {
+                is_wide.then(|| tools(ui, cx));
+                dropdown(ui, "Read as", "Read as", |ui| {
+                    shapes::menu(ui, cx, cx.selection.transaction)
+                });
+                ui.with_layout(eframe::egui::Layout::left_to_right(Align::Center), |ui| {
+                    ui.add(
+                        eframe::egui::Label::new(
+                            eframe::egui::RichText::new(&own.name).font(strong(15.0)),
+                        )
+                        .truncate(),
+                    );
+                    (ui.available_width() > 60.0)
+                        .then(|| weak(ui, counted(own.fields.len(), "field")));
+                    let path = Button::new(
+                        eframe::egui::RichText::new(own.path.to_string())
+                            .monospace()
+                            .color(palette(ui).weak),
+                    )
+                    .frame_when_inactive(false)
+                    .truncate();
+                    let is_clicked = ui.available_width() > 50.0
+                        && ui
+                            .add(path)
+                            .accessible_name("Edit transaction")
+                            .on_hover_text("Rename it or edit its path")
+                            .clicked();
+                    is_clicked.then(|| cx.command(Command::EditTransaction));
+                });
+            });
+        });
+        (!is_wide)
+            .then(|| ui.horizontal(|ui| at_right(ui, |ui| (ui.add_space(10.0), tools(ui, cx)))));
+    }
+
+    fn table(&mut self, ui: &mut Ui, cx: &mut Context, reveal: bool, has_focus: bool) {
+        let is_wide = ui.available_width() > 700.0;
+        let fixed = if is_wide { [28.0, 112.0, 72.0, 48.0] } else { [22.0, 104.0, 62.0, 38.0] };
+        let text =
+            (ui.available_width() - fixed.iter().sum::<f32>()) * if is_wide { 0.27 } else { 0.33 };
+        ui.spacing_mut().item_spacing = vec2(0.0, 0.0);
+        let widths = [fixed[0], text, text, fixed[1], fixed[2], fixed[3]];
+        let x = ui.available_rect_before_wrap().x_range();
+        let mut table = TableBuilder::new(ui)
+            .id_salt("fields")
+            .auto_shrink(false)
+            .min_scrolled_height(0.0)
+            .max_scroll_height(f32::INFINITY);
+        table = widths
+            .into_iter()
+            .fold(table, |table, width| table.column(Column::exact(width)))
+            .column(Column::remainder());
+        if let Some(row) =
+            self.order.iter().position(|at| reveal && Some(*at) == cx.selection.field)
+        {
+            table = table.scroll_to_row(row, None).animate_scrolling(false);
+        }
+        let table = table.header(ROW_HEIGHT, |mut row| {
+            row.col(|ui| paint_rule(ui, x.into(), ui.max_rect().bottom()));
+            COLUMNS.into_iter().for_each(|(column, label)| {
+                drop(row.col(|ui| self.heading_cell(ui, column, label)))
+            });
+        });
+        table.body(|body| {
+            body.rows(ROW_HEIGHT, self.order.len(), |mut row| {
+                let at = self.order[row.index()];
+                row.col(|ui| {
+                    self.handle(ui, cx, Rect::from_x_y_ranges(x, ui.max_rect().y_range()), at)
+                });
+                COLUMNS.into_iter().for_each(|(column, _)| {
+                    drop(row.col(|ui| self.cell(ui, cx, at, column, has_focus)))
+                });
+            });
+        });
+    }
+
+    fn heading_cell(&mut self, ui: &Ui, column: Cell, label: &str) {
+        let arrow = self
+            .sort
+            .filter(|(by, _)| *by == column)
+            .map_or("", |(_, down)| if down { icon::DOWN } else { icon::UP });
+        let rect = ui.max_rect().with_min_x(ui.max_rect().left() + 6.0);
+        paint_text(
+            ui,
+            rect,
+            Align::Min,
+            &format!("{label} {arrow}"),
+            strong(12.0),
+            palette(ui).weak,
+        );
+        if let Some(example) =
+            super::grid_row::example_place(rect).filter(|_| column == Cell::Filled)
+        {
+            paint_text(ui, example, Align::Min, "Example", strong(12.0), palette(ui).weak);
+        }
+        if area(ui, rect, grid_id().with(column), Role::ColumnHeader, || format!("Sort by {label}"))
+            .on_hover_text("Sort the view; the table's order stays")
+            .clicked()
+        {
+            self.sort = match self.sort {
+                Some((by, down)) if by == column => (!down).then_some((column, true)),
+                _ => Some((column, false)),
+            };
+        }
+    }
+
+    fn update_order(&mut self, cx: &Context) {
+        let basis = Some((cx.selection.transaction, cx.revision(), self.filter.clone(), self.sort));
+        if self.ordered == basis {
+            return;
+        }
+        (self.ordered, self.known, self.nearest) = (basis, Default::default(), HashMap::default());
+        let (fields, filter) = (&cx.selected().fields, self.filter.to_lowercase());
+        let matches = |field: &Field| {
+            filter.is_empty()
+                || format!("{}\n{}\n{}", field.name, field.path, field.ty)
+                    .to_lowercase()
+                    .contains(&filter)
+        };
+        self.order = (0..fields.len()).filter(|at| matches(&fields[*at])).collect();
+        let Some((by, down)) = self.sort else { return };
+        self.order.sort_by_cached_key(|&at| match (by, &fields[at]) {
+            (Cell::Name, field) => (field.name.to_lowercase(), 0),
+            (Cell::Path, field) => (field.path.to_string().to_lowercase(), 0),
+            (Cell::Type, field) => (field.ty.to_string(), 0),
+            (Cell::Relative, field) => (String::new(), field.relative.into()),
+            (Cell::Key, field) => (String::new(), (!field.key).into()),
+            (Cell::Filled, field) => (
+                String::new(),
+                cx.sample
+                    .findings(cx.selection.transaction, at, field)
+                    .map_or(0, |(found, _)| found.filled),
+            ),
+        });
+        down.then(|| self.order.reverse());
+    }
+
+    pub(super) fn known(&mut self, cx: &Context, relative: bool) -> &KnownPaths {
+        self.known[usize::from(relative)].get_or_insert_with(|| {
+            KnownPaths::new(cx, relative.then_some(cx.selection.transaction), Wanted::Values)
+        })
+    }
+
+    pub(super) fn can_reorder(&self) -> bool {
+        self.sort.is_none() && self.filter.is_empty()
+    }
+
+    /// Selects as a click with these modifiers would.
+    pub(super) fn select(&mut self, cx: &mut Context, at: usize, modifiers: Modifiers) {
+        let mut fields = std::mem::take(&mut cx.selection.fields);
+        cx.selection.set(cx.selection.transaction, Some(at));
+        let row = |field| self.order.iter().position(|it| *it == field);
+        match (row(self.anchor), row(at)) {
+            (Some(from), Some(to)) if modifiers.shift => {
+                return cx.selection.fields =
+                    self.order[from.min(to)..=from.max(to)].iter().copied().collect();
+            }
+            _ if modifiers.command => {
+                (!fields.remove(&at)).then(|| fields.insert(at));
+                cx.selection.fields = fields;
+            }
+            _ => {}
+        }
+        self.anchor = at;
+    }
+
+    fn keys(&mut self, ui: &Ui, cx: &mut Context) {
+        let modifiers = ui.input(|input| input.modifiers);
+        let held = |modifiers, key| ui.input_mut(|input| input.consume_key(modifiers, key));
+        if held(Modifiers::COMMAND, Key::A) {
+            cx.selection.fields = self.order.iter().copied().collect();
+        }
+        if let (Some(first), Some(last), true) = (
+            cx.selection.fields.first().copied(),
+            cx.selection.fields.last().copied(),
+            self.can_reorder(),
+        ) {
+            held(Modifiers::ALT, Key::ArrowUp).then(|| move_selected(cx, first.saturating_sub(1)));
+            held(Modifiers::ALT, Key::ArrowDown).then(|| move_selected(cx, last + 2));
+        }
+        let row = self.order.iter().position(|at| Some(*at) == cx.selection.field);
+        if let Some(to) = moved_by_keys(ui, row.unwrap_or(0), self.order.len()) {
+            self.select(
+                cx,
+                self.order[if row.is_some() { to } else { 0 }],
+                Modifiers { shift: modifiers.shift, ..Modifiers::NONE },
+            );
+        }
+        let column = self.column as usize;
+        pressed(ui, Key::ArrowLeft).then(|| self.column = COLUMNS[column.saturating_sub(1)].0);
+        pressed(ui, Key::ArrowRight)
+            .then(|| self.column = COLUMNS[(column + 1).min(COLUMNS.len() - 1)].0);
+        pressed(ui, Key::Delete).then(|| cx.command(Command::DeleteFields));
+        let Some(at) = cx.selection.field else { return };
+        let typed = ui.input(|input| {
+            input
+                .events
+                .iter()
+                .filter_map(
+                    |event| if let Event::Text(text) = event { Some(&text[..]) } else { None },
+                )
+                .collect::<String>()
+        });
+        if [Key::Enter, Key::F2, Key::Space].into_iter().any(|key| pressed(ui, key)) {
+            self.activate(cx, at, self.column);
+        } else if !typed.trim().is_empty() && matches!(self.column, Cell::Name | Cell::Path) {
+            self.editing = Some(Editing {
+                transaction: cx.selection.transaction,
+                field: at,
+                column: self.column,
+                text: typed,
+                starting: Some(false),
+            });
+        }
+    }
+
+    /// Does what the cell is for: edits it, opens its menu, or ticks it.
+    pub(super) fn activate(&mut self, cx: &mut Context, at: usize, column: Cell) {
+        let (own, field) = (cx.selected(), &cx.selected().fields[at]);
+        let chosen: Vec<_> = if cx.selection.fields.contains(&at) {
+            cx.selection.fields.iter().copied().collect()
+        } else {
+            vec![at]
+        };
+        match column {
+            Cell::Name | Cell::Path => {
+                let draft = self
+                    .refused
+                    .get(&(own.name.clone(), field.name.clone(), column))
+                    .map(|(text, _)| text.clone());
+                let text = draft.unwrap_or_else(|| {
+                    if column == Cell::Name { field.name.clone() } else { field.path.to_string() }
+                });
+                self.editing = Some(Editing {
+                    transaction: cx.selection.transaction,
+                    field: at,
+                    column,
+                    text,
+                    starting: Some(true),
+                });
+            }
+            Cell::Type => Popup::open_id(cx.egui, grid_id().with((at, column)).with("popup")),
+            Cell::Relative => cx.edit("Toggle Relative", |project| {
+                chosen.iter().for_each(|at| {
+                    project.set_relative(&own.name, &own.fields[*at].name, !field.relative)
+                })
+            }),
+            Cell::Key => cx.edit_selected("Toggle Key", |own| {
+                chosen.iter().for_each(|at| own.fields[*at].key = !field.key)
+            }),
+            Cell::Filled => cx.show(FieldDetails::new(cx, at)),
+        }
+    }
+
+    pub fn command(&mut self, cx: &mut Context, command: Command) {
+        let own = cx.selected();
+        match command {
+            Command::AddField => {
+                let at = cx.selection.field.map_or(own.fields.len(), |at| at + 1);
+                let field = Field {
+                    untyped: true,
+                    ..Field::new(
+                        super::grid_row::NEW_FIELD,
+                        Path::relative(vec![crate::path::Step::key(super::grid_row::NEW_FIELD)]),
+                        Type::Text,
+                    )
+                };
+                cx.edit("Add field", |project| {
+                    drop(project.add_fields(&own.name, Some(at), vec![field]))
+                });
+                cx.intents.push(Intent::Select(own.name.clone(), Some(at)));
+                (self.sort, self.column) = (None, Cell::Path);
+                self.editing = Some(Editing {
+                    transaction: cx.selection.transaction,
+                    field: at,
+                    column: Cell::Path,
+                    text: String::new(),
+                    starting: Some(false),
+                });
+            }
+            Command::DeleteFields => {
+                let shown: foldhash::HashSet<_> = self
+                    .order
+                    .iter()
+                    .filter(|at| cx.selection.fields.contains(at))
+                    .filter_map(|at| own.fields.get(*at))
+                    .map(|field| &field.name)
+                    .collect();
+                let next = cx
+                    .selection
+                    .fields
+                    .first()
+                    .map(|at| (*at).min(own.fields.len().saturating_sub(shown.len() + 1)));
+                cx.edit("Delete fields", |project| {
+                    project.delete_fields(&own.name, |field| shown.contains(&field.name))
+                });
+                cx.intents.push(Intent::Select(
+                    own.name.clone(),
+                    next.filter(|_| self.filter.is_empty()),
+                ));
+            }
+            Command::FieldDetails => cx
+                .selection
+                .field
+                .or(cx.selection.fields.first().copied())
+                .into_iter()
+                .for_each(|at| cx.show(FieldDetails::new(cx, at))),
+            Command::RenamePrefix => cx.show(RenamePrefix::new(cx)),
+            _ => cx.egui.memory_mut(|memory| memory.request_focus(grid_id().with("filter"))),
+        }
+    }
+}
+
+/// Sets the type of the selected fields.
+pub(super) fn type_menu(ui: &mut Ui, cx: &mut Context, current: Option<Type>) {
+    ui.spacing_mut().item_spacing.y = 0.0;
+    for ty in Type::ALL {
+        let item = ui.add(
+            Button::new(ty.to_string())
+                .selected(Some(ty) == current)
+                .min_size(vec2(130.0, 24.0))
+                .sense(Sense::click()),
+        );
+        (Some(ty) == current && ui.memory(|memory| memory.focused() == Some(grid_id())))
+            .then(|| item.request_focus());
+        if item.clicked() {
+            let chosen = cx.selection.fields.clone();
+            cx.edit_selected("Set type", |own| {
+                chosen.iter().for_each(|at| own.fields[*at].pin_type(ty))
+            });
+            ui.memory_mut(|memory| memory.request_focus(grid_id()));
+            ui.close();
+        }
+    }
+}
+
+/// Moves the selected fields to stand before the field `before`.
+pub(super) fn move_selected(cx: &mut Context, before: usize) {
+    let (chosen, count) = (cx.selection.fields.clone(), cx.selected().fields.len());
+    let at = before.min(count) - chosen.range(..before).count();
+    cx.edit_selected("Reorder fields", |own| {
+        let mut numbers = 0..;
+        let moved: Vec<_> = own
+            .fields
+            .extract_if(.., |_| numbers.next().is_some_and(|number| chosen.contains(&number)))
+            .collect();
+        own.fields.splice(at..at, moved);
+    });
+    cx.selection.set(cx.selection.transaction, Some(at));
+    cx.selection.fields = (at..at + chosen.len()).collect();
+}

@@ -1,0 +1,150 @@
+//! Running the project: progress, and what came of it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use eframe::egui::{self, Grid, Label, ProgressBar, RichText, Ui};
+
+use super::bars::of_total;
+use crate::editor::command::Command;
+use crate::editor::intent::{Context, Intent};
+use crate::editor::task::Task;
+use crate::editor::theme::{palette, strong};
+use crate::editor::widgets::{at_right, error_box, weak};
+use crate::error::{Error, Result};
+use crate::project::Project;
+use crate::run::Report;
+use crate::words::grouped;
+
+#[derive(Default)]
+pub struct LastRun {
+    task: Option<Task<Report>>,
+    outcome: Option<Result<Report>>,
+}
+
+impl LastRun {
+    pub fn start(&mut self, context: &egui::Context, project: &Arc<Project>) {
+        let project = project.clone();
+        self.task = Some(Task::spawn(context, move |control, _| project.run(control)));
+    }
+
+    /// The task is kept until it says whether it had committed already.
+    pub fn cancel(&self) {
+        self.task.iter().for_each(|task| task.control.cancel());
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.task.is_some()
+    }
+
+    pub fn poll(&mut self) {
+        self.outcome = Task::poll(&mut self.task).or(self.outcome.take());
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, cx: &mut Context) {
+        if let Some(task) = &self.task {
+            let (done, total) = task.control.progress();
+            ui.label(format!("Running · {}", of_total(done, total)));
+            ui.add(
+                ProgressBar::new(total.map_or(0.0, |total| done as f32 / total as f32))
+                    .desired_height(8.0)
+                    .fill(palette(ui).accent),
+            );
+            return ui.ctx().request_repaint_after_secs(0.1);
+        }
+        match &self.outcome {
+            None => drop(weak(ui, "The project has not been run in this window.")),
+            Some(Err(error)) => {
+                ui.label(
+                    RichText::new("The run failed, and the target is as it was").font(strong(13.0)),
+                );
+                error_box(ui, error);
+            }
+            Some(Ok(report)) => summary(ui, cx, report),
+        }
+    }
+}
+
+fn summary(ui: &mut Ui, cx: &mut Context, report: &Report) {
+    let colours = palette(ui);
+    ui.horizontal(|ui| {
+        let (verdict, tint) = if report.needs_a_look() {
+            ("Done, but needs a look", colours.notice)
+        } else {
+            ("Done", colours.good)
+        };
+        ui.label(RichText::new(verdict).font(strong(13.0)).color(tint.text));
+        let target = PathBuf::from(&report.target);
+        if target.exists() && ui.button("Show output").clicked() {
+            let folder = if target.is_dir() { &target } else { target.parent().unwrap_or(&target) };
+            if let Err(error) = open::that_detached(std::path::Path::new(".").join(folder)) {
+                cx.refuse(
+                    "Show output",
+                    Error::new(format!("cannot open {}: {error}", folder.display())),
+                );
+            }
+        }
+        ui.button("Copy command").clicked().then(|| cx.command(Command::CopyAsShell));
+        ui.add(
+            Label::new(
+                RichText::new(format!("Wrote {} in {:.2} s", report.target, report.seconds))
+                    .color(colours.weak),
+            )
+            .truncate(),
+        );
+    });
+    ui.horizontal_top(|ui| {
+        ui.spacing_mut().interact_size.y = 18.0;
+        Grid::new("audit").spacing([24.0, 4.0]).min_col_width(70.0).max_col_width(240.0).show(
+            ui,
+            |ui| {
+                let mut row = |name: RichText, counts: [RichText; 3]| {
+                    ui.label(name);
+                    counts.into_iter().for_each(|count| {
+                        drop(ui.allocate_ui(egui::vec2(76.0, 18.0), |ui| {
+                            at_right(ui, |ui| ui.label(count))
+                        }))
+                    });
+                    ui.end_row();
+                };
+                let head = |text| RichText::new(text).font(strong(12.0)).color(colours.weak);
+                row(head("Transaction"), ["Processed", "Inserted", "Rejected"].map(head));
+                report.transactions.iter().for_each(|it| {
+                    row(
+                        (&it.name).into(),
+                        [it.processed, it.inserted, it.rejected].map(|count| grouped(count).into()),
+                    )
+                });
+            },
+        );
+        ui.add_space(24.0);
+        ui.vertical(|ui| {
+            report
+                .remarks()
+                .iter()
+                .for_each(|line| drop(ui.add(Label::new(line).selectable(true).wrap())))
+        });
+    });
+}
+
+pub fn copy_command(cx: &mut Context) {
+    let Some(file) = &cx.document.file else {
+        return cx.refuse(
+            "Copy command",
+            Error::new("save the project first, since the command runs its file"),
+        );
+    };
+    let file = std::path::absolute(file).unwrap_or(file.clone()).display().to_string();
+    let quoted = if cfg!(windows) {
+        format!("\"{file}\"")
+    } else {
+        shlex::try_quote(&file).map_or(file.clone(), Into::into)
+    };
+    cx.egui.copy_text(format!("rowsmith run {quoted}"));
+    let caution = if cx.document.has_unsaved_edits() {
+        " It runs the saved file, so save your changes."
+    } else {
+        ""
+    };
+    cx.intents.push(Intent::Say(format!("Copied the command.{caution}")));
+}

@@ -1,0 +1,145 @@
+//! Everything that would stop a run or make it need a look, each with where to go for it.
+
+use super::intent::Context;
+use super::widgets::sentence;
+use crate::project::{Field, Transaction};
+use crate::words::counted;
+
+pub struct Problem {
+    /// It would stop a run.
+    pub is_error: bool,
+    pub place: String,
+    pub text: String,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy)]
+pub enum Cause {
+    /// A transaction's number, and perhaps a field's.
+    Mapping(usize, Option<usize>),
+    Source,
+    Unmapped,
+}
+
+/// Whether a field's path finds nothing although its transaction has items. The higher positions
+/// of a hoist are empty by design.
+pub fn finds_nothing(cx: &Context, transaction: usize, at: usize) -> bool {
+    let own: &Transaction = cx.placed[transaction].transaction;
+    let is_spare = |field: &Field| {
+        own.hoisted.iter().any(|hoist| {
+            crate::changes::position_in(hoist, &field.path.steps)
+                .is_some_and(|(position, _)| position > 1)
+        })
+    };
+    cx.sample.current().is_some_and(|survey| {
+        survey.complete
+            && survey.items[transaction] > 0
+            && !survey.fields[transaction][at].seen
+            && !is_spare(&own.fields[at])
+    })
+}
+
+pub fn gather(cx: &Context) -> Vec<Problem> {
+    let mut all = Vec::new();
+    let mut add = |is_error, cause, text: &str| {
+        let place = match cause {
+            Cause::Mapping(at, None) => cx.placed[at].transaction.name.clone(),
+            Cause::Mapping(at, Some(field)) => format!(
+                "{} › {}",
+                cx.placed[at].transaction.name, cx.placed[at].transaction.fields[field].name
+            ),
+            Cause::Source => "Source".to_owned(),
+            Cause::Unmapped => "Not mapped".to_owned(),
+        };
+        all.push(Problem { is_error, place, text: sentence(text), cause });
+    };
+    let faults = cx.project.problems();
+    for fault in &faults {
+        let at = cx
+            .placed
+            .iter()
+            .position(|it| Some(&it.transaction.name) == fault.transaction.as_ref());
+        let field = |at: usize| {
+            cx.placed[at]
+                .transaction
+                .fields
+                .iter()
+                .rposition(|it| Some(&it.name) == fault.field.as_ref())
+        };
+        add(true, at.map_or(Cause::Source, |at| Cause::Mapping(at, field(at))), &fault.cause);
+    }
+    let failure = cx.sample.scan_error.as_ref().or(cx
+        .sample
+        .survey_error
+        .as_ref()
+        .filter(|_| faults.is_empty()));
+    failure.inspect(|error| add(true, Cause::Source, &error.to_string()));
+    let Some(survey) = cx.sample.current() else { return all };
+    survey
+        .missing_entry
+        .iter()
+        .for_each(|error| add(true, Cause::Mapping(0, None), &error.to_string()));
+    survey.findings.first_reject.iter().for_each(|error| {
+        add(
+            false,
+            Cause::Source,
+            &format!(
+                "a run would reject {}. The first: {error}",
+                counted(survey.findings.rejected_records, "line")
+            ),
+        )
+    });
+    for (transaction, own) in cx.placed.iter().enumerate() {
+        for (at, (field, found)) in
+            own.transaction.fields.iter().zip(&survey.fields[transaction]).enumerate()
+        {
+            if let Some(error) = &found.first_misfit {
+                let line =
+                    error.location().map(|at| format!(", line {}", at.line)).unwrap_or_default();
+                let more = (found.misfits + found.containers)
+                    .checked_sub(1)
+                    .filter(|more| *more > 0)
+                    .map(|more| format!("; and {} more", crate::words::grouped(more)));
+                add(
+                    true,
+                    Cause::Mapping(transaction, Some(at)),
+                    &format!("{}{line}{}", error.message(), more.unwrap_or_default()),
+                );
+            } else if finds_nothing(cx, transaction, at) {
+                add(
+                    false,
+                    Cause::Mapping(transaction, Some(at)),
+                    &format!("the path {} is not in the sample", field.path),
+                );
+            }
+        }
+    }
+    for (&(transaction, hoist), (most, _)) in &survey.findings.overfull {
+        let hoist = &cx.placed[transaction].transaction.hoisted[hoist];
+        add(
+            true,
+            Cause::Unmapped,
+            &format!(
+                "the list {} has up to {}, but only {} hoisted",
+                hoist.path,
+                counted(*most, "item"),
+                hoist.count
+            ),
+        );
+    }
+    for path in &survey.left_behind {
+        let why =
+            if path.repeated_key { "a later value has the same key" } else { "nothing reads it" };
+        add(
+            false,
+            Cause::Unmapped,
+            &format!(
+                "{} would be left behind at {}: {why}",
+                counted(path.count, "value"),
+                path.path
+            ),
+        );
+    }
+    all.sort_by_key(|problem| !problem.is_error);
+    all
+}

@@ -1,0 +1,251 @@
+//! An open document with its sample, its panels and its last run.
+
+use eframe::egui::{self, CentralPanel, Frame, Margin, Panel, Ui};
+
+use super::command::{Command, State};
+use super::dialogs::{self, Settings, Tab};
+use super::document::Document;
+use super::intent::{Context, Intent, Selection};
+use super::panels::{self, Bottom, BottomTab, FieldGrid, LastRun, SamplePanel, Toolbar, Tree};
+use super::sample::Sample;
+use super::theme::palette;
+
+/// How long a message stays in the status bar.
+const MESSAGE_SECONDS: f64 = 8.0;
+
+pub struct Workspace {
+    pub document: Document,
+    sample: Sample,
+    selection: Selection,
+    panels: Panels,
+    message: Option<(String, f64)>,
+    /// Whether the file has changed, and when that was last looked at.
+    disk: (bool, f64),
+}
+
+#[derive(Default)]
+struct Panels {
+    toolbar: Toolbar,
+    tree: Tree,
+    grid: FieldGrid,
+    sample: SamplePanel,
+    bottom: Bottom,
+    run: LastRun,
+}
+
+impl Workspace {
+    pub fn new(context: &egui::Context, document: Document) -> Workspace {
+        let mut sample = Sample::default();
+        // Somebody else's project must not reach the network or run a script just by being opened.
+        sample.awaits_consent =
+            !document.project.transactions.is_empty() && !document.project.reads_only_files();
+        sample.sync(context, &document.project, document.revision);
+        Workspace {
+            document,
+            sample,
+            selection: Selection::default(),
+            panels: Panels::default(),
+            message: None,
+            disk: (false, 0.0),
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.sample.is_reading() || self.panels.run.is_running() || self.panels.sample.is_loading()
+    }
+
+    pub fn state(&self) -> State<'_> {
+        let mut top_level = self
+            .document
+            .project
+            .transactions
+            .iter()
+            .scan(0, |at, it| Some(std::mem::replace(at, *at + it.family().len())));
+        State {
+            document: Some(&self.document),
+            has_fields_selected: !self.selection.fields.is_empty(),
+            has_child_selected: !top_level.any(|at| at == self.selection.transaction),
+            is_running: self.panels.run.is_running(),
+        }
+    }
+
+    pub fn take_results(&mut self, context: &egui::Context) {
+        self.panels.run.poll();
+        match self.sample.poll() {
+            Some(detected) if self.document.is_as_detected() => {
+                self.document.follow_detection(detected)
+            }
+            Some(detected) if self.document.project.transactions.is_empty() => {
+                self.document.replace("Detection".to_owned(), detected)
+            }
+            _ => {}
+        }
+        self.sync(context);
+        let now = context.input(|input| input.time);
+        let regained_focus =
+            context.input(|input| input.events.contains(&egui::Event::WindowFocused(true)));
+        if regained_focus || now - self.disk.1 > 1.0 {
+            self.disk = (self.document.changed_on_disk(), now);
+        }
+        self.message.take_if(|(_, since)| now - *since >= MESSAGE_SECONDS);
+    }
+
+    /// Brings the selection and the sample in line with the project.
+    pub fn sync(&mut self, context: &egui::Context) {
+        self.sample.sync(context, &self.document.project, self.document.revision);
+        let all: Vec<_> =
+            self.document.project.transactions.iter().flat_map(|it| it.family()).collect();
+        if self.selection.transaction >= all.len().max(1) {
+            self.selection.set(all.len().saturating_sub(1), None);
+        }
+        let fields = all.get(self.selection.transaction).map_or(0, |it| it.fields.len());
+        self.selection.fields.split_off(&fields);
+        self.selection.field.take_if(|field| *field >= fields);
+    }
+
+    pub fn apply(&mut self, context: &egui::Context, intent: Intent) {
+        match intent {
+            Intent::Replace(label, project) => {
+                self.keeping_selection(|document| document.replace(label, *project))
+            }
+            Intent::Select(name, field) => {
+                self.number_of(&name).into_iter().for_each(|at| self.selection.set(at, field))
+            }
+            Intent::KeepMyVersion => {
+                self.document.overrule_disk();
+                self.disk.0 = false;
+            }
+            Intent::Say(text) => {
+                self.message = Some((text, context.input(|input| input.time)));
+                context.request_repaint_after_secs(MESSAGE_SECONDS as f32);
+            }
+            _ => {}
+        }
+        self.sync(context);
+    }
+
+    fn number_of(&self, name: &str) -> Option<usize> {
+        self.document.project.placed().iter().position(|it| it.transaction.name == name)
+    }
+
+    /// The selected transaction stays selected wherever `change` moves it.
+    fn keeping_selection(&mut self, change: impl FnOnce(&mut Document)) {
+        let before = self.document.project.clone();
+        let placed = before.placed();
+        change(&mut self.document);
+        let Some(selected) = placed.get(self.selection.transaction) else { return };
+        let is_renamed = self.document.project.placed().len() == placed.len();
+        match self.number_of(&selected.transaction.name) {
+            Some(at) => self.selection.transaction = at,
+            None if is_renamed => {}
+            None => self.selection.set(selected.parent.unwrap_or(0), None),
+        }
+    }
+
+    pub fn command(&mut self, egui: &egui::Context, command: Command, intents: &mut Vec<Intent>) {
+        match command {
+            Command::Undo | Command::Redo => {
+                self.keeping_selection(|document| document.step(command == Command::Redo))
+            }
+            Command::Reload => self.sample.reload(
+                egui,
+                &self.document.project,
+                self.document.project.transactions.is_empty(),
+            ),
+            Command::Refresh => {
+                intents.push(dialogs::refresh(&self.document.project, Vec::new()));
+                self.sample.reload(egui, &self.document.project, false);
+            }
+            Command::Run => {
+                self.panels.run.start(egui, &self.document.project);
+                self.panels.bottom.tab = BottomTab::LastRun;
+            }
+            Command::Cancel => self.panels.run.cancel(),
+            Command::ShowPreview => self.panels.bottom.tab = BottomTab::Preview,
+            Command::ShowProblems => self.panels.bottom.tab = BottomTab::Problems,
+            Command::ShowLastRun => self.panels.bottom.tab = BottomTab::LastRun,
+            _ => self.with_context(egui, intents, |panels, cx| match command {
+                Command::Source => cx.show(Settings::new(cx, Tab::Source)),
+                Command::Reading => cx.show(Settings::new(cx, Tab::Reading)),
+                Command::Detection => cx.show(Settings::new(cx, Tab::Detection)),
+                Command::Output => cx.show(Settings::new(cx, Tab::Output)),
+                Command::RefreshOther => cx.show(dialogs::PathPrompt::to_refresh(cx.document)),
+                Command::CopyAsShell => panels::copy_command(cx),
+                Command::AddTransaction
+                | Command::EditTransaction
+                | Command::DeleteTransaction
+                | Command::Hoist => {
+                    panels::transaction_command(cx, command, cx.selection.transaction)
+                }
+                _ => panels.grid.command(cx, command),
+            }),
+        }
+        self.sync(egui);
+    }
+
+    fn with_context(
+        &mut self,
+        egui: &egui::Context,
+        intents: &mut Vec<Intent>,
+        work: impl FnOnce(&mut Panels, &mut Context),
+    ) {
+        let (project, placed) = (&*self.document.project, &self.document.project.placed());
+        work(
+            &mut self.panels,
+            &mut Context {
+                document: &self.document,
+                project,
+                placed,
+                sample: &self.sample,
+                selection: &mut self.selection,
+                intents,
+                egui,
+            },
+        );
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, intents: &mut Vec<Intent>) {
+        let (colours, size) = (palette(ui), ui.available_size());
+        let bar = |y| Frame::new().fill(colours.bar).inner_margin(Margin::symmetric(14, y));
+        let (message, changed_on_disk, mut stop) =
+            (self.message.as_ref().map(|(text, _)| text.clone()), self.disk.0, false);
+        self.with_context(&ui.ctx().clone(), intents, |panels, cx| {
+            Panel::top("toolbar")
+                .frame(bar(8))
+                .show(ui, |ui| panels.toolbar.ui(ui, cx, &panels.run));
+            Panel::bottom("status")
+                .frame(bar(0))
+                .show(ui, |ui| stop = panels::status_bar(ui, cx, message.as_deref()));
+            if panels::has_notices(cx, changed_on_disk) {
+                Panel::top("notices")
+                    .frame(bar(8))
+                    .show(ui, |ui| panels::notices(ui, cx, changed_on_disk));
+            }
+            if cx.placed.is_empty() {
+                CentralPanel::default().show(ui, |ui| panels::before_detection(ui, cx));
+                return;
+            }
+            let (page, side) = (Frame::new().fill(colours.page), Frame::new().fill(colours.side));
+            let bottom = Panel::bottom("bottom")
+                .frame(page)
+                .resizable(true)
+                .default_size(size.y * 0.33)
+                .size_range(110.0..=size.y * 0.6);
+            bottom.show(ui, |ui| panels.bottom.ui(ui, cx, &mut panels.run));
+            let left = Panel::left("transactions")
+                .frame(side)
+                .default_size((size.x * 0.17).max(180.0))
+                .size_range(150.0..=size.x * 0.25);
+            left.show(ui, |ui| panels.tree.ui(ui, cx));
+            let right = Panel::right("sample")
+                .frame(side)
+                .default_size(size.x * 0.22)
+                .size_range(190.0..=size.x * 0.4);
+            right.show(ui, |ui| panels.sample.ui(ui, cx));
+            CentralPanel::default().frame(page).show(ui, |ui| panels.grid.ui(ui, cx));
+        });
+        if stop {
+            self.sample.cancel();
+        }
+    }
+}

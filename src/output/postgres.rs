@@ -1,0 +1,236 @@
+//! PostgreSQL, by COPY in one transaction.
+
+use std::io::Write;
+use std::sync::Mutex;
+
+use postgres::Client;
+
+use super::ddl::{Dialect, SqlTable};
+use super::load::{Database, Load};
+use super::{Committed, Committing, Encoder, Output, postgres_limits};
+use crate::engine::{Batch, Column, Limit, Table};
+use crate::error::{Error, Result};
+use crate::project;
+use crate::sync::{self, lock};
+use crate::value::{Type, integer};
+
+/// Rows gather until there are this many bytes, since each COPY costs a round trip.
+const WAITING_BYTES: usize = 4 << 20;
+
+impl From<postgres::Error> for Error {
+    fn from(error: postgres::Error) -> Error {
+        let Some(server) = error.as_db_error() else {
+            let causes: Vec<_> =
+                std::iter::successors(Some(&error as &dyn std::error::Error), |it| it.source())
+                    .map(ToString::to_string)
+                    .collect();
+            return Error::new(crate::secrets::scrubbed(&format!(
+                "PostgreSQL: {}",
+                causes.join(": ")
+            )));
+        };
+        let parts: Vec<_> = [Some(server.message()), server.detail(), server.where_()]
+            .into_iter()
+            .flatten()
+            .collect();
+        server
+            .hint()
+            .into_iter()
+            .fold(Error::new(format!("PostgreSQL: {}", parts.join("; "))), Error::with_help)
+    }
+}
+
+pub struct Postgres {
+    state: Mutex<State>,
+    load: Load,
+}
+
+struct State {
+    client: Client,
+    /// For each table, rows in COPY's text format.
+    waiting: Vec<Vec<u8>>,
+}
+
+impl Database for Client {
+    const DIALECT: Dialect = Dialect::Postgres;
+    const MOST_COLUMNS: usize = 1600;
+
+    fn execute(&mut self, sql: &str) -> Result<u64> {
+        Ok(Client::execute(self, sql, &[])?)
+    }
+
+    fn number(&mut self, query: &str) -> Result<i64> {
+        Ok(self.query_one(query, &[])?.try_get(0)?)
+    }
+
+    /// A domain is reported as the type that it is made of.
+    fn columns(&mut self, table: &SqlTable) -> Result<Vec<(String, String)>> {
+        let query = "SELECT attname::text, CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod) ELSE format_type(atttypid, atttypmod) END
+            FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped";
+        Ok(self
+            .query(query, &[&table.reference])?
+            .iter()
+            .map(|row| (row.get(0), row.get(1)))
+            .collect())
+    }
+}
+
+impl Postgres {
+    pub fn open(url: &str, tables: &[Table], options: &project::Output) -> Result<Postgres> {
+        let mut client = super::postgres_connect::connect(url)?;
+        client.batch_execute("BEGIN ISOLATION LEVEL READ COMMITTED")?;
+        let current: Option<String> =
+            client.query_one("SELECT current_schema()::text", &[])?.get(0);
+        let schema = options.schema.clone().or(current).unwrap_or_else(|| "public".to_owned());
+        // Runs take turns, so that two never continue from the same `#id` or make the same table.
+        client.execute(
+            "SELECT pg_advisory_xact_lock(hashtext('rowsmith'), hashtext($1))",
+            &[&schema],
+        )?;
+        // Asked first, because IF NOT EXISTS needs the right to create even when it does nothing.
+        if client
+            .query_opt("SELECT 1 FROM pg_namespace WHERE nspname::text = $1", &[&schema])?
+            .is_none()
+        {
+            client.batch_execute(&format!("CREATE SCHEMA {}", Dialect::Postgres.quote(&schema)))?;
+        }
+        let load = Load::begin(&mut client, tables, Some(&schema), options.mode)?;
+        Ok(Postgres {
+            state: Mutex::new(State { client, waiting: vec![Vec::new(); tables.len()] }),
+            load,
+        })
+    }
+}
+
+impl State {
+    /// Parents go first, for the foreign keys.
+    fn send(&mut self, load: &Load) -> Result<()> {
+        for (at, rows) in self.waiting.iter_mut().enumerate().filter(|(_, rows)| !rows.is_empty()) {
+            let mut copy =
+                self.client.copy_in(&format!("COPY {} FROM STDIN", load.destination(at)))?;
+            rows.chunks(256 << 10)
+                .try_for_each(|piece| copy.write_all(piece))
+                .map_err(|error| Error::new(format!("PostgreSQL: {error}")))?;
+            copy.finish()?;
+            rows.clear();
+        }
+        Ok(())
+    }
+}
+
+impl Output for Postgres {
+    fn limit(&self, table: &Table, column: &Column) -> Option<Limit> {
+        let (at, place) = self.load.place_of(table, column)?;
+        postgres_limits::limit(
+            &self.load.tables[at],
+            place,
+            self.load.existing[at][place].as_deref(),
+        )
+    }
+
+    fn continue_counts(&self, counts: &mut [u64]) {
+        self.load.continue_counts(counts);
+    }
+
+    fn encoder(&self) -> Box<dyn Encoder + '_> {
+        let is_whole = |(column, existing): (&Column, &Option<String>)| {
+            existing.as_deref().map_or(column.ty == Type::Integer, |it| {
+                postgres_limits::integer_range(it).is_some()
+            })
+        };
+        let whole = self
+            .load
+            .tables
+            .iter()
+            .zip(&self.load.existing)
+            .map(|(table, existing)| {
+                table.table.columns.iter().zip(existing).map(is_whole).collect()
+            })
+            .collect();
+        Box::new(CopyEncoder {
+            output: self,
+            whole,
+            buffers: vec![Vec::new(); self.load.tables.len()],
+        })
+    }
+
+    fn commit(self: Box<Self>, run: &Committing) -> Result<Committed> {
+        let mut state = sync::unwrap(self.state);
+        state.send(&self.load)?;
+        let committed = self.load.finish(&mut state.client, run)?;
+        state.client.batch_execute("COMMIT")?;
+        Ok(committed)
+    }
+}
+
+struct CopyEncoder<'a> {
+    output: &'a Postgres,
+    /// The columns of an integer type, which refuses `29.00`.
+    whole: Vec<Vec<bool>>,
+    buffers: Vec<Vec<u8>>,
+}
+
+impl Encoder for CopyEncoder<'_> {
+    fn encode(&mut self, batch: &Batch) -> Result<()> {
+        let (load, mut digits) = (&self.output.load, itoa::Buffer::new());
+        for ((SqlTable { table, .. }, out), whole) in
+            load.tables.iter().zip(&mut self.buffers).zip(&self.whole)
+        {
+            out.clear();
+            for (cells, link) in batch.rows(table.index).zip(&batch.tables[table.index].links) {
+                for (cell, is_whole) in cells.iter().zip(whole) {
+                    match batch
+                        .cell(*cell)
+                        .map(|text| (text, is_whole.then(|| integer(text)).flatten()))
+                    {
+                        None => out.extend_from_slice(b"\\N"),
+                        Some((_, Some(number))) => {
+                            out.extend_from_slice(digits.format(number).as_bytes())
+                        }
+                        Some((text, None)) => escape(text, out),
+                    }
+                    out.push(b'\t');
+                }
+                match load.merges {
+                    true => out.extend_from_slice(
+                        digits
+                            .format(batch.before[table.transaction] + u64::from(link.id))
+                            .as_bytes(),
+                    ),
+                    false => out.truncate(out.len() - 1),
+                }
+                out.push(b'\n');
+            }
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, _: &Batch) -> Result<()> {
+        let mut state = lock(&self.output.state);
+        state
+            .waiting
+            .iter_mut()
+            .zip(&self.buffers)
+            .for_each(|(waiting, rows)| waiting.extend_from_slice(rows));
+        if state.waiting.iter().map(Vec::len).sum::<usize>() > WAITING_BYTES {
+            state.send(&self.output.load)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn escape(text: &[u8], out: &mut Vec<u8>) {
+    for piece in text.split_inclusive(|byte| matches!(byte, b'\\' | b'\t' | b'\n' | b'\r')) {
+        out.extend_from_slice(piece);
+        let letter = match piece[piece.len() - 1] {
+            b'\\' => b'\\',
+            b'\t' => b't',
+            b'\n' => b'n',
+            b'\r' => b'r',
+            _ => return,
+        };
+        out.pop();
+        out.extend_from_slice(&[b'\\', letter]);
+    }
+}

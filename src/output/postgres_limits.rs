@@ -1,0 +1,119 @@
+//! The values that a PostgreSQL column would round or refuse, caught where their place is known.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use super::ddl::{Dialect, SqlTable};
+use crate::engine::Limit;
+use crate::value::{Number, Type, as_text, float, integer, time};
+
+pub fn integer_range(sql_type: &str) -> Option<RangeInclusive<i64>> {
+    match sql_type {
+        "smallint" => Some(i16::MIN.into()..=i16::MAX.into()),
+        "integer" => Some(i32::MIN.into()..=i32::MAX.into()),
+        "bigint" => Some(i64::MIN..=i64::MAX),
+        _ => None,
+    }
+}
+
+/// `existing` is the column's type as `format_type` spells it, if the run did not make the column.
+pub fn limit(table: &SqlTable, at: usize, existing: Option<&str>) -> Option<Limit> {
+    let column = &table.table.columns[at];
+    let (ty, natural) = (column.ty, Dialect::Postgres.type_of(column));
+    if existing.is_none_or(|it| it == natural)
+        && (ty.is_numeric() || matches!(ty, Type::Boolean | Type::Date))
+    {
+        return None;
+    }
+    let cause = match existing {
+        None if ty == Type::Json => "PostgreSQL's json has no NaN or Infinity".to_owned(),
+        None => "PostgreSQL would cut it to microseconds; set `nanoseconds: true` on the field to store it as text".to_owned(),
+        Some(existing) => {
+            let wider = if holds_less(existing, &natural) { "text" } else { &natural };
+            format!("the existing {existing} column would round or refuse it; widen it with: ALTER TABLE {} ALTER COLUMN {name} TYPE {wider} USING {name}::{wider};", table.reference, name = table.column(at))
+        }
+    };
+    let declared = Declared::new(existing.unwrap_or(&natural));
+    Some(Arc::new(move |text| {
+        match () {
+        _ if memchr::memchr(0, text).is_some() => Err("PostgreSQL cannot store the character U+0000; `--strip-nul`, or `reading: (strip_nul: true)` in the project, removes it".to_owned()),
+        _ if declared.keeps(ty, text) => Ok(()),
+        _ => Err(cause.clone()),
+    }
+    }))
+}
+
+/// Whether the column is of the field's own type already, so that only text could hold more.
+fn holds_less(existing: &str, natural: &str) -> bool {
+    let (existing, natural) = (Declared::new(existing), Declared::new(natural));
+    existing.sizes.is_empty() && existing.name == natural.name
+}
+
+/// A type's name, and the numbers in its brackets.
+struct Declared {
+    name: String,
+    sizes: Vec<i64>,
+}
+
+impl Declared {
+    fn new(sql_type: &str) -> Declared {
+        let pieces: Vec<_> = sql_type.split(['(', ')']).collect();
+        let name = [pieces[0], pieces.get(2).unwrap_or(&"")]
+            .concat()
+            .replace(" without time zone", "")
+            .replace(" with time zone", "tz");
+        Declared {
+            name,
+            sizes: pieces
+                .get(1)
+                .into_iter()
+                .flat_map(|sizes| sizes.split(','))
+                .filter_map(|size| size.parse().ok())
+                .collect(),
+        }
+    }
+
+    fn keeps(&self, ty: Type, text: &[u8]) -> bool {
+        // Text such as `007` must not lose its zeros to a numeric column.
+        let number = || {
+            Number::parse(text).filter(|number| {
+                ty.is_numeric() || number.has_point || number.plain().as_bytes() == text
+            })
+        };
+        let is_special = || ty == Type::Float && Number::parse(text).is_none();
+        let is_time = |kinds: &[Type]| {
+            time::parse(text).is_some_and(|(kind, _)| kinds.contains(&kind))
+                && time::places(text) as i64 <= *self.sizes.first().unwrap_or(&6)
+        };
+        match (&self.name[..], &self.sizes[..]) {
+            ("character varying" | "character", [most]) => {
+                bytecount::num_chars(text) as i64 <= *most
+            }
+            ("numeric", [precision, scale]) => number()
+                .is_some_and(|it| it.places() <= *scale && it.whole_digits() <= precision - scale),
+            ("numeric", _) => number().is_some() || is_special(),
+            ("money", _) => number().is_some_and(|it| it.places() <= 2),
+            ("double precision", _) => {
+                number().is_some_and(|it| it.survives_float(text)) || is_special()
+            }
+            ("real", _) => {
+                number().is_some_and(|it| {
+                    float(text).is_some_and(|value| {
+                        Number::parse((value as f32).to_string().as_bytes()) == Some(it)
+                    })
+                }) || is_special()
+            }
+            ("boolean", _) => matches!(text, b"true" | b"false"),
+            ("date", _) => is_time(&[Type::Date]),
+            ("time", _) => is_time(&[Type::Time]),
+            ("timestamp", _) => is_time(&[Type::Date, Type::DateTime]),
+            ("timestamptz", _) => is_time(&[Type::Timestamp]),
+            ("json" | "jsonb", _) => {
+                serde_json::from_str::<serde::de::IgnoredAny>(as_text(text)).is_ok()
+            }
+            (name, _) => integer_range(name).is_none_or(|range| {
+                number().and(integer(text)).is_some_and(|it| range.contains(&it))
+            }),
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! SQLite, in one transaction.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use rusqlite::Connection;
+use rusqlite::types::ValueRef;
+
+use super::ddl::{Dialect, SqlTable};
+use super::file_set::{FileSet, spare_inputs};
+use super::load::{Database, Load};
+use super::{Committed, Committing, Encoder, Output};
+use crate::engine::{Batch, Column, Limit, Table};
+use crate::error::{Context, Error, Result};
+use crate::project::Mode;
+use crate::sync::{self, lock};
+use crate::value::{Number, Type, float, integer};
+
+/// One statement inserts about this many values, which is much faster than a row at a time.
+const VALUES_AT_ONCE: usize = 400;
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Error {
+        Error::new(format!("SQLite: {error}"))
+    }
+}
+
+pub struct Sqlite {
+    connection: Mutex<Connection>,
+    load: Load,
+    /// Where a new database is built, so that a failed run leaves no file.
+    new: Option<FileSet>,
+}
+
+impl Database for Connection {
+    const DIALECT: Dialect = Dialect::Sqlite;
+    const MOST_COLUMNS: usize = 2000;
+
+    fn execute(&mut self, sql: &str) -> Result<u64> {
+        Ok(Connection::execute(self, sql, [])? as u64)
+    }
+
+    fn number(&mut self, query: &str) -> Result<i64> {
+        Ok(self.query_row(query, [], |row| row.get(0))?)
+    }
+
+    fn columns(&mut self, table: &SqlTable) -> Result<Vec<(String, String)>> {
+        let mut query = self.prepare("SELECT name, type FROM pragma_table_info(?)")?;
+        Ok(query
+            .query_map([&table.name], |row| Ok((row.get(0)?, row.get(1)?)))?
+            .collect::<Result<_, _>>()?)
+    }
+}
+
+impl Sqlite {
+    pub fn open(
+        file: &Path,
+        tables: &[Table],
+        mode: Option<Mode>,
+        inputs: &[PathBuf],
+    ) -> Result<Sqlite> {
+        spare_inputs(file, inputs)?;
+        let (new, path) = FileSet::new_or_existing(file)?;
+        // Not a URI, whatever the name looks like.
+        let mut connection = Connection::open(std::path::absolute(&path).cannot("open", file)?)
+            .cannot("open", file)?;
+        connection.busy_timeout(Duration::from_secs(3600))?;
+        connection.set_prepared_statement_cache_capacity(2 * tables.len());
+        let journal = if new.is_some() { "PRAGMA journal_mode = OFF;" } else { "" };
+        // With foreign keys on, deleting could cascade into tables that are not this project's.
+        connection
+            .execute_batch(&format!(
+                "{journal} PRAGMA foreign_keys = OFF; PRAGMA cache_size = -32000; BEGIN IMMEDIATE"
+            ))
+            .cannot("open", file)?;
+        let load = Load::begin(&mut connection, tables, None, mode)?;
+        Ok(Sqlite { connection: Mutex::new(connection), load, new })
+    }
+}
+
+fn value(ty: Type, text: &[u8]) -> ValueRef<'_> {
+    let converted = match ty {
+        Type::Boolean => Some(ValueRef::Integer((text == b"true").into())),
+        Type::Integer => integer(text).map(ValueRef::Integer),
+        // SQLite would store a NaN as NULL.
+        Type::Float => float(text).filter(|it| !it.is_nan()).map(ValueRef::Real),
+        _ => None,
+    };
+    converted.unwrap_or(ValueRef::Text(text))
+}
+
+impl Output for Sqlite {
+    /// A column's affinity converts what is put into it: <https://sqlite.org/datatype3.html>.
+    fn limit(&self, table: &Table, column: &Column) -> Option<Limit> {
+        let (at, place) = self.load.place_of(table, column)?;
+        let (declared, ty) = (self.load.existing[at][place].as_ref()?.to_uppercase(), column.ty);
+        let has = |words: &[&str]| words.iter().any(|word| declared.contains(word));
+        let (is_text, is_real) = (
+            !has(&["INT"]) && has(&["CHAR", "CLOB", "TEXT"]),
+            !has(&["INT"]) && has(&["REAL", "FLOA", "DOUB"]),
+        );
+        let is_untyped = !has(&["INT"]) && !is_text && (declared.is_empty() || has(&["BLOB"]));
+        if is_untyped
+            || ty == Type::Boolean
+            || declared == Dialect::Sqlite.type_of(column)
+            || (is_text && ty != Type::Float)
+        {
+            return None;
+        }
+        let own = &self.load.tables[at];
+        let old = Dialect::Sqlite.quote(&format!("{}_old", own.columns[place]));
+        let cause = format!(
+            "the existing {declared} column would change it; set it aside with: ALTER TABLE {} RENAME COLUMN {} TO {old};",
+            own.reference,
+            own.column(place)
+        );
+        Some(Arc::new(move |text| {
+            let is_kept = Number::parse(text.trim_ascii()).is_none_or(|number| match () {
+                _ if is_text => number.significant_digits() <= 15,
+                _ if !ty.is_numeric() && number.plain().as_bytes() != text => false,
+                _ => {
+                    (!is_real && integer(text).is_some() && !number.has_point)
+                        || number.survives_float(text)
+                }
+            });
+            is_kept.then_some(()).ok_or_else(|| cause.clone())
+        }))
+    }
+
+    fn continue_counts(&self, counts: &mut [u64]) {
+        self.load.continue_counts(counts);
+    }
+
+    fn encoder(&self) -> Box<dyn Encoder + '_> {
+        Box::new(self)
+    }
+
+    fn commit(self: Box<Self>, run: &Committing) -> Result<Committed> {
+        let mut connection = sync::unwrap(self.connection);
+        let committed = self.load.finish(&mut connection, run)?;
+        connection.execute_batch("COMMIT")?;
+        drop(connection);
+        self.new.map(|new| new.commit([], run)).transpose()?;
+        Ok(committed)
+    }
+}
+
+impl Encoder for &Sqlite {
+    fn write(&mut self, batch: &Batch) -> Result<()> {
+        let connection = lock(&self.connection);
+        for (at, SqlTable { table, .. }) in self.load.tables.iter().enumerate() {
+            let width = table.columns.len() + usize::from(self.load.merges);
+            let mut rows = batch.rows(table.index).zip(&batch.tables[table.index].links);
+            for count in [(VALUES_AT_ONCE / width).max(1), 1] {
+                if rows.len() < count {
+                    continue;
+                }
+                let values = vec![format!("({})", vec!["?"; width].join(",")); count].join(",");
+                let mut insert = connection.prepare_cached(&format!(
+                    "INSERT INTO {} VALUES {values}",
+                    self.load.destination(at)
+                ))?;
+                while rows.len() >= count {
+                    for (row, (cells, link)) in rows.by_ref().take(count).enumerate() {
+                        let values = table.columns.iter().zip(cells).map(|(column, cell)| {
+                            batch.cell(*cell).map_or(ValueRef::Null, |text| value(column.ty, text))
+                        });
+                        let record = ValueRef::Integer(
+                            (batch.before[table.transaction] + u64::from(link.id)) as i64,
+                        );
+                        for (number, value) in
+                            (row * width + 1..).zip(values.chain([record]).take(width))
+                        {
+                            insert.raw_bind_parameter(number, value)?;
+                        }
+                    }
+                    insert
+                        .raw_execute()
+                        .context(|| format!("SQLite refused a row of `{}`", table.name))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,108 @@
+//! Authentication, with OAuth2's client credentials grant (RFC 6749, section 4.4).
+
+use std::time::{Duration, Instant};
+
+use base64::Engine;
+use url::form_urlencoded;
+
+use super::client::Client;
+use super::request::{Request, parse_url};
+use crate::error::{Error, Result};
+use crate::project::Auth;
+use crate::secrets::{self, percent_decoded};
+use crate::sync::lock;
+
+pub type Headers = Vec<(String, String)>;
+
+pub struct Token {
+    value: String,
+    renew_at: Option<Instant>,
+}
+
+fn secret(text: &str) -> Result<String> {
+    secrets::expand(text, str::to_owned).inspect(|value| secrets::hide(value))
+}
+
+fn authorization(value: String) -> Headers {
+    vec![("Authorization".to_owned(), value)]
+}
+
+pub fn basic(user: &str, password: &str) -> Headers {
+    let encoded = base64::engine::general_purpose::STANDARD.encode(format!("{user}:{password}"));
+    secrets::hide(&encoded);
+    authorization(format!("Basic {encoded}"))
+}
+
+impl Client {
+    /// Adds the credentials, to the request's query or as the headers that it gives.
+    pub(super) fn authenticate(&self, request: &mut Request) -> Result<Headers> {
+        Ok(match &self.http.auth {
+            Auth::Anonymous
+                if self.home.username().is_empty() && self.home.password().is_none() =>
+            {
+                Vec::new()
+            }
+            Auth::Anonymous => basic(
+                &percent_decoded(self.home.username()),
+                &percent_decoded(self.home.password().unwrap_or_default()),
+            ),
+            Auth::Basic { user, password } => {
+                basic(&secrets::expand(user, str::to_owned)?, &secret(password)?)
+            }
+            Auth::Bearer { token } => authorization(format!("Bearer {}", secret(token)?)),
+            Auth::ApiKey { name, key, in_query: false } => vec![(name.clone(), secret(key)?)],
+            Auth::ApiKey { name, key, in_query: true } => {
+                request.set_parameter(name, &secret(key)?);
+                Vec::new()
+            }
+            Auth::OAuth2 { .. } => {
+                let mut token = lock(&self.token);
+                token.take_if(|token| token.renew_at.is_some_and(|time| Instant::now() >= time));
+                let valid = token.take().map_or_else(|| self.new_token(), Ok)?;
+                authorization(format!("Bearer {}", token.insert(valid).value))
+            }
+        })
+    }
+
+    /// After a 401: forgets the token, and tells whether asking again could help.
+    pub(super) fn forget_token(&self) -> bool {
+        lock(&self.token).take();
+        matches!(self.http.auth, Auth::OAuth2 { .. })
+    }
+
+    fn new_token(&self) -> Result<Token> {
+        let Auth::OAuth2 { token_url, client_id, client_secret, scope, in_body } = &self.http.auth
+        else {
+            return Err(Error::new("the source has no OAuth2 settings"));
+        };
+        let (id, password) = (secrets::expand(client_id, str::to_owned)?, secret(client_secret)?);
+        let mut form = form_urlencoded::Serializer::new(String::new());
+        form.append_pair("grant_type", "client_credentials")
+            .extend_pairs(scope.iter().map(|scope| ("scope", scope)));
+        // Section 2.3.1: both are form-encoded before they go into Basic.
+        let encoded =
+            |text: &str| form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>();
+        let headers = if *in_body { Vec::new() } else { basic(&encoded(&id), &encoded(&password)) };
+        in_body.then(|| form.append_pair("client_id", &id).append_pair("client_secret", &password));
+        let request = Request {
+            method: "POST".to_owned(),
+            url: parse_url(&secrets::expand_url(token_url)?, None)?,
+            body: Some(form.finish()),
+        };
+        let answer: serde_json::Value =
+            serde_json::from_slice(&self.ask_for_token(&request, &headers)?).unwrap_or_default();
+        let is_bearer =
+            answer["token_type"].as_str().is_none_or(|kind| kind.eq_ignore_ascii_case("bearer"));
+        let value = answer["access_token"]
+            .as_str()
+            .filter(|_| is_bearer)
+            .ok_or_else(|| Error::new("the token server's answer has no bearer `access_token`"))?;
+        secrets::hide(value);
+        let seconds =
+            answer["expires_in"].as_u64().or_else(|| answer["expires_in"].as_str()?.parse().ok());
+        let renew_at = seconds.and_then(|seconds| {
+            Instant::now().checked_add(Duration::from_secs(seconds - (seconds / 10).min(60)))
+        });
+        Ok(Token { value: value.to_owned(), renew_at })
+    }
+}

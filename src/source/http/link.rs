@@ -1,0 +1,40 @@
+//! The `Link` header of RFC 8288.
+
+/// The target of the first link with the relation `next` that is about the response itself.
+pub fn next(mut header: &str) -> Option<&str> {
+    loop {
+        let (target, mut rest) = header.split_once('<')?.1.split_once('>')?;
+        let (mut relations, mut has_anchor) = (None, false);
+        while let Some(parameter) = rest.trim_start().strip_prefix(';') {
+            let (name, after) =
+                parameter.split_at(parameter.find(['=', ';', ',']).unwrap_or(parameter.len()));
+            let value;
+            (value, rest) = after
+                .strip_prefix('=')
+                .map_or((String::new(), after), |after| parameter_value(after.trim_start()));
+            has_anchor |= name.trim().eq_ignore_ascii_case("anchor");
+            // Section 3.3: only the first `rel` counts.
+            relations = relations.or(name.trim().eq_ignore_ascii_case("rel").then_some(value));
+        }
+        if !has_anchor
+            && relations
+                .is_some_and(|all| all.split_whitespace().any(|it| it.eq_ignore_ascii_case("next")))
+        {
+            return Some(target.trim());
+        }
+        header = rest;
+    }
+}
+
+/// A token or a quoted string, and what follows it.
+fn parameter_value(text: &str) -> (String, &str) {
+    let Some(inside) = text.strip_prefix('"') else {
+        let (token, rest) = text.split_at(text.find([';', ',']).unwrap_or(text.len()));
+        return (token.to_owned(), rest);
+    };
+    let (mut value, mut characters) = (String::new(), inside.chars());
+    while let Some(character) = characters.next().filter(|c| *c != '"') {
+        value.extend(if character == '\\' { characters.next() } else { Some(character) });
+    }
+    (value, characters.as_str())
+}

@@ -1,0 +1,66 @@
+//! Web services: requests, pages and stepped requests.
+
+mod auth;
+mod client;
+mod link;
+mod pages;
+mod request;
+mod steps;
+
+pub use client::Log;
+
+use std::sync::Arc;
+
+use super::{Input, unpack};
+use crate::error::Result;
+use crate::project::{Http, Reading};
+use client::Client;
+use pages::Pages;
+
+/// How a source is told to stop waiting: this fails once the work is cancelled.
+pub type Check = Arc<dyn Fn() -> Result<()> + Send + Sync>;
+
+/// The pages of a web service, each with the answers to its stepped requests in it.
+pub struct Web {
+    pages: Pages,
+    ready: std::vec::IntoIter<Input>,
+}
+
+impl Web {
+    /// Sends nothing yet. Of two variables with one name, the later counts.
+    pub fn new(
+        http: &Http,
+        variables: &[(String, String)],
+        reading: &Reading,
+        check: Check,
+        log: Option<Log>,
+    ) -> Result<Web> {
+        let client =
+            Client::new(http, [&http.variables[..], variables].concat(), reading, check, log)?;
+        Ok(Web { pages: Pages::of_source(Arc::new(client)), ready: Vec::new().into_iter() })
+    }
+
+    fn fetch(&mut self) -> Result<Option<Input>> {
+        if self.ready.len() == 0 {
+            let Some(page) = self.pages.next()? else { return Ok(None) };
+            let client = &self.pages.client;
+            self.ready = unpack::entries(
+                client
+                    .http
+                    .steps
+                    .iter()
+                    .try_fold(page, |page, step| steps::enrich(client, step, page))?,
+            )?
+            .into_iter();
+        }
+        Ok(self.ready.next())
+    }
+}
+
+impl Iterator for Web {
+    type Item = Result<Input>;
+
+    fn next(&mut self) -> Option<Result<Input>> {
+        self.fetch().transpose()
+    }
+}

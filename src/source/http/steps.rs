@@ -1,0 +1,158 @@
+//! Stepped reading: a request for each item, whose answer is put into the page. The rest of
+//! Rowsmith then sees one nested document, so detection, refresh and preview need nothing more.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use super::client::Client;
+use super::pages::Pages;
+use super::request::{Request, fill_url, parse_url, variable};
+use crate::error::{Error, Result};
+use crate::json::{Hit, Reach, Selector, Tape};
+use crate::path::Path;
+use crate::project::Stepped;
+use crate::source::Input;
+use crate::sync::{self, lock};
+use crate::value::{Kind, as_text};
+use crate::words::quoted;
+
+const REQUESTS_AT_ONCE: usize = 4;
+
+/// The answer to `request` replaces `place` in the page, after `before`.
+struct Splice {
+    request: Request,
+    place: Range<usize>,
+    before: String,
+}
+
+pub fn enrich(client: &Arc<Client>, step: &Stepped, page: Input) -> Result<Input> {
+    let (mut tape, root) = client.parse(&page)?;
+    let length = tape.text.len();
+    let mut selector = Selector::default();
+    selector.select(
+        &mut tape,
+        &Path::absolute(step.each.steps.clone()).list_steps(),
+        Hit::at(root),
+        Reach::All,
+    );
+    let mut splices = Vec::new();
+    for hit in selector
+        .hits
+        .into_iter()
+        .filter(|hit| tape[hit.token].kind != Kind::Null)
+        .collect::<Vec<_>>()
+    {
+        splices.push(splice(client, step, &mut tape, hit.token, length).map_err(|error| {
+            Error::new(format!(
+                "the stepped request for item {} of {}: {error}",
+                hit.index, page.name
+            ))
+        })?);
+    }
+    let (queue, answers) =
+        (Mutex::new(Some(splices.iter().enumerate())), Mutex::new(BTreeMap::new()));
+    let work = || {
+        while let Some((at, splice)) = { lock(&queue).as_mut().and_then(Iterator::next) } {
+            let answer = all_pages(client, step, &splice.request);
+            lock(&queue).take_if(|_| answer.is_err());
+            lock(&answers).insert(at, answer);
+        }
+    };
+    std::thread::scope(|scope| {
+        (0..if client.is_logged() { 1 } else { REQUESTS_AT_ONCE })
+            .for_each(|_| drop(scope.spawn(work)))
+    });
+    let (mut whole, mut done): (Vec<Box<dyn std::io::Read>>, _) = (Vec::new(), 0);
+    for (splice, answer) in splices.iter().zip(sync::unwrap(answers).into_values()) {
+        whole.extend([
+            Box::new(&tape.text[done..splice.place.start]) as _,
+            Box::new(splice.before.as_bytes()) as _,
+            answer?.open_raw(true)? as _,
+        ]);
+        done = splice.place.end;
+    }
+    whole.push(Box::new(&tape.text[done..length]));
+    whole.reverse();
+    // It is UTF-8 now, whatever the source's encoding, and the mark says so.
+    whole.push(Box::new("\u{feff}".as_bytes()));
+    client.store.put(&page.name, &mut Joined(whole))
+}
+
+fn splice(
+    client: &Client,
+    step: &Stepped,
+    tape: &mut Tape,
+    item: u32,
+    length: usize,
+) -> Result<Splice> {
+    let url = fill_url(&step.url, |name| {
+        let path: Path =
+            name.parse().map_err(|error: crate::path::PathError| Error::new(error.to_string()))?;
+        let found = Selector::default()
+            .first(tape, &path.steps, item)
+            .filter(|it| tape[*it].kind != Kind::Null && !tape[*it].kind.is_container());
+        let text =
+            found.map(|token| tape.plain(token)).map(|text| as_text(tape.bytes(text)).to_owned());
+        text.or_else(|| variable(&client.variables, name))
+            .filter(|it| !it.is_empty())
+            .map(Some)
+            .ok_or_else(|| Error::new(format!("it has no plain value for `{{{name}}}`")))
+    })?;
+    let (request, own) =
+        (Request::get(parse_url(&url, Some(&client.home))?), tape.raw(item).range());
+    match &step.into {
+        _ if own.end > length => Err(Error::new("it is inside a string")),
+        None => Ok(Splice { request, place: own, before: String::new() }),
+        Some(key) if tape[item].kind != Kind::Object => Err(Error::new(format!(
+            "it is not an object, so it cannot take `{key}`; leave `into` out"
+        ))),
+        Some(key) if tape.each_child(item).any(|it| tape.key(it) == key.as_bytes()) => {
+            Err(Error::new(format!("it has `{key}` already; choose another key for `into`")))
+        }
+        Some(key) => Ok(Splice {
+            request,
+            place: own.end - 1..own.end - 1,
+            before: format!(
+                "{}{}:",
+                if tape.is_empty_container(item) { "" } else { "," },
+                quoted(key)
+            ),
+        }),
+    }
+}
+
+/// One page as it is; several as one array, in which pages that are arrays run together.
+fn all_pages(client: &Arc<Client>, step: &Stepped, request: &Request) -> Result<Input> {
+    let (mut pages, mut texts) =
+        (Pages::new(step.paging.clone(), Some(request.clone()), client.clone()), Vec::new());
+    while let Some(page) = pages.next()? {
+        let (mut tape, root) = client.parse(&page)?;
+        let text = tape.compact(root);
+        texts.push(as_text(tape.bytes(text)).to_owned());
+    }
+    let items = texts
+        .iter()
+        .map(|text| text.strip_prefix('[').map_or(&text[..], |items| &items[..items.len() - 1]));
+    let json = match &texts[..] {
+        [] => "null".to_owned(),
+        [only] => only.clone(),
+        _ => format!("[{}]", items.filter(|items| !items.is_empty()).collect::<Vec<_>>().join(",")),
+    };
+    client.store.put("", &mut json.as_bytes())
+}
+
+/// Readers one after another, the next one last.
+struct Joined<'a>(Vec<Box<dyn std::io::Read + 'a>>);
+
+impl std::io::Read for Joined<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        while let Some(reader) = self.0.last_mut() {
+            match reader.read(buffer)? {
+                0 if !buffer.is_empty() => self.0.pop(),
+                count => return Ok(count),
+            };
+        }
+        Ok(0)
+    }
+}
