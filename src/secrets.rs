@@ -13,29 +13,53 @@ static REMEMBERED: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new())
 /// Every secret that has been used, so that no message can repeat one.
 static HIDDEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
-const SECRET_WORDS: [&str; 10] = [
-    "key",
-    "token",
-    "secret",
+/// A name that has one of these in it is a secret's, whatever else it has.
+const SURE_PARTS: [&str; 8] = [
     "password",
     "passwd",
-    "pwd",
-    "auth",
-    "signature",
+    "secret",
     "credential",
     "cookie",
+    "signature",
+    "authorization",
+    "authentication",
 ];
-const SECRET_NAMES: [&str; 8] =
-    ["sig", "pass", "code", "appid", "jwt", "session", "sessionid", "bearer"];
-/// Names that have one of the words in them and are plainly something else.
-const PLAIN_WORDS: [&str; 7] =
-    ["page", "next", "continuation", "skip", "keyword", "author_", "sort"];
+/// A name with a word that ends in one of these is a secret's, unless it also has a plain word.
+const SECRET_ENDS: [&str; 10] =
+    ["key", "token", "auth", "sig", "pass", "pwd", "appid", "jwt", "session", "sessionid"];
+const PLAIN_WORDS: [&str; 12] = [
+    "page",
+    "pagetoken",
+    "next",
+    "continuation",
+    "skip",
+    "skiptoken",
+    "sort",
+    "project",
+    "issue",
+    "partition",
+    "row",
+    "idempotency",
+];
 
-/// Whether a query parameter, header or body key of this name is likely to hold a secret.
-pub fn is_secret_name(name: &str) -> bool {
-    let name = name.to_lowercase();
-    let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
-    SECRET_NAMES.contains(&&*name) || (has(&SECRET_WORDS) && !has(&PLAIN_WORDS) && name != "author")
+/// Whether a query parameter, header or body member is likely to hold a secret.
+pub fn is_secret(name: &str, value: &str) -> bool {
+    let mut spaced = String::new();
+    for (before, letter) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
+        spaced.extend(
+            (before.is_lowercase() && letter.is_uppercase())
+                .then_some(' ')
+                .into_iter()
+                .chain(letter.to_lowercase()),
+        );
+    }
+    let words = || spaced.split(|c: char| !c.is_alphanumeric());
+    let is_plain = words().any(|word| PLAIN_WORDS.contains(&word))
+        && !words().any(|word| word == "api" || word == "access");
+    SURE_PARTS.iter().any(|part| spaced.contains(part))
+        || (words().any(|word| SECRET_ENDS.iter().any(|end| word.ends_with(end))) && !is_plain)
+        // Some services call their key this; country codes are short.
+        || (spaced == "code" && value.len() >= 20)
 }
 
 /// Keeps `value` in memory, and gives the `${NAME}` that stands for it.
@@ -74,6 +98,7 @@ pub fn hide(secret: &str) {
         lock(&HIDDEN).extend([
             secret.to_owned(),
             percent_encoded(secret),
+            crate::words::escaped(secret),
             url::form_urlencoded::byte_serialize(secret.as_bytes()).collect(),
         ]);
     }
@@ -140,7 +165,12 @@ fn replace_in_url(url: &str, replace: impl Fn(&str, &str) -> String) -> String {
     };
     let (user, rest) = match authority.unwrap_or(rest).rfind('@').map(|at| rest.split_at(at)) {
         Some((credentials, rest)) => match credentials.split_once(':') {
-            Some((token, "")) => (format!("{}:", replace("user", token)), rest),
+            // Many services take their key as the user.
+            Some((user, password))
+                if scheme.starts_with("http") && (password.len() < 4 || user.len() >= 16) =>
+            {
+                (format!("{}:{}", replace("user", user), replace("password", password)), rest)
+            }
             Some((user, password)) => (format!("{user}:{}", replace("password", password)), rest),
             None if scheme.starts_with("http") => (replace("user", credentials), rest),
             None => (credentials.to_owned(), rest),
@@ -152,7 +182,7 @@ fn replace_in_url(url: &str, replace: impl Fn(&str, &str) -> String) -> String {
     };
     let parameter = |pair: &str| match pair.split_once('=') {
         Some((name, value))
-            if is_secret_name(&percent_decoded(name)) && !value.starts_with('{') =>
+            if is_secret(&percent_decoded(name), value) && !value.starts_with('{') =>
         {
             format!("{name}={}", replace(name, value))
         }

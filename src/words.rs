@@ -47,3 +47,14 @@ pub fn nearest<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = 
 pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
+
+/// What stands between the quotes of `quoted`.
+pub fn escaped(text: &str) -> String {
+    let quoted = quoted(text);
+    quoted[1..quoted.len() - 1].to_owned()
+}
+
+/// FNV-1a, for names that must be the same in every release.
+pub fn stable_hash(text: &str) -> u32 {
+    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}

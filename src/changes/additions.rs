@@ -88,11 +88,33 @@ impl<'a> Additions<'a> {
     fn outside(&mut self, placed: &'a [Placed], loose: Option<usize>, unread: &'a Node) {
         let (lists, mut values) = self.proposer.outside_records(unread);
         let is_linked = placed[0].transaction.fields.iter().any(|field| field.is(Meta::Document));
+        let mut lost_entry = self.survey.missing_entry.is_some();
         for mut list in lists {
             if is_linked {
                 crate::detect::link_to_document(&mut list);
             }
+            let entry = placed[0].transaction;
+            let shared = list
+                .fields
+                .iter()
+                .filter(|new| {
+                    new.reads_item() && entry.fields.iter().any(|old| old.path == new.path)
+                })
+                .count();
+            let is_entry = lost_entry
+                && shared > 0
+                && shared * 2 >= list.fields.iter().filter(|it| it.reads_item()).count();
+            let path = either(&Path::absolute(placed[0].steps.clone()), &list.path);
             self.transaction(None, &[], list, unread);
+            // Keeping both would leave a project whose entry point no run finds.
+            if let Some(change) = self.changes.last_mut().filter(|_| is_entry) {
+                change.choices[0].0 = Action::KeepBoth;
+                change.choices.insert(0, (Action::Repoint, vec![Edit::RepointEntry(path)]));
+                change.detail =
+                    format!("→ {}", std::mem::replace(&mut change.path, entry.path.to_string()));
+                (change.kind, change.action, change.transaction, lost_entry) =
+                    (Kind::ProbablyRenamed, Action::Repoint, entry.name.clone(), false);
+            }
         }
         match loose {
             Some(at) => self.fields(&mut self.owner(placed, at, unread), values.fields),
@@ -289,17 +311,25 @@ fn is_probably_renamed(old: &Field, new: &Field) -> bool {
 
 /// A path that reads `old` where it is present, and otherwise `new`.
 fn either(old: &Path, new: &Path) -> Path {
-    let shared = old
+    let most = old.steps.len().min(new.steps.len()).saturating_sub(1);
+    let alike = |(one, other): &(&Step, &Step)| one == other;
+    let start = old.steps.iter().zip(&new.steps).take(most).take_while(alike).count();
+    let end = old
         .steps
         .iter()
-        .zip(&new.steps)
-        .take_while(|(one, other)| one == other)
-        .count()
-        .min(old.steps.len().min(new.steps.len()) - 1);
-    let mut choices = match &old.steps[shared..] {
+        .rev()
+        .zip(new.steps.iter().rev())
+        .take(most - start)
+        .take_while(alike)
+        .count();
+    let mut choices = match &old.steps[start..old.steps.len() - end] {
         [Step::Either(choices)] => choices.clone(),
         steps => vec![steps.to_vec()],
     };
-    choices.push(new.steps[shared..].to_vec());
-    Path { steps: [&old.steps[..shared], &[Step::Either(choices)]].concat(), ..old.clone() }
+    choices.push(new.steps[start..new.steps.len() - end].to_vec());
+    Path {
+        steps: [&old.steps[..start], &[Step::Either(choices)], &old.steps[old.steps.len() - end..]]
+            .concat(),
+        ..old.clone()
+    }
 }

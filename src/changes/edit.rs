@@ -25,6 +25,7 @@ pub enum Edit {
         edit: FieldEdit,
     },
     RemoveTransaction(String),
+    RepointEntry(Path),
     AddHoist {
         to: String,
         hoist: Hoist,
@@ -95,6 +96,7 @@ impl Edit {
             Edit::LinkToDocument => {
                 project.transactions.iter_mut().for_each(crate::detect::link_to_document)
             }
+            Edit::RepointEntry(path) => project.transactions[0].path = path.clone(),
             Edit::Ignore(steps) => project.add_ignore(steps),
             Edit::RemoveTransaction(name) => {
                 project.siblings_mut(name).map(|(siblings, at)| drop(siblings.remove(at)))?

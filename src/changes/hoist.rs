@@ -26,6 +26,14 @@ impl Hoisting {
     pub fn check(project: &Project, name: &str) -> Result<Hoisting> {
         let refuse = |why: &str| Err(Error::new(format!("`{name}` cannot be hoisted: {why}")));
         let Some(child) = project.transaction(name) else {
+            if project
+                .placed()
+                .iter()
+                .flat_map(|it| &it.transaction.hoisted)
+                .any(|hoist| hoist.child_name(&project.detection) == name)
+            {
+                return refuse("it is hoisted already; restore it first to change its count");
+            }
             let names = project.placed().into_iter().map(|it| it.transaction.name.clone());
             let error = Error::new(format!("there is no transaction `{name}`"));
             return Err(crate::words::nearest(name, names)
@@ -108,8 +116,14 @@ impl Hoisting {
 
     pub fn changes(&self, project: &Project, count: usize) -> Result<Vec<Change>> {
         let Hoisting { parent, child, .. } = self;
-        let (own, aside): (Vec<_>, Vec<_>) =
-            child.fields.iter().cloned().enumerate().partition(|(_, field)| field.reads_item());
+        let own: Vec<_> = child.fields.iter().filter(|field| field.reads_item()).collect();
+        let aside: Vec<_> = child
+            .fields
+            .iter()
+            .cloned()
+            .enumerate()
+            .filter(|(_, field)| !field.reads_item() || field.key || field.required)
+            .collect();
         let columns = own.len().saturating_mul(count).saturating_mul(self.outer.len());
         if count == 0
             || columns.saturating_add(project.transaction(parent).map_or(0, |it| it.fields.len()))
@@ -137,10 +151,10 @@ impl Hoisting {
             self.outer.iter().flat_map(|start| (1..=count).map(move |position| (start, position)))
         {
             let item = [&start[..], &[Step::Position(position)]].concat();
-            for (_, field) in &own {
+            for &field in &own {
                 let path =
                     Path { steps: [&item[..], &field.path.steps].concat(), ..field.path.clone() };
-                let name = taken.take_like(&column_name(project, &item, field));
+                let name = taken.take_like(&column_name(project, child, &item, field));
                 // Most parents lack the higher positions, so none can be required.
                 let field = Field {
                     name: name.clone(),
@@ -197,13 +211,24 @@ fn usual_links(has_children: bool) -> Vec<(usize, Field)> {
 }
 
 /// `charges_1_amount`; and `tags_1` for plain items.
-fn column_name(project: &Project, item: &[Step], field: &Field) -> String {
-    let mut parts = name_parts(item);
+fn column_name(project: &Project, child: &Transaction, item: &[Step], field: &Field) -> String {
+    let mut parts = prefix_parts(&child.name, item);
     parts.extend(
-        (!field.path.steps.is_empty() || field.name != crate::project::names::VALUE)
-            .then(|| field.name.clone()),
+        (!field.path.steps.is_empty()
+            || ![crate::project::names::VALUE, &child.name].contains(&&field.name[..]))
+        .then(|| field.name.clone()),
     );
     project.detection.name(&parts)
+}
+
+/// A list directly inside an item has no key to name its columns after.
+fn prefix_parts(child: &str, item: &[Step]) -> Vec<String> {
+    item.iter()
+        .all(Step::is_list)
+        .then(|| child.to_owned())
+        .into_iter()
+        .chain(name_parts(item))
+        .collect()
 }
 
 fn lists_in(steps: &[Step]) -> usize {
@@ -323,7 +348,7 @@ pub fn restore(project: &mut Project, of: &str, path: &Path) -> Option<String> {
         field.reads_item() && position_in(&hoist, &field.path.steps).is_some()
     }) {
         let item: Vec<_> = field.path.steps.drain(..steps.len()).collect();
-        let prefix = naming.name(&name_parts(&item));
+        let prefix = naming.name(&prefix_parts(&child.name, &item));
         let rest = field.name.strip_prefix(&prefix).map(|rest| {
             rest.strip_prefix(naming.separator()).unwrap_or(crate::project::names::VALUE)
         });
@@ -341,25 +366,41 @@ pub fn restore(project: &mut Project, of: &str, path: &Path) -> Option<String> {
             .filter(|rest| !rest.is_empty())
             .map(|rest| Path::relative(rest.to_vec()))
     };
-    for inner in parent.hoisted.extract_if(.., |inner| below(&inner.path).is_some()) {
+    let lists = lists_in(&steps);
+    let is_outer_index =
+        |field: &Field| field.path == Path { base: Base::Via(lists), ..Path::meta(Meta::Index) };
+    let lower = |path: &Path, level: usize| match path.base {
+        Base::Via(list) if level == 0 && list > lists => Base::Via(list - lists),
+        Base::Via(_) if level == 0 => Base::Up(1),
+        Base::Up(up) if up > level => Base::Up(up + 1),
+        base => base,
+    };
+    for mut inner in parent.hoisted.extract_if(.., |inner| below(&inner.path).is_some()) {
+        for aside in inner.aside.iter_mut() {
+            let gone = aside
+                .extract_if(.., |(_, field)| is_outer_index(field))
+                .last()
+                .map_or(usize::MAX, |(at, _)| at);
+            aside.iter_mut().for_each(|(at, field)| {
+                (*at, field.path.base) = (*at - usize::from(*at > gone), lower(&field.path, 0))
+            });
+        }
         child.hoisted.push(Hoist { path: below(&inner.path)?, ..inner });
     }
-    let lists = lists_in(&steps);
     for inner in parent.children.extract_if(.., |inner| below(&inner.path).is_some()) {
         let mut lowered = Transaction { path: below(&inner.path)?, ..inner };
-        lowered.fields.retain(|field| {
-            field.path != Path { base: Base::Via(lists), ..Path::meta(Meta::Index) }
-        });
-        rebase(&mut lowered, 0, &|path, level| match path.base {
-            Base::Via(list) if level == 0 && list > lists => Base::Via(list - lists),
-            Base::Via(_) if level == 0 => Base::Up(1),
-            Base::Up(up) if up > level => Base::Up(up + 1),
-            base => base,
-        });
+        lowered.fields.retain(|field| !is_outer_index(field));
+        rebase(&mut lowered, 0, &lower);
         child.children.push(lowered);
     }
     for (at, field) in hoist.aside.unwrap_or_else(|| usual_links(!child.children.is_empty())) {
-        child.fields.insert(at.min(child.fields.len()), field);
+        match child.fields.iter_mut().find(|known| known.path == field.path) {
+            Some(known) if field.reads_item() => {
+                (known.key, known.required) = (field.key, field.required)
+            }
+            _ if field.reads_item() => {}
+            _ => child.fields.insert(at.min(child.fields.len()), field),
+        }
     }
     crate::project::names::Taken::default()
         .settle(child.fields.iter_mut().map(|field| &mut field.name));

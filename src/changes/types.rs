@@ -145,7 +145,10 @@ pub fn absent(project: &Project, survey: &Survey) -> Vec<Change> {
             absent.for_each(|(field, _)| {
                 report(&field.path, Edit::field(name, &field.name, FieldEdit::Remove))
             });
-        } else if own.parent.map_or(at > 0, |parent| survey.items[parent] > 0) {
+        } else if own
+            .parent
+            .map_or(at > 0 || survey.missing_entry.is_some(), |parent| survey.items[parent] > 0)
+        {
             report(&transaction.path, Edit::RemoveTransaction(name.clone()));
         }
     }

@@ -114,7 +114,22 @@ impl DetectOptions {
             .showing("Detecting", |control| Profile::scan(inputs, &settings, control, |_| {}))?;
         let entry = self.entry.as_ref().map(|typed| profile.read_entry(typed));
         settings.detection.entry =
-            entry.transpose().map_err(|error| Error::new(error.to_string()))?;
+            entry.transpose().map_err(|error| Error::usage(error.to_string()))?;
+        let include = &settings.detection.include;
+        if let Some(pattern) =
+            include.first().filter(|_| profile.unmatched(include).count() == include.len())
+        {
+            return Err(Error::new(format!("`--include {pattern}` matches nothing in the sample"))
+                .with_help("patterns start at the document's root"));
+        }
+        for pattern in [include, &settings.ignore, &settings.detection.keep_json]
+            .into_iter()
+            .flat_map(|patterns| profile.unmatched(patterns))
+        {
+            say(&format!(
+                "`{pattern}` matches nothing in the sample. Patterns start at the document's root."
+            ));
+        }
         let project = crate::detect::propose(&profile, &settings, &inputs.stem())?;
         for own in project.placed() {
             let noted = own.transaction.fields.iter().filter(|field| !field.note.is_empty());

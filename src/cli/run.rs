@@ -97,6 +97,7 @@ impl RunOptions {
             }
             _ => path.clone(),
         };
+        let before = project.clone();
         let output = &mut project.output;
         if let Some(to) = self.to.as_ref().map(from_here) {
             // The project's format and mode were chosen for its own target.
@@ -119,7 +120,9 @@ impl RunOptions {
         project.max_rejects = self.max_rejects.or(project.max_rejects);
         project.on_error = self.on_error.unwrap_or(project.on_error);
         project.on_new_field = self.on_new_field.unwrap_or(project.on_new_field);
-        crate::run::target(project, jiff::Timestamp::now()).map(drop)
+        project.no_worse_than(&before).map_err(|error| Error::usage(error.message()))?;
+        let target = crate::run::target(project, jiff::Timestamp::now())?;
+        self.report.as_ref().map_or(Ok(()), |file| target.keep_apart(file, "the report"))
     }
 
     /// A scheduler must not find yesterday's report after today's failure.

@@ -9,6 +9,9 @@ const COORDINATE_WORDS: [&str; 9] =
     ["coord", "bbox", "point", "pos", "lat", "lon", "loc", "xy", "bounds"];
 const HEADER_WORDS: [&str; 7] = ["col", "head", "field", "name", "key", "label", "meta"];
 
+const NO_VALUE_WORDS: [&str; 9] =
+    ["n/a", "na", "nan", "null", "none", "nil", "unknown", "missing", "tbd"];
+
 pub fn are_coordinates(node: &Node, steps: &[Step]) -> bool {
     let positions = node.positions();
     let is_numbers =
@@ -103,7 +106,9 @@ fn header_beside(around: &Node, width: usize) -> Option<(Labels, Vec<Step>)> {
 
 /// Whether the first row is all names, above a column that otherwise holds no text.
 fn starts_with_header(row: &Node) -> bool {
-    let is_name = |name: &String| name.contains(char::is_alphabetic);
+    let is_name = |name: &String| {
+        name.contains(char::is_alphabetic) && !NO_VALUE_WORDS.contains(&&*name.to_lowercase())
+    };
     let stands_out = |column: &Node| column.stats.strings == 1 && column.stats.values() > 1;
     row.labels.as_ref().is_some_and(|it| it.key.is_none() && it.names.iter().all(is_name))
         && row.positions().iter().any(stands_out)

@@ -77,6 +77,16 @@ impl<'a> Proposer<'a> {
             }
             found.fields.insert(0, key);
         }
+        // The items of parallel lists, such as times and values, have only their position in common.
+        let is_plain = !keyed
+            && steps.len() > 1
+            && !item.has_members()
+            && !item.has_items()
+            && item.count() > 0;
+        found.fields.splice(
+            0..0,
+            (top_level && is_plain && !self.is_flat()).then(|| Field::link(Meta::Index)),
+        );
         self.link(&mut found, top_level, keyed);
         found
     }
@@ -86,7 +96,12 @@ impl<'a> Proposer<'a> {
         let nested = self.options.arrays == Arrays::Tables;
         let tree = recursion::find(item, steps).filter(|inner| {
             let inner = [steps, inner].concat();
-            nested && self.is_wanted(&inner) && !self.keeps_json(&inner)
+            // A pattern for one level cannot hold in a table of all levels.
+            let is_singled_out =
+                self.project.ignore.iter().chain(&self.options.keep_json).any(|it| {
+                    it.touches(&inner) && it.steps().iter().all(|step| step.as_key().is_some())
+                });
+            nested && self.is_wanted(&inner) && !self.keeps_json(&inner) && !is_singled_out
         });
         let levels = tree.map(|inner| (recursion::all_levels(item, &inner), inner));
         match levels.filter(|(all, _)| !all.has_items()) {

@@ -7,6 +7,9 @@ const SKIPPED: [&str; 8] =
     ["-o", "--output", "-m", "--max-time", "--connect-timeout", "--retry", "-w", "--write-out"];
 
 pub fn parse(command: &str) -> Result<Http, String> {
+    if command.contains(" $'") {
+        return Err("the command has $'…' quoting; put that part in plain quotes".to_owned());
+    }
     // A one-line text box has turned each continued line's break into a space.
     let words = shlex::split(&command.replace(" \\ ", " ").replace("\\\n", " "))
         .ok_or("a quote in the command is never closed")?;
@@ -54,7 +57,11 @@ pub fn parse(command: &str) -> Result<Http, String> {
             }
             option if SKIPPED.contains(&option) => drop(value()?),
             option if option.starts_with('-') => {}
-            _ => http.url = word.clone(),
+            _ if http.url.is_empty() && word.contains("://") => http.url = word.clone(),
+            _ => {
+                return Err("the command has an option that is not supported, or more than one URL"
+                    .to_owned());
+            }
         }
     }
     match data.join("&") {

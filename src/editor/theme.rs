@@ -135,7 +135,11 @@ pub fn install(context: &egui::Context) {
     add("text", include_bytes!("../../assets/fonts/Inter-Regular.otf"));
     add("strong", include_bytes!("../../assets/fonts/Inter-SemiBold.otf"));
     add("code", include_bytes!("../../assets/fonts/JetBrainsMono-Regular.ttf"));
-    add("icons", include_bytes!("../../assets/fonts/Phosphor.ttf"));
+    let icons = FontData::from_static(include_bytes!("../../assets/fonts/Phosphor.ttf"));
+    fonts.font_data.insert(
+        "icons".to_owned(),
+        Arc::new(icons.tweak(egui::FontTweak { y_offset_factor: 0.06, ..Default::default() })),
+    );
     for (family, first) in [
         (FontFamily::Proportional, "text"),
         (FontFamily::Monospace, "code"),
@@ -147,6 +151,7 @@ pub fn install(context: &egui::Context) {
         );
     }
     context.set_fonts(fonts);
+    context.options_mut(|options| options.fallback_theme = Theme::Light);
     context.style_mut_of(Theme::Light, |style| apply(style, &LIGHT));
     context.style_mut_of(Theme::Dark, |style| apply(style, &DARK));
 }
@@ -176,6 +181,10 @@ fn apply(style: &mut egui::Style, palette: &Palette) {
     (visuals.error_fg_color, visuals.warn_fg_color) = (palette.bad.text, palette.notice.text);
     (visuals.selection.bg_fill, visuals.selection.stroke) =
         (palette.selected, Stroke::new(1.0, palette.text));
+    (visuals.table.striped, visuals.table.header_stroke, visuals.table.header_fill) =
+        (false, Stroke::NONE, Color32::TRANSPARENT);
+    (visuals.table.outer_stroke, visuals.table.row_stroke, visuals.table.column_stroke) =
+        (Stroke::NONE, Stroke::NONE, Stroke::NONE);
     let widgets = &mut visuals.widgets;
     let states = [
         (&mut widgets.noninteractive, palette.page, palette.line),

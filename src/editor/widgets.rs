@@ -29,7 +29,7 @@ pub fn primary<'a>(ui: &Ui, text: impl Into<String>) -> Button<'a> {
     let palette = palette(ui);
     Button::new(RichText::new(text).font(strong(13.0)).color(palette.on_accent))
         .fill(palette.accent)
-        .stroke(Stroke::NONE)
+        .stroke(Stroke::new(1.0, palette.accent))
 }
 
 pub fn icon_button(ui: &mut Ui, icon: &str, name: &str) -> Response {
@@ -146,6 +146,18 @@ pub fn paint_tick(ui: &Ui, rect: Rect, on: bool, hovered: bool) {
 
 pub fn paint_rule(ui: &Ui, x: RangeInclusive<f32>, y: f32) {
     ui.painter().hline(x, y, Stroke::new(1.0, palette(ui).line));
+}
+
+/// A table of fixed columns whose cells draw their own padding and rules.
+pub fn table<'a>(ui: &'a mut Ui, widths: &[f32]) -> egui_extras::TableBuilder<'a> {
+    ui.spacing_mut().item_spacing = Vec2::ZERO;
+    let table = egui_extras::TableBuilder::new(ui)
+        .cell_margin(0)
+        .cell_layout(Layout::left_to_right(Align::Center));
+    // Not clipped, so that a row's first cell can paint the ground for all of it.
+    widths
+        .iter()
+        .fold(table, |table, width| table.column(egui_extras::Column::exact(*width).clip(false)))
 }
 
 pub fn banner(ui: &mut Ui, tint: Tint, content: impl FnOnce(&mut Ui)) {

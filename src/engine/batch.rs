@@ -15,8 +15,8 @@ pub struct Batch {
     pub counts: Vec<u32>,
     /// The same counts for everything before this batch.
     pub before: Vec<u64>,
-    /// Lines for the rejects file.
-    pub rejects: Vec<u8>,
+    /// For each rejected record, its document's number in this batch and the other members of its line.
+    pub(super) rejects: Vec<(u32, Vec<u8>)>,
     /// In a survey, the cells that hold a value which does not fit.
     pub misfits: Vec<Misfit>,
 }
@@ -79,7 +79,7 @@ impl Batch {
                 for cell in rows.cells[at..]
                     .iter_mut()
                     .step_by(table.columns.len())
-                    .filter(|cell| **cell != NULL)
+                    .filter(|cell| **cell != NULL && cell.len == 0)
                 {
                     if cell.start != last {
                         let start = self.text.len();
@@ -93,6 +93,17 @@ impl Batch {
             }
         }
         self.text.extend_from_slice(&[b' '; PADDING]);
+    }
+
+    /// The lines for the rejects file.
+    pub fn rejected_lines(&self) -> Vec<u8> {
+        let documents = self.before.last().copied().unwrap_or(0);
+        self.rejects
+            .iter()
+            .flat_map(|(document, members)| {
+                super::reject::line(documents + u64::from(*document), members)
+            })
+            .collect()
     }
 
     /// The cells of each row of a table.

@@ -5,7 +5,7 @@ use super::evaluate::{Evaluator, Purpose};
 use super::plan::FieldPlan;
 use crate::error::Error;
 use crate::json::{Chunk, Hit, NONE, Reach, Span, flag};
-use crate::path::{Base, End, Meta};
+use crate::path::{Base, End, Meta, Step};
 use crate::value::{Fit, Kind, Type, as_text};
 use crate::words::shortened;
 
@@ -117,13 +117,20 @@ impl Evaluator<'_> {
             return self.value(target, self.selector.hits.get(first).map_or(NONE, |hit| hit.token));
         }
         if count == 0 {
-            // An empty list has a count of 0; a missing one has none.
+            // An empty list has a count of 0; a missing one has none. No match joins to NULL.
             select(
                 self,
                 &plan.steps[..plan.steps.iter().position(|it| it.is_list()).unwrap_or(0)],
                 Reach::First,
             );
-            if self.selector.hits.drain(first..).all(|hit| self.tape[hit.token].kind == Kind::Null)
+            let is_missing = self
+                .selector
+                .hits
+                .drain(first..)
+                .all(|hit| self.tape[hit.token].kind == Kind::Null);
+            if is_missing
+                || (plan.path.end != End::Count
+                    && plan.steps.iter().any(|it| matches!(it, Step::Filter(_))))
             {
                 return Ok(NULL);
             }
@@ -232,12 +239,14 @@ impl Evaluator<'_> {
             Meta::Id => return counter(frame.link.id),
             Meta::Parent => return counter(frame.link.parent),
             Meta::Above => return counter(frame.link.above),
-            // The record's own document was numbered by an earlier run.
-            Meta::Document if self.envelope.is_some() => return Ok(NULL),
+            // The record's own document was numbered by the run that rejected it.
+            Meta::Document if let Some(envelope) = self.envelope => {
+                return Ok(envelope.document.unwrap_or(NULL));
+            }
             Meta::Document => return counter(self.batch.counts[self.plan.transactions.len()] + 1),
             Meta::Key if !frame.hit.keyed => return Ok(NULL),
             Meta::Key => (Kind::EscapedString, self.tape[frame.hit.item].key),
-            Meta::Source => (Kind::String, self.envelope.map_or(self.source, |it| it.source)),
+            Meta::Source => (Kind::String, self.source),
             Meta::Index | Meta::Depth => {
                 let number = if meta == Meta::Index { frame.hit.index.max(1) } else { frame.depth };
                 let text = self.tape.append(itoa::Buffer::new().format(number).as_bytes());
@@ -305,12 +314,16 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn explain(&self, chunk: &Chunk, fault: &Fault) -> Error {
-        // A value in the chunk's context has no place in the chunk, so the record stands for it.
-        let in_context = self
-            .frames
-            .first()
-            .filter(|_| chunk.context.is_some() && fault.token < self.tape[0].next);
-        let token = in_context.map_or(fault.token, |record| record.hit.token);
+        let offset = self.tape.offset(fault.token);
+        let place = match &chunk.context {
+            // The context's tokens come first on the tape.
+            Some(context)
+                if (self.tape.offset(0)..self.tape[0].text.range().end).contains(&offset) =>
+            {
+                context.locate_own(offset - self.tape.offset(0))
+            }
+            _ => chunk.locate(&self.tape.text, offset),
+        };
         let mut message = self.describe(fault);
         let top =
             std::iter::successors(Some(fault.transaction), |at| self.plan.transactions[*at].parent)
@@ -325,6 +338,6 @@ impl Evaluator<'_> {
                 self.plan.transactions[top].name
             );
         }
-        Error::new(message).at(chunk.locate(&self.tape.text, self.tape.offset(token)))
+        Error::new(message).at(place)
     }
 }

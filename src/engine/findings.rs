@@ -132,6 +132,17 @@ impl Findings {
         .collect()
     }
 
+    /// Whether the project reads values, and the input had none of them: it is probably an error
+    /// message or an empty answer, and not data.
+    pub fn found_no_field(&self, plan: &Plan) -> bool {
+        let fields = plan.transactions.iter().flat_map(|it| &it.fields).zip(&self.seen);
+        let mut seen = fields
+            .filter(|(field, _)| field.path.as_meta().is_none())
+            .map(|(_, seen)| *seen)
+            .peekable();
+        seen.peek().is_some() && !seen.any(|seen| seen)
+    }
+
     pub fn left_behind(&self, plan: &Plan) -> Vec<LeftBehind> {
         let mut all = Vec::new();
         for (owner, node) in &self.unread {
@@ -163,7 +174,14 @@ impl Findings {
         let is_outside = |owner: &Option<usize>| {
             owner.is_none_or(|it| plan.transactions[it].steps_from_root.len() <= 1)
         };
-        let mut lists = Vec::new();
+        let others = plan
+            .roots
+            .iter()
+            .skip(1)
+            .map(|at| &plan.transactions[*at].steps)
+            .filter(|steps| steps.len() > 1);
+        let mut lists: Vec<_> =
+            others.map(|steps| Path::absolute(steps.clone()).to_string()).collect();
         for (_, node) in self.unread.iter().filter(|(owner, _)| is_outside(owner)) {
             node.visit(&mut Vec::new(), &mut |steps, _| {
                 lists.extend(

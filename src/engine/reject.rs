@@ -1,7 +1,5 @@
 //! Writes a bad record as a line of the rejects file, and reads such lines back in.
 
-use std::io::Write;
-
 use base64::Engine;
 
 use super::cell::Fault;
@@ -9,18 +7,23 @@ use super::evaluate::{Deliver, Evaluator};
 use crate::error::{Error, Result};
 use crate::json::{Chunk, Hit, NONE, Reach, Span, Unit};
 use crate::path::{Base, Path, Step};
-use crate::project::Header;
+use crate::project::{Header, OnError};
 use crate::value::{Kind, as_text};
 use crate::words::quoted;
 
-const MARK: &str = r#"{"rejected_by":"rowsmith","#;
+const MARK: &str = "rejected_by";
 
 /// What a line of a rejects file says about the place that its record came from.
 #[derive(Clone, Copy)]
 pub struct Envelope {
-    pub source: Span,
+    pub document: Option<Span>,
     /// An object with the values of each absolute path.
     absolute: Option<u32>,
+}
+
+/// `members` is an object without its opening brace.
+pub fn line(document: u64, members: &[u8]) -> Vec<u8> {
+    [format!(r#"{{"{MARK}":"rowsmith","document":{document},"#).as_bytes(), members, b"\n"].concat()
 }
 
 impl Evaluator<'_> {
@@ -69,22 +72,19 @@ impl Evaluator<'_> {
     }
 
     fn write_reject(&mut self, error: Error, members: &[(&str, Vec<u8>)]) {
-        let out = &mut self.batch.rejects;
-        out.extend_from_slice(MARK.as_bytes());
-        if let Some(at) = error.location() {
-            let source =
-                self.envelope.map_or(&at.source[..], |it| as_text(self.tape.bytes(it.source)));
-            let _ = write!(
-                out,
-                r#""source":{},"line":{},"column":{},"#,
-                quoted(source),
-                at.line,
-                at.column
-            );
-        }
-        let _ = write!(out, r#""reason":{},"#, quoted(error.message()));
-        out.extend_from_slice(&object(members)[1..]);
-        out.push(b'\n');
+        let (line, column) = error.location().map_or((0, 0), |at| (at.line, at.column));
+        let source = quoted(as_text(self.tape.bytes(self.source)));
+        let about = [
+            ("source", source),
+            ("line", line.to_string()),
+            ("column", column.to_string()),
+            ("reason", quoted(error.message())),
+        ];
+        let members = [&about.map(|(key, json)| (key, json.into_bytes()))[..], members].concat();
+        self.batch.rejects.push((
+            self.batch.counts[self.plan.transactions.len()] + 1,
+            object(&members).split_off(1),
+        ));
         self.findings.rejected_records += 1;
         self.findings.first_reject.get_or_insert(error);
     }
@@ -136,64 +136,117 @@ impl Evaluator<'_> {
         self.tape.bytes(text).to_vec()
     }
 
+    /// A tool that mended the file may have sorted its keys, which puts one of the others first.
     #[inline]
     pub(super) fn is_envelope(&self, root: u32) -> bool {
-        self.tape.bytes(self.tape[root].text).starts_with(MARK.as_bytes())
+        let is_mark = |member: u32| {
+            self.tape.key(member) == MARK.as_bytes()
+                && self.tape.bytes(self.tape[member].text) == b"rowsmith"
+        };
+        let may_be = |first: u32| {
+            matches!(self.tape.key(first), b"rejected_by" | b"absolute" | b"base64" | b"column")
+        };
+        self.tape.each_child(root).next().is_some_and(may_be)
+            && self.tape.each_child(root).any(is_mark)
     }
 
-    /// Reads the record in a line of a rejects file as if it were in its old place.
+    /// Reads what a line of a rejects file holds as if it were in its old place.
     pub(super) fn replay(&mut self, chunk: &Chunk, line: u32, deliver: &mut Deliver) -> Result<()> {
-        let mut member = |key| self.selector.first(&mut self.tape, &[Step::key(key)], line);
-        let [source, name, index, key, absolute, header, record, text] =
-            ["source", "transaction", "index", "key", "absolute", "header", "record", "text"]
-                .map(&mut member);
-        let [source, name, index, key] =
-            [source, name, index, key].map(|token| token.map(|token| self.tape.plain(token)));
-        let refuse = |this: &Self, cause: &str| {
-            Error::new(cause).at(chunk.locate(&this.tape.text, this.tape.offset(line)))
-        };
         (self.findings.entry_found, self.findings.replayed) = (true, true);
-        let Some(record) = record else {
-            return match text.and_then(|text| self.tape.open(text)) {
-                Some(document) => self.unit(chunk, Unit::Document, document, None, false, deliver),
-                None if self.plan.on_error == crate::project::OnError::Reject => {
-                    let again = self.json(line);
-                    self.batch.rejects.extend(again.into_iter().chain([b'\n']));
-                    self.findings.rejected_records += 1;
-                    Ok(())
-                }
-                None => {
-                    Err(refuse(self, "this rejected line is still broken JSON; mend its `text`"))
-                }
-            };
+        let own_source = self.source;
+        self.source = self.text_of(line, "source").unwrap_or(own_source);
+        let replayed = match self.member(line, "record") {
+            Some(record) => self.replay_record(chunk, line, record, deliver),
+            None => self.replay_line(chunk, line, deliver),
         };
-        let name = name.map_or(&b""[..], |name| self.tape.bytes(name));
-        let Some(&at) =
-            self.plan.roots.iter().find(|at| self.plan.transactions[**at].name.as_bytes() == name)
+        (self.source, self.envelope) = (own_source, None);
+        replayed
+    }
+
+    fn member(&mut self, line: u32, key: &str) -> Option<u32> {
+        self.selector.first(&mut self.tape, &[Step::key(key)], line)
+    }
+
+    fn text_of(&mut self, line: u32, key: &str) -> Option<Span> {
+        self.member(line, key).map(|token| self.tape.plain(token))
+    }
+
+    fn refusal(&self, chunk: &Chunk, line: u32, cause: &str) -> Error {
+        Error::new(cause).at(chunk.locate(&self.tape.text, self.tape.offset(line)))
+    }
+
+    fn replay_line(&mut self, chunk: &Chunk, line: u32, deliver: &mut Deliver) -> Result<()> {
+        if let Some(document) = self.member(line, "text").and_then(|text| self.tape.open(text)) {
+            return self.unit(chunk, Unit::Document, document, None, false, deliver);
+        }
+        let error = self.refusal(
+            chunk,
+            line,
+            "this rejected line is still broken; put the mended JSON in its `text`",
+        );
+        if self.plan.on_error != OnError::Reject {
+            return Err(error);
+        }
+        let kept: Vec<_> = ["text", "base64"]
+            .into_iter()
+            .filter_map(|key| self.member(line, key).map(|token| (key, self.json(token))))
+            .collect();
+        *self.findings.rejected.entry(0).or_default() += 1;
+        self.write_reject(error, &kept);
+        Ok(())
+    }
+
+    fn replay_record(
+        &mut self,
+        chunk: &Chunk,
+        line: u32,
+        record: u32,
+        deliver: &mut Deliver,
+    ) -> Result<()> {
+        let [name, index, key, document] =
+            ["transaction", "index", "key", "document"].map(|key| self.text_of(line, key));
+        let name = as_text(self.tape.bytes(name.unwrap_or(Span::EMPTY)));
+        let Some(&at) = self.plan.roots.iter().find(|at| self.plan.transactions[**at].name == name)
         else {
-            return Err(refuse(
-                self,
-                &format!(
-                    "this record was rejected from `{}`, which the project no longer has",
-                    as_text(name)
-                ),
+            return Err(self.refusal(
+                chunk,
+                line,
+                &format!("this record was rejected from `{name}`, which the project no longer has"),
             ));
         };
+        let absolute = self.member(line, "absolute");
+        for (path, ..) in self.plan.absolute_reads() {
+            if absolute.and_then(|values| self.member(values, &path.to_string())).is_none() {
+                let cause =
+                    format!("the project now reads `{path}`, which this rejects file did not keep");
+                return Err(self
+                    .refusal(chunk, line, &cause)
+                    .with_help("run the original input again"));
+            }
+        }
         let index = index.and_then(|index| as_text(self.tape.bytes(index)).parse().ok());
         self.tape[record].key = key.unwrap_or(Span::EMPTY);
-        self.envelope = Some(Envelope { source: source.unwrap_or(self.source), absolute });
-        self.document = NONE;
-        self.first_rows[at] = header.unwrap_or(NONE);
+        (self.envelope, self.document) = (Some(Envelope { document, absolute }), NONE);
+        self.first_rows[at] = self.member(line, "header").unwrap_or(NONE);
         self.absolute.clear();
         self.selector.clear();
-        let made = self.record(
-            chunk,
-            at,
-            Hit::displaced(record, index.unwrap_or(1), key.is_some()),
-            deliver,
-        );
-        self.envelope = None;
-        made?;
+        self.record(chunk, at, Hit::displaced(record, index.unwrap_or(1), key.is_some()), deliver)?;
+        // The other transactions have had what they read of this record, so that is not left behind.
+        let steps = &self.plan.transactions[at].steps;
+        for &other in self.plan.roots.iter().filter(|other| **other != at) {
+            let theirs = &self.plan.transactions[other].steps;
+            if let Some(inside) =
+                theirs.strip_prefix(&steps[..]).or((steps[..] == [Step::Each]).then_some(theirs))
+            {
+                self.selector.clear();
+                self.selector.select(&mut self.tape, inside, Hit::at(record), Reach::All);
+                self.selector
+                    .hits
+                    .iter()
+                    .filter(|hit| hit.token != record)
+                    .for_each(|hit| self.tape.mark_read(hit.token));
+            }
+        }
         self.audit(chunk, record, &self.plan.transactions[at].steps_from_root)
     }
 

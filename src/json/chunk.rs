@@ -15,7 +15,7 @@ pub struct Chunk {
     pub(super) cut: Cut,
     /// What records here may need from elsewhere in the input, as one JSON value: the parts of
     /// a large document that absolute paths read, or the first line of JSON Lines.
-    pub context: Option<Arc<[u8]>>,
+    pub context: Option<Arc<Chunk>>,
     /// How many bytes of the input this chunk accounts for.
     pub size: u64,
     /// Whether it is the input's first.
@@ -46,6 +46,15 @@ impl Chunk {
     /// Whether it holds members from inside a large document.
     pub fn is_part_of_document(&self) -> bool {
         matches!(self.cut, Cut::Members { .. })
+    }
+
+    pub fn text(&self) -> &[u8] {
+        &self.bytes[self.range.clone()]
+    }
+
+    /// The place in the source of the byte `offset` bytes into `text()`.
+    pub fn locate_own(&self, offset: usize) -> Location {
+        self.locate(&self.bytes, self.range.start + offset)
     }
 
     /// The place in the source of the byte at `offset`. `text` is this chunk's bytes.

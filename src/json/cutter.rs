@@ -32,7 +32,7 @@ pub struct Cutter {
     position: Position,
     ended: bool,
     /// The input's first line, if that is a whole document.
-    first_line: Option<Arc<[u8]>>,
+    first_line: Option<Arc<Chunk>>,
     lines: bool,
     /// How much of the input the chunks so far account for; `None` before the first.
     accounted: Option<u64>,
@@ -79,7 +79,7 @@ impl Cutter {
         self.document_start
     }
 
-    pub fn first_line(&self) -> Option<Arc<[u8]>> {
+    pub fn first_line(&self) -> Option<Arc<Chunk>> {
         self.first_line.clone()
     }
 
@@ -102,7 +102,7 @@ impl Cutter {
     }
 
     /// Reads ahead in the document at `offset`, just until every kept value has come.
-    pub fn skeleton_at(&mut self, offset: u64) -> Result<Vec<u8>> {
+    pub fn skeleton_at(&mut self, offset: u64) -> Result<Chunk> {
         while self.position.offset < offset && self.fill(self.chunk_bytes)? > 0 {
             self.consume(self.window((offset - self.position.offset) as usize).len());
         }
@@ -112,7 +112,7 @@ impl Cutter {
         let mut spare = Vec::new();
         while let Some(chunk) = self.next(&mut spare)? {
             if !chunk.is_part_of_document() {
-                return Ok(chunk.bytes[chunk.range].to_vec());
+                return Ok(chunk);
             }
             if self.awaited.is_empty() {
                 break;
@@ -120,7 +120,7 @@ impl Cutter {
             spare = chunk.bytes;
         }
         self.skeleton.close_to(0);
-        Ok(std::mem::take(&mut self.skeleton.text))
+        Ok(self.take_skeleton())
     }
 
     fn documents(&mut self, spare: &mut Vec<u8>) -> Result<Option<Chunk>> {
@@ -163,10 +163,23 @@ impl Cutter {
             tape.append(line);
             starts_document(line) && tape.parse_whole(Span::new(0, line.len())).is_some()
         };
-        let first_line = (starts_document(second) && is_whole(first)).then(|| first.into());
+        let first_line = (starts_document(second) && is_whole(first)).then(|| first.to_vec());
         self.lines =
             first_line.is_some() || (lines.next().is_some_and(starts_document) && is_whole(second));
-        self.first_line = first_line;
+        self.first_line = first_line.map(|bytes| {
+            let (source, pieces, cut) =
+                (self.source.clone(), vec![(0, self.position)], Cut::Documents { lines: true });
+            Arc::new(Chunk {
+                source,
+                range: 0..bytes.len(),
+                bytes,
+                pieces,
+                cut,
+                context: None,
+                size: 0,
+                first: true,
+            })
+        });
         Ok(())
     }
 
@@ -329,8 +342,12 @@ impl Cutter {
             level.members = level.members.saturating_add(1);
             return None;
         }
+        Some(self.take_skeleton())
+    }
+
+    fn take_skeleton(&mut self) -> Chunk {
         let Skeleton { text, pieces, .. } = std::mem::take(&mut self.skeleton);
-        Some(self.chunk(0..text.len(), text, pieces, Cut::Skeleton))
+        self.chunk(0..text.len(), text, pieces, Cut::Skeleton)
     }
 
     /// Cuts off `length` bytes, in a chunk that shows `shown` bytes.

@@ -50,7 +50,7 @@ impl<'a> Units<'a> {
         tape.keep_tokens(0);
         tape.pad();
         let context = chunk.context.as_ref().and_then(|context| {
-            let text = tape.append(context);
+            let text = tape.append(context.text());
             tape.parse_whole(text)
         });
         let levels = if let Cut::Members { spine, .. } = &chunk.cut { &spine[..] } else { &[] };

@@ -182,7 +182,8 @@ impl SqlTable {
     }
 
     /// Indexes on the links and the Key, unless the primary key starts with them.
-    pub fn indexes(&self) -> Vec<String> {
+    /// A `serial` other than 0 goes into their names.
+    pub fn indexes(&self, serial: i64) -> Vec<String> {
         let links = [Meta::Parent, Meta::Above, Meta::Document]
             .map(|meta| Vec::from_iter(self.table.column_of(meta)));
         let wanted: Vec<_> = links
@@ -190,19 +191,25 @@ impl SqlTable {
             .chain([self.table.keys()])
             .filter(|columns| !self.primary_key.starts_with(columns))
             .collect();
+        let suffix = if serial == 0 { String::new() } else { format!(" {serial}") };
         let names = self.dialect.legal_names(
-            wanted.iter().map(|columns| format!("{} by {}", self.name, self.columns[columns[0]])),
+            wanted
+                .iter()
+                .map(|columns| format!("{} by {}{suffix}", self.name, self.columns[columns[0]])),
         );
+        // PostgreSQL finds a free name itself.
+        let names = names.iter().map(|name| {
+            if self.dialect == Dialect::Postgres {
+                String::new()
+            } else {
+                self.dialect.quote(name) + " "
+            }
+        });
         wanted
             .into_iter()
             .zip(names)
             .map(|(columns, name)| {
-                format!(
-                    "CREATE INDEX {} ON {} ({})",
-                    self.dialect.quote(&name),
-                    self.reference,
-                    self.list(columns)
-                )
+                format!("CREATE INDEX {name}ON {} ({})", self.reference, self.list(columns))
             })
             .collect()
     }
@@ -212,7 +219,7 @@ impl SqlTable {
 pub fn script(tables: &[Table], dialect: Dialect, schema: Option<&str>, merges: bool) -> String {
     let all = SqlTable::all(tables, dialect, schema.filter(|_| dialect != Dialect::Sqlite), merges);
     let statements = |table: &SqlTable| {
-        [vec![table.create(table.constraints(&all, true))], table.indexes()].concat().join(";\n")
+        [vec![table.create(table.constraints(&all, true))], table.indexes(0)].concat().join(";\n")
             + ";\n"
     };
     all.iter().map(statements).collect::<Vec<_>>().join("\n")

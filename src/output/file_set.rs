@@ -50,7 +50,7 @@ impl FileSet {
             let message = format!(
                 "there are {} tables ({}), and this target takes one",
                 tables.len(),
-                names.join(", ")
+                names.join(", ") + if tables.len() > names.len() { ", …" } else { "" }
             );
             return Err(Error::usage(message).with_help(
                 "name a folder, pick one with `--table`, or flatten with `--arrays rows`",
@@ -72,6 +72,11 @@ impl FileSet {
                 if folder.join(MANIFEST).exists() {
                     let (_lock, earlier) = open_manifest(&staging).cannot("write to", folder)?;
                     spare_strangers(folder, &names, &earlier)?;
+                    let own_output = earlier
+                        .iter()
+                        .flat_map(|set| &set.files)
+                        .try_for_each(|name| spare_inputs(&folder.join(name), inputs));
+                    own_output.map_err(|error| error.with_help("an earlier run wrote it; keep the input and the output in different folders"))?;
                 } else {
                     staging.clear_leftovers(false).cannot("write to", folder)?;
                     // Another run that is swapping right now has made its manifest by now.
@@ -139,13 +144,23 @@ impl FileSet {
                 run.guard(size(&target) > headers, target.display())?;
                 staging.replace(name).cannot("write", &target)?;
             }
-            FileSet::Folder(staging, names) => commit_folder(staging, names, run)?,
+            FileSet::Folder(staging, names) => {
+                return Ok(Committed {
+                    removed: commit_folder(staging, names, run)?,
+                    ..Committed::default()
+                });
+            }
         }
         Ok(Committed::default())
     }
 }
 
-fn commit_folder(mut staging: Staging, names: Vec<String>, run: &Committing) -> Result<()> {
+/// Gives the files of the earlier run that have no successor, and so are gone.
+fn commit_folder(
+    mut staging: Staging,
+    names: Vec<String>,
+    run: &Committing,
+) -> Result<Vec<String>> {
     let folder = staging.folder.clone();
     let (mut manifest, earlier) = open_manifest(&staging).cannot("write to", &folder)?;
     spare_strangers(&folder, &names, &earlier)?;
@@ -166,6 +181,11 @@ fn commit_folder(mut staging: Staging, names: Vec<String>, run: &Committing) -> 
         replaced.into_iter().flat_map(|set| set.files).chain(names.clone()).collect();
     old.sort();
     old.dedup();
+    let removed = old
+        .iter()
+        .filter(|name| !names.contains(name) && folder.join(name).exists())
+        .cloned()
+        .collect();
     let written = Written { files: names.clone(), has_rows: run.has_records };
     let mut save = |sets: String| {
         manifest.rewind()?;
@@ -184,7 +204,7 @@ fn commit_folder(mut staging: Staging, names: Vec<String>, run: &Committing) -> 
     kept.push(written);
     // The longer list that stands if this fails is still true enough.
     let _ = save(serde_json::to_string(&kept).unwrap_or_default());
-    Ok(())
+    Ok(removed)
 }
 
 fn open_manifest(staging: &Staging) -> std::io::Result<(File, Vec<Written>)> {

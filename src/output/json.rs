@@ -38,20 +38,14 @@ fn members(table: &Table, keys: &[String], batch: &Batch, cells: &[Span], out: &
             Some((text, None)) if matches!(column.ty, Type::Boolean | Type::Json) => {
                 out.extend_from_slice(text)
             }
-            Some((text, Some(_))) if is_json_number(text) => out.extend_from_slice(text),
+            Some((text, Some(number))) if number.is_spelled_as_json(text) => {
+                out.extend_from_slice(text)
+            }
             Some((_, Some(number))) => out.extend_from_slice(number.plain().as_bytes()),
             // JSON has no NaN or Infinity, so those become strings too.
             Some((text, None)) => drop(serde_json::to_writer(&mut *out, as_text(text))),
         }
     }
-}
-
-/// A number that was in quotes may be spelled `+5`, `007` or `.5`.
-fn is_json_number(number: &[u8]) -> bool {
-    let digits = number.strip_prefix(b"-").unwrap_or(number);
-    let bare_point = memchr::memchr(b'.', digits)
-        .is_some_and(|at| !digits.get(at + 1).is_some_and(u8::is_ascii_digit));
-    digits[0].is_ascii_digit() && !matches!(digits, [b'0', b'0'..=b'9', ..]) && !bare_point
 }
 
 pub struct JsonLines;

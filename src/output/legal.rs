@@ -13,16 +13,13 @@ pub fn shortened_names(
     let fit = |name: String| {
         let whole = name.chars().map(size).sum::<usize>() <= limit && taken.take(&name);
         let marked = (0u32..).map(|attempt| {
-            // FNV-1a, because it will be the same in every release.
-            let hash = name.bytes().fold(0x811c_9dc5 ^ attempt, |hash, byte| {
-                (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
-            });
+            let hash = crate::words::stable_hash(&format!("{name}{attempt}"));
             let mut room = limit - 7;
             let start: String = name
                 .chars()
                 .take_while(|c| room.checked_sub(size(*c)).inspect(|left| room = *left).is_some())
                 .collect();
-            format!("{start}_{:06x}", hash >> 8)
+            format!("{start}_{:06x}", hash & 0xff_ffff)
         });
         marked
             .take_while(|_| !whole)

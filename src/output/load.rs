@@ -5,6 +5,7 @@ use super::ddl::{Dialect, SqlTable};
 use super::{Committed, Committing, merge};
 use crate::engine::Table;
 use crate::error::{Error, Result};
+use crate::path::Meta;
 use crate::project::Mode;
 
 pub trait Database {
@@ -15,6 +16,9 @@ pub trait Database {
     fn execute(&mut self, sql: &str) -> Result<u64>;
 
     fn number(&mut self, query: &str) -> Result<i64>;
+
+    /// The quoted names of the tables that have a foreign key to `table`, with their schema if it has one.
+    fn referrers(&mut self, table: &SqlTable) -> Result<Vec<String>>;
 
     /// The name and type of each column; none if there is no such table.
     fn columns(&mut self, table: &SqlTable) -> Result<Vec<(String, String)>>;
@@ -49,16 +53,6 @@ impl Load {
                 D::MOST_COLUMNS
             )));
         }
-        if let Some(orphan) = tables.iter().find(|it| {
-            matches!(mode, Some(Mode::Append | Mode::Merge))
-                && it.table.parent.is_some()
-                && it.parent.is_none()
-        }) {
-            return Err(Error::usage(format!(
-                "`{}` cannot be appended or merged without its parent, since its links would be wrong",
-                orphan.name
-            )));
-        }
         merges.then(|| merge::check(&tables)).transpose()?;
         let mut load = Load {
             tables,
@@ -71,14 +65,12 @@ impl Load {
         let mut with_rows = Vec::new();
         for at in 0..load.tables.len() {
             load.create_or_extend(database, at)?;
-            if database.number(&format!(
-                "SELECT count(*) FROM (SELECT 1 FROM {} LIMIT 1) AS one",
-                load.tables[at].reference
-            ))? > 0
-            {
-                with_rows.push(at);
-            }
+            with_rows.extend(has_rows(database, &load.tables[at].reference)?.then_some(at));
         }
+        with_rows
+            .iter()
+            .filter(|_| mode.is_some())
+            .try_for_each(|at| load.check_links(database, *at, mode != Some(Mode::Append)))?;
         // Children first, for their foreign keys.
         for table in with_rows.iter().rev().map(|at| &load.tables[*at]) {
             match mode {
@@ -113,6 +105,33 @@ impl Load {
         }
         merges.then(|| merge::stage(database, &load.tables)).transpose()?;
         Ok(load)
+    }
+
+    /// Rows must not be renumbered or deleted under tables that this run leaves as they are.
+    fn check_links(&self, database: &mut impl Database, at: usize, deletes: bool) -> Result<()> {
+        let own = &self.tables[at];
+        if own.table.parent.is_some()
+            && own.parent.is_none()
+            && own.table.column_of(Meta::Parent).is_some()
+        {
+            return Err(Error::new(format!(
+                "`{}` cannot be loaded again without its parent, since its links would be wrong",
+                own.name
+            )));
+        }
+        for other in database.referrers(own)?.into_iter().filter(|other| {
+            deletes && self.tables.iter().all(|it| !it.reference.eq_ignore_ascii_case(other))
+        }) {
+            if has_rows(database, &other)? {
+                let cause = format!(
+                    "the table {other} is not part of this run, but its rows refer to rows of `{}` that the run would delete",
+                    own.name
+                );
+                return Err(Error::new(cause)
+                    .with_help("drop that table or its foreign key, or write all tables"));
+            }
+        }
+        Ok(())
     }
 
     fn create_or_extend<D: Database>(&mut self, database: &mut D, at: usize) -> Result<()> {
@@ -196,10 +215,23 @@ impl Load {
                 self.constraints(at).into_iter().filter(|_| D::DIALECT != Dialect::Sqlite);
             let later = constraints
                 .map(|constraint| format!("ALTER TABLE {} ADD {constraint}", table.reference));
-            later.chain(table.indexes()).try_for_each(|sql| database.execute(&sql).map(drop))?;
+            // A table that was renamed away still has the usual index names.
+            let indexes = if D::DIALECT == Dialect::Sqlite {
+                database.number("SELECT count(*) FROM sqlite_schema WHERE type = 'index'")?
+            } else {
+                0
+            };
+            later
+                .chain(table.indexes(indexes))
+                .try_for_each(|sql| database.execute(&sql).map(drop))?;
         }
         Ok(committed)
     }
+}
+
+fn has_rows(database: &mut impl Database, table: &str) -> Result<bool> {
+    Ok(database.number(&format!("SELECT count(*) FROM (SELECT 1 FROM {table} LIMIT 1) AS one"))?
+        > 0)
 }
 
 /// A row number that is kept as text must not be compared as text.

@@ -68,6 +68,8 @@ pub struct Committing {
 
 #[derive(Default)]
 pub struct Committed {
+    /// The files of an earlier run that this one has no table for.
+    pub removed: Vec<String>,
     /// In a merge, the records that a later one with the same key replaced.
     pub repeated_keys: u64,
     /// For each table's index, the rows that went with those records.

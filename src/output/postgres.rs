@@ -63,6 +63,16 @@ impl Database for Client {
         Ok(self.query_one(query, &[])?.try_get(0)?)
     }
 
+    fn referrers(&mut self, table: &SqlTable) -> Result<Vec<String>> {
+        let query = "SELECT nspname::text, relname::text FROM pg_constraint JOIN pg_class ON pg_class.oid = conrelid
+            JOIN pg_namespace ON pg_namespace.oid = relnamespace WHERE contype = 'f' AND confrelid = to_regclass($1)";
+        Ok(self
+            .query(query, &[&table.reference])?
+            .iter()
+            .map(|row| [0, 1].map(|at| Dialect::Postgres.quote(row.get(at))).join("."))
+            .collect())
+    }
+
     /// A domain is reported as the type that it is made of.
     fn columns(&mut self, table: &SqlTable) -> Result<Vec<(String, String)>> {
         let query = "SELECT attname::text, CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod) ELSE format_type(atttypid, atttypmod) END

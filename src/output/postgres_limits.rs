@@ -76,9 +76,7 @@ impl Declared {
     fn keeps(&self, ty: Type, text: &[u8]) -> bool {
         // Text such as `007` must not lose its zeros to a numeric column.
         let number = || {
-            Number::parse(text).filter(|number| {
-                ty.is_numeric() || number.has_point || number.plain().as_bytes() == text
-            })
+            Number::parse(text).filter(|number| ty.is_numeric() || number.is_spelled_as_json(text))
         };
         let is_special = || ty == Type::Float && Number::parse(text).is_none();
         let is_time = |kinds: &[Type]| {
@@ -89,6 +87,8 @@ impl Declared {
             ("character varying" | "character", [most]) => {
                 bytecount::num_chars(text) as i64 <= *most
             }
+            ("name", _) => text.len() <= 63,
+            ("\"char\"", _) => text.len() <= 1,
             ("numeric", [precision, scale]) => number()
                 .is_some_and(|it| it.places() <= *scale && it.whole_digits() <= precision - scale),
             ("numeric", _) => number().is_some() || is_special(),

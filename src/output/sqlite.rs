@@ -15,7 +15,7 @@ use crate::engine::{Batch, Column, Limit, Table};
 use crate::error::{Context, Error, Result};
 use crate::project::Mode;
 use crate::sync::{self, lock};
-use crate::value::{Number, Type, float, integer};
+use crate::value::{Number, Type, float, integer, time};
 
 /// One statement inserts about this many values, which is much faster than a row at a time.
 const VALUES_AT_ONCE: usize = 400;
@@ -43,6 +43,13 @@ impl Database for Connection {
 
     fn number(&mut self, query: &str) -> Result<i64> {
         Ok(self.query_row(query, [], |row| row.get(0))?)
+    }
+
+    fn referrers(&mut self, table: &SqlTable) -> Result<Vec<String>> {
+        let mut query = self.prepare_cached("SELECT name FROM sqlite_schema, pragma_foreign_key_list(name) WHERE type = 'table' AND \"table\" = ? COLLATE NOCASE")?;
+        Ok(query
+            .query_map([&table.name], |row| Ok(Dialect::Sqlite.quote(&row.get::<_, String>(0)?)))?
+            .collect::<Result<_, _>>()?)
     }
 
     fn columns(&mut self, table: &SqlTable) -> Result<Vec<(String, String)>> {
@@ -79,15 +86,63 @@ impl Sqlite {
     }
 }
 
-fn value(ty: Type, text: &[u8]) -> ValueRef<'_> {
-    let converted = match ty {
-        Type::Boolean => Some(ValueRef::Integer((text == b"true").into())),
-        Type::Integer => integer(text).map(ValueRef::Integer),
-        // SQLite would store a NaN as NULL.
-        Type::Float => float(text).filter(|it| !it.is_nan()).map(ValueRef::Real),
-        _ => None,
-    };
-    converted.unwrap_or(ValueRef::Text(text))
+/// How a column's cells are bound.
+#[derive(Clone, Copy)]
+enum Binding {
+    As(Type),
+    /// A Key that is stored as text gets one spelling for each value, so that a merge finds it.
+    Canonical(Type),
+}
+
+impl Binding {
+    fn of(column: &Column, existing: Option<&String>) -> Binding {
+        match column.ty {
+            // A text column would turn `true` into `1`, and round a float.
+            _ if existing.is_some_and(|declared| has_text_affinity(declared))
+                && matches!(column.ty, Type::Boolean | Type::Float) =>
+            {
+                Binding::As(Type::Text)
+            }
+            Type::Decimal | Type::Time | Type::DateTime | Type::Timestamp if column.key => {
+                Binding::Canonical(column.ty)
+            }
+            ty => Binding::As(ty),
+        }
+    }
+
+    #[inline]
+    fn bind(
+        self,
+        insert: &mut rusqlite::Statement,
+        number: usize,
+        text: &[u8],
+    ) -> rusqlite::Result<()> {
+        let converted = match self {
+            Binding::As(Type::Boolean) => Some(ValueRef::Integer((text == b"true").into())),
+            Binding::As(Type::Integer) => integer(text).map(ValueRef::Integer),
+            // SQLite would store a NaN as NULL.
+            Binding::As(Type::Float) => float(text).filter(|it| !it.is_nan()).map(ValueRef::Real),
+            Binding::Canonical(ty) if let Some(spelling) = canonical(ty, text) => {
+                return insert.raw_bind_parameter(number, spelling);
+            }
+            _ => None,
+        };
+        insert.raw_bind_parameter(number, converted.unwrap_or(ValueRef::Text(text)))
+    }
+}
+
+fn canonical(ty: Type, text: &[u8]) -> Option<String> {
+    let civil = || time::parse(text)?.1.civil();
+    match ty {
+        Type::Decimal => Number::parse(text).map(|number| number.plain()),
+        Type::Time => Some(civil()?.time().to_string()),
+        _ => Some(format!("{}{}", civil()?, if ty == Type::Timestamp { "Z" } else { "" })),
+    }
+}
+
+fn has_text_affinity(declared: &str) -> bool {
+    let declared = declared.to_uppercase();
+    !declared.contains("INT") && ["CHAR", "CLOB", "TEXT"].iter().any(|word| declared.contains(word))
 }
 
 impl Output for Sqlite {
@@ -96,15 +151,12 @@ impl Output for Sqlite {
         let (at, place) = self.load.place_of(table, column)?;
         let (declared, ty) = (self.load.existing[at][place].as_ref()?.to_uppercase(), column.ty);
         let has = |words: &[&str]| words.iter().any(|word| declared.contains(word));
-        let (is_text, is_real) = (
-            !has(&["INT"]) && has(&["CHAR", "CLOB", "TEXT"]),
-            !has(&["INT"]) && has(&["REAL", "FLOA", "DOUB"]),
-        );
-        let is_untyped = !has(&["INT"]) && !is_text && (declared.is_empty() || has(&["BLOB"]));
+        let is_real = !has(&["INT"]) && has(&["REAL", "FLOA", "DOUB"]);
+        let is_untyped = !has(&["INT"]) && (declared.is_empty() || has(&["BLOB"]));
         if is_untyped
+            || has_text_affinity(&declared)
             || ty == Type::Boolean
             || declared == Dialect::Sqlite.type_of(column)
-            || (is_text && ty != Type::Float)
         {
             return None;
         }
@@ -117,7 +169,6 @@ impl Output for Sqlite {
         );
         Some(Arc::new(move |text| {
             let is_kept = Number::parse(text.trim_ascii()).is_none_or(|number| match () {
-                _ if is_text => number.significant_digits() <= 15,
                 _ if !ty.is_numeric() && number.plain().as_bytes() != text => false,
                 _ => {
                     (!is_real && integer(text).is_some() && !number.has_point)
@@ -151,6 +202,12 @@ impl Encoder for &Sqlite {
         let connection = lock(&self.connection);
         for (at, SqlTable { table, .. }) in self.load.tables.iter().enumerate() {
             let width = table.columns.len() + usize::from(self.load.merges);
+            let bindings: Vec<_> = table
+                .columns
+                .iter()
+                .zip(&self.load.existing[at])
+                .map(|(column, existing)| Binding::of(column, existing.as_ref()))
+                .collect();
             let mut rows = batch.rows(table.index).zip(&batch.tables[table.index].links);
             for count in [(VALUES_AT_ONCE / width).max(1), 1] {
                 if rows.len() < count {
@@ -158,21 +215,24 @@ impl Encoder for &Sqlite {
                 }
                 let values = vec![format!("({})", vec!["?"; width].join(",")); count].join(",");
                 let mut insert = connection.prepare_cached(&format!(
-                    "INSERT INTO {} VALUES {values}",
+                    "INSERT OR ABORT INTO {} VALUES {values}",
                     self.load.destination(at)
                 ))?;
                 while rows.len() >= count {
                     for (row, (cells, link)) in rows.by_ref().take(count).enumerate() {
-                        let values = table.columns.iter().zip(cells).map(|(column, cell)| {
-                            batch.cell(*cell).map_or(ValueRef::Null, |text| value(column.ty, text))
-                        });
-                        let record = ValueRef::Integer(
-                            (batch.before[table.transaction] + u64::from(link.id)) as i64,
-                        );
-                        for (number, value) in
-                            (row * width + 1..).zip(values.chain([record]).take(width))
+                        for ((number, binding), cell) in
+                            (row * width + 1..).zip(&bindings).zip(cells)
                         {
-                            insert.raw_bind_parameter(number, value)?;
+                            match batch.cell(*cell) {
+                                Some(text) => binding.bind(&mut insert, number, text)?,
+                                None => insert.raw_bind_parameter(number, ValueRef::Null)?,
+                            }
+                        }
+                        if self.load.merges {
+                            insert.raw_bind_parameter(
+                                (row + 1) * width,
+                                (batch.before[table.transaction] + u64::from(link.id)) as i64,
+                            )?;
                         }
                     }
                     insert

@@ -47,7 +47,9 @@ impl Target {
             _ if to.starts_with("postgres://") || to.starts_with("postgresql://") => {
                 Target::Postgres(to.to_owned())
             }
-            _ if to.trim().is_empty() || to.contains("://") => {
+            _ if to.trim().is_empty()
+                || ["://", "password=", "postgres:"].iter().any(|it| to.contains(it)) =>
+            {
                 return Err(Error::usage(
                     "the target must be a folder, a file, a postgres:// URL or `-`",
                 ));
@@ -93,6 +95,27 @@ impl Target {
             | Target::Excel(path)
             | Target::Sqlite(path) => Some(path),
             _ => None,
+        }
+    }
+
+    /// Refuses `file` for `what` if the tables could end up under the same name.
+    pub fn keep_apart(&self, file: &Path, what: &str) -> Result<()> {
+        let is_same = |one: &Path, other: &Path| {
+            std::path::absolute(one).ok() == std::path::absolute(other).ok()
+        };
+        let clashes = match self {
+            Target::Files(Destination::Folder(folder), format)
+                if !format.extension().starts_with("json") =>
+            {
+                file.extension().is_some_and(|it| it == format.extension())
+                    && file.parent().is_some_and(|it| is_same(it, folder))
+            }
+            _ => self.path().is_some_and(|path| is_same(path, file)),
+        };
+        if clashes {
+            Err(Error::usage(format!("{} cannot hold both the tables and {what}", file.display())))
+        } else {
+            Ok(())
         }
     }
 

@@ -33,7 +33,7 @@ struct Current {
     cutter: Cutter,
     ahead: Option<Cutter>,
     /// The absolute values of the document at this offset.
-    skeleton: Option<(u64, Arc<[u8]>)>,
+    skeleton: Option<(u64, Arc<Chunk>)>,
 }
 
 impl<'a> Chunks<'a> {

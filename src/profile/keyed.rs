@@ -40,14 +40,14 @@ impl Node {
     }
 
     fn holds_alike_containers(&self) -> bool {
-        let lists = self.fields.iter().filter(|it| it.arrays > 0).count();
-        if self.fields.is_empty()
-            || self.fields.iter().any(|it| it.stats.values() > 0)
-            || (1..self.fields.len()).contains(&lists)
+        // A count or a status may stand among many members.
+        let containers: Vec<_> = self.fields.iter().filter(|it| it.stats.values() == 0).collect();
+        let lists = containers.iter().filter(|it| it.arrays > 0).count();
+        if containers.len() * 10 <= self.fields.len() * 9 || (1..containers.len()).contains(&lists)
         {
             return false;
         }
-        let shapes: Vec<_> = self.fields.iter().map(Node::item).collect();
+        let shapes: Vec<_> = containers.into_iter().map(Node::item).collect();
         if lists == 0 && shapes.iter().all(|it| it.objects == 0) {
             return false;
         }

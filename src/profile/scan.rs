@@ -6,7 +6,7 @@ use super::{Labels, Node};
 use crate::error::Result;
 use crate::json::{Chunk, Cursor, Tape, Unit, Units, flag};
 use crate::limits;
-use crate::path::{Base, Path, PathError, read_typed};
+use crate::path::{Base, Path, PathError, Pattern, read_typed};
 use crate::pipeline::{Chunks, Control, Needs, Stage, Turn, for_each_chunk};
 use crate::project::{OnError, Project};
 use crate::source::Inputs;
@@ -71,6 +71,18 @@ impl Profile {
     pub fn read_entry(&self, typed: &str) -> Result<Path, PathError> {
         let path = read_typed(typed, |path| self.root.follow(&path.steps).is_some())?;
         Ok(if path.base == Base::Item { Path { base: Base::Root, ..path } } else { path })
+    }
+
+    /// Those of `patterns` that cover no value.
+    pub fn unmatched<'a>(&self, patterns: &'a [Pattern]) -> impl Iterator<Item = &'a Pattern> {
+        let mut left: Vec<_> =
+            patterns.iter().filter(|it| !it.steps().iter().any(|step| step.is_list())).collect();
+        if !left.is_empty() {
+            self.root.visit(&mut Vec::new(), &mut |steps, _| {
+                left.retain(|pattern| !pattern.covers(steps))
+            });
+        }
+        left.into_iter()
     }
 
     pub fn documents(&self) -> u64 {

@@ -173,7 +173,10 @@ fn path_fault(placed: &[Placed], at: usize, path: &Path) -> Option<String> {
     if steps_from_root(placed, at, &start).is_none() {
         return Some(match path.base {
             Base::Via(list) => format!("the transaction's path has no list number {list}"),
-            _ => "`../` goes above the top transaction; untick Relative to start at the document's root".into(),
+            _ => {
+                "`../` goes above the top transaction; a leading `/` starts at the document's root"
+                    .into()
+            }
         });
     }
     let levels = if let Base::Up(levels) = path.base { levels } else { 0 };

@@ -96,7 +96,7 @@ pub struct Hoist {
     /// The child's name, where it was not the list's key.
     #[serde(default, skip_serializing_if = "is_default")]
     pub name: Option<String>,
-    /// The child's fields that have no numbered form, each with its place from 0, where they
+    /// The child's fields that have no numbered form or are required, each with its place from 0, where they
     /// were not the usual links. Restoring the child puts them back.
     #[serde(default, skip_serializing_if = "is_default")]
     pub aside: Option<Vec<(usize, Field)>>,

@@ -1,7 +1,7 @@
 //! Keeps secrets out of a project.
 
 use super::{Auth, Http, Project, Source};
-use crate::secrets::{is_secret_name, referenced, referenced_url, references};
+use crate::secrets::{is_secret, referenced, referenced_url, references};
 
 impl Project {
     /// Moves every secret into memory, and leaves a `${NAME}` in its place.
@@ -31,17 +31,23 @@ impl Project {
 }
 
 fn hide_in_request(http: &mut Http) {
+    http.proxy
+        .iter_mut()
+        .filter(|proxy| !proxy.contains("://") && !proxy.starts_with('$'))
+        .for_each(|proxy| proxy.insert_str(0, "http://"));
     let urls = http.steps.iter_mut().map(|step| &mut step.url);
     urls.chain([&mut http.url]).chain(&mut http.proxy).for_each(|url| *url = referenced_url(url));
     let pairs = http.query.iter_mut().chain(&mut http.headers).chain(&mut http.variables);
     pairs
-        .filter(|(name, value)| is_secret_name(name) && !value.starts_with('{'))
+        .filter(|(name, value)| is_secret(name, value) && !value.starts_with('{'))
         .for_each(|(name, value)| *value = referenced(name, value));
     http.body = http.body.as_deref().map(hide_in_body);
     match &mut http.auth {
         Auth::Anonymous => {}
-        // Some services take a key as the user, with no password.
-        Auth::Basic { user, password } if password.is_empty() => *user = referenced("user", user),
+        // Some services take a key as the user, with no password or a dummy.
+        Auth::Basic { user, password } if password.len() < 4 => {
+            (*user, *password) = (referenced("user", user), referenced("password", password))
+        }
         Auth::Basic { password, .. } => *password = referenced("password", password),
         Auth::Bearer { token } => *token = referenced("token", token),
         Auth::ApiKey { key, .. } => *key = referenced("api_key", key),
@@ -63,10 +69,10 @@ fn hide_in_body(body: &str) -> String {
         let mut strings = serde_json::Deserializer::from_str(string).into_iter::<String>();
         let Some(Ok(text)) = strings.next() else { break };
         let (raw, after) = string.split_at(strings.byte_offset());
-        let is_secret = between.trim() == ":" && is_secret_name(&key) && !text.starts_with('{');
+        let is_hidden = between.trim() == ":" && is_secret(&key, &text) && !text.starts_with('{');
         hidden = hidden
             + between
-            + &if is_secret {
+            + &if is_hidden {
                 crate::words::quoted(&referenced(&key, &text))
             } else {
                 raw.to_owned()

@@ -65,9 +65,9 @@ pub fn run(project: &Project, inputs: &Inputs, control: &Control) -> Result<Repo
     let output = target.open(tables.clone(), &project.output, &inputs.files(), control.threads)?;
     impose_limits(&mut plan, &tables, &*output);
 
-    let mut rejects = Rejects::new(&project, &target, &stamp(started));
+    let mut rejects = Rejects::new(&project, &target, &stamp(started))?;
     let totals = feed(&plan, Purpose::Run, inputs, &*output, control, |batch, totals| {
-        rejects.add(&batch.rejects, &totals.findings)
+        rejects.add(&batch.rejected_lines(), &totals.findings)
     })?;
     let committing = committing(&project, &plan, &totals)?;
     control.check()?;
@@ -85,7 +85,7 @@ pub fn run(project: &Project, inputs: &Inputs, control: &Control) -> Result<Repo
         };
         report.warnings.extend(outcome.err().map(|why| {
             format!(
-                "The source normally {what}, but the next run will read the same input again: {why}"
+                "The source normally {what}, but the next run will read the same input again, and appending will repeat its rows: {why}"
             )
         }));
     }
@@ -163,6 +163,10 @@ fn committing(project: &Project, plan: &Plan, totals: &Totals) -> Result<Committ
         _ if !has_records && !project.output.allow_empty => {
             Some(("the input has no records", "pass `--allow-empty` if that is right"))
         }
+        _ if findings.found_no_field(plan) && !project.output.allow_empty => Some((
+            "the input has none of the project's fields",
+            "pass `--allow-empty` if that is right",
+        )),
         _ => None,
     };
     Ok(Committing { has_records, keep_rows })

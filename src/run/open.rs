@@ -83,10 +83,12 @@ fn web(
     control: &Control,
 ) -> Result<Web> {
     let control = control.clone();
+    let entry = project.transactions.first().filter(|it| !it.is_at_root()).map(|it| it.steps(true));
     Web::new(
         http,
         variables,
         &project.reading,
+        entry,
         Arc::new(move || control.check()),
         opening.log.clone(),
     )
@@ -127,8 +129,11 @@ fn service(project: &Project, http: &Http, opening: &Opening, control: &Control)
     let has = |variables: &[(String, String)]| variables.iter().any(|(name, _)| name == LAST_RUN);
     let is_incremental =
         http.uses(LAST_RUN) || http.steps.iter().any(|step| step.url.contains("{last_run}"));
-    let state =
-        project.file.as_ref().filter(|_| is_incremental).map(|file| file.with_extension(LAST_RUN));
+    let state = project
+        .file
+        .as_ref()
+        .filter(|_| is_incremental)
+        .map(|file| state_file(file, &opening.variables));
     let kept = state
         .as_ref()
         .filter(|file| file.exists())
@@ -155,6 +160,17 @@ fn service(project: &Project, http: &Http, opening: &Opening, control: &Control)
             write_atomically(&file, started.as_bytes())
         }),
         None => inputs,
+    })
+}
+
+/// Runs with other values of the variables read other records, so each has a time of its own.
+fn state_file(project: &Path, variables: &[(String, String)]) -> std::path::PathBuf {
+    let values: std::collections::BTreeMap<_, _> = variables.iter().cloned().collect();
+    let hash = crate::words::stable_hash(&serde_json::json!(values).to_string());
+    project.with_extension(if values.is_empty() {
+        LAST_RUN.to_owned()
+    } else {
+        format!("{hash:08x}.{LAST_RUN}")
     })
 }
 

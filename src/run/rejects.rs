@@ -18,14 +18,15 @@ pub struct Rejects {
 }
 
 impl Rejects {
-    pub fn new(project: &Project, target: &Target, stamp: &str) -> Rejects {
+    pub fn new(project: &Project, target: &Target, stamp: &str) -> Result<Rejects> {
         let path = match &project.rejects {
             Some(named) => project.folder.join(named.replace("{run}", stamp)),
             None => {
                 target.folder().unwrap_or(&project.folder).join(format!("rejects-{stamp}.jsonl"))
             }
         };
-        Rejects { path, most: project.max_rejects, lines: None }
+        target.keep_apart(&path, "the rejects")?;
+        Ok(Rejects { path, most: project.max_rejects, lines: None })
     }
 
     pub fn add(&mut self, lines: &[u8], findings: &Findings) -> Result<()> {

@@ -27,6 +27,8 @@ pub struct Report {
     pub absent_fields: Vec<String>,
     /// What `on_new_field: Add` added.
     pub added: Vec<String>,
+    /// The files of an earlier run that were removed, since this run has no such table.
+    pub removed_files: Vec<String>,
     /// How many records were left out.
     pub rejected_records: u64,
     /// Why the first of them was.
@@ -99,6 +101,7 @@ impl Report {
             rejected_records: findings.rejected_records,
             first_reject: findings.first_reject.as_ref().map(ToString::to_string),
             repeated_keys: committed.repeated_keys,
+            removed_files: committed.removed.clone(),
             replaced_characters: findings.replaced,
             ..Report::default()
         }
@@ -139,6 +142,10 @@ impl Report {
         );
         list("Left behind, because a later value has the same key:".into(), paths(true));
         list("Added to this run's output:".into(), self.added.clone());
+        list(
+            "Removed, as files of the earlier run that this one has no table for:".into(),
+            self.removed_files.clone(),
+        );
         list("No record had these fields:".into(), self.absent_fields.clone());
         let file = self
             .rejects_file

@@ -175,11 +175,7 @@ pub enum Value<'a> {
 impl Value<'_> {
     /// The engine has checked that `text` is of type `ty`.
     fn parse(text: &str, ty: Type) -> Option<Value<'_>> {
-        let since_1970 = || {
-            time::parse(text.as_bytes())
-                .map(|(_, it)| jiff::SignedDuration::new(it.seconds, it.nanoseconds as i32))
-        };
-        let civil = || DateTime::constant(1970, 1, 1, 0, 0, 0, 0).checked_add(since_1970()?).ok();
+        let civil = || time::parse(text.as_bytes())?.1.civil();
         Some(match ty {
             Type::Text => Value::Text(text),
             Type::Json => Value::Json(text),
@@ -197,8 +193,8 @@ impl Value<'_> {
             Type::Time => Value::Time(civil()?.time()),
             Type::DateTime => Value::DateTime(civil()?),
             // The last day of the year 9999 is beyond what the type holds.
-            Type::Timestamp => jiff::Timestamp::UNIX_EPOCH
-                .checked_add(since_1970()?)
+            Type::Timestamp => civil()
+                .and_then(|it| jiff::tz::Offset::UTC.to_timestamp(it).ok())
                 .map_or(Value::Text(text), Value::Timestamp),
         })
     }

@@ -1,9 +1,11 @@
 //! Mail over IMAP with TLS. Messages are addressed by UID and only peeked at.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
+use async_imap::types::{Fetch, Flag};
 use async_imap::{Client, Session};
 use base64::Engine;
 use futures_util::TryStreamExt;
@@ -20,7 +22,9 @@ use crate::project::Email;
 use crate::secrets::{self, scrubbed};
 use crate::tls::{self, Trust};
 
-const TIMEOUT: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(600);
+
+const HEADERS_AT_ONCE: u32 = 500;
 
 type Failure = Box<dyn std::error::Error>;
 
@@ -55,8 +59,8 @@ fn wait<T>(
 }
 
 impl Connection {
-    /// Opens the mailbox read-only unless `writes`, and gives its UID validity.
-    fn open(email: &Email, writes: bool) -> Result<(Connection, Option<u32>)> {
+    /// Opens the mailbox read-only unless `writes`, and gives its state.
+    fn open(email: &Email, writes: bool) -> Result<(Connection, async_imap::types::Mailbox)> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let (user, password) = (
             secrets::expand(&email.user, str::to_owned)?,
@@ -64,7 +68,7 @@ impl Connection {
         );
         secrets::hide(&password);
         let connector = TlsConnector::from(Arc::new(tls::client(Trust::System)?));
-        let (session, validity) = wait(&runtime, email, async {
+        let (session, mailbox) = wait(&runtime, email, async {
             let mut stream = TcpStream::connect((
                 &email.host[..],
                 email.port.unwrap_or(if email.starttls { 143 } else { 993 }),
@@ -95,46 +99,61 @@ impl Connection {
             let name = mailbox_name(email.mailbox.as_deref().unwrap_or("INBOX"));
             let mailbox =
                 if writes { session.select(name).await? } else { session.examine(name).await? };
-            Ok((session, mailbox.uid_validity))
+            Ok((session, mailbox))
         })?;
-        Ok((Connection { session, runtime }, validity))
+        Ok((Connection { session, runtime }, mailbox))
     }
 
-    fn fetch(
-        &mut self,
-        email: &Email,
-        uids: &str,
-        part: &str,
-    ) -> Result<Vec<async_imap::types::Fetch>> {
+    /// The library ends a refused or cut answer as if it were complete, so callers count what came.
+    fn headers(&mut self, email: &Email, numbers: RangeInclusive<u32>) -> Result<Vec<Fetch>> {
         wait(&self.runtime, email, async {
-            Ok(self
+            let set = format!("{}:{}", numbers.start(), numbers.end());
+            let mut fetched: Vec<Fetch> = self
                 .session
-                .uid_fetch(uids, format!("(UID FLAGS BODY.PEEK[{part}])"))
+                .fetch(set, "(UID FLAGS BODY.PEEK[HEADER])")
                 .await?
                 .try_collect()
-                .await?)
+                .await?;
+            fetched.retain(|fetch| fetch.uid.is_some() && fetch.header().is_some());
+            if fetched.len() == numbers.count() {
+                Ok(fetched)
+            } else {
+                Err("it did not list every message".into())
+            }
+        })
+    }
+
+    fn message(&mut self, email: &Email, uid: u32) -> Result<Vec<u8>> {
+        wait(&self.runtime, email, async {
+            let fetched: Vec<Fetch> = self
+                .session
+                .uid_fetch(uid.to_string(), "(UID BODY.PEEK[])")
+                .await?
+                .try_collect()
+                .await?;
+            let body = fetched.iter().filter(|fetch| fetch.uid == Some(uid)).find_map(Fetch::body);
+            Ok(body.ok_or(format!("it did not send the message with UID {uid}"))?.to_vec())
         })
     }
 }
 
 impl Mailbox {
     pub fn open(email: &Email) -> Result<Mailbox> {
-        let (mut connection, validity) = Connection::open(email, false)?;
-        let mut waiting = wait(&connection.runtime, email, async {
-            Ok(Vec::from_iter(connection.session.uid_search("UNDELETED").await?))
-        })?;
-        waiting.sort_unstable();
-        if !waiting.is_empty() && (email.from.is_some() || email.subject.is_some()) {
-            let headers = connection.fetch(email, "1:*", "HEADER")?;
-            let matches = |fetch: &&async_imap::types::Fetch| {
-                fetch
-                    .header()
-                    .and_then(|it| MessageParser::new().parse_headers(it))
-                    .is_some_and(|it| is_wanted(email, &it))
+        let (mut connection, mailbox) = Connection::open(email, false)?;
+        let (mut waiting, validity) = (Vec::new(), mailbox.uid_validity);
+        for first in (1..=mailbox.exists).step_by(HEADERS_AT_ONCE as usize) {
+            let headers = connection
+                .headers(email, first..=mailbox.exists.min(first + HEADERS_AT_ONCE - 1))?;
+            let matches = |fetch: &&Fetch| {
+                fetch.flags().all(|flag| flag != Flag::Deleted)
+                    && is_wanted(
+                        email,
+                        &MessageParser::new()
+                            .parse_headers(fetch.header().unwrap_or_default())
+                            .unwrap_or_default(),
+                    )
             };
-            let wanted: foldhash::HashSet<_> =
-                headers.iter().filter(matches).filter_map(|fetch| fetch.uid).collect();
-            waiting.retain(|uid| wanted.contains(uid));
+            waiting.extend(headers.iter().filter(matches).filter_map(|fetch| fetch.uid));
         }
         Ok(Mailbox {
             email: email.clone(),
@@ -149,16 +168,8 @@ impl Mailbox {
 
     pub fn next(&mut self) -> Result<Option<Input>> {
         while let Some(uid) = self.ready.is_empty().then(|| self.waiting.pop_front()).flatten() {
-            let fetched = self.connection.fetch(&self.email, &uid.to_string(), "")?;
-            // Somebody else may have removed it in the meantime.
-            let Some(raw) = fetched
-                .iter()
-                .filter(|fetch| fetch.uid == Some(uid))
-                .find_map(|fetch| fetch.body())
-            else {
-                continue;
-            };
-            self.ready = self.inputs(uid, raw)?.into();
+            let raw = self.connection.message(&self.email, uid)?;
+            self.ready = self.inputs(uid, &raw)?.into();
             self.read.extend((!self.ready.is_empty()).then_some(uid));
         }
         match self.ready.pop_front() {
@@ -200,6 +211,25 @@ impl Mailbox {
                 })
                 .collect(),
         };
+        let is_picture = |part: &&mail_parser::MessagePart| {
+            part.content_type().is_some_and(|it| it.ctype() == "image")
+        };
+        let mut others = message
+            .attachments()
+            .filter(|part| !is_picture(part))
+            .filter_map(|part| part.attachment_name())
+            .filter(|name| !is_wanted(name));
+        if let Some(other) = others.next().filter(|_| {
+            self.email.delete
+                && self.email.attachment.is_none()
+                && !self.email.body
+                && !parts.is_empty()
+        }) {
+            return Err(Error::new(format!(
+                "deleting {place} would lose its attachment {other}, which is not read"
+            ))
+            .with_help("name the attachments that matter with `attachment`"));
+        }
         let mut inputs = Vec::new();
         for (name, part) in parts {
             // The parser writes U+FFFD for what a text part's charset does not explain.
@@ -210,7 +240,12 @@ impl Mailbox {
                     "{name} is damaged, or not in the character set that it claims"
                 )));
             }
-            inputs.extend(unpack::entries(self.store.put(&name, &mut part.contents())?)?);
+            // A text part is UTF-8 by now, whatever the project's encoding, and the mark says so.
+            let mark = if part.is_text() { "\u{feff}" } else { "" };
+            inputs.extend(unpack::entries(
+                self.store
+                    .put(&name, &mut std::io::Read::chain(mark.as_bytes(), part.contents()))?,
+            )?);
         }
         Ok(inputs)
     }
@@ -218,9 +253,9 @@ impl Mailbox {
     /// Deletes the messages that gave input, and no others.
     pub fn delete_read(&self) -> Result<()> {
         // The first connection may have timed out during a long run.
-        let (Connection { mut session, runtime }, validity) = Connection::open(&self.email, true)?;
+        let (Connection { mut session, runtime }, mailbox) = Connection::open(&self.email, true)?;
         wait(&runtime, &self.email, async {
-            if validity != self.validity {
+            if mailbox.uid_validity != self.validity {
                 return Err("it has renumbered the mailbox since it was read".into());
             }
             for uids in self
@@ -244,11 +279,16 @@ fn is_wanted(email: &Email, message: &Message) -> bool {
         .into_iter()
         .flat_map(|from| from.iter())
         .filter_map(|sender| sender.address());
-    email.from.as_ref().is_none_or(|wanted| senders.any(|sender| is_like(sender, wanted)))
-        && email
-            .subject
-            .as_ref()
-            .is_none_or(|wanted| is_like(message.subject().unwrap_or_default(), wanted))
+    email.from.as_ref().is_none_or(|wanted| {
+        senders.any(|sender| {
+            // A whole address must not match a longer one.
+            let is_address = !wanted.contains('*') && wanted.find('@').is_some_and(|at| at > 0);
+            if is_address { sender.eq_ignore_ascii_case(wanted) } else { is_like(sender, wanted) }
+        })
+    }) && email
+        .subject
+        .as_ref()
+        .is_none_or(|wanted| is_like(message.subject().unwrap_or_default(), wanted))
 }
 
 /// Ignoring case: with `*` in `wanted`, whether all of `text` matches; without, whether it contains that.

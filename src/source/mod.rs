@@ -76,13 +76,42 @@ impl Input {
         Input::of(name, Content::Stream(Spool::new(reader)))
     }
 
-    /// Decompressed, and in UTF-8.
-    fn open_text(&self, again: bool, reading: &Reading) -> Result<Reader> {
-        decode::to_utf8(
+    /// Says that the bytes are UTF-8 JSON already, whatever the project's reading options are.
+    fn as_converted(&self) -> Input {
+        Input { converted: Arc::new(self.clone().into()), ..self.clone() }
+    }
+
+    /// Decompressed, in UTF-8, and through YAML and the preprocessor.
+    fn open_json(&self, again: bool, reading: &Reading, store: &Store) -> Result<Reader> {
+        if let Some(converted) = self.converted.get() {
+            return converted.open_raw(true);
+        }
+        let (is_yaml, script) = (self.is_yaml || reading.yaml, reading.preprocessor.as_ref());
+        let mut reader = decode::to_utf8(
             unpack::decompressed(self.open_raw(again)?, &self.name)?,
             &self.name,
             reading.encoding.as_deref(),
-        )
+        )?;
+        if !is_yaml && script.is_none() {
+            return Ok(reader);
+        }
+        let mut text = String::new();
+        let size = (&mut reader)
+            .take(limits::RECORD_BYTES as u64 + 1)
+            .read_to_string(&mut text)
+            .context(|| format!("cannot read {}", self.name))?;
+        if size > limits::RECORD_BYTES {
+            return Err(Error::new(format!(
+                "{} is past the limit of 1 GiB for YAML or a preprocessor",
+                self.name
+            )));
+        }
+        text = if is_yaml { yaml::to_json(&text, &self.name)? } else { text };
+        text = script
+            .map_or(Ok(None), |script| script::run(script, &text, &self.name).map(Some))?
+            .unwrap_or(text);
+        let converted = store.put(&self.name, &mut text.as_bytes())?;
+        self.converted.get_or_init(|| converted).open_raw(true)
     }
 
     /// The bytes as they are. Unless `again`, a stream is not kept for another reading.
@@ -190,32 +219,7 @@ impl Inputs {
 
     /// The input as UTF-8 JSON.
     pub fn open(&self, input: &Input) -> Result<Reader> {
-        if let Some(converted) = input.converted.get() {
-            return converted.open_raw(true);
-        }
-        let (is_yaml, script) =
-            (input.is_yaml || self.reading.yaml, self.reading.preprocessor.as_ref());
-        let mut reader = input.open_text(self.again.load(Ordering::Relaxed), &self.reading)?;
-        if !is_yaml && script.is_none() {
-            return Ok(reader);
-        }
-        let mut text = String::new();
-        let size = (&mut reader)
-            .take(limits::RECORD_BYTES as u64 + 1)
-            .read_to_string(&mut text)
-            .context(|| format!("cannot read {}", input.name))?;
-        if size > limits::RECORD_BYTES {
-            return Err(Error::new(format!(
-                "{} is past the limit of 1 GiB for YAML or a preprocessor",
-                input.name
-            )));
-        }
-        text = if is_yaml { yaml::to_json(&text, &input.name)? } else { text };
-        text = script
-            .map_or(Ok(None), |script| script::run(script, &text, &input.name).map(Some))?
-            .unwrap_or(text);
-        let converted = self.store.put(&input.name, &mut text.as_bytes())?;
-        input.converted.get_or_init(|| converted).open_raw(true)
+        input.open_json(self.again.load(Ordering::Relaxed), &self.reading, &self.store)
     }
 
     /// The inputs that are known so far.

@@ -21,6 +21,8 @@ pub fn is_compressed(name: &str) -> bool {
 }
 
 pub fn is_yaml(name: &str) -> bool {
+    let name =
+        name.split_once('?').filter(|_| name.contains("://")).map_or(name, |(place, _)| place);
     has_extension(
         name.rsplit_once('.').filter(|_| is_compressed(name)).map_or(name, |(inner, _)| inner),
         &YAML,

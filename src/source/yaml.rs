@@ -48,7 +48,7 @@ impl<'a> Writer<'a> {
     fn next(&mut self) -> Result<(Event<'a>, Span)> {
         loop {
             match self.events.next() {
-                Some(Ok((Event::Anchor { .. }, _))) => {}
+                Some(Ok((Event::Anchor { .. } | Event::Comment { .. }, _))) => {}
                 Some(Ok(event)) => return Ok(event),
                 Some(Err(error)) => {
                     return Err(self.broken(
@@ -86,8 +86,10 @@ impl<'a> Writer<'a> {
         let start = self.json.len();
         let anchor = match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
-                let is_text = !matches!(style, ScalarStyle::Plain { .. })
-                    || tag.is_some_and(|tag| tag.core_suffix() == Some("str"));
+                let is_plain = matches!(style, ScalarStyle::Plain { .. });
+                let is_text = tag.map_or(!is_plain, |tag| {
+                    !matches!(tag.core_suffix(), Some("int" | "float" | "bool" | "null"))
+                });
                 self.json += &if is_text { quoted(&value) } else { plain(&value) };
                 anchor_id
             }

@@ -137,7 +137,7 @@ fn from_letters(format: &str) -> Result<String, String> {
                 }
                 None if next.is_ascii_alphabetic() && !in_quotes => {
                     return Err(format!(
-                        "bad format `{format}`: unknown letter `{next}`; write it as in `dd/MM/yyyy` or `%d/%m/%Y`"
+                        "bad format `{format}`: unknown letter `{next}`; write it as in `dd/MM/yyyy` or `%d/%m/%Y`, or use `epoch_seconds` or `epoch_millis`"
                     ));
                 }
                 None => {

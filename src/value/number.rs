@@ -101,6 +101,14 @@ impl<'a> Number<'a> {
         back == text || Number::parse(back).is_some_and(|back| back == *self)
     }
 
+    /// A number that was in quotes may be spelled `+5`, `007` or `.5`. `text` is what was parsed.
+    pub fn is_spelled_as_json(&self, text: &[u8]) -> bool {
+        let digits = &text[usize::from(self.negative)..];
+        let bare_point = memchr::memchr(b'.', digits)
+            .is_some_and(|at| !digits.get(at + 1).is_some_and(u8::is_ascii_digit));
+        digits[0].is_ascii_digit() && !matches!(digits, [b'0', b'0'..=b'9', ..]) && !bare_point
+    }
+
     /// The number as JSON and SQL spell it, without a change in value.
     pub fn plain(&self) -> String {
         let digits: String = self.each_digit().map(|digit| char::from(b'0' + digit)).collect();

@@ -1,6 +1,6 @@
 //! ISO 8601 dates and times, read strictly: whatever is almost a date stays text.
 
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 
 use super::Type;
 
@@ -16,6 +16,13 @@ pub struct Moment {
 impl Moment {
     pub fn days(self) -> i32 {
         self.seconds.div_euclid(SECONDS_PER_DAY) as i32
+    }
+
+    /// The date and time on the clock; in UTC for a timestamp.
+    pub fn civil(self) -> Option<DateTime> {
+        DateTime::constant(1970, 1, 1, 0, 0, 0, 0)
+            .checked_add(jiff::SignedDuration::new(self.seconds, self.nanoseconds as i32))
+            .ok()
     }
 
     /// `None` if that would cut digits off.
@@ -74,7 +81,9 @@ fn offset(zone: &[u8]) -> Option<i64> {
         [_, h1, h2, m1, m2] | [_, h1, h2, b':', m1, m2] => clock([h1, h2], [m1, m2])?,
         _ => return None,
     };
+    // No place on earth is further out, and databases refuse it.
     match zone[0] {
+        _ if size >= 16 * 3600 => None,
         b'+' => Some(size),
         b'-' => Some(-size),
         _ => None,

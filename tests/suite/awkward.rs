@@ -255,3 +255,48 @@ fn several_documents_are_records_unless_they_are_pages() {
         "document:\n_document,no\n1,5\n2,6\nevents:\n_document,a\n1,1\n2,2\n"
     );
 }
+
+#[test]
+fn detection_is_the_same_for_documents_larger_than_a_chunk() {
+    let records = |count: usize| {
+        (0..count)
+            .map(|at| format!(r#"{{"no":{at},"tags":["a"],"at":[1.5,2]}}"#))
+            .collect::<Vec<_>>()
+            .join(",")
+    };
+    let members = |count: usize| {
+        (0..count)
+            .map(|at| format!(r#""{at}":{{"w":1,"name":"some text"}}"#))
+            .collect::<Vec<_>>()
+            .join(",")
+    };
+    let shapes: [&dyn Fn(usize) -> String; 3] = [
+        &|count| format!(r#"[{{"page":1}},[{}]]"#, records(count)),
+        &|count| {
+            format!(
+                r#"{{"a":1,"in":{{"list":[{}],"z":2}},"by":{{{}}}}}"#,
+                records(count),
+                members(count / 4)
+            )
+        },
+        &|count| format!("{{{}}}", members(count)),
+    ];
+    for shape in shapes {
+        let [small, large] = [20, 20_000].map(|count| Folder::detected(shape(count)));
+        assert_eq!(small.read("p.ron"), large.read("p.ron"));
+        large.run("run p.ron").ok();
+    }
+}
+
+#[test]
+fn parallel_lists_keep_their_positions_and_an_odd_cell_makes_no_header() {
+    let list = |item: &str| vec![item; 1500].join(",");
+    assert!(
+        converted(&format!(r#"{{"time":[{}],"temp":[{}]}}"#, list("\"t\""), list("1")), "")
+            .starts_with("temp:\n_index,value\n1,1\n")
+    );
+    assert_eq!(
+        converted(r#"[["Ash","n/a"],["Elm",3]]"#, ""),
+        "in:\ncolumn_1,column_2\nAsh,n/a\nElm,3\n"
+    );
+}

@@ -158,3 +158,24 @@ fn an_extra_item_fails_the_run_until_a_refresh_raises_the_count() {
         "in:\n_id,c_1_a,c_1_n,c_2_a,c_2_n\n1,1,true,2.5,\n"
     );
 }
+
+#[test]
+fn a_renamed_entry_point_is_followed() {
+    let (changes, tables) = refreshed(r#"{"d":[{"a":1}]}"#, r#"{"e":[{"a":2,"b":3}]}"#);
+    assert_eq!(
+        (&changes[0][..], &tables[..]),
+        ("probably_renamed d /d[] repoint 1", "d:\na,b\n2,3\n")
+    );
+}
+
+#[test]
+fn nested_hoists_are_restored_in_any_order_with_their_flags() {
+    let folder = Folder::detected(CHARGES);
+    let before = folder
+        .replace("p.ron", "\"a\", type: Integer", "\"a\", type: Integer, required: true")
+        .read("p.ron");
+    ["c", "t", "c --restore", "t --restore"]
+        .iter()
+        .for_each(|step| _ = folder.run(&format!("hoist p.ron {step}")).ok());
+    assert_eq!(folder.read("p.ron"), before);
+}

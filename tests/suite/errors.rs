@@ -165,3 +165,22 @@ fn a_closed_pipe_ends_quietly() {
     drop(child.stdout.take());
     assert_eq!(crate::support::Ran::from(child.wait_with_output().unwrap()).ok().err, "");
 }
+
+#[test]
+fn a_misfit_in_a_late_absolute_field_is_found_where_it_is() {
+    let transactions =
+        r#"(name: "t", path: "/d", fields: [(name: "m", path: "/m", type: Integer)])"#;
+    let folder = Folder::mapped("{\"d\":[{},\n{},{}],\n\"m\":\"x\"}", transactions, "");
+    ["", "--chunk-bytes 6"].iter().for_each(|options| {
+        _ = folder.run(&format!("run p.ron {options}")).exits(1).says("in.json:3:5")
+    });
+}
+
+#[test]
+fn a_pattern_that_matches_nothing_is_named() {
+    Folder::with(GOOD).run("detect in.json --include qty").exits(1).says("matches nothing");
+    Folder::with(GOOD)
+        .run("detect in.json --exclude orders/qyt")
+        .ok()
+        .says("`orders/qyt` matches nothing");
+}

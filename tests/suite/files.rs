@@ -180,3 +180,15 @@ fn runs_at_once_never_mix_their_tables() {
         folder.read("out/l.csv").trim_end().chars().last()
     );
 }
+
+#[test]
+fn an_answer_without_any_field_replaces_no_rows_and_removed_files_are_named() {
+    let folder = Folder::detected(TWO_TABLES);
+    folder.run("run p.ron").ok();
+    folder
+        .write("busy.json", r#"{"error":"try later"}"#)
+        .run("run p.ron busy.json")
+        .exits(1)
+        .says("none of the project's fields");
+    folder.run("run p.ron --table l").ok().says("Removed").says("in.csv");
+}

@@ -4,12 +4,22 @@ mod support;
 
 mod awkward;
 mod changes;
+mod databases;
+#[cfg(feature = "editor")]
+mod editor;
 mod errors;
 mod examples;
 mod files;
+mod formats;
 mod generate;
+mod library;
 mod lossless;
+mod mail;
 mod manuals;
 mod oracle;
 mod paths;
 mod properties;
+mod rejects;
+mod server;
+mod sources;
+mod web;

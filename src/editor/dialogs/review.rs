@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Align, DragValue, Layout, Role, Sense, Ui, WidgetInfo, vec2};
-use egui_extras::{Column, TableBuilder};
+use eframe::egui::{Align, DragValue, Role, Sense, Ui, WidgetInfo};
 
 use super::{Dialog, Flow, buttons, form};
 use crate::changes::{self, Action, Change, Hoisting, Kind};
@@ -124,11 +123,6 @@ impl Review {
         let example = if self.hoist.is_some() { 0.0 } else { 0.25 };
         let widths = [150.0, rest * 0.22, rest * (0.78 - example), rest * example, 76.0, 200.0];
         let height = (ui.ctx().content_rect().height() - 270.0).max(120.0);
-        ui.spacing_mut().item_spacing = vec2(0.0, 0.0);
-        let table = TableBuilder::new(ui)
-            .cell_layout(Layout::left_to_right(Align::Center))
-            .max_scroll_height(height)
-            .min_scrolled_height(height);
         let text = |ui: &Ui, align, text: &str, font, colour| {
             let rect = ui.max_rect().with_max_x(ui.max_rect().right() - 14.0);
             let is_cut = rect.width() > 0.0 && paint_text(ui, rect, align, text, font, colour).1;
@@ -136,9 +130,9 @@ impl Review {
             response.widget_info(|| WidgetInfo::labeled(Role::Label, true, text));
             is_cut.then(|| response.on_hover_text(text));
         };
-        let table = widths
-            .into_iter()
-            .fold(table, |table, width| table.column(Column::exact(width)))
+        let table = widgets::table(ui, &widths)
+            .max_scroll_height(height)
+            .min_scrolled_height(height)
             .header(28.0, |mut row| {
                 for label in ["Change", "Transaction", "Path", "Example", "Records", "Action"] {
                     row.col(|ui| {

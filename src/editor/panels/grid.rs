@@ -3,7 +3,6 @@
 use eframe::egui::{
     Align, Button, Event, Id, Key, Modifiers, Popup, Rect, Role, ScrollArea, Sense, Ui, vec2,
 };
-use egui_extras::{Column, TableBuilder};
 use foldhash::HashMap;
 
 use super::{heading, shapes};
@@ -13,7 +12,7 @@ use crate::editor::intent::{Context, Intent};
 use crate::editor::path_input::{KnownPaths, Wanted};
 use crate::editor::theme::{ROW_HEIGHT, icon, palette, strong};
 use crate::editor::widgets::{
-    area, at_right, dropdown, keyboard_focus, moved_by_keys, paint_rule, paint_text, pressed,
+    self, area, at_right, dropdown, keyboard_focus, moved_by_keys, paint_rule, paint_text, pressed,
     text_edit, weak,
 };
 use crate::path::Path;
@@ -157,21 +156,16 @@ impl FieldGrid {
 
     fn table(&mut self, ui: &mut Ui, cx: &mut Context, reveal: bool, has_focus: bool) {
         let is_wide = ui.available_width() > 700.0;
-        let fixed = if is_wide { [28.0, 112.0, 72.0, 48.0] } else { [22.0, 104.0, 62.0, 38.0] };
+        let fixed = if is_wide { [26.0, 108.0, 66.0, 42.0] } else { [22.0, 104.0, 62.0, 38.0] };
         let text =
-            (ui.available_width() - fixed.iter().sum::<f32>()) * if is_wide { 0.27 } else { 0.33 };
-        ui.spacing_mut().item_spacing = vec2(0.0, 0.0);
-        let widths = [fixed[0], text, text, fixed[1], fixed[2], fixed[3]];
+            (ui.available_width() - fixed.iter().sum::<f32>()) * if is_wide { 0.265 } else { 0.33 };
         let x = ui.available_rect_before_wrap().x_range();
-        let mut table = TableBuilder::new(ui)
-            .id_salt("fields")
+        let rest = x.span() - fixed.iter().sum::<f32>() - 2.0 * text - 1.0;
+        let widths = [fixed[0], text, text, fixed[1], fixed[2], fixed[3], rest];
+        let mut table = widgets::table(ui, &widths)
             .auto_shrink(false)
             .min_scrolled_height(0.0)
             .max_scroll_height(f32::INFINITY);
-        table = widths
-            .into_iter()
-            .fold(table, |table, width| table.column(Column::exact(width)))
-            .column(Column::remainder());
         if let Some(row) =
             self.order.iter().position(|at| reveal && Some(*at) == cx.selection.field)
         {

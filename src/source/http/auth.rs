@@ -88,6 +88,7 @@ impl Client {
             method: "POST".to_owned(),
             url: parse_url(&secrets::expand_url(token_url)?, None)?,
             body: Some(form.finish()),
+            is_own: true,
         };
         let answer: serde_json::Value =
             serde_json::from_slice(&self.ask_for_token(&request, &headers)?).unwrap_or_default();

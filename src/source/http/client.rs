@@ -14,7 +14,7 @@ use super::auth::{Headers, Token};
 use super::request::{Request, Variables, fill, is_json, parse_url, required};
 use crate::error::{Context, Error, Result};
 use crate::project::{Http, Reading};
-use crate::secrets::{self, ShownUrl, is_secret_name, scrubbed};
+use crate::secrets::{self, ShownUrl, is_secret, scrubbed};
 use crate::source::{Input, Store};
 use crate::sync::lock;
 use crate::words::shortened;
@@ -131,7 +131,10 @@ impl Client {
             let mut content = self
                 .store
                 .put(&name, &mut Checked(body.into_reader(), &self.check))
-                .map_err(|error| passing(request, &error))?;
+                .map_err(|error| Setback {
+                    may_pass: self.may_repeat(request),
+                    ..passing(request, &error)
+                })?;
             let media_type = head
                 .headers
                 .get("content-type")
@@ -191,6 +194,7 @@ impl Client {
         variables: &Variables,
     ) -> Result<(Url, Response<Body>), Setback> {
         let (mut request, mut has_renewed) = (first.clone(), false);
+        let trusted = if first.is_own { first.url.origin() } else { self.home.origin() };
         for _ in 0..=MOST_REDIRECTS {
             let is_home = request.url.origin() == self.home.origin();
             let (mut sent, mut headers) = (request.clone(), Vec::new());
@@ -202,11 +206,11 @@ impl Client {
                     ));
                 }
                 headers.extend(self.authenticate(&mut sent)?);
-            } else if scrubbed(sent.url.as_str()) != sent.url.as_str()
-                || sent.body.as_ref().is_some_and(|body| scrubbed(body) != *body)
+            } else if sent.url.origin() != trusted
+                && (scrubbed(sent.url.as_str()) != sent.url.as_str() || sent.body.is_some())
             {
                 return Err(Error::new(format!(
-                    "the server leads to {}, which would take a secret to another origin",
+                    "the server leads to {}, which would take a secret or the request's body to another origin",
                     ShownUrl(sent.url.as_str())
                 ))
                 .into());
@@ -220,9 +224,16 @@ impl Client {
                 (401, _) if is_home && !has_renewed && self.forget_token() => has_renewed = true,
                 (301 | 302 | 303 | 307 | 308, Some(location)) => {
                     let url = parse_url(&location, Some(&request.url))?;
-                    let becomes_get = status == 303 || (status < 303 && request.method == "POST");
+                    if status < 303 && request.body.is_some() {
+                        let cause = format!(
+                            "{} has moved to {}, and following would drop the request's body",
+                            line(&request),
+                            ShownUrl(url.as_str())
+                        );
+                        return Err(Error::new(cause).with_help("use that URL").into());
+                    }
                     request =
-                        if becomes_get { Request::get(url) } else { Request { url, ..request } };
+                        if status == 303 { Request::get(url) } else { Request { url, ..request } };
                 }
                 _ => return Ok((request.url, response)),
             }
@@ -263,8 +274,14 @@ impl Client {
         self.log_exchange(request, headers, &outcome);
         outcome.map_err(|error| {
             let is_passing = matches!(error, ureq::Error::Timeout(_) | ureq::Error::ConnectionFailed) || matches!(&error, ureq::Error::Io(io) if io.kind() != std::io::ErrorKind::InvalidData);
-            Setback { may_pass: is_passing, ..passing(request, &error) }
+            Setback { may_pass: is_passing && self.may_repeat(request), ..passing(request, &error) }
         })
+    }
+
+    /// RFC 9110, section 9.2.2: a request that may have had an effect is repeated only if it is
+    /// idempotent, or if the user has said so by setting `retries`.
+    fn may_repeat(&self, request: &Request) -> bool {
+        self.http.retries.is_some() || !matches!(&request.method[..], "POST" | "PATCH")
     }
 
     fn wait_for_slot(&self) -> Result<()> {
@@ -290,7 +307,7 @@ impl Client {
         mut response: Response<Body>,
     ) -> Result<Response<Body>, Setback> {
         let status = response.status();
-        if status.is_success() {
+        if status.is_success() && status != http::StatusCode::PARTIAL_CONTENT {
             return Ok(response);
         }
         let mut start = Vec::new();
@@ -311,7 +328,8 @@ impl Client {
             response.headers().get("retry-after").and_then(|it| retry_after(it.to_str().ok()?));
         Err(Setback {
             error,
-            may_pass: matches!(status.as_u16(), 408 | 429 | 500 | 502 | 503 | 504),
+            may_pass: matches!(status.as_u16(), 408 | 429 | 503)
+                || (matches!(status.as_u16(), 500 | 502 | 504) && self.may_repeat(request)),
             retry_after,
         })
     }
@@ -324,7 +342,7 @@ impl Client {
     ) {
         let Some(log) = &self.log else { return };
         let header = |name: &str, value: &str| {
-            format!("{name}: {}\n", if is_secret_name(name) { "***" } else { value })
+            format!("{name}: {}\n", if is_secret(name, value) { "***" } else { value })
         };
         let sent: String = headers.iter().map(|(name, value)| header(name, value)).collect();
         let received = outcome

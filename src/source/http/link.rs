@@ -1,10 +1,10 @@
 //! The `Link` header of RFC 8288.
 
 /// The target of the first link with the relation `next` that is about the response itself.
-pub fn next(mut header: &str) -> Option<&str> {
+pub fn next(mut header: &str, is_own_anchor: impl Fn(&str) -> bool) -> Option<&str> {
     loop {
         let (target, mut rest) = header.split_once('<')?.1.split_once('>')?;
-        let (mut relations, mut has_anchor) = (None, false);
+        let (mut relations, mut is_about_another) = (None, false);
         while let Some(parameter) = rest.trim_start().strip_prefix(';') {
             let (name, after) =
                 parameter.split_at(parameter.find(['=', ';', ',']).unwrap_or(parameter.len()));
@@ -12,11 +12,12 @@ pub fn next(mut header: &str) -> Option<&str> {
             (value, rest) = after
                 .strip_prefix('=')
                 .map_or((String::new(), after), |after| parameter_value(after.trim_start()));
-            has_anchor |= name.trim().eq_ignore_ascii_case("anchor");
+            is_about_another |=
+                name.trim().eq_ignore_ascii_case("anchor") && !is_own_anchor(&value);
             // Section 3.3: only the first `rel` counts.
             relations = relations.or(name.trim().eq_ignore_ascii_case("rel").then_some(value));
         }
-        if !has_anchor
+        if !is_about_another
             && relations
                 .is_some_and(|all| all.split_whitespace().any(|it| it.eq_ignore_ascii_case("next")))
         {

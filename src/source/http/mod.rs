@@ -4,6 +4,7 @@ mod auth;
 mod client;
 mod link;
 mod pages;
+mod records;
 mod request;
 mod steps;
 
@@ -27,17 +28,29 @@ pub struct Web {
 }
 
 impl Web {
-    /// Sends nothing yet. Of two variables with one name, the later counts.
+    /// Sends nothing yet. Of two variables with one name, the later counts. `entry` leads to
+    /// the records, where the project knows that.
     pub fn new(
         http: &Http,
         variables: &[(String, String)],
         reading: &Reading,
+        entry: Option<Vec<crate::path::Step>>,
         check: Check,
         log: Option<Log>,
     ) -> Result<Web> {
-        let client =
-            Client::new(http, [&http.variables[..], variables].concat(), reading, check, log)?;
-        Ok(Web { pages: Pages::of_source(Arc::new(client)), ready: Vec::new().into_iter() })
+        // Expanded here, once: what a server sends later must never be taken for a `${NAME}`.
+        let own = http
+            .variables
+            .iter()
+            .map(|(name, value)| Ok((name.clone(), crate::secrets::expand(value, str::to_owned)?)));
+        let client = Client::new(
+            http,
+            own.chain(variables.iter().cloned().map(Ok)).collect::<Result<_>>()?,
+            reading,
+            check,
+            log,
+        )?;
+        Ok(Web { pages: Pages::of_source(Arc::new(client), entry), ready: Vec::new().into_iter() })
     }
 
     fn fetch(&mut self) -> Result<Option<Input>> {

@@ -5,7 +5,7 @@ use url::Url;
 use crate::error::{Error, Result};
 use crate::project::Http;
 use crate::secrets::{self, ShownUrl, percent_encoded};
-use crate::words::quoted;
+use crate::words::escaped;
 
 pub type Variables = Vec<(String, String)>;
 
@@ -14,6 +14,8 @@ pub struct Request {
     pub method: String,
     pub url: Url,
     pub body: Option<String>,
+    /// The project names its origin, as opposed to a server.
+    pub is_own: bool,
 }
 
 pub fn variable(variables: &[(String, String)], name: &str) -> Option<String> {
@@ -82,8 +84,7 @@ pub fn required(variables: &[(String, String)], name: &str) -> Result<Option<Str
             Err(Error::usage(format!("`{{{name}}}` has no value"))
                 .with_help(format!("pass `--var {name}=VALUE`")))
         }
-        Some(value) => secrets::expand(&value, str::to_owned).map(Some).or(Ok(Some(value))),
-        None => Ok(None),
+        value => Ok(value),
     }
 }
 
@@ -93,7 +94,7 @@ pub fn is_json(body: &str) -> bool {
 
 impl Request {
     pub fn get(url: Url) -> Request {
-        Request { method: "GET".to_owned(), url, body: None }
+        Request { method: "GET".to_owned(), url, body: None, is_own: false }
     }
 
     pub fn first(http: &Http, variables: &[(String, String)]) -> Result<Request> {
@@ -104,14 +105,9 @@ impl Request {
                 .append_pair(name, &fill(value, str::to_owned, |name| required(variables, name))?);
         }
         let body = http.body.as_ref().map(|body| {
-            let encode: fn(&str) -> String = if is_json(body) {
-                |text| quoted(text)[1..quoted(text).len() - 1].to_owned()
-            } else {
-                percent_encoded
-            };
             // Bodies are full of braces that are not variables.
-            fill(body, encode, |name| {
-                variable(variables, name).map_or(Ok(None), |_| required(variables, name))
+            fill(body, if is_json(body) { escaped } else { percent_encoded }, |name| {
+                Ok(variable(variables, name))
             })
         });
         let method = http
@@ -119,7 +115,7 @@ impl Request {
             .as_deref()
             .unwrap_or(if body.is_some() { "POST" } else { "GET" })
             .to_uppercase();
-        Ok(Request { method, url, body: body.transpose()? })
+        Ok(Request { method, url, body: body.transpose()?, is_own: true })
     }
 
     /// Replaces a query parameter, and leaves the others as they were spelled.

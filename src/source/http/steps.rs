@@ -9,9 +9,9 @@ use super::client::Client;
 use super::pages::Pages;
 use super::request::{Request, fill_url, parse_url, variable};
 use crate::error::{Error, Result};
-use crate::json::{Hit, Reach, Selector, Tape};
+use crate::json::{Selector, Tape};
 use crate::path::Path;
-use crate::project::Stepped;
+use crate::project::{Paging, Stepped};
 use crate::source::Input;
 use crate::sync::{self, lock};
 use crate::value::{Kind, as_text};
@@ -29,19 +29,23 @@ struct Splice {
 pub fn enrich(client: &Arc<Client>, step: &Stepped, page: Input) -> Result<Input> {
     let (mut tape, root) = client.parse(&page)?;
     let length = tape.text.len();
-    let mut selector = Selector::default();
-    selector.select(
+    let Some(items) = super::records::items(
         &mut tape,
+        root,
         &Path::absolute(step.each.steps.clone()).list_steps(),
-        Hit::at(root),
-        Reach::All,
-    );
+    ) else {
+        return if step.each.steps.iter().filter(|it| it.is_list()).count() > 1 {
+            Ok(page)
+        } else {
+            Err(Error::new(format!(
+                "{} has no `{}` to make stepped requests for",
+                page.name, step.each
+            )))
+        };
+    };
     let mut splices = Vec::new();
-    for hit in selector
-        .hits
-        .into_iter()
-        .filter(|hit| tape[hit.token].kind != Kind::Null)
-        .collect::<Vec<_>>()
+    for hit in
+        items.into_iter().filter(|hit| tape[hit.token].kind != Kind::Null).collect::<Vec<_>>()
     {
         splices.push(splice(client, step, &mut tape, hit.token, length).map_err(|error| {
             Error::new(format!(
@@ -74,9 +78,7 @@ pub fn enrich(client: &Arc<Client>, step: &Stepped, page: Input) -> Result<Input
     }
     whole.push(Box::new(&tape.text[done..length]));
     whole.reverse();
-    // It is UTF-8 now, whatever the source's encoding, and the mark says so.
-    whole.push(Box::new("\u{feff}".as_bytes()));
-    client.store.put(&page.name, &mut Joined(whole))
+    Ok(client.store.put(&page.name, &mut Joined(whole))?.as_converted())
 }
 
 fn splice(
@@ -99,8 +101,13 @@ fn splice(
             .map(Some)
             .ok_or_else(|| Error::new(format!("it has no plain value for `{{{name}}}`")))
     })?;
-    let (request, own) =
-        (Request::get(parse_url(&url, Some(&client.home))?), tape.raw(item).range());
+    let (request, own) = (
+        Request {
+            is_own: !step.url.starts_with('{'),
+            ..Request::get(parse_url(&url, Some(&client.home))?)
+        },
+        tape.raw(item).range(),
+    );
     match &step.into {
         _ if own.end > length => Err(Error::new("it is inside a string")),
         None => Ok(Splice { request, place: own, before: String::new() }),
@@ -136,7 +143,8 @@ fn all_pages(client: &Arc<Client>, step: &Stepped, request: &Request) -> Result<
         .map(|text| text.strip_prefix('[').map_or(&text[..], |items| &items[..items.len() - 1]));
     let json = match &texts[..] {
         [] => "null".to_owned(),
-        [only] => only.clone(),
+        // With paging of its own the shape must not depend on how many pages there happen to be.
+        [only] if matches!(step.paging, Paging::Auto | Paging::Off) => only.clone(),
         _ => format!("[{}]", items.filter(|items| !items.is_empty()).collect::<Vec<_>>().join(",")),
     };
     client.store.put("", &mut json.as_bytes())

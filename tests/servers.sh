@@ -1,0 +1,93 @@
+# shellcheck shell=bash
+# Starts PostgreSQL and Dovecot on loopback, in a temporary folder, until the calling shell ends.
+# The tests find them through the ROWSMITH_TEST_ variables.
+
+servers=$(mktemp -d)
+chmod 755 "$servers"
+postgres_bin=$(find /usr/lib/postgresql -maxdepth 2 -name bin | sort -V | tail -n 1)
+
+# Neither server may run as root.
+owner=$(id -un)
+[ "$(id -u)" != 0 ] || owner=postgres
+as_owner() {
+    if [ "$(id -u)" = 0 ]; then (cd / && runuser -u "$owner" -- "$@"); else "$@"; fi
+}
+
+stop_servers() {
+    as_owner "$postgres_bin/pg_ctl" -D "$servers/data" -m immediate stop >/dev/null 2>&1 || true
+    [ ! -f "$servers/run/master.pid" ] || kill "$(cat "$servers/run/master.pid")"
+    rm -rf "$servers"
+}
+trap stop_servers EXIT
+
+read -r postgres_port imap_port imaps_port < <(python3 -c '
+import socket
+print(*[it.getsockname()[1] for it in [socket.create_server(("127.0.0.1", 0)) for _ in range(3)]])')
+
+openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test-ca \
+    -keyout "$servers/ca.key" -out "$servers/ca.pem" 2>/dev/null
+openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost \
+    -CA "$servers/ca.pem" -CAkey "$servers/ca.key" \
+    -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE \
+    -keyout "$servers/key.pem" -out "$servers/cert.pem" 2>/dev/null
+echo letmein >"$servers/password"
+mkdir -m 777 "$servers/mail"
+chown -R "$owner" "$servers"
+
+as_owner "$postgres_bin/initdb" -D "$servers/data" -U tester -A scram-sha-256 -E UTF8 --no-locale \
+    --pwfile="$servers/password" --no-sync >/dev/null
+as_owner "$postgres_bin/pg_ctl" -D "$servers/data" -l "$servers/postgres.log" -w start -o "-p $postgres_port \
+    -h 127.0.0.1 -k $servers -c ssl=on -c ssl_cert_file=$servers/cert.pem -c ssl_key_file=$servers/key.pem" >/dev/null
+
+if [[ $(/usr/sbin/dovecot --version) == 2.3* ]]; then
+    settings="ssl_cert = <$servers/cert.pem
+ssl_key = <$servers/key.pem
+mail_location = maildir:$servers/mail/%u
+passdb {
+  driver = static
+  args = password=letmein
+}"
+else
+    settings="dovecot_config_version = 2.4.0
+dovecot_storage_version = 2.4.0
+ssl_server_cert_file = $servers/cert.pem
+ssl_server_key_file = $servers/key.pem
+mail_driver = maildir
+mail_path = $servers/mail/%{user}
+passdb static {
+  password = letmein
+}"
+fi
+cat >"$servers/dovecot.conf" <<END
+$settings
+base_dir = $servers/run
+state_dir = $servers/state
+log_path = $servers/dovecot.log
+protocols = imap
+listen = 127.0.0.1
+auth_failure_delay = 0
+default_login_user = $owner
+default_internal_user = $owner
+default_internal_group = $(id -gn "$owner")
+mail_uid = $owner
+mail_gid = $(id -gn "$owner")
+first_valid_uid = 1
+service anvil {
+  chroot =
+}
+service imap-login {
+  chroot =
+  inet_listener imap {
+    port = $imap_port
+  }
+  inet_listener imaps {
+    port = $imaps_port
+  }
+}
+END
+as_owner /usr/sbin/dovecot -c "$servers/dovecot.conf" </dev/null >"$servers/dovecot.out" 2>&1 ||
+    { cat "$servers/dovecot.out" >&2; exit 1; }
+
+export ROWSMITH_TEST_POSTGRES="postgres://tester:letmein@127.0.0.1:$postgres_port"
+export ROWSMITH_TEST_IMAP_PORT=$imap_port ROWSMITH_TEST_IMAPS_PORT=$imaps_port
+export ROWSMITH_TEST_MAIL="$servers/mail" ROWSMITH_TEST_CA="$servers/ca.pem"

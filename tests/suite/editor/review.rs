@@ -1,0 +1,77 @@
+//! Refreshing and hoisting through the review.
+
+use eframe::egui::{Key, Modifiers};
+
+use super::Window;
+
+#[test]
+fn cancel_changes_nothing_and_each_action_does_what_it_says() {
+    let mut window = Window::detected(r#"[{"q":1,"method":"card","gone":true}]"#);
+    let before = window.folder.read("p.ron");
+    window.folder.write("in.json", r#"[{"q":"n/a","methodName":"cash","noise":1,"new":2}]"#);
+    window.click("Refresh schema").shows("Schema changes").click("Cancel");
+    assert_eq!(window.saved(), before);
+    window
+        .click("Review 4 changes…")
+        .click("Action for q")
+        .click("Treat that text as NULL")
+        .click("Action for method")
+        .click("Re-point the old column");
+    window
+        .click("Action for noise")
+        .click("Ignore from now on")
+        .click("Action for gone")
+        .click("Remove")
+        .click("Apply 5 changes")
+        .shows("Up to date");
+    assert_eq!(window.tables(), "in:\nq,method,new\n,cash,2\n");
+    assert_eq!(window.press_with(Modifiers::COMMAND, Key::Z).saved(), before);
+}
+
+#[test]
+fn other_samples_can_be_compared() {
+    let mut window = Window::detected(r#"[{"a":1}]"#);
+    let other = window.folder.write("other.json", r#"[{"a":1,"b":2}]"#).path("other.json");
+    assert!(
+        window
+            .command("other samples")
+            .write(other.to_str().unwrap())
+            .press(Key::Enter)
+            .click("Apply 1 change")
+            .saved()
+            .contains("path: \"b\"")
+    );
+}
+
+#[test]
+fn dragging_onto_the_parent_hoists_and_a_click_restores() {
+    let mut window = Window::detected(r#"[{"c":[{"a":1},{"a":2}]}]"#);
+    let before = window.tables();
+    window.drag("Transaction c", "Transaction in").shows("c[2]/a").click("Apply 3 changes");
+    assert_eq!(window.tables(), "in:\n_id,c_1_a,c_2_a\n1,1,2\n");
+    assert_eq!(
+        window.click("Hoisted c").click("Turn back into a child transaction").tables(),
+        before
+    );
+    window
+        .click("Transaction c")
+        .click("Read as")
+        .click("Numbered columns (hoist)…")
+        .fill("Sets of columns", "1")
+        .shows("This drops 1 item")
+        .click("Apply 2 changes");
+    assert_eq!(window.tables(), "in:\n_id,c_1_a\n1,1\n");
+}
+
+#[test]
+fn more_items_than_hoisted_can_restore_the_child() {
+    let mut window = Window::detected(r#"[{"c":["x"]}]"#);
+    window.click("Transaction c").command("hoist").click("Apply 2 changes");
+    window.folder.write("in.json", r#"[{"c":["x","y"]}]"#);
+    window
+        .press(Key::F5)
+        .click("Action for c[]")
+        .click("Restore the child")
+        .click("Apply 1 change");
+    assert!(window.tables().starts_with("c:\n_parent_id,_index,value\n1,1,x\n1,2,y\n"));
+}

@@ -1,0 +1,78 @@
+//! The library's reader.
+
+use rowsmith::arrow_array::cast::AsArray;
+use rowsmith::arrow_array::types::Decimal128Type;
+use rowsmith::{Project, Reader, Value, jiff};
+
+#[test]
+fn rows_are_typed() {
+    let json = r#"[{"i":1,"d":-2.50,"f":1e3,"b":true,"day":"1880-01-02","t":"10:20:30.5","at":"1969-12-31T23:00:00.25+05:30","s":"é","n":null,"l":[7]}]"#;
+    let rows: Vec<_> =
+        Reader::from_reader(json.as_bytes()).rows().unwrap().map(Result::unwrap).collect();
+    let expected = [
+        Value::Integer(1),
+        Value::Integer(1),
+        Value::Decimal { digits: -25, scale: 1 },
+        Value::Float(1000.0),
+        Value::Boolean(true),
+        Value::Date(jiff::civil::date(1880, 1, 2)),
+        Value::Time(jiff::civil::time(10, 20, 30, 500_000_000)),
+        Value::Timestamp("1969-12-31T17:30:00.25Z".parse().unwrap()),
+        Value::Text("é"),
+        Value::Null,
+    ];
+    assert_eq!(rows[0].values().collect::<Vec<_>>(), expected);
+    assert_eq!(
+        (rows.len(), rows[1].table(), rows[1].get("value"), rows[1].get("none")),
+        (2, "l", Some(Value::Integer(7)), None)
+    );
+}
+
+#[test]
+fn a_project_gives_batches_and_its_errors_end_the_stream() {
+    let project: Project = r#"Project(version: 1, transactions: [(name: "t", fields: [(name: "Sum", path: "a/b", type: Decimal, digits: (5, 2))])])"#.parse().unwrap();
+    let read = |json| {
+        Reader::from_text(json)
+            .project(project.clone())
+            .batches()
+            .unwrap()
+            .collect::<Result<Vec<_>, _>>()
+    };
+    assert_eq!(
+        read(r#"{"a":{"b":1.5}}"#).unwrap()[0].1["Sum"].as_primitive::<Decimal128Type>().value(0),
+        150
+    );
+    assert_eq!(
+        read("\n{\"a\":{\"b\":1.555}}").unwrap_err().location().map(|at| (at.line, at.column)),
+        Some((2, 11))
+    );
+    assert!(read(r#"{"a":{"b":1,"c":2}}"#).unwrap_err().message().contains("left behind at /a/c"));
+}
+
+#[test]
+fn an_endless_stream_is_read_as_far_as_it_is_wanted() {
+    let project =
+        r#"Project(version: 1, transactions: [(name: "t", fields: [(name: "v", path: ".")])])"#
+            .parse()
+            .unwrap();
+    struct Lines;
+    impl std::io::Read for Lines {
+        fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+            buffer
+                .iter_mut()
+                .enumerate()
+                .for_each(|(at, byte)| *byte = if at % 2 == 1 { b'1' } else { b'\n' });
+            Ok(buffer.len())
+        }
+    }
+    assert_eq!(
+        Reader::from_reader(Lines)
+            .project(project)
+            .rows()
+            .unwrap()
+            .take(200_000)
+            .filter(Result::is_ok)
+            .count(),
+        200_000
+    );
+}

@@ -1,0 +1,93 @@
+//! `on_error: Reject`, and the audit.
+
+use serde_json::{Value, json};
+
+use crate::support::Folder;
+
+const ORDERS: &str = r#"{"orders":[
+{"no":"A","lines":[{"q":1}]},
+{"no":"B","lines":[{"q":2},{"q":2.5},{"q":3}]},
+{"no":"C","lines":[{"q":4}]}],"on":"mon"}"#;
+
+fn project(json: &str) -> Folder {
+    let transactions = r##"(name: "orders", path: "/orders", fields: [(name: "_id", path: "#id", type: Integer), (name: "no", path: "no", key: true),
+        (name: "on", path: "/on"), (name: "at", path: "#index")],
+        children: [(name: "lines", path: "lines", fields: [(name: "p", path: "#parent", type: Integer), (name: "q", path: "q", type: Integer)])])"##;
+    Folder::mapped(json, transactions, "on_error: Reject")
+}
+
+#[test]
+fn a_bad_record_is_left_out_whole_and_can_be_fed_back() {
+    let folder = project(ORDERS);
+    assert_eq!(
+        folder.tables_of("run p.ron --rejects bad.jsonl --report r.json", 3),
+        "lines:\np,q\n1,1\n2,4\norders:\n_id,no,on,at\n1,A,mon,1\n2,C,mon,3\n"
+    );
+    assert_eq!(folder.read("bad.jsonl"), folder.read("bad-2.jsonl"));
+    let reject: Value = serde_json::from_str(&folder.read("bad.jsonl")).unwrap();
+    let facts =
+        ["source", "line", "column", "keys", "absolute", "path"].map(|key| reject[key].clone());
+    assert_eq!(
+        json!(facts),
+        json!(["in.json", 3, 33, {"no": "B"}, {"/on": ["mon"]}, "/orders[]/lines[]/q"])
+    );
+    let report: Value = serde_json::from_str(&folder.read("r.json")).unwrap();
+    assert_eq!(
+        report["transactions"][1],
+        json!({"name": "lines", "processed": 5, "inserted": 2, "rejected": 3})
+    );
+
+    folder.replace("p.ron", "\"q\", type: Integer", "\"q\", type: Decimal");
+    folder.run("run p.ron bad.jsonl").exits(1).says("rejects file").says("--mode append");
+    folder.run("run p.ron bad.jsonl --to fixed").ok();
+    assert_eq!(
+        folder.read("fixed/orders.csv") + &folder.read("fixed/lines.csv"),
+        "_id,no,on,at\n1,B,mon,2\np,q\n1,2\n1,2.5\n1,3\n"
+    );
+}
+
+#[test]
+fn too_many_rejects_fail_the_run_and_leave_nothing() {
+    project(ORDERS).run("run p.ron --max-rejects 0").exits(1).says("max_rejects");
+    let folder = project(r#"{"orders":[{"no":null}]}"#);
+    folder
+        .run("run p.ron --report r.json")
+        .exits(1)
+        .says("a Key needs a value")
+        .says("every record");
+    assert_eq!(folder.names(""), ["in.json", "p.ron", "r.json"]);
+    assert!(folder.read("r.json").contains("\"failed\""));
+}
+
+#[test]
+fn a_broken_line_of_json_lines_is_rejected_too() {
+    let folder = Folder::with(
+        b"{\"n\":1}\n{\"n\":\"cut\n{\"n\":2}\n{\"n\":\n{\"n\":\"\xff\"}\nnoise\n{\"n\":3}\n{\"n\":",
+    );
+    assert_eq!(
+        folder.tables_of("convert in.json --to out --on-error reject", 3),
+        "in:\nn\n1\n2\n3\n"
+    );
+    let rejects = folder.read(&format!("out/{}", folder.names("out").pop().unwrap()));
+    let lines: Vec<_> = rejects
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap()["line"].to_string())
+        .collect();
+    assert_eq!(lines, ["2", "4", "5", "6", "8"]);
+}
+
+#[test]
+fn mended_rejects_keep_their_document_and_are_known_in_any_layout() {
+    let folder = Folder::detected(r#"{"on":5,"sales":[{"q":1}]}"#);
+    folder.write("in.json", r#"{"on":5,"sales":[{"q":1}]} {"on":"x","sales":[{"q":2},{"q":"y"}]}"#);
+    folder.run("run p.ron --on-error reject --rejects bad.jsonl").exits(3);
+    folder.run("run p.ron --on-error reject --table sales --to a.csv --rejects a.csv").exits(2);
+    let mended =
+        folder.read("bad.jsonl").replace("\"x\"", "6").replace("\"y\"", "3").replace("\":", "\": ");
+    folder.write("bad.jsonl", mended).run("run p.ron bad.jsonl").exits(1).says("rejects file");
+    folder.run("run p.ron bad.jsonl --to fixed").ok();
+    assert_eq!(
+        folder.read("fixed/sales.csv") + &folder.read("fixed/document.csv"),
+        "_document,q\n2,3\n_document,on\n2,6\n"
+    );
+}

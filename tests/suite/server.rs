@@ -1,0 +1,157 @@
+//! An HTTP server on loopback that answers with exactly the bytes that a test gives.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::sync::{Arc, Mutex};
+
+use rustls::pki_types::PrivateKeyDer;
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub method: String,
+    pub target: String,
+    pub headers: Vec<(String, String)>,
+    pub body: String,
+    /// How many requests came before it.
+    pub number: usize,
+}
+
+impl Request {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(own, _)| own == name).map(|(_, value)| &value[..])
+    }
+
+    pub fn parameter(&self, name: &str) -> Option<String> {
+        url::form_urlencoded::parse(self.target.split_once('?')?.1.as_bytes())
+            .find(|(own, _)| own == name)
+            .map(|(_, value)| value.into_owned())
+    }
+
+    pub fn number_in(&self, name: &str) -> usize {
+        self.parameter(name).map_or(0, |value| value.parse().unwrap())
+    }
+}
+
+/// Appended to an answer, keeps the connection open and silent after it.
+pub const STALL: &[u8] = b"<stall>";
+
+pub fn answer(status: u16, headers: &[&str], body: impl AsRef<[u8]>) -> Vec<u8> {
+    let (body, headers) =
+        (body.as_ref(), headers.iter().map(|line| format!("{line}\r\n")).collect::<String>());
+    [
+        format!(
+            "HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {}\r\n{headers}\r\n",
+            body.len()
+        )
+        .as_bytes(),
+        body,
+    ]
+    .concat()
+}
+
+pub fn ok(body: impl AsRef<[u8]>) -> Vec<u8> {
+    answer(200, &[], body)
+}
+
+pub struct Server {
+    pub url: String,
+    requests: Arc<Mutex<Vec<Request>>>,
+}
+
+type Handler = Arc<dyn Fn(&Request) -> Vec<u8> + Send + Sync>;
+
+impl Server {
+    pub fn new(handler: impl Fn(&Request) -> Vec<u8> + Send + Sync + 'static) -> Server {
+        Server::start(Arc::new(handler), None)
+    }
+
+    /// Also gives the certificate to trust.
+    pub fn with_tls(
+        handler: impl Fn(&Request) -> Vec<u8> + Send + Sync + 'static,
+    ) -> (Server, String) {
+        let own = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+        let key = PrivateKeyDer::Pkcs8(own.signing_key.serialize_der().into());
+        let config = rustls::ServerConfig::builder_with_provider(
+            rustls::crypto::aws_lc_rs::default_provider().into(),
+        )
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_no_client_auth()
+        .with_single_cert(vec![own.cert.der().clone()], key)
+        .unwrap();
+        (Server::start(Arc::new(handler), Some(Arc::new(config))), own.cert.pem())
+    }
+
+    fn start(handler: Handler, tls: Option<Arc<rustls::ServerConfig>>) -> Server {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!(
+            "{}://{}",
+            if tls.is_some() { "https" } else { "http" },
+            listener.local_addr().unwrap()
+        );
+        let requests = Arc::new(Mutex::new(Vec::new()));
+        let seen = requests.clone();
+        std::thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                let (handler, seen, tls) = (handler.clone(), seen.clone(), tls.clone());
+                std::thread::spawn(move || match tls {
+                    Some(tls) => serve(
+                        rustls::StreamOwned::new(
+                            rustls::ServerConnection::new(tls).unwrap(),
+                            stream,
+                        ),
+                        &handler,
+                        &seen,
+                    ),
+                    None => serve(stream, &handler, &seen),
+                });
+            }
+        });
+        Server { url, requests }
+    }
+
+    pub fn requests(&self) -> Vec<Request> {
+        self.requests.lock().unwrap().clone()
+    }
+}
+
+fn serve(stream: impl Read + Write, handler: &Handler, seen: &Mutex<Vec<Request>>) -> Option<()> {
+    let mut stream = BufReader::new(stream);
+    let lines: Vec<_> =
+        stream.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let mut words = lines.first()?.split(' ').map(str::to_owned);
+    let headers = lines[1..]
+        .iter()
+        .filter_map(|line| line.split_once(": "))
+        .map(|(name, value)| (name.to_lowercase(), value.to_owned()))
+        .collect();
+    let mut request = Request {
+        method: words.next()?,
+        target: words.next()?,
+        headers,
+        body: String::new(),
+        number: 0,
+    };
+    if request.method == "CONNECT" {
+        seen.lock().unwrap().push(request);
+        stream.get_mut().write_all(b"HTTP/1.1 200 X\r\n\r\n").ok()?;
+        return serve(Box::new(stream.into_inner()) as Box<dyn Stream>, handler, seen);
+    }
+    let length = request.header("content-length").map_or(0, |it| it.parse().unwrap());
+    stream.by_ref().take(length).read_to_string(&mut request.body).ok()?;
+    {
+        let mut seen = seen.lock().unwrap();
+        request.number = seen.len();
+        seen.push(request.clone());
+    }
+    let answer = handler(&request);
+    stream
+        .get_mut()
+        .write_all(answer.strip_suffix(STALL).unwrap_or(&answer))
+        .and_then(|()| stream.get_mut().flush())
+        .ok()?;
+    answer.ends_with(STALL).then(|| std::thread::sleep(std::time::Duration::from_secs(20)))
+}
+
+trait Stream: Read + Write {}
+impl<T: Read + Write> Stream for T {}

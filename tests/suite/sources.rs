@@ -1,0 +1,128 @@
+//! Compressed files, YAML, the preprocessor, moving files, and another project as a source.
+
+use std::io::{Cursor, Write};
+
+use crate::support::Folder;
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn gzip_zstd_and_zip() {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, text) in [
+        ("b/2.json", "{\"n\":5}"),
+        ("1.yaml", "n: 4"),
+        ("README.txt", "hello"),
+        ("__MACOSX/._1.json", "junk"),
+    ] {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(text.as_bytes()).unwrap();
+    }
+    let folder = Folder::new();
+    folder.write("in/a.jsonl.GZ", [gzip("{\"n\":1}\n"), gzip("{\"n\":2}\n")].concat());
+    folder
+        .write("in/b.json.zst", zstd::encode_all(&b"{\"n\":3}"[..], 0).unwrap())
+        .write("in/c.zip", archive.finish().unwrap().into_inner());
+    assert_eq!(folder.tables_of("convert in --to out", 0), "in:\nn\n1\n2\n3\n4\n5\n");
+    assert_eq!(folder.pipe(gzip("[{\"n\":1}]"), "convert - --to -").ok().out, "n\n1\n");
+    let whole = gzip("{\"n\":1}\n{\"n\":2}\n");
+    folder
+        .write("cut.json.gz", &whole[..whole.len() - 4])
+        .run("convert cut.json.gz --to out")
+        .exits(1)
+        .says("cannot read cut.json.gz");
+}
+
+#[test]
+fn yaml_keeps_spellings_and_resolves_anchors() {
+    let yaml = "# note\nbase: &base {country: NO, price: 29.00}\nitem:\n  <<: *base\n  price: 1.50\n  zip: 00417\n  big: 123456789012345678901234567890\n---\nitem: {price: ~, zip: '7'}\nbase: {country: \"a\\tb\"}\n---\n";
+    let folder = Folder::new();
+    let expected = "a:\nbase_country,base_price,item_price,item_zip,item_big,item_country\nNO,29.00,1.50,00417,123456789012345678901234567890,NO\na\tb,,,7,,\n";
+    assert_eq!(folder.write("a.yml", yaml).tables_of("convert a.yml --to out", 0), expected);
+    folder.run("detect a.yml -o p.ron").ok();
+    folder.replace("a.yml", "1.50", "cheap").run("run p.ron").exits(1).says("a.yml:5:");
+    folder
+        .write("a.yml", "a: [1\nb: 2")
+        .run("run p.ron")
+        .exits(1)
+        .says("a.yml:2:")
+        .says("broken YAML");
+    let bomb: String = (0..30)
+        .map(|level| format!("k{}: &a{} [*a{level}, *a{level}]\n", level + 1, level + 1))
+        .collect();
+    folder.write("a.yml", format!("k0: &a0 text\n{bomb}")).run("run p.ron").exits(1).says("limit");
+}
+
+fn preprocessed(script: &str) -> Folder {
+    Folder::mapped(
+        "callback([{\"n\":1}]);",
+        r#"(name: "t", fields: [(name: "n", path: "n")])"#,
+        &format!("reading: (preprocessor: {script:?})"),
+    )
+}
+
+#[test]
+fn the_preprocessor_receives_message_and_sets_value() {
+    assert_eq!(
+        preprocessed("value = message.slice(9, -2)").tables_of("run p.ron", 0),
+        "t:\nn\n1\n"
+    );
+    let script =
+        "let value = [typeof require, typeof fetch, typeof std, typeof os].map(n => ({n}))";
+    assert_eq!(
+        preprocessed(script).tables_of("run p.ron", 0),
+        format!("t:\nn\n{}", "undefined\n".repeat(4))
+    );
+    preprocessed("nonsense(").run("run p.ron").exits(1).says("preprocessor failed on in.json");
+    preprocessed("1").run("run p.ron").exits(1).says("did not set `value`");
+}
+
+#[test]
+fn the_preprocessor_has_limits() {
+    preprocessed("for (;;) {}").run("run p.ron").exits(1).says("limit of 10 seconds");
+    preprocessed("const a = []; for (;;) a.push(new ArrayBuffer(1 << 24))")
+        .run("run p.ron")
+        .exits(1)
+        .says("MiB of memory");
+}
+
+#[test]
+fn files_are_moved_only_after_a_complete_run() {
+    let folder = Folder::detected("{\"n\":1}");
+    folder
+        .replace("p.ron", "\"in.json\"]", "\"in\"], move_to: \"done\"")
+        .write("in/a.json", "{\"n\":1,\"new\":2}")
+        .write("done/a.json", "earlier");
+    folder.run("run p.ron").exits(1).says("moves its files away");
+    folder.run("run p.ron --to out/{run}").exits(3);
+    folder.run("refresh p.ron --apply").ok();
+    folder.run("preview p.ron").ok();
+    assert_eq!(folder.names("in"), ["a.json"]);
+    folder.run("run p.ron --to out/{run}").ok();
+    assert_eq!(
+        (folder.names("in").len(), folder.names("out").len(), &folder.read("done/a.json")[..]),
+        (0, 2, "earlier")
+    );
+    assert_eq!(folder.names("done"), ["a-2.json", "a.json"]);
+}
+
+#[test]
+fn documents_come_from_a_field_of_another_project() {
+    let folder = Folder::detected(r#"[{"body":"{\"n\":1}"},{"body":null},{"body":"[{\"n\":2}]"}]"#);
+    let source = r#"Transaction(project: "../p.ron", transaction: "in", field: "body")"#;
+    folder.write("sub/q.ron", format!(r##"Project(version: 1, source: {source}, transactions: [(name: "t", fields: [(name: "n", path: "n"), (name: "s", path: "#source")])])"##));
+    assert_eq!(
+        folder.run("run sub/q.ron --to -").ok().out,
+        "n,s\n1,\"sub/../p.ron: in.body, row 1\"\n2,\"sub/../p.ron: in.body, row 3\"\n"
+    );
+    folder.replace(
+        "sub/q.ron",
+        r#""../p.ron", transaction: "in", field: "body""#,
+        r#""q.ron", transaction: "t", field: "n""#,
+    );
+    folder.run("run sub/q.ron --to -").exits(1).says("reads itself");
+}
