@@ -1,10 +1,18 @@
-//! Writing a file without harm to what is there.
+//! Reading a small file, and writing one without harm to what is there.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, path};
 
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
+
+/// UTF-8, unless a byte order mark says otherwise.
+pub fn read_text(file: &Path) -> Result<String> {
+    match encoding_rs::UTF_8.decode(&fs::read(file).cannot("read", file)?) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(Error::new(format!("{} is not UTF-8 text; save it as UTF-8", file.display()))),
+    }
+}
 
 /// Replaces `file` in one step, through a link and with the permissions that it had.
 pub fn write_atomically(file: &Path, bytes: &[u8]) -> Result<()> {

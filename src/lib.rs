@@ -64,3 +64,7 @@ pub use project::Project;
 pub use run::{Batches, Reader, Report, Row, Rows, TransactionReport, Value};
 pub use value::Type;
 pub use {arrow_array, jiff};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

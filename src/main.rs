@@ -5,6 +5,10 @@ use std::process::ExitCode;
 
 use rowsmith::cli;
 
+/// The usual allocator on Linux gives freed buffers back at once, and faults them in again.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let cli::Arguments { file, command } = clap::Parser::parse();
     match command {

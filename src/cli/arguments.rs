@@ -142,7 +142,7 @@ pub struct Common {
     /// A value for `{NAME}` in a request; may be repeated
     #[arg(long = "var", value_name = "NAME=VALUE", value_parser = variable)]
     pub variables: Vec<(String, String)>,
-    /// How many threads [default: one for each core]
+    /// How many threads [default: one for each core, up to 32]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
     /// No progress or summary; only errors and what needs a look

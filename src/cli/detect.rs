@@ -5,7 +5,7 @@ use std::path::Path;
 use super::arguments::{Common, DetectOptions};
 use super::terminal::{Terminal, say};
 use super::{Done, print};
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result};
 use crate::output::spare_inputs;
 use crate::path::Pattern;
 use crate::profile::Profile;
@@ -89,11 +89,7 @@ impl DetectOptions {
             sql_names: self.sql_names,
             all_text: self.all_text,
             parse_dates: self.parse_dates,
-            template: self
-                .template
-                .as_ref()
-                .map(|file| std::fs::read_to_string(file).cannot("read", file))
-                .transpose()?,
+            template: self.template.as_deref().map(crate::disk::read_text).transpose()?,
         };
         Ok(Project {
             source: Some(Source::named(inputs)),

@@ -40,6 +40,13 @@ pub fn propose(profile: &Profile, settings: &Project, stem: &str) -> Result<Proj
     if let Some(text) = &settings.detection.template {
         template::apply(&mut project, text)?;
     }
+    let is_overruled = |own: &crate::project::Placed| matches!(own.steps.split_last(), Some((crate::path::Step::Members, object)) if settings.detection.not_keyed.iter().any(|it| it.names(object)));
+    if let Some(own) = project.placed().iter().find(|own| is_overruled(own)) {
+        return Err(Error::new(format!(
+            "the members in `{}` cannot be columns: they are past the limit of 16,000 fields",
+            own.transaction.path
+        )));
+    }
     match project.problems().first() {
         Some(problem) => Err(Error::new(problem.to_string()).with_help(
             "map less with `--entry` or `--exclude`, or keep a part as JSON with `--keep-json`",

@@ -59,8 +59,10 @@ pub fn parse(command: &str) -> Result<Http, String> {
             option if option.starts_with('-') => {}
             _ if http.url.is_empty() && word.contains("://") => http.url = word.clone(),
             _ => {
-                return Err("the command has an option that is not supported, or more than one URL"
-                    .to_owned());
+                return Err(
+                    "the command has an option that is not supported, or more than one URL"
+                        .to_owned(),
+                );
             }
         }
     }

@@ -230,17 +230,19 @@ impl Workspace {
                 .frame(page)
                 .resizable(true)
                 .default_size(size.y * 0.33)
-                .size_range(110.0..=size.y * 0.6);
+                .size_range(110.0..=(size.y - 420.0).max(size.y * 0.3));
             bottom.show(ui, |ui| panels.bottom.ui(ui, cx, &mut panels.run));
+            // What the grid can spare, so that the side panels give way in a small window.
+            let spare = size.x - 650.0;
             let left = Panel::left("transactions")
                 .frame(side)
                 .default_size((size.x * 0.17).max(180.0))
-                .size_range(150.0..=size.x * 0.25);
+                .size_range(150.0..=(spare * 0.45).max(150.0));
             left.show(ui, |ui| panels.tree.ui(ui, cx));
             let right = Panel::right("sample")
                 .frame(side)
                 .default_size(size.x * 0.22)
-                .size_range(190.0..=size.x * 0.4);
+                .size_range(190.0..=(spare * 0.55).max(190.0));
             right.show(ui, |ui| panels.sample.ui(ui, cx));
             CentralPanel::default().frame(page).show(ui, |ui| panels.grid.ui(ui, cx));
         });

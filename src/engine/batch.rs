@@ -5,6 +5,12 @@ use crate::json::{NONE, PADDING, Span};
 
 pub const NULL: Span = Span { start: NONE, len: 0 };
 
+/// A cell that counts from the batch's start until `Batch::number` is told where that is.
+#[inline(always)]
+pub(super) fn counter(count: u32) -> Span {
+    if count == 0 { NULL } else { Span { start: count, len: 0 } }
+}
+
 /// Rows of whole records, for every table.
 #[derive(Default)]
 pub struct Batch {

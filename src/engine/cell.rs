@@ -1,6 +1,6 @@
 //! Makes one cell in every case that needs more than a glance at the value's kind.
 
-use super::batch::{Misfit, NULL};
+use super::batch::{Misfit, NULL, counter};
 use super::evaluate::{Evaluator, Purpose};
 use super::plan::FieldPlan;
 use crate::error::Error;
@@ -232,18 +232,17 @@ impl Evaluator<'_> {
     fn meta(&mut self, target: Target, meta: Meta) -> Outcome<Span> {
         self.findings.seen[target.number] = true;
         let Some(frame) = self.frame_at(target.plan.path.base) else { return Ok(NULL) };
-        // These count from the batch's start until `Batch::number` has been told where that is.
-        let counter =
-            |count: u32| Ok(if count == 0 { NULL } else { Span { start: count, len: 0 } });
         let (kind, text) = match meta {
-            Meta::Id => return counter(frame.link.id),
-            Meta::Parent => return counter(frame.link.parent),
-            Meta::Above => return counter(frame.link.above),
+            Meta::Id => return Ok(counter(frame.link.id)),
+            Meta::Parent => return Ok(counter(frame.link.parent)),
+            Meta::Above => return Ok(counter(frame.link.above)),
             // The record's own document was numbered by the run that rejected it.
             Meta::Document if let Some(envelope) = self.envelope => {
                 return Ok(envelope.document.unwrap_or(NULL));
             }
-            Meta::Document => return counter(self.batch.counts[self.plan.transactions.len()] + 1),
+            Meta::Document => {
+                return Ok(counter(self.batch.counts[self.plan.transactions.len()] + 1));
+            }
             Meta::Key if !frame.hit.keyed => return Ok(NULL),
             Meta::Key => (Kind::EscapedString, self.tape[frame.hit.item].key),
             Meta::Source => (Kind::String, self.source),

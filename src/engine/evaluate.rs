@@ -47,6 +47,8 @@ pub struct Evaluator<'a> {
     /// For each transaction, its current header row.
     pub(super) first_rows: Vec<u32>,
     pub(super) source: Span,
+    /// Where the tape has the digits 0 to 9, which most `#index` cells point at.
+    pub(super) numerals: u32,
     /// Set while a record from a rejects file is read.
     pub(super) envelope: Option<Envelope>,
     /// Set while rows are made only to see what they read.
@@ -70,6 +72,7 @@ impl<'a> Evaluator<'a> {
             absolute: HashMap::default(),
             first_rows: vec![NONE; plan.transactions.len()],
             source: Span::EMPTY,
+            numerals: 0,
             envelope: None,
             dry: false,
             audit: Scratch::default(),
@@ -90,6 +93,7 @@ impl<'a> Evaluator<'a> {
         }
         let mut units = Units::new(chunk, &mut self.tape);
         self.source = self.tape.append(chunk.source.as_bytes());
+        self.numerals = self.tape.append(b"0123456789").start;
         self.absolute.clear();
         let mut is_first = chunk.first;
         loop {

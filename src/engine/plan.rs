@@ -84,15 +84,30 @@ pub(super) struct Compiled {
     pub family_end: usize,
     pub repeats_parent: bool,
     pub trie: Trie,
-    /// For each field, its slot and the kinds that go straight into a cell. Kept apart from
-    /// `fields` so that the common case touches little memory.
-    pub quick: Vec<(u32, u16)>,
+    /// Kept apart from `fields` so that the common case touches little memory.
+    pub quick: Vec<Quick>,
     pub fields: Vec<FieldPlan>,
     /// The number of its first field among those of all transactions.
     pub first_field: usize,
     pub hoists: Vec<HoistPlan>,
     pub recurs: Option<Vec<Step>>,
     pub header: Option<Header>,
+}
+
+/// How a field's cell is made, where that takes no more than a glance.
+#[derive(Clone, Copy)]
+pub(super) enum Quick {
+    /// Sets of `Kind::bit`: those that go straight into the cell, and those that do once their
+    /// text has passed the field's rules.
+    Value {
+        slot: u32,
+        straight: u16,
+        checked: u16,
+    },
+    Id,
+    Parent,
+    Index,
+    No,
 }
 
 pub(super) struct FieldPlan {
@@ -159,7 +174,10 @@ impl Plan {
         let (transaction, field) = self.tables[table].columns[column].field;
         let transaction = &mut self.transactions[transaction];
         transaction.fields[field].limit = Some(limit);
-        transaction.quick[field].1 &= Kind::Null.bit();
+        match &mut transaction.quick[field] {
+            Quick::Value { straight, .. } => *straight &= Kind::Null.bit(),
+            other => *other = Quick::No,
+        }
     }
 
     pub fn transaction_names(&self) -> impl Iterator<Item = &str> {
@@ -274,9 +292,17 @@ impl Compiled {
         let (slot, steps) =
             if path.reads_item() { self.trie.insert(&all_steps, is_value) } else { (0, all_steps) };
         let required = field.required || field.key;
-        let is_quick = path.reads_item() && is_value && steps.is_empty();
-        let kinds = rules.accepted_kinds() | if required { 0 } else { Kind::Null.bit() };
-        self.quick.push((slot as u32, if is_quick { kinds } else { 0 }));
+        self.quick.push(match (&path.end, path.base) {
+            (End::Value, Base::Item) if steps.is_empty() => Quick::Value {
+                slot: slot as u32,
+                straight: rules.accepted_kinds() | if required { 0 } else { Kind::Null.bit() },
+                checked: rules.unaltered_kinds(),
+            },
+            (End::Meta(Meta::Id), Base::Item) => Quick::Id,
+            (End::Meta(Meta::Parent), Base::Item) if self.parent.is_some() => Quick::Parent,
+            (End::Meta(Meta::Index), Base::Item) => Quick::Index,
+            _ => Quick::No,
+        });
         self.fields.push(FieldPlan {
             name: field.name.clone(),
             path,

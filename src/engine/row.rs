@@ -1,9 +1,9 @@
 //! Makes the row for one item, and then the rows of everything in it.
 
-use super::batch::{Link, NULL};
+use super::batch::{Link, NULL, counter};
 use super::cell::{Fault, Outcome};
 use super::evaluate::{Evaluator, Purpose};
-use super::plan::Compiled;
+use super::plan::{Compiled, FieldPlan, Quick};
 use crate::json::{Chunk, Hit, NONE, Reach, Span, flag};
 use crate::path::{Base, Path, Step};
 use crate::project::{Extras, Header};
@@ -22,6 +22,14 @@ pub struct Frame {
     shared: bool,
 }
 
+impl FieldPlan {
+    /// For one of the rules' `unaltered_kinds`.
+    fn takes(&self, kind: Kind, text: &[u8]) -> bool {
+        (self.rules.accepted_kinds() & kind.bit() != 0 || self.rules.fit(text).is_ok())
+            && self.limit.as_ref().is_none_or(|limit| limit(text).is_ok())
+    }
+}
+
 impl Evaluator<'_> {
     /// `above` is the item above, in a transaction that recurs.
     pub(super) fn row(
@@ -29,7 +37,7 @@ impl Evaluator<'_> {
         chunk: &Chunk,
         at: usize,
         hit: Hit,
-        above: Option<Frame>,
+        above: Option<&Frame>,
     ) -> Outcome<()> {
         let transaction = &self.plan.transactions[at];
         let item = hit.token;
@@ -51,7 +59,7 @@ impl Evaluator<'_> {
             self.apply_header(at, header, item)?;
         }
         self.tries[at].locate(&mut self.tape, item);
-        self.fill(chunk, at, start + transaction.columns.start)?;
+        self.fill(chunk, at, start + transaction.columns.start, hit.index)?;
         if !transaction.hoists.is_empty() {
             self.check_hoists(at)?;
         }
@@ -61,8 +69,12 @@ impl Evaluator<'_> {
                 self.rows(chunk, child, &self.plan.transactions[child].steps, from, None)?;
             }
         }
+        let Some(steps) = &transaction.recurs else {
+            self.frames.truncate(self.frames.len() - 1);
+            return Ok(());
+        };
         let frame = self.frames.pop();
-        transaction.recurs.as_ref().map_or(Ok(()), |steps| self.rows(chunk, at, steps, item, frame))
+        self.rows(chunk, at, steps, item, frame.as_ref())
     }
 
     fn rows(
@@ -71,8 +83,19 @@ impl Evaluator<'_> {
         at: usize,
         steps: &[Step],
         from: u32,
-        above: Option<Frame>,
+        above: Option<&Frame>,
     ) -> Outcome<()> {
+        if let ([Step::Each], Kind::Array, 0) =
+            (steps, self.tape[from].kind, self.tape.members_before(from))
+        {
+            // The usual list needs no selecting.
+            let (mut items, mut index) = (self.tape.children(from), 0);
+            while let Some(item) = items.next(&self.tape) {
+                index += 1;
+                self.row(chunk, at, Hit::displaced(item, index, false), above)?;
+            }
+            return Ok(());
+        }
         let first = self.selector.hits.len();
         self.selector.select(&mut self.tape, steps, Hit::at(from), Reach::All);
         for number in first..self.selector.hits.len() {
@@ -87,7 +110,7 @@ impl Evaluator<'_> {
 
     /// Pushes the item's frame, and gives where its row starts.
     #[inline]
-    fn open_row(&mut self, at: usize, hit: Hit, above: Option<Frame>) -> usize {
+    fn open_row(&mut self, at: usize, hit: Hit, above: Option<&Frame>) -> usize {
         let transaction = &self.plan.transactions[at];
         let width = self.plan.tables[transaction.table].columns.len();
         let rows = &mut self.batch.tables[transaction.table];
@@ -127,12 +150,12 @@ impl Evaluator<'_> {
     }
 
     #[inline]
-    fn fill(&mut self, chunk: &Chunk, at: usize, start: usize) -> Outcome<()> {
+    fn fill(&mut self, chunk: &Chunk, at: usize, start: usize, index: u32) -> Outcome<()> {
         let transaction = &self.plan.transactions[at];
         let mut field = 0;
         loop {
             if self.purpose == Purpose::Run {
-                field += self.fill_quickly(at, start, field);
+                field += self.fill_quickly(at, start, field, index);
             }
             if field == transaction.fields.len() {
                 return Ok(());
@@ -150,22 +173,42 @@ impl Evaluator<'_> {
 
     /// Fills cells from field `first` on, for as long as values fit as they stand. Gives how many.
     #[inline(always)]
-    fn fill_quickly(&mut self, at: usize, start: usize, first: usize) -> usize {
-        let Compiled { quick, table, first_field, .. } = &self.plan.transactions[at];
+    fn fill_quickly(&mut self, at: usize, start: usize, first: usize, index: u32) -> usize {
+        let Compiled { quick, fields, table, first_field, .. } = &self.plan.transactions[at];
         let quick = &quick[first..];
         let cells = &mut self.batch.tables[*table].cells[start + first..][..quick.len()];
         let seen = &mut self.findings.seen[first_field + first..][..quick.len()];
-        let slots = &self.tries[at].slots;
-        for (field, &(slot, kinds)) in quick.iter().enumerate() {
-            match self.tape.tokens.get_mut(slots[slot as usize] as usize) {
-                Some(token) if kinds & token.kind.bit() != 0 => {
-                    token.flags &= !flag::UNREAD;
-                    cells[field] = if token.kind == Kind::Null { NULL } else { token.text };
-                    seen[field] = true;
+        let (slots, tokens) = (&self.tries[at].slots[..], &mut self.tape.tokens[..]);
+        let frame = &self.frames[self.frames.len() - 1];
+        for (field, quick) in quick.iter().enumerate() {
+            cells[field] = if let Quick::Value { slot, straight, checked } = *quick {
+                let Some(token) = tokens.get_mut(slots[slot as usize] as usize) else {
+                    if straight & Kind::Null.bit() == 0 {
+                        return field;
+                    }
+                    continue;
+                };
+                let passes = || {
+                    checked & token.kind.bit() != 0
+                        && fields[first + field]
+                            .takes(token.kind, &self.tape.text[token.text.range()])
+                };
+                if straight & token.kind.bit() == 0 && !passes() {
+                    return field;
                 }
-                None if kinds & Kind::Null.bit() != 0 => {}
-                _ => return field,
-            }
+                token.flags &= !flag::UNREAD;
+                if token.kind == Kind::Null { NULL } else { token.text }
+            } else {
+                match quick {
+                    Quick::Id => counter(frame.link.id),
+                    Quick::Parent => counter(frame.link.parent),
+                    Quick::Index if (1..10).contains(&index) => {
+                        Span { start: self.numerals + index, len: 1 }
+                    }
+                    _ => return field,
+                }
+            };
+            seen[field] = true;
         }
         quick.len()
     }

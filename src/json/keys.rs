@@ -1,6 +1,7 @@
 //! Looks keys up by guessing that the next one is the one that followed last time.
 
 use foldhash::HashMap;
+use wide::u8x16;
 
 use super::{NONE, Span};
 
@@ -14,9 +15,25 @@ pub struct KeyMap {
 
 #[derive(Clone, Debug)]
 struct Entry {
-    head: u128,
+    /// The first 16 bytes, so that most comparisons are one instruction.
+    head: u8x16,
     key: Box<[u8]>,
     follower: u32,
+}
+
+impl Entry {
+    #[inline(always)]
+    fn is(&self, text: &[u8], key: Span) -> bool {
+        let bytes = &text[key.start as usize..];
+        match (bytes.first_chunk(), key.len) {
+            _ if self.key.len() != key.len as usize => false,
+            (Some(head), ..=16) => {
+                let same = u8x16::from_array(*head).simd_eq(self.head).to_bitmask();
+                same.trailing_ones() >= key.len
+            }
+            _ => bytes.starts_with(&self.key),
+        }
+    }
 }
 
 /// The key that was last found in the object at hand.
@@ -45,7 +62,7 @@ impl KeyMap {
     pub fn insert(&mut self, key: &[u8]) -> usize {
         let number = self.entries.len();
         self.entries.push(Entry {
-            head: head(key, Span::new(0, key.len())),
+            head: u8x16::from_array(std::array::from_fn(|at| super::parse::byte(key, at))),
             key: key.into(),
             follower: number as u32 + 1,
         });
@@ -57,41 +74,17 @@ impl KeyMap {
     #[inline(always)]
     pub fn find(&mut self, text: &[u8], key: Span, cursor: &mut Cursor) -> Option<usize> {
         let guess = self.entries.get(cursor.0 as usize).map_or(self.first, |last| last.follower);
-        let right = self.entries.get(guess as usize).is_some_and(|entry| {
-            entry.head == head(text, key)
-                && entry.key.len() == key.len as usize
-                && (key.len <= 16 || *entry.key == text[key.range()])
-        });
-        cursor.0 = if right { guess } else { self.learn(&text[key.range()], cursor)? };
+        cursor.0 = match self.entries.get(guess as usize) {
+            Some(entry) if entry.is(text, key) => guess,
+            _ => self.learn(&text[key.range()], cursor.0)?,
+        };
         Some(cursor.0 as usize)
     }
 
-    fn learn(&mut self, key: &[u8], cursor: &Cursor) -> Option<u32> {
+    fn learn(&mut self, key: &[u8], last: u32) -> Option<u32> {
         let number = *self.index.get(key)?;
-        *self
-            .entries
-            .get_mut(cursor.0 as usize)
-            .map_or(&mut self.first, |last| &mut last.follower) = number;
+        *self.entries.get_mut(last as usize).map_or(&mut self.first, |last| &mut last.follower) =
+            number;
         Some(number)
     }
-}
-
-/// The first 16 bytes of a key as one number, so that most comparisons are one instruction.
-#[inline(always)]
-fn head(text: &[u8], key: Span) -> u128 {
-    const MASKS: [u128; 17] = {
-        let mut masks = [u128::MAX; 17];
-        let mut len = 0;
-        while len < 16 {
-            masks[len] = (1 << (8 * len)) - 1;
-            len += 1;
-        }
-        masks
-    };
-    let rest = &text[key.start as usize..];
-    let bytes = rest
-        .first_chunk()
-        .copied()
-        .unwrap_or_else(|| std::array::from_fn(|at| super::parse::byte(rest, at)));
-    u128::from_le_bytes(bytes) & MASKS[key.len.min(16) as usize]
 }

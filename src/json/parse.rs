@@ -45,8 +45,14 @@ impl Parser<'_> {
                 return Ok(end + 1);
             }
             b'0'..=b'9' | b'-' => number(self.text, at)?,
-            b'{' => return self.container::<b'}'>(at, key, depth + 1),
-            b'[' => return self.container::<b']'>(at, key, depth + 1),
+            b'{' => {
+                self.push(Kind::Object, key, Span::EMPTY, 0);
+                return self.container::<b'}'>(at, depth + 1);
+            }
+            b'[' => {
+                self.push(Kind::Array, key, Span::EMPTY, 0);
+                return self.container::<b']'>(at, depth + 1);
+            }
             b't' => (Kind::Boolean, word(self.text, at, b"true")?),
             b'f' => (Kind::Boolean, word(self.text, at, b"false")?),
             b'n' => {
@@ -68,17 +74,12 @@ impl Parser<'_> {
         self.tokens.push(Token { key, text, next, kind, flags: flags | key_flag, owner: 0 });
     }
 
-    fn container<const CLOSE: u8>(
-        &mut self,
-        start: usize,
-        key: Key,
-        depth: usize,
-    ) -> Result<usize, Syntax> {
+    /// Parses the inside of the container whose token was pushed last.
+    fn container<const CLOSE: u8>(&mut self, start: usize, depth: usize) -> Result<usize, Syntax> {
         if depth > limits::NESTING {
             return Fault::TooDeep.at(start);
         }
-        let own = self.tokens.len();
-        self.push(if CLOSE == b'}' { Kind::Object } else { Kind::Array }, key, Span::EMPTY, 0);
+        let own = self.tokens.len() - 1;
         let mut at = skip_space(self.text, start + 1);
         if byte(self.text, at) != CLOSE {
             loop {
@@ -113,16 +114,29 @@ pub fn byte(text: &[u8], at: usize) -> u8 {
     text.get(at).copied().unwrap_or(0)
 }
 
+/// A bit for each of the 16 bytes from `at` that passes `test`. Only the bits leave the two
+/// branches, which keeps the vector in a register.
 #[inline(always)]
-fn sixteen(text: &[u8], at: usize) -> u8x16 {
+fn passing(text: &[u8], at: usize, test: impl Fn(u8x16) -> u8x16) -> u32 {
     #[cold]
-    fn padded(rest: &[u8]) -> [u8; 16] {
-        std::array::from_fn(|at| byte(rest, at))
+    #[inline(never)]
+    fn near_end(text: &[u8], at: usize, test: impl Fn(u8x16) -> u8x16) -> u32 {
+        test(u8x16::from_array(std::array::from_fn(|lane| byte(text, at + lane)))).to_bitmask()
     }
-    u8x16::from_array(match text.get(at..at + 16).and_then(|it| it.first_chunk()) {
-        Some(bytes) => *bytes,
-        None => padded(text.get(at..).unwrap_or_default()),
-    })
+    match text.get(at..at + 16).and_then(|it| it.first_chunk()) {
+        Some(bytes) => test(u8x16::from_array(*bytes)).to_bitmask(),
+        None => near_end(text, at, test),
+    }
+}
+
+#[inline(always)]
+fn is(bytes: u8x16, byte: u8) -> u8x16 {
+    bytes.simd_eq(u8x16::splat(byte))
+}
+
+#[inline(always)]
+fn is_at_most(bytes: u8x16, most: u8) -> u8x16 {
+    bytes.min(u8x16::splat(most)).simd_eq(bytes)
 }
 
 #[inline(always)]
@@ -134,9 +148,9 @@ pub fn skip_space(text: &[u8], mut at: usize) -> usize {
         return at + 1;
     }
     loop {
-        let bytes = sixteen(text, at);
-        let is = |space| bytes.simd_eq(u8x16::splat(space));
-        let spaces = (is(b' ') | is(b'\n') | is(b'\r') | is(b'\t')).to_bitmask().trailing_ones();
+        let spaces =
+            passing(text, at, |it| is(it, b' ') | is(it, b'\n') | is(it, b'\r') | is(it, b'\t'))
+                .trailing_ones();
         at += spaces as usize;
         if spaces < 16 {
             return at;
@@ -163,11 +177,7 @@ pub fn key(text: &[u8], at: usize) -> Result<(Span, bool, usize), Syntax> {
 fn string(text: &[u8], mut at: usize) -> Result<(usize, bool), Syntax> {
     let mut escaped = false;
     loop {
-        let bytes = sixteen(text, at);
-        let control = bytes.min(u8x16::splat(0x1f)).simd_eq(bytes);
-        let stops =
-            (bytes.simd_eq(u8x16::splat(b'"')) | bytes.simd_eq(u8x16::splat(b'\\')) | control)
-                .to_bitmask();
+        let stops = passing(text, at, |it| is(it, b'"') | is(it, b'\\') | is_at_most(it, 0x1f));
         if stops == 0 {
             at += 16;
             continue;
@@ -203,8 +213,7 @@ fn word<const N: usize>(text: &[u8], at: usize, word: &[u8; N]) -> Result<usize,
 fn digits(text: &[u8], start: usize, number: usize) -> Result<usize, Syntax> {
     let mut at = start;
     loop {
-        let values = sixteen(text, at) - u8x16::splat(b'0');
-        let count = values.min(u8x16::splat(9)).simd_eq(values).to_bitmask().trailing_ones();
+        let count = passing(text, at, |it| is_at_most(it - u8x16::splat(b'0'), 9)).trailing_ones();
         at += count as usize;
         if count < 16 {
             return if at > start { Ok(at) } else { Fault::Number.at(number) };

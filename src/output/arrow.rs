@@ -163,11 +163,16 @@ impl Cells<'_> {
                 "one record has over 2 GiB of text in a column, which is past Arrow's limit",
             ));
         }
-        let mut values = Vec::with_capacity(size);
-        self.cells
-            .iter()
-            .filter(|cell| cell.len > 0)
-            .for_each(|cell| values.extend_from_slice(&self.text[cell.range()]));
+        let mut values = Vec::with_capacity(size + 16);
+        for cell in self.cells.iter().filter(|cell| cell.len > 0) {
+            // A copy of fixed length needs no call; a batch's text is padded for it.
+            let (start, end) = (cell.start as usize, values.len() + cell.len as usize);
+            match cell.len {
+                ..=16 => values.extend_from_slice(&self.text[start..start + 16]),
+                _ => values.extend_from_slice(&self.text[cell.range()]),
+            }
+            values.truncate(end);
+        }
         let offsets = OffsetBuffer::from_lengths(self.cells.iter().map(|cell| cell.len as usize));
         Ok(Arc::new(StringArray::try_new(offsets, values.into(), self.nulls())?))
     }

@@ -53,7 +53,7 @@ impl FileSet {
                 names.join(", ") + if tables.len() > names.len() { ", …" } else { "" }
             );
             return Err(Error::usage(message).with_help(
-                "name a folder, pick one with `--table`, or flatten with `--arrays rows`",
+                "name a folder, pick one with `--table`, or detect one flat table with `--arrays rows`",
             ));
         }
         let (set, paths) = match to {
@@ -181,11 +181,18 @@ fn commit_folder(
         replaced.into_iter().flat_map(|set| set.files).chain(names.clone()).collect();
     old.sort();
     old.dedup();
-    let removed = old
+    let removed: Vec<_> = old
         .iter()
         .filter(|name| !names.contains(name) && folder.join(name).exists())
         .cloned()
         .collect();
+    if let Some(other) = removed.first().filter(|_| run.is_partial) {
+        let message = format!(
+            "{} has other tables of an earlier run, such as {other}, whose links would no longer match",
+            folder.display()
+        );
+        return Err(Error::new(message).with_help("write this table to a file or another folder"));
+    }
     let written = Written { files: names.clone(), has_rows: run.has_records };
     let mut save = |sets: String| {
         manifest.rewind()?;

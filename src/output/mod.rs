@@ -62,6 +62,8 @@ pub trait Encoder {
 
 pub struct Committing {
     pub has_records: bool,
+    /// Whether the user picked one table.
+    pub is_partial: bool,
     /// Set when this run must not replace rows: the cause, and what to do about it.
     pub keep_rows: Option<(&'static str, &'static str)>,
 }

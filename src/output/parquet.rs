@@ -1,9 +1,12 @@
 //! Parquet with Snappy. Row groups are encoded in parallel and appended in order.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::sync::Mutex;
 
 use arrow_array::RecordBatch;
+use arrow_array::cast::AsArray;
+use foldhash::HashSet;
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_writer::{
     ArrowColumnChunk, ArrowColumnWriter, ArrowRowGroupWriterFactory, compute_leaves,
@@ -21,11 +24,15 @@ use super::{Committed, Committing};
 use crate::engine::Table;
 use crate::error::{Error, Result};
 use crate::sync::{self, lock};
+use crate::value::Type;
 
 /// What all tables together may hold before the largest becomes a row group.
 const WAITING_BYTES: usize = 24 << 20;
+/// Each column of each row group stays in memory for the footer, so wide tables wait for more.
+const WAITING_BYTES_PER_COLUMN: usize = 8 << 10;
 /// With more row groups than this under way, the next keeps the other threads waiting.
 const MOST_UNDER_WAY: usize = 3;
+const SAMPLED_VALUES: usize = 512;
 
 impl From<ParquetError> for Error {
     fn from(error: ParquetError) -> Error {
@@ -39,9 +46,11 @@ impl From<ParquetError> for Error {
 }
 
 pub struct ParquetFiles {
-    factories: Vec<ArrowRowGroupWriterFactory>,
+    /// For each table: without dictionaries, and with them.
+    factories: Vec<[ArrowRowGroupWriterFactory; 2]>,
     waiting: Mutex<(Vec<Group>, usize)>,
     files: Vec<Mutex<ParquetFile>>,
+    most_waiting: usize,
     threads: usize,
     set: FileSet,
 }
@@ -69,22 +78,40 @@ impl ParquetFiles {
     ) -> Result<ParquetFiles> {
         let (mut factories, mut files) = (Vec::new(), Vec::new());
         for (table, sink) in tables.iter().zip(sinks) {
-            let (writer, factory) =
-                ArrowWriter::try_new(sink, schema(table), Some(properties(table)))?
+            let (writer, with) =
+                ArrowWriter::try_new(sink, schema(table), Some(properties(table, true)))?
                     .into_serialized_writer()?;
-            factories.push(factory);
+            // Only a writer can make a factory, and a file's columns may come from any.
+            let (_, without) = ArrowWriter::try_new(
+                std::io::sink(),
+                schema(table),
+                Some(properties(table, false)),
+            )?
+            .into_serialized_writer()?;
+            factories.push([without, with]);
             files.push(Mutex::new(ParquetFile { writer, early: BTreeMap::new() }));
         }
         let groups = (0..tables.len()).map(|table| Group { table, ..Group::default() }).collect();
-        Ok(ParquetFiles { factories, waiting: Mutex::new((groups, 0)), files, threads, set })
+        let columns: usize = tables.iter().map(|table| table.columns.len()).sum();
+        let most_waiting = WAITING_BYTES.max(columns * WAITING_BYTES_PER_COLUMN);
+        Ok(ParquetFiles {
+            factories,
+            waiting: Mutex::new((groups, 0)),
+            files,
+            most_waiting,
+            threads,
+            set,
+        })
     }
 
     fn write(&self, group: Group, threads: usize) -> Result<()> {
-        let writers = self.factories[group.table].create_column_writers(group.number)?;
-        let (queue, chunks) =
-            (Mutex::new(writers.into_iter().enumerate()), Mutex::new(BTreeMap::new()));
+        let [without, with] =
+            self.factories[group.table].each_ref().map(|it| it.create_column_writers(group.number));
+        let queue = Mutex::new(without?.into_iter().zip(with?).enumerate());
+        let chunks = Mutex::new(BTreeMap::new());
         let work = || -> Result<()> {
-            while let Some((at, writer)) = { lock(&queue).next() } {
+            while let Some((at, (without, with))) = { lock(&queue).next() } {
+                let writer = if repeats_values(&group.batches, at) { with } else { without };
                 let chunk = encode(&group.batches, at, writer)?;
                 lock(&chunks).insert(at, chunk);
             }
@@ -107,23 +134,51 @@ impl ParquetFiles {
     }
 }
 
-fn properties(table: &Table) -> WriterProperties {
+fn properties(table: &Table, dictionaries: bool) -> WriterProperties {
     let mut properties = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_statistics_enabled(EnabledStatistics::Chunk)
-        .set_dictionary_page_size_limit(128 << 10);
-    // Row numbers rise by steps of 0 or 1, which deltas store in next to nothing.
-    for column in table
-        .columns
-        .iter()
-        .filter(|it| it.counter.is_some() && it.ty == crate::value::Type::Integer)
-    {
-        let path = ColumnPath::new(vec![column.name.clone()]);
-        properties = properties
-            .set_column_dictionary_enabled(path.clone(), false)
-            .set_column_encoding(path, Encoding::DELTA_BINARY_PACKED);
+        .set_write_batch_size(8192)
+        .set_data_page_size_limit(256 << 10)
+        .set_dictionary_enabled(dictionaries)
+        .set_dictionary_page_size_limit(512 << 10);
+    for column in &table.columns {
+        let path = || ColumnPath::new(vec![column.name.clone()]);
+        // Row numbers rise by steps of 0 or 1, which deltas store in next to nothing.
+        if column.counter.is_some() {
+            properties = properties.set_column_dictionary_enabled(path(), false);
+        }
+        let encoding = match column.ty {
+            Type::Integer => Encoding::DELTA_BINARY_PACKED,
+            Type::Decimal if column.digits.0 <= 18 => Encoding::DELTA_BINARY_PACKED,
+            Type::Text | Type::Json => Encoding::DELTA_LENGTH_BYTE_ARRAY,
+            _ => Encoding::PLAIN,
+        };
+        properties = properties.set_column_encoding(path(), encoding);
     }
     properties.build()
+}
+
+/// Whether a dictionary would pay, judged by the column's first values.
+fn repeats_values(batches: &[RecordBatch], column: usize) -> bool {
+    let (mut distinct, mut count) = (HashSet::default(), 0);
+    let hasher = foldhash::fast::FixedState::default();
+    for batch in batches {
+        let (array, data) = (batch.column(column), batch.column(column).to_data());
+        for row in (0..array.len()).filter(|row| data.is_valid(*row)).take(SAMPLED_VALUES - count) {
+            let bytes = match (array.as_string_opt::<i32>(), array.data_type().primitive_width()) {
+                (Some(texts), _) => texts.value(row).as_bytes(),
+                (_, Some(width)) => &data.buffers()[0][row * width..][..width],
+                _ => return false,
+            };
+            distinct.insert(hasher.hash_one(bytes));
+            count += 1;
+        }
+        if count == SAMPLED_VALUES {
+            break;
+        }
+    }
+    distinct.len() * 100 < count * 97
 }
 
 fn encode(
@@ -149,7 +204,7 @@ impl ArrowOutput for ParquetFiles {
             groups[table].bytes += batch.get_array_memory_size();
             groups[table].batches.push(batch);
         }
-        let is_full = groups.iter().map(|group| group.bytes).sum::<usize>() > WAITING_BYTES;
+        let is_full = groups.iter().map(|group| group.bytes).sum::<usize>() > self.most_waiting;
         let Some(largest) = groups.iter_mut().filter(|_| is_full).max_by_key(|group| group.bytes)
         else {
             return Ok(None);

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::thread::JoinHandle;
 
 /// The disk is set to work after this many bytes, so that little is left for the final sync.
-const SYNC_BYTES: usize = 8 << 20;
+const SYNC_BYTES: usize = 4 << 20;
 
 pub struct Sink {
     /// How errors name it.

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{Problem, Project, VERSION, layout};
 use crate::disk::write_atomically;
-use crate::error::{Context, Error, Location, Position, Result};
+use crate::error::{Error, Location, Position, Result};
 use crate::words;
 
 impl FromStr for Project {
@@ -30,18 +30,11 @@ impl Project {
 
     /// For the editor, which can open a project that has problems and mend them.
     pub(crate) fn load_unchecked(file: &Path) -> Result<(Project, String)> {
-        let bytes = fs::read(file).cannot("read", file)?;
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if malformed {
-            return Err(Error::new(format!(
-                "{} is not UTF-8 text; save it as UTF-8",
-                file.display()
-            )));
-        }
+        let text = crate::disk::read_text(file)?;
         let mut project = Project::parse(&text, &file.display().to_string())?;
         project.folder = file.parent().unwrap_or(file).to_owned();
         project.file = Some(file.to_owned());
-        Ok((project, text.into_owned()))
+        Ok((project, text))
     }
 
     pub(crate) fn parse(text: &str, name: &str) -> Result<Project> {

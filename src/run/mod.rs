@@ -169,5 +169,5 @@ fn committing(project: &Project, plan: &Plan, totals: &Totals) -> Result<Committ
         )),
         _ => None,
     };
-    Ok(Committing { has_records, keep_rows })
+    Ok(Committing { has_records, is_partial: project.output.table.is_some(), keep_rows })
 }

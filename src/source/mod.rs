@@ -95,10 +95,10 @@ impl Input {
         if !is_yaml && script.is_none() {
             return Ok(reader);
         }
-        let mut text = String::new();
+        let mut bytes = Vec::new();
         let size = (&mut reader)
             .take(limits::RECORD_BYTES as u64 + 1)
-            .read_to_string(&mut text)
+            .read_to_end(&mut bytes)
             .context(|| format!("cannot read {}", self.name))?;
         if size > limits::RECORD_BYTES {
             return Err(Error::new(format!(
@@ -106,6 +106,12 @@ impl Input {
                 self.name
             )));
         }
+        let mut text = String::from_utf8(bytes).map_err(|error| {
+            let line =
+                1 + bytecount::count(&error.as_bytes()[..error.utf8_error().valid_up_to()], b'\n');
+            Error::new(format!("line {line} of {} is not UTF-8 text", self.name))
+                .with_help("name its encoding, such as `--encoding windows-1252`")
+        })?;
         text = if is_yaml { yaml::to_json(&text, &self.name)? } else { text };
         text = script
             .map_or(Ok(None), |script| script::run(script, &text, &self.name).map(Some))?

@@ -1,5 +1,6 @@
 //! Types, and how the text of a JSON value becomes a value of one.
 
+mod digits;
 mod format;
 mod number;
 mod rules;

@@ -1,6 +1,6 @@
 //! Exact questions about the text of a number.
 
-use super::as_text;
+use super::{as_text, digits};
 
 /// The precision and scale of a decimal.
 pub type Digits = (u8, u8);
@@ -13,6 +13,8 @@ pub struct Number<'a> {
     negative: bool,
     /// The significant digits before and after the point; both empty for zero.
     digits: [&'a [u8]; 2],
+    /// The same as one number, if there are at most `digits::MOST`.
+    short: u64,
     exponent: i64,
     pub has_exponent: bool,
     pub has_point: bool,
@@ -20,38 +22,42 @@ pub struct Number<'a> {
 
 impl<'a> Number<'a> {
     /// Also reads what people put in quotes: `+5`, `007` and `.5`.
+    #[inline(always)]
     pub fn parse(text: &'a [u8]) -> Option<Number<'a>> {
         let (negative, text) = sign(text);
-        let (whole, text) = leading_digits(text);
-        let has_point = text.first() == Some(&b'.');
-        let (fraction, text) = if has_point { leading_digits(&text[1..]) } else { (&[][..], text) };
-        let has_exponent = !text.is_empty();
-        let mut exponent = match text {
-            _ if whole.is_empty() && fraction.is_empty() => return None,
-            [] => 0,
-            [b'e' | b'E', rest @ ..] => {
-                let (negative, rest) = sign(rest);
-                let (digits @ [_, ..], []) = leading_digits(rest) else { return None };
-                let size =
-                    digits.iter().fold(0, |sum, d| (sum * 10 + i64::from(d - b'0')).min(1 << 40));
-                if negative { -size } else { size }
-            }
-            _ => return None,
-        };
-        let (mut whole, mut fraction) =
-            (without_leading_zeros(whole), without_trailing_zeros(fraction));
-        exponent -= fraction.len() as i64;
-        if whole.is_empty() {
-            fraction = without_leading_zeros(fraction);
-        } else if fraction.is_empty() {
-            let significant = without_trailing_zeros(whole);
-            exponent += (whole.len() - significant.len()) as i64;
-            whole = significant;
+        let mut short = 0;
+        let point = digits::read(text, 0, &mut short);
+        let has_point = text.get(point) == Some(&b'.');
+        let end = if has_point { digits::read(text, point + 1, &mut short) } else { point };
+        let (whole, fraction) = (&text[..point], &text[point + usize::from(has_point)..end]);
+        let has_exponent = end < text.len();
+        let stated = if has_exponent { exponent(&text[end..])? } else { 0 };
+        let last = fraction.last().or(whole.last())?;
+        let (digits, exponent) = ([whole, fraction], stated - fraction.len() as i64);
+        let number = Number { negative, digits, short, exponent, has_exponent, has_point };
+        Some(if *last == b'0' || whole.first() <= Some(&b'0') { number.trimmed() } else { number })
+    }
+
+    /// Without the zeros at either end of its digits.
+    fn trimmed(mut self) -> Number<'a> {
+        let [whole, fraction] = self.digits.map(|part| without_trailing_zeros(part));
+        let whole = if fraction.is_empty() { whole } else { self.digits[0] };
+        self.exponent += self.significant_digits() - (whole.len() + fraction.len()) as i64;
+        let whole = without_leading_zeros(whole);
+        self.digits =
+            [whole, if whole.is_empty() { without_leading_zeros(fraction) } else { fraction }];
+        self.short =
+            self.each_digit().fold(0, |sum: u64, it| sum.wrapping_mul(10).wrapping_add(it.into()));
+        if self.significant_digits() == 0 {
+            self.exponent = 0;
         }
-        if whole.is_empty() && fraction.is_empty() {
-            exponent = 0;
-        }
-        Some(Number { negative, digits: [whole, fraction], exponent, has_exponent, has_point })
+        self
+    }
+
+    #[inline(always)]
+    fn nearest_float(&self) -> Option<digits::Nearest> {
+        let places = usize::try_from(-self.exponent).ok()?;
+        digits::nearest(self.short, places).filter(|_| self.significant_digits() <= digits::MOST)
     }
 
     pub fn significant_digits(&self) -> i64 {
@@ -74,31 +80,43 @@ impl<'a> Number<'a> {
     }
 
     /// The number times `10^scale`, if that is whole and within 38 digits.
+    #[inline]
     pub fn scaled(&self, scale: u8) -> Option<i128> {
         if !self.fits((MAX_DIGITS as u8, scale)) {
             return None;
         }
-        let digits = if self.significant_digits() <= 19 {
-            i128::from(self.each_digit().fold(0u64, |sum, digit| sum * 10 + u64::from(digit)))
-        } else {
-            self.each_digit().fold(0i128, |sum, digit| sum * 10 + i128::from(digit))
+        let zeros = (self.exponent + i64::from(scale)) as usize;
+        let size = match digits::TENS.get(zeros) {
+            Some(ten) if self.significant_digits() <= digits::MOST => {
+                i128::from(self.short) * i128::from(*ten)
+            }
+            _ => {
+                self.each_digit().fold(0, |sum, it| sum * 10 + i128::from(it))
+                    * 10i128.pow(zeros as u32)
+            }
         };
-        let size = digits * 10i128.pow((self.exponent + i64::from(scale)) as u32);
         Some(if self.negative { -size } else { size })
     }
 
     /// Whether a 64-bit float gives these same digits back. `text` is what was parsed.
+    #[inline(always)]
     pub fn survives_float(&self, text: &[u8]) -> bool {
         let digits = self.significant_digits();
-        if digits <= 15 && self.exponent.abs() < 290 {
-            return true;
+        match self.nearest_float() {
+            Some(nearest) => nearest.is_shortest,
+            None => (digits <= 15 && self.exponent.abs() < 290) || self.is_printed_back(text),
         }
+    }
+
+    #[inline(never)]
+    fn is_printed_back(self, text: &[u8]) -> bool {
+        let digits = self.significant_digits();
         let Some(value) = float(text).filter(|it| digits <= 17 && it.is_finite()) else {
             return false;
         };
         let mut buffer = zmij::Buffer::new();
         let back = buffer.format_finite(value).as_bytes();
-        back == text || Number::parse(back).is_some_and(|back| back == *self)
+        back == text || Number::parse(back).is_some_and(|back| back == self)
     }
 
     /// A number that was in quotes may be spelled `+5`, `007` or `.5`. `text` is what was parsed.
@@ -142,15 +160,20 @@ impl PartialEq for Number<'_> {
 /// The value of a whole number within 64 bits, in any spelling: `29.00` is 29.
 #[inline]
 pub fn integer(text: &[u8]) -> Option<i64> {
-    let (negative, digits) = sign(text);
-    if (1..=18).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit) {
-        let size = digits.iter().fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0'));
-        return Some(if negative { -size } else { size });
+    let ((negative, rest), mut size) = (sign(text), 0);
+    if (1..=18).contains(&rest.len()) && digits::read(rest, 0, &mut size) == rest.len() {
+        return Some(if negative { -(size as i64) } else { size as i64 });
     }
     Number::parse(text)?.scaled(0)?.try_into().ok()
 }
 
+#[inline]
 pub fn float(text: &[u8]) -> Option<f64> {
+    if let Some(number) = Number::parse(text)
+        && let Some(nearest) = number.nearest_float()
+    {
+        return Some(f64::from_bits(nearest.value.to_bits() | u64::from(number.negative) << 63));
+    }
     as_text(text).parse().ok()
 }
 
@@ -158,15 +181,20 @@ pub fn is_not_finite(text: &[u8]) -> bool {
     matches!(text, b"NaN" | b"Infinity" | b"-Infinity")
 }
 
+/// Without a branch, since signs come at random.
+#[inline(always)]
 fn sign(text: &[u8]) -> (bool, &[u8]) {
-    match text {
-        [sign @ (b'-' | b'+'), rest @ ..] => (*sign == b'-', rest),
-        _ => (false, text),
-    }
+    let first = text.first().copied().unwrap_or(0);
+    (first == b'-', &text[usize::from((first == b'-') | (first == b'+'))..])
 }
 
-fn leading_digits(text: &[u8]) -> (&[u8], &[u8]) {
-    text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
+fn exponent(text: &[u8]) -> Option<i64> {
+    let [b'e' | b'E', rest @ ..] = text else { return None };
+    let (negative, digits @ [_, ..]) = sign(rest) else { return None };
+    let size = digits.iter().try_fold(0, |sum, digit| {
+        Some((sum * 10 + i64::from(char::from(*digit).to_digit(10)?)).min(1 << 40))
+    })?;
+    Some(if negative { -size } else { size })
 }
 
 fn without_leading_zeros(digits: &[u8]) -> &[u8] {
@@ -175,4 +203,36 @@ fn without_leading_zeros(digits: &[u8]) -> &[u8] {
 
 fn without_trailing_zeros(digits: &[u8]) -> &[u8] {
     &digits[..digits.len() - digits.iter().rev().take_while(|digit| **digit == b'0').count()]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_short_way_to_a_float_agrees_with_the_standard_library() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..300_000 {
+            let value = match random.u8(..3) {
+                0 => {
+                    2f64.powi(random.i32(-40..60))
+                        * (1.0 + f64::EPSILON * f64::from(random.i8(-2..3)))
+                }
+                1 => random.u64(..1 << 53) as f64 / f64::from(1 << random.u8(..12)),
+                _ => (random.f64() - 0.5) * 10f64.powi(random.i32(-14..18)),
+            };
+            let text = match random.usize(12..22) {
+                ..14 => value.to_string(),
+                14 => format!("{value:.*}", random.usize(..20)),
+                digits => format!("{value:.*e}", digits - 2),
+            };
+            let (bytes, number) = (text.as_bytes(), Number::parse(text.as_bytes()).unwrap());
+            assert_eq!(
+                float(bytes).map(f64::to_bits),
+                text.parse().ok().map(f64::to_bits),
+                "{text}"
+            );
+            assert_eq!(number.survives_float(bytes), number.is_printed_back(bytes), "{text}");
+        }
+    }
 }

@@ -25,6 +25,7 @@ pub enum Fit {
 
 impl Rules {
     /// The kinds that fit as they stand, as a set of `Kind::bit`.
+    #[inline]
     pub fn accepted_kinds(&self) -> u16 {
         let numbers = Kind::ShortInteger.bit() | Kind::ShortFraction.bit();
         match self.ty {
@@ -35,6 +36,15 @@ impl Rules {
             Type::Decimal | Type::Float => numbers,
             _ => 0,
         }
+    }
+
+    /// The kinds that stay as they are spelled if they fit at all.
+    pub fn unaltered_kinds(&self) -> u16 {
+        let alters =
+            self.trim || !self.nulls.is_empty() || self.format.is_some() || self.ty == Type::Json;
+        let kinds =
+            [Kind::ShortInteger, Kind::ShortFraction, Kind::Number, Kind::Boolean, Kind::String];
+        kinds.iter().filter(|_| !alters).map(|kind| kind.bit()).sum()
     }
 
     /// The part of `text` that is left after trimming; `None` if it means NULL.
@@ -69,8 +79,12 @@ impl Rules {
                     "it has over 38 digits",
                 )?;
             }
-            Type::Float if is_not_finite(text) => {}
-            Type::Float => holds(number()?.survives_float(text), "a 64-bit float would round it")?,
+            Type::Float => match Number::parse(text) {
+                Some(number) => {
+                    holds(number.survives_float(text), "a 64-bit float would round it")?
+                }
+                None => holds(is_not_finite(text), "it is not a number")?,
+            },
             ty => {
                 if let Some(iso) = self.format.as_ref().and_then(|it| it.to_iso(text, ty)) {
                     return Ok(Fit::Rewritten(iso));

@@ -39,8 +39,11 @@ def clickhouse(shape: Shape, source: Path, out: Path, form: str) -> Work:
         name = "CSVWithNames" if form == "csv" else "Parquet"
         return f"INSERT INTO FUNCTION file('{out}/{table.name}.{form}', {name}) SELECT {select}"
 
-    reader = "JSON" if is_wrapped(shape) else "JSONEachRow"
-    rows = f"file('{pattern(shape, source)}', {reader}, '{structure(shape.table)}')"
+    rows = f"file('{pattern(shape, source)}', JSONEachRow, '{structure(shape.table)}')"
+    if is_wrapped(shape):
+        whole = f"file('{source}', JSONEachRow, 'data Array(Tuple({structure(shape.table)}))')"
+        names = [*shape.table.columns, *([shape.table.child.name] if shape.table.child else [])]
+        rows = f"(SELECT {', '.join(f'item.`{name}` AS `{name}`' for name in names)} FROM {whole} ARRAY JOIN data AS item)"
     queries = [write(shape.table, f"* FROM {rows}")]
     if shape.table.child:
         queries = [f"CREATE TABLE t ENGINE = Memory AS SELECT rowNumberInAllBlocks() AS id, * FROM {rows}"]
@@ -54,6 +57,9 @@ def clickhouse(shape: Shape, source: Path, out: Path, form: str) -> Work:
             queries.append(write(table, f"{links}, {own} FROM t{joins}"))
     connection = session.Session()
     connection.query("SET output_format_parquet_compression_method = 'snappy', flatten_nested = 0")
+    if is_wrapped(shape):
+        # The document is one row, which parallel parsing refuses as too large.
+        connection.query("SET input_format_parallel_parsing = 0, min_chunk_bytes_for_parallel_parsing = 4000000000")
     return lambda: [connection.query(query) for query in queries]
 
 

@@ -141,9 +141,12 @@ fn limits_are_refused_by_name() {
                 .join(",")
         )
     };
-    let pair = |at: usize| if at == 0 { "1".to_owned() } else { r#"{"x":1,"y":2}"#.to_owned() };
-    Folder::with(record(8002, &pair)).run("detect in.json").exits(1).says("limit of 16,000");
-    Folder::with(record(2002, &|at| if at == 0 { "1" } else { "[\"a\"]" }.to_owned()))
+    // Plain values among the members keep the keys from being taken for data.
+    let pair = |at: usize| {
+        if at.is_multiple_of(2) { "1".to_owned() } else { r#"{"x":1,"y":2}"#.to_owned() }
+    };
+    Folder::with(record(10_700, &pair)).run("detect in.json").exits(1).says("limit of 16,000");
+    Folder::with(record(4004, &|at| if at.is_multiple_of(2) { "1" } else { "[\"a\"]" }.to_owned()))
         .run("detect in.json")
         .exits(1)
         .says("limit of 2,000");

@@ -94,7 +94,11 @@ fn more_tables_than_open_files() {
             )
         })
         .collect();
-    let folder = Folder::with(format!("[{{\"no\":1,{}}}]", lists.join(",")));
+    let folder = Folder::with(format!(
+        "[{{{},{}}}]",
+        lists.join(","),
+        lists.join(",").replace("list", "text").replace(['[', ']'], "")
+    ));
     folder.run("convert in.json --to out").ok();
     assert_eq!(
         (folder.names("out").len(), &folder.read("out/list_ln.csv")[..]),
@@ -190,5 +194,6 @@ fn an_answer_without_any_field_replaces_no_rows_and_removed_files_are_named() {
         .run("run p.ron busy.json")
         .exits(1)
         .says("none of the project's fields");
-    folder.run("run p.ron --table l").ok().says("Removed").says("in.csv");
+    folder.run("run p.ron --table l").exits(1).says("in.csv, whose links");
+    folder.run("convert in.json --to out --arrays rows").ok().says("Removed").says("l.csv");
 }

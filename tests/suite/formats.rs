@@ -75,8 +75,8 @@ fn excels_sizes_and_names() {
         names,
         [
             "in",
-            "a_very_long_name_that_go_b55d2e",
-            "a_very_long_name_that_go_b45d2c",
+            "a_very_long_name_that_go_f07269",
+            "a_very_long_name_that_go_f2ba72",
             "a_b_",
             "history_2"
         ]

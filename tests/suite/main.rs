@@ -5,6 +5,8 @@ mod support;
 mod awkward;
 mod changes;
 mod databases;
+#[cfg(unix)]
+mod docs;
 #[cfg(feature = "editor")]
 mod editor;
 mod errors;
@@ -22,4 +24,5 @@ mod properties;
 mod rejects;
 mod server;
 mod sources;
+mod version1;
 mod web;

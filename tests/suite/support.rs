@@ -140,7 +140,7 @@ pub fn files_in(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let entries = std::fs::read_dir(folder).unwrap().map(Result::unwrap);
     let named = entries.map(|it| (it.file_name().into_string().unwrap(), it.path()));
     named
-        .filter(|(name, _)| !name.starts_with('.'))
+        .filter(|(name, path)| !name.starts_with('.') && path.is_file())
         .map(|(name, path)| (name, std::fs::read(path).unwrap()))
         .collect()
 }

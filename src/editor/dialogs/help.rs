@@ -53,9 +53,10 @@ impl Dialog for Help {
                 "Set in Inter and JetBrains Mono (SIL Open Font License), with Phosphor icons (MIT).",
             );
         } else {
-            ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 190.0).show(
-                ui,
-                |ui| {
+            ScrollArea::vertical()
+                .auto_shrink([false, true])
+                .max_height(ui.ctx().content_rect().height() - 190.0)
+                .show(ui, |ui| {
                     ui.spacing_mut().interact_size.y = 16.0;
                     for (heading, rows) in [("Paths", &PATHS[..]), ("Keys", &KEYS)] {
                         title(ui, heading);
@@ -67,8 +68,7 @@ impl Dialog for Help {
                             }
                         });
                     }
-                },
-            );
+                });
         }
         if ui.horizontal(|ui| at_right(ui, |ui| ui.add(primary(ui, "Close")).clicked())).inner {
             Flow::Close

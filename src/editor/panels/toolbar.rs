@@ -27,7 +27,7 @@ pub struct Toolbar {
 
 impl Toolbar {
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut Context, run: &LastRun) {
-        let room = if ui.available_width() > 1200.0 { 28 } else { 14 };
+        let room = if ui.available_width() > 1200.0 { 28 } else { 19 };
         ui.horizontal(|ui| {
             ui.spacing_mut().interact_size.y = 28.0;
             weak(ui, "Source");

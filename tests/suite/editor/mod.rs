@@ -44,7 +44,7 @@ impl Window {
     /// Draws frames until the work in the background has ended and shown.
     pub fn settle(&mut self) -> &mut Window {
         let (deadline, mut quiet_frames) = (Instant::now() + Duration::from_secs(120), 0);
-        while quiet_frames < 3 {
+        while quiet_frames < 5 {
             assert!(Instant::now() < deadline, "the editor never came to rest");
             self.step();
             quiet_frames = if self.harness.state().is_busy() { 0 } else { quiet_frames + 1 };
@@ -93,7 +93,8 @@ impl Window {
 
     #[track_caller]
     pub fn click(&mut self, label: &str) -> &mut Window {
-        self.click_with(label, Modifiers::NONE)
+        self.node(label).click();
+        self.settle()
     }
 
     #[track_caller]

@@ -1,4 +1,4 @@
-//! Measures the editor. `tests/bench/run --editor` runs this in a release build; it has no limits
+//! Measures the editor. `tests/bench/run --editor FILE` runs this in a release build; it has no limits
 //! to pass, only figures to print.
 
 use std::time::{Duration, Instant};
