@@ -35,7 +35,10 @@ MEANINGS: dict[str, Callable[[Any], object]] = {
 
 def meant(rows: Rows) -> list[list[object]]:
     # Python's csv and openpyxl cannot tell empty text from NULL.
-    return [[None if row[name] in (None, "") else read(row[name]) for name, read in MEANINGS.items()] for row in rows]
+    return [
+        [None if row[name] in (None, "") else read(row[name]) for name, read in MEANINGS.items()]
+        for row in rows
+    ]
 
 
 def delimited(file: Path, delimiter: str) -> Rows:

@@ -143,17 +143,22 @@ impl Cells<'_> {
         &self,
         convert: impl Fn(&[u8]) -> Option<T::Native>,
     ) -> ArrayRef {
-        let value = |cell: &Span| {
-            (cell.start != NONE)
-                .then(|| convert(&self.text[cell.range()]))
-                .flatten()
-                .unwrap_or_default()
-        };
-        let values: Vec<_> = self.cells.iter().map(value).collect();
+        let (mut values, nulls) = (vec![T::Native::default(); self.cells.len()], self.nulls());
+        self.each_filled(nulls.as_ref(), |row, cell| {
+            values[row] = convert(&self.text[cell.range()]).unwrap_or_default();
+        });
         Arc::new(
-            PrimitiveArray::<T>::new(values.into(), self.nulls())
-                .with_data_type(self.data_type.clone()),
+            PrimitiveArray::<T>::new(values.into(), nulls).with_data_type(self.data_type.clone()),
         )
+    }
+
+    /// Goes by the bits, since a branch on each cell of a sparse column is hard to predict.
+    #[inline(always)]
+    fn each_filled(&self, nulls: Option<&NullBuffer>, mut take: impl FnMut(usize, Span)) {
+        match nulls {
+            Some(nulls) => nulls.valid_indices().for_each(|row| take(row, self.cells[row])),
+            None => self.cells.iter().enumerate().for_each(|(row, cell)| take(row, *cell)),
+        }
     }
 
     fn strings(&self) -> Result<ArrayRef> {
@@ -163,8 +168,8 @@ impl Cells<'_> {
                 "one record has over 2 GiB of text in a column, which is past Arrow's limit",
             ));
         }
-        let mut values = Vec::with_capacity(size + 16);
-        for cell in self.cells.iter().filter(|cell| cell.len > 0) {
+        let (mut values, nulls) = (Vec::with_capacity(size + 16), self.nulls());
+        self.each_filled(nulls.as_ref(), |_, cell| {
             // A copy of fixed length needs no call; a batch's text is padded for it.
             let (start, end) = (cell.start as usize, values.len() + cell.len as usize);
             match cell.len {
@@ -172,9 +177,9 @@ impl Cells<'_> {
                 _ => values.extend_from_slice(&self.text[cell.range()]),
             }
             values.truncate(end);
-        }
+        });
         let offsets = OffsetBuffer::from_lengths(self.cells.iter().map(|cell| cell.len as usize));
-        Ok(Arc::new(StringArray::try_new(offsets, values.into(), self.nulls())?))
+        Ok(Arc::new(StringArray::try_new(offsets, values.into(), nulls)?))
     }
 }
 

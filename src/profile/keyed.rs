@@ -32,7 +32,7 @@ impl Node {
     pub(super) fn is_surely_keyed(&self) -> bool {
         let ids =
             self.keys_are(is_id) && (self.fields.len() > 1 || self.keys_are(|key| key.len() >= 8));
-        ids || (self.fields.len() >= 256 && self.objects <= 1 && self.holds_alike_containers())
+        ids || (self.fields.len() >= 1024 && self.objects <= 1 && self.holds_alike_containers())
     }
 
     fn keys_are(&self, test: impl Fn(&str) -> bool) -> bool {

@@ -39,6 +39,7 @@ impl<'a> Number<'a> {
     }
 
     /// Without the zeros at either end of its digits.
+    #[inline(always)]
     fn trimmed(mut self) -> Number<'a> {
         let [whole, fraction] = self.digits.map(|part| without_trailing_zeros(part));
         let whole = if fraction.is_empty() { whole } else { self.digits[0] };
@@ -46,8 +47,10 @@ impl<'a> Number<'a> {
         let whole = without_leading_zeros(whole);
         self.digits =
             [whole, if whole.is_empty() { without_leading_zeros(fraction) } else { fraction }];
-        self.short =
-            self.each_digit().fold(0, |sum: u64, it| sum.wrapping_mul(10).wrapping_add(it.into()));
+        self.short = 0;
+        for part in self.digits {
+            digits::read(part, 0, &mut self.short);
+        }
         if self.significant_digits() == 0 {
             self.exponent = 0;
         }
@@ -80,7 +83,7 @@ impl<'a> Number<'a> {
     }
 
     /// The number times `10^scale`, if that is whole and within 38 digits.
-    #[inline]
+    #[inline(always)]
     pub fn scaled(&self, scale: u8) -> Option<i128> {
         if !self.fits((MAX_DIGITS as u8, scale)) {
             return None;
@@ -104,19 +107,8 @@ impl<'a> Number<'a> {
         let digits = self.significant_digits();
         match self.nearest_float() {
             Some(nearest) => nearest.is_shortest,
-            None => (digits <= 15 && self.exponent.abs() < 290) || self.is_printed_back(text),
+            None => (digits <= 15 && self.exponent.abs() < 290) || is_printed_back(text),
         }
-    }
-
-    #[inline(never)]
-    fn is_printed_back(self, text: &[u8]) -> bool {
-        let digits = self.significant_digits();
-        let Some(value) = float(text).filter(|it| digits <= 17 && it.is_finite()) else {
-            return false;
-        };
-        let mut buffer = zmij::Buffer::new();
-        let back = buffer.format_finite(value).as_bytes();
-        back == text || Number::parse(back).is_some_and(|back| back == self)
     }
 
     /// A number that was in quotes may be spelled `+5`, `007` or `.5`. `text` is what was parsed.
@@ -144,6 +136,7 @@ impl<'a> Number<'a> {
         }
     }
 
+    #[inline(always)]
     fn each_digit(&self) -> impl Iterator<Item = u8> {
         self.digits[0].iter().chain(self.digits[1]).map(|digit| digit - b'0')
     }
@@ -175,6 +168,12 @@ pub fn float(text: &[u8]) -> Option<f64> {
         return Some(f64::from_bits(nearest.value.to_bits() | u64::from(number.negative) << 63));
     }
     as_text(text).parse().ok()
+}
+
+/// The slow and general way to tell whether a number survives a float.
+fn is_printed_back(text: &[u8]) -> bool {
+    let Some(value) = float(text).filter(|it| it.is_finite()) else { return false };
+    Number::parse(zmij::Buffer::new().format_finite(value).as_bytes()) == Number::parse(text)
 }
 
 pub fn is_not_finite(text: &[u8]) -> bool {
@@ -232,7 +231,7 @@ mod tests {
                 text.parse().ok().map(f64::to_bits),
                 "{text}"
             );
-            assert_eq!(number.survives_float(bytes), number.is_printed_back(bytes), "{text}");
+            assert_eq!(number.survives_float(bytes), is_printed_back(bytes), "{text}");
         }
     }
 }

@@ -39,7 +39,9 @@ def row_counts(out: Path, form: str) -> list[int]:
             return int(pyarrow.parquet.read_metadata(file).num_rows)
         parse = pyarrow.csv.ParseOptions(newlines_in_values=True)
         only = pyarrow.csv.ConvertOptions(include_columns=["none"], include_missing_columns=True)
-        return sum(len(batch) for batch in pyarrow.csv.open_csv(file, parse_options=parse, convert_options=only))
+        return sum(
+            len(batch) for batch in pyarrow.csv.open_csv(file, parse_options=parse, convert_options=only)
+        )
 
     return sorted(map(count, outputs(out, form)))
 
@@ -81,7 +83,11 @@ def compare(shape: str, size: str, form: str, peers: list[str], rounds: int) -> 
             out.mkdir()
             # Nobody pays for what the one before left unwritten.
             subprocess.run(["sync"], check=True)
-            timing = rowsmith(commands[name], out, form) if name in commands else peer(name, shape, source, out, form)
+            timing = (
+                rowsmith(commands[name], out, form)
+                if name in commands
+                else peer(name, shape, source, out, form)
+            )
             if timing and form in ("csv", "parquet"):
                 timing.written = sum(file.stat().st_size for file in outputs(out, form))
                 if name not in counts:
@@ -92,8 +98,17 @@ def compare(shape: str, size: str, form: str, peers: list[str], rounds: int) -> 
     seconds = {name: statistics.median(it.seconds for it in all_) for name, all_ in timings.items() if all_}
     fastest = min((seconds[name] for name in peers if name in seconds), default=float("nan"))
     sizes = [f"{timings[name][0].written / 1e6:.0f}" for name in ("run", "clickhouse") if timings.get(name)]
-    cells = [shape, size, form.split(":")[0], *(f"{seconds[name]:.3f}" if name in seconds else "failed" for name in timings)]
-    cells += [f"{fastest / seconds['run']:.1f}", f"{max(it.megabytes for it in timings['run']):.0f}", " / ".join(sizes)]
+    cells = [
+        shape,
+        size,
+        form.split(":")[0],
+        *(f"{seconds[name]:.3f}" if name in seconds else "failed" for name in timings),
+    ]
+    cells += [
+        f"{fastest / seconds['run']:.1f}",
+        f"{max(it.megabytes for it in timings['run']):.0f}",
+        " / ".join(sizes),
+    ]
     return "| " + " | ".join(cells) + " |"
 
 
@@ -101,11 +116,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=["200MB"])
-    parser.add_argument("--to", nargs="+", default=["csv", "parquet"], help="csv, parquet, xlsx, sqlite or a postgres:// URL")
+    parser.add_argument(
+        "--to", nargs="+", default=["csv", "parquet"], help="csv, parquet, xlsx, sqlite or a postgres:// URL"
+    )
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    heads = ["Shape", "Size", "To", "run", "convert", *options.peers, "Fastest peer ÷ run", "Memory of run, MB", "Written, MB (run / ClickHouse)"]
+    heads = [
+        "Shape",
+        "Size",
+        "To",
+        "run",
+        "convert",
+        *options.peers,
+        "Fastest peer ÷ run",
+        "Memory of run, MB",
+        "Written, MB (run / ClickHouse)",
+    ]
     print("| " + " | ".join(heads) + " |\n" + "|---" * len(heads) + "|")
     for size in options.sizes:
         for form in options.to:

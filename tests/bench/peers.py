@@ -59,14 +59,22 @@ def clickhouse(shape: Shape, source: Path, out: Path, form: str) -> Work:
     connection.query("SET output_format_parquet_compression_method = 'snappy', flatten_nested = 0")
     if is_wrapped(shape):
         # The document is one row, which parallel parsing refuses as too large.
-        connection.query("SET input_format_parallel_parsing = 0, min_chunk_bytes_for_parallel_parsing = 4000000000")
+        connection.query(
+            "SET input_format_parallel_parsing = 0, min_chunk_bytes_for_parallel_parsing = 4000000000"
+        )
     return lambda: [connection.query(query) for query in queries]
 
 
 def duckdb(shape: Shape, source: Path, out: Path, form: str) -> Work:
     import duckdb as library
 
-    types = {"text": "VARCHAR", "int": "BIGINT", "float": "DOUBLE", "money": "DECIMAL(18,4)", "bool": "BOOLEAN"}
+    types = {
+        "text": "VARCHAR",
+        "int": "BIGINT",
+        "float": "DOUBLE",
+        "money": "DECIMAL(18,4)",
+        "bool": "BOOLEAN",
+    }
 
     def fields(table: Table) -> dict[str, str]:
         own = {name: types[kind] for name, kind in table.columns.items()}

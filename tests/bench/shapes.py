@@ -9,9 +9,7 @@ from typing import Any
 
 Record = dict[str, Any]
 
-WORDS = [
-    "".join(random.Random(n).choices("etaoinshrdlucmfwyp", k=3 + n % 7)) for n in range(3000)
-]
+WORDS = ["".join(random.Random(n).choices("etaoinshrdlucmfwyp", k=3 + n % 7)) for n in range(3000)]
 CITIES = [word.title() for word in WORDS[:400]]
 
 

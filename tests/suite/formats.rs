@@ -188,7 +188,7 @@ fn no_kind_of_failure_changes_a_target() {
             "trap '' XFSZ; ulimit -f 48; exec {} {run} big.json",
             env!("CARGO_BIN_EXE_rowsmith")
         );
-        folder.write("big.json", records(20_000));
+        folder.write("big.json", records(20_000).replace("{\"no\":1", "{\"no\":-9876543211"));
         Ran::from(
             std::process::Command::new("sh")
                 .args(["-c", &full])

@@ -76,3 +76,31 @@ fn an_endless_stream_is_read_as_far_as_it_is_wanted() {
         200_000
     );
 }
+
+/// For `tests/bench/run library FILE`. It prints figures, and has no time limit to pass.
+#[test]
+#[ignore = "a benchmark"]
+fn library_benchmark() {
+    let file = std::env::var("ROWSMITH_LARGE_SAMPLE").unwrap();
+    let folder = crate::support::Folder::new();
+    folder.run(&format!("detect {} -o p.ron", shlex::try_quote(&file).unwrap())).ok();
+    let project = rowsmith::Project::load(folder.path("p.ron")).unwrap();
+    let timed = |name: &str, count: &dyn Fn(Reader) -> usize| {
+        let started = std::time::Instant::now();
+        let rows = count(
+            Reader::from_reader(std::fs::File::open(&file).unwrap()).project(project.clone()),
+        );
+        println!("{name}: {rows} rows in {:.2} s", started.elapsed().as_secs_f64());
+        rows
+    };
+    let in_batches = timed("batches", &|it| {
+        it.batches().unwrap().map(|batch| batch.unwrap().1.num_rows()).sum()
+    });
+    let one_by_one = timed("rows, every value read", &|it| {
+        it.rows()
+            .unwrap()
+            .map(|row| row.unwrap().values().for_each(|value| _ = std::hint::black_box(value)))
+            .count()
+    });
+    assert_eq!(in_batches, one_by_one);
+}

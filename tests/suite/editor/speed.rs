@@ -1,4 +1,4 @@
-//! Measures the editor. `tests/bench/run --editor FILE` runs this in a release build; it has no limits
+//! Measures the editor. `tests/bench/run editor FILE` runs this in a release build; it has no limits
 //! to pass, only figures to print.
 
 use std::time::{Duration, Instant};
@@ -21,7 +21,7 @@ fn timed(work: impl FnOnce()) -> Duration {
 
 #[test]
 #[ignore = "a benchmark"]
-fn benchmark() {
+fn editor_benchmark() {
     let word = |number: usize| {
         number.to_string().bytes().map(|digit| char::from(digit + 49)).collect::<String>()
     };
