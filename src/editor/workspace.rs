@@ -237,7 +237,7 @@ impl Workspace {
             let left = Panel::left("transactions")
                 .frame(side)
                 .default_size((size.x * 0.17).max(180.0))
-                .size_range(150.0..=(spare * 0.45).max(150.0));
+                .size_range(180.0..=(spare * 0.45).max(180.0));
             left.show(ui, |ui| panels.tree.ui(ui, cx));
             let right = Panel::right("sample")
                 .frame(side)

@@ -159,7 +159,7 @@ fn no_kind_of_failure_changes_a_target() {
             .map(|no| {
                 format!(
                     "{{\"no\":{},\"l\":[{{\"q\":{no}}}]}}\n",
-                    no.wrapping_mul(0x9e37_79b9) % 1_000_003
+                    fastrand::Rng::with_seed(no).u32(..)
                 )
             })
             .collect::<String>()
@@ -188,7 +188,7 @@ fn no_kind_of_failure_changes_a_target() {
             "trap '' XFSZ; ulimit -f 48; exec {} {run} big.json",
             env!("CARGO_BIN_EXE_rowsmith")
         );
-        folder.write("big.json", records(20_000).replace("{\"no\":1", "{\"no\":-9876543211"));
+        folder.write("big.json", records(20_000));
         Ran::from(
             std::process::Command::new("sh")
                 .args(["-c", &full])

@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use eframe::egui::{CollapsingHeader, Ui};
+use eframe::egui::{CollapsingHeader, Event, Ui};
 use foldhash::HashMap;
 
 use super::form;
@@ -12,7 +12,6 @@ use crate::project::{Auth, Http, Paging, Stepped};
 
 #[derive(Default)]
 pub struct WebForm {
-    curl_refusal: Option<String>,
     /// The text of each path as it was typed, by label, and what is wrong with it.
     paths: HashMap<String, (String, Option<String>)>,
     shown_refusal: Option<String>,
@@ -25,16 +24,18 @@ impl WebForm {
 
     pub fn ui(&mut self, ui: &mut Ui, http: &mut Http) {
         self.shown_refusal = None;
-        if form::text(ui, "URL", &mut http.url, "https://…, or paste a whole curl command")
-            .changed()
-            && http.url.trim_start().starts_with("curl ")
-        {
-            self.curl_refusal = curl::parse(&http.url).map(|parsed| *http = parsed).err();
+        let url = form::text(ui, "URL", &mut http.url, "https://…, or paste a whole curl command");
+        if http.url.trim_start().starts_with("curl ") {
+            // One that is typed must be whole first, or its headers would end up in the URL.
+            let is_pasted =
+                ui.input(|input| input.events.iter().any(|it| matches!(it, Event::Paste(_))));
+            if is_pasted || !url.has_focus() {
+                self.shown_refusal = curl::parse(&http.url).map(|parsed| *http = parsed).err();
+                self.shown_refusal.iter().for_each(|why| form::complaint(ui, why));
+            } else {
+                self.shown_refusal = Some("The curl command is not finished.".to_owned());
+            }
         }
-        self.curl_refusal
-            .iter()
-            .filter(|_| http.url.starts_with("curl"))
-            .for_each(|why| form::complaint(ui, why));
         form::optional(
             ui,
             "Method",

@@ -85,3 +85,13 @@ fn opening_a_project_sends_nothing_until_asked() {
     assert_eq!(server.requests().len(), 1);
     window.click("Load a sample").shows("m in row 1: 1");
 }
+
+#[test]
+fn a_typed_curl_command_is_read_once_it_is_whole() {
+    let server = Server::new(|_| ok("[{\"n\":1}]"));
+    let mut window = Window::detected("[{\"n\":0}]");
+    window.click("Source settings").click("Read from").click("A web service").click("URL");
+    window.write(&format!("curl {}", server.url)).write(" -H 'Authorization: Bearer t0ken-y'");
+    assert!(!window.press(Key::Tab).click("OK").saved().contains("t0ken-y"));
+    assert_eq!(server.requests()[0].header("authorization"), Some("Bearer t0ken-y"));
+}
