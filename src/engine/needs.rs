@@ -9,7 +9,7 @@ pub fn needs(placed: &[Placed]) -> Needs {
     let roots = placed.iter().filter(|it| it.parent.is_none()).count();
     for own in placed {
         let transaction = own.transaction;
-        needs.width = needs.width.max(transaction.fields.len());
+
         let absolute =
             paths(transaction).filter(|path| matches!(path.base, Base::Root | Base::Document));
         needs.absolute.extend(absolute.map(|path| path.steps));

@@ -38,6 +38,11 @@ pub fn feed(
     output.continue_counts(&mut counts);
     let (counts, written) = (&Mutex::new(counts), Mutex::new((totals, watch)));
     let shared = &written;
+    // Outputs pay for each column of each batch, so wide rows need larger chunks. A preview
+    // would only come later.
+    let widest = plan.tables.iter().map(|table| table.columns.len()).max().unwrap_or(0);
+    let growth = if purpose == Purpose::Run { (widest / 256).clamp(1, 32) } else { 1 };
+    let control = &control.clone().with_chunk_bytes(control.chunk_bytes * growth);
     for_each_chunk(Chunks::new(inputs, &plan.needs, control), control, || {
         let (mut evaluator, mut encoder) = (Evaluator::new(plan, purpose), output.encoder());
         move |chunk: &mut Chunk, turn: &Turn| {

@@ -15,8 +15,6 @@ pub struct Needs {
     /// The paths from the root that records read, wherever in the document their values are.
     pub absolute: Vec<Vec<Step>>,
     pub first_line: bool,
-    /// The most fields of any transaction.
-    pub width: usize,
 }
 
 pub struct Chunks<'a> {
@@ -51,8 +49,7 @@ impl<'a> Chunks<'a> {
             guide: Arc::new(needs.guide.clone()),
             guide_ahead: ahead.map(Arc::new),
             first_line: needs.first_line,
-            // Outputs pay for each column of each batch, so wide rows need larger chunks.
-            chunk_bytes: control.chunk_bytes * (needs.width / 256).clamp(1, 32),
+            chunk_bytes: control.chunk_bytes,
             opened: 0,
             current: None,
         }
