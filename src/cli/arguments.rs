@@ -233,7 +233,7 @@ pub struct RunOptions {
     /// What a JSON file's rows stand in
     #[arg(long, value_name = "KIND")]
     pub first_object: Option<Nesting>,
-    /// What a child's rows stand in, in JSON
+    /// What a child's rows stand in, in JSON; any kind but `named-object`
     #[arg(long, value_name = "KIND")]
     pub nested_object: Option<Nesting>,
     /// The key of a JSON file's named object

@@ -187,3 +187,25 @@ fn a_pattern_that_matches_nothing_is_named() {
         .ok()
         .says("`orders/qyt` matches nothing");
 }
+
+#[test]
+fn members_that_are_too_many_for_columns_are_not_silently_made_rows() {
+    let members: Vec<_> = (0..16_001).map(|at| format!("\"k{at}\":1")).collect();
+    let folder = Folder::with(format!("[{{\"id\":1,\"m\":{{{}}}}}]", members.join(",")));
+    folder.run("detect in.json --not-keyed m").exits(1).says("limit of 16,000");
+}
+
+#[test]
+fn yaml_and_templates_in_other_encodings_are_read_or_explained() {
+    let folder = Folder::with(r#"[{"n":1}]"#);
+    folder
+        .write("a.yaml", b"n: 1\nname: Zo\xeb\n")
+        .run("convert a.yaml --to -")
+        .exits(1)
+        .says("line 2")
+        .says("--encoding");
+    let wide: Vec<_> =
+        "\u{feff}{\"n\":\"text\"}".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let detected = folder.write("t.json", wide).run("detect in.json --template t.json").ok();
+    assert!(detected.out.contains("type: Text"), "{}", detected.out);
+}
