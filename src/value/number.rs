@@ -41,7 +41,7 @@ impl<'a> Number<'a> {
     /// Without the zeros at either end of its digits.
     #[inline(always)]
     fn trimmed(mut self) -> Number<'a> {
-        let [whole, fraction] = self.digits.map(|part| without_trailing_zeros(part));
+        let [whole, fraction] = self.digits.map(without_trailing_zeros);
         let whole = if fraction.is_empty() { whole } else { self.digits[0] };
         self.exponent += self.significant_digits() - (whole.len() + fraction.len()) as i64;
         let whole = without_leading_zeros(whole);

@@ -1,5 +1,7 @@
 //! The forms for source, reading, detection and output.
 
+use eframe::egui::Key;
+
 use super::Window;
 use crate::server::{Server, answer, ok};
 use crate::support::Folder;
