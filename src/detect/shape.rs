@@ -117,7 +117,7 @@ impl<'a> Proposer<'a> {
         transaction.repeats_parent = self.is_flat() && !top_level;
         let recurs = transaction.recurs.is_some();
         let linked = !self.is_flat();
-        let is_bare = top_level && transaction.fields.is_empty() && transaction.children.is_empty();
+        let is_bare = top_level && !transaction.has_columns();
         let wanted = [
             (Meta::Id, is_bare || (linked && (recurs || !transaction.children.is_empty()))),
             (Meta::Parent, linked && !top_level),

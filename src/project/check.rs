@@ -147,12 +147,7 @@ fn transaction_fault(placed: &[Placed], at: usize) -> Option<String> {
         {
             "`header: FirstRow` needs a path that ends in `[]`"
         }
-        _ if !transaction.repeats_parent
-            && transaction.fields.is_empty()
-            && !transaction.children.iter().any(|it| it.repeats_parent) =>
-        {
-            "it has no fields"
-        }
+        _ if !transaction.repeats_parent && !transaction.has_columns() => "it has no fields",
         _ if transaction.fields.len() > limits::FIELDS => {
             return Some(format!(
                 "{} fields are past the limit of {} in a transaction",

@@ -236,6 +236,12 @@ impl Transaction {
         Transaction { name: name.into(), path, ..Transaction::default() }
     }
 
+    /// Whether it has a field, itself or in a child that shares its table.
+    pub fn has_columns(&self) -> bool {
+        !self.fields.is_empty()
+            || self.children.iter().any(|it| it.repeats_parent && it.has_columns())
+    }
+
     pub fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.name == name)
     }

@@ -209,3 +209,11 @@ fn yaml_and_templates_in_other_encodings_are_read_or_explained() {
     let detected = folder.write("t.json", wide).run("detect in.json --template t.json").ok();
     assert!(detected.out.contains("type: Text"), "{}", detected.out);
 }
+
+#[test]
+fn a_flat_table_always_has_a_column() {
+    let json = r#"[{"l":[]},{"l":[{}]}]"#;
+    assert_eq!(crate::support::converted(json, "--arrays rows"), "in:\n_id\n1\n2\n");
+    let bare = r#"(name: "t", fields: [], children: [(name: "l", path: "l[]", repeats_parent: true, fields: [])])"#;
+    Folder::mapped(json, bare, "").run("run p.ron").exits(1).says("it has no fields");
+}
