@@ -49,7 +49,8 @@ fn refreshing_against_the_same_sample_proposes_nothing() {
             folder.read("in.json"),
             folder.read("p.ron")
         );
-        folder.run("run p.ron").ok();
+        let ran = folder.run("run p.ron");
+        assert_eq!(ran.code, 0, "seed {seed} {options}\n{}\n{}", folder.read("in.json"), ran.err);
     }
 }
 
