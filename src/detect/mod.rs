@@ -11,11 +11,13 @@ pub use entry::{Candidate, candidates, link_to_document};
 pub use shape::Proposer;
 
 use crate::error::{Error, Result};
-use crate::path::{Path, Pattern};
+use crate::limits;
+use crate::path::{Path, Pattern, Step};
 use crate::pipeline::Control;
 use crate::profile::Profile;
-use crate::project::{Project, Transaction};
+use crate::project::{Placed, Project, Transaction};
 use crate::source::Inputs;
+use crate::words::grouped;
 
 /// Reads all of `inputs` and gives `settings` the transactions that they need.
 pub fn detect(inputs: &Inputs, settings: &Project, control: &Control) -> Result<Project> {
@@ -40,11 +42,11 @@ pub fn propose(profile: &Profile, settings: &Project, stem: &str) -> Result<Proj
     if let Some(text) = &settings.detection.template {
         template::apply(&mut project, text)?;
     }
-    let is_overruled = |own: &crate::project::Placed| matches!(own.steps.split_last(), Some((crate::path::Step::Members, object)) if settings.detection.not_keyed.iter().any(|it| it.names(object)));
-    if let Some(own) = project.placed().iter().find(|own| is_overruled(own)) {
+    if let Some(own) = project.placed().iter().find(|own| overrules_not_keyed(own, settings)) {
         return Err(Error::new(format!(
-            "the members in `{}` cannot be columns: they are past the limit of 16,000 fields",
-            own.transaction.path
+            "the members in `{}` cannot be columns: they are past the limit of {} fields",
+            own.transaction.path,
+            grouped(limits::FIELDS as u64)
         )));
     }
     match project.problems().first() {
@@ -53,6 +55,12 @@ pub fn propose(profile: &Profile, settings: &Project, stem: &str) -> Result<Proj
         )),
         None => Ok(project),
     }
+}
+
+/// A profile pools an object's members once they pass the limit, whatever the user asked for.
+fn overrules_not_keyed(own: &Placed, settings: &Project) -> bool {
+    let Some((Step::Members, object)) = own.steps.split_last() else { return false };
+    settings.detection.not_keyed.iter().any(|pattern| pattern.names(object))
 }
 
 /// Adds a transaction for the list at `path`, with the fields that its items have in the sample.

@@ -59,7 +59,7 @@ impl Evaluator<'_> {
             self.apply_header(at, header, item)?;
         }
         self.tries[at].locate(&mut self.tape, item);
-        self.fill(chunk, at, start + transaction.columns.start, hit.index)?;
+        self.fill(chunk, at, start + transaction.columns.start)?;
         if !transaction.hoists.is_empty() {
             self.check_hoists(at)?;
         }
@@ -150,12 +150,12 @@ impl Evaluator<'_> {
     }
 
     #[inline]
-    fn fill(&mut self, chunk: &Chunk, at: usize, start: usize, index: u32) -> Outcome<()> {
+    fn fill(&mut self, chunk: &Chunk, at: usize, start: usize) -> Outcome<()> {
         let transaction = &self.plan.transactions[at];
         let mut field = 0;
         loop {
             if self.purpose == Purpose::Run {
-                field += self.fill_quickly(at, start, field, index);
+                field += self.fill_quickly(at, start, field);
             }
             if field == transaction.fields.len() {
                 return Ok(());
@@ -173,7 +173,7 @@ impl Evaluator<'_> {
 
     /// Fills cells from field `first` on, for as long as values fit as they stand. Gives how many.
     #[inline(always)]
-    fn fill_quickly(&mut self, at: usize, start: usize, first: usize, index: u32) -> usize {
+    fn fill_quickly(&mut self, at: usize, start: usize, first: usize) -> usize {
         let Compiled { quick, fields, table, first_field, .. } = &self.plan.transactions[at];
         let quick = &quick[first..];
         let cells = &mut self.batch.tables[*table].cells[start + first..][..quick.len()];
@@ -202,8 +202,8 @@ impl Evaluator<'_> {
                 match quick {
                     Quick::Id => counter(frame.link.id),
                     Quick::Parent => counter(frame.link.parent),
-                    Quick::Index if (1..10).contains(&index) => {
-                        Span { start: self.numerals + index, len: 1 }
+                    Quick::Index if (1..10).contains(&frame.hit.index) => {
+                        Span { start: self.numerals + frame.hit.index, len: 1 }
                     }
                     _ => return field,
                 }

@@ -77,36 +77,15 @@ fn matching_attachments_are_read_and_only_their_messages_deleted() {
         r#"from: "*@shop.example", subject: "relevé", attachment: "orders", delete: true"#,
     );
     let subject = "=?UTF-8?Q?Relev=C3=A9_1?=";
-    account.deliver(
-        "",
-        1,
-        "",
-        &with_attachment("bot@shop.example", subject, "Orders.json", "{\"n\":1,\"new\":1}"),
-    );
-    account.deliver(
-        "",
-        2,
-        "",
-        &with_attachment("bot@shop.example.invalid", subject, "orders.json", "{\"n\":2}"),
-    );
-    account.deliver(
-        "",
-        3,
-        "",
-        &with_attachment("bot@shop.example", "Other", "orders.json", "{\"n\":3}"),
-    );
-    account.deliver(
-        "",
-        4,
-        "",
-        &with_attachment("bot@shop.example", subject, "stock.json", "{\"n\":4}"),
-    );
-    account.deliver(
-        "",
-        5,
-        "T",
-        &with_attachment("bot@shop.example", subject, "orders.json", "{\"n\":5}"),
-    );
+    for (number, flags, from, subject, file, json) in [
+        (1, "", "bot@shop.example", subject, "Orders.json", r#"{"n":1,"new":1}"#),
+        (2, "", "bot@shop.example.invalid", subject, "orders.json", r#"{"n":2}"#),
+        (3, "", "bot@shop.example", "Other", "orders.json", r#"{"n":3}"#),
+        (4, "", "bot@shop.example", subject, "stock.json", r#"{"n":4}"#),
+        (5, "T", "bot@shop.example", subject, "orders.json", r#"{"n":5}"#),
+    ] {
+        account.deliver("", number, flags, &with_attachment(from, subject, file, json));
+    }
     let before = account.messages();
     account.run("run p.ron", "letmein").exits(1).says("deletes its mail");
     account.run("run p.ron --to out/{run}", "letmein").exits(3);
