@@ -4,6 +4,7 @@ mod support;
 
 mod awkward;
 mod changes;
+mod connections;
 mod databases;
 #[cfg(unix)]
 mod docs;
