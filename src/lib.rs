@@ -25,6 +25,7 @@ mod sync;
 mod words;
 
 mod disk;
+mod template;
 mod tls;
 
 mod path;

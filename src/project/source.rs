@@ -1,11 +1,14 @@
 //! Where the documents come from.
 
 use std::fmt;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Http, Project, is_default};
+use crate::error::Result;
 use crate::secrets::{ShownUrl, referenced_url};
+use crate::template::{self, Variables};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -74,6 +77,32 @@ impl Source {
         }
     }
 
+    /// The source with its paths and mail settings expanded. Requests are left as they are, since
+    /// each page has values of its own. Relative paths start at `folder`.
+    pub fn expanded(&self, folder: &Path, variables: &Variables) -> Result<Source> {
+        let mut source = self.clone();
+        for path in source.paths_mut() {
+            // As with globs, a file that has this very name is what was meant.
+            if is_url(path) || folder.join(&*path).exists() {
+                continue;
+            }
+            *path = template::expand_place(path, variables)?;
+            if is_url(path) {
+                // It now becomes a request, which must find no placeholder in what was put in.
+                *path = path.replace('{', "%7B").replace('}', "%7D");
+            }
+        }
+        if let Source::Email(email) = &mut source {
+            let Email { host, user, password, mailbox, from, subject, attachment, .. } =
+                &mut **email;
+            let optional = [mailbox, from, subject, attachment].into_iter().flatten();
+            for text in [host, user, password].into_iter().chain(optional) {
+                *text = template::expand(text, variables)?;
+            }
+        }
+        Ok(source)
+    }
+
     /// The file paths in it, which are relative to the project's folder.
     pub fn paths_mut(&mut self) -> Vec<&mut String> {
         match self {
@@ -102,7 +131,9 @@ impl Project {
     pub(crate) fn reads_only_files(&self) -> bool {
         // A path such as `\\server\share` makes Windows send the user's credentials there.
         let is_local = |path: &String| {
-            path != "-" && !is_url(path) && !path.starts_with("\\\\") && !path.starts_with("//")
+            let is_share = path.starts_with("\\\\") || path.starts_with("//");
+            // An environment variable could make it any of these.
+            path != "-" && !is_url(path) && !is_share && !path.contains("${")
         };
         self.reading.preprocessor.is_none()
             && self.source.as_ref().is_none_or(

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::is_default;
 use crate::path::Path;
+use crate::template;
 
 /// The URL, query, headers and body may hold `{name}` for a variable and `${NAME}` for a secret.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -135,10 +136,7 @@ impl Paging {
 impl Http {
     /// Whether some part of the first request has `{name}` in it.
     pub fn uses(&self, name: &str) -> bool {
-        let values = self.query.iter().chain(&self.headers).map(|(_, value)| value);
-        values
-            .chain([&self.url])
-            .chain(&self.body)
-            .any(|text| text.contains(&format!("{{{name}}}")))
+        let pairs = self.query.iter().chain(&self.headers).flat_map(|(name, value)| [name, value]);
+        pairs.chain([&self.url]).chain(&self.body).any(|text| template::mentions(text, name))
     }
 }

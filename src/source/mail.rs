@@ -62,11 +62,7 @@ impl Connection {
     /// Opens the mailbox read-only unless `writes`, and gives its state.
     fn open(email: &Email, writes: bool) -> Result<(Connection, async_imap::types::Mailbox)> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let (user, password) = (
-            secrets::expand(&email.user, str::to_owned)?,
-            secrets::expand(&email.password, str::to_owned)?,
-        );
-        secrets::hide(&password);
+        secrets::hide(&email.password);
         let connector = TlsConnector::from(Arc::new(tls::client(Trust::System)?));
         let (session, mailbox) = wait(&runtime, email, async {
             let mut stream = TcpStream::connect((
@@ -86,7 +82,7 @@ impl Connection {
                 client.read_response().await?;
             }
             let mut session = client
-                .login(user, password)
+                .login(&email.user, &email.password)
                 .await
                 .map_err(|(error, _)| format!("it refused the login ({error})"))?;
             // A plain EXPUNGE would also remove what somebody else has marked as deleted.
@@ -138,6 +134,7 @@ impl Connection {
 }
 
 impl Mailbox {
+    /// `email` has no placeholders left.
     pub fn open(email: &Email) -> Result<Mailbox> {
         let (mut connection, mailbox) = Connection::open(email, false)?;
         let (mut waiting, validity) = (Vec::new(), mailbox.uid_validity);

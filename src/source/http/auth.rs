@@ -11,16 +11,13 @@ use crate::error::{Error, Result};
 use crate::project::Auth;
 use crate::secrets::{self, percent_decoded};
 use crate::sync::lock;
+use crate::template::{expand, expand_strictly, expand_url};
 
 pub type Headers = Vec<(String, String)>;
 
 pub struct Token {
     value: String,
     renew_at: Option<Instant>,
-}
-
-fn secret(text: &str) -> Result<String> {
-    secrets::expand(text, str::to_owned).inspect(|value| secrets::hide(value))
 }
 
 fn authorization(value: String) -> Headers {
@@ -34,6 +31,14 @@ pub fn basic(user: &str, password: &str) -> Headers {
 }
 
 impl Client {
+    fn text(&self, template: &str) -> Result<String> {
+        expand(template, &self.variables)
+    }
+
+    fn secret(&self, template: &str) -> Result<String> {
+        self.text(template).inspect(|value| secrets::hide(value))
+    }
+
     /// Adds the credentials, to the request's query or as the headers that it gives.
     pub(super) fn authenticate(&self, request: &mut Request) -> Result<Headers> {
         Ok(match &self.http.auth {
@@ -46,13 +51,13 @@ impl Client {
                 &percent_decoded(self.home.username()),
                 &percent_decoded(self.home.password().unwrap_or_default()),
             ),
-            Auth::Basic { user, password } => {
-                basic(&secrets::expand(user, str::to_owned)?, &secret(password)?)
+            Auth::Basic { user, password } => basic(&self.text(user)?, &self.secret(password)?),
+            Auth::Bearer { token } => authorization(format!("Bearer {}", self.secret(token)?)),
+            Auth::ApiKey { name, key, in_query: false } => {
+                vec![(self.text(name)?, self.secret(key)?)]
             }
-            Auth::Bearer { token } => authorization(format!("Bearer {}", secret(token)?)),
-            Auth::ApiKey { name, key, in_query: false } => vec![(name.clone(), secret(key)?)],
             Auth::ApiKey { name, key, in_query: true } => {
-                request.set_parameter(name, &secret(key)?);
+                request.set_parameter(&self.text(name)?, &self.secret(key)?);
                 Vec::new()
             }
             Auth::OAuth2 { .. } => {
@@ -75,18 +80,22 @@ impl Client {
         else {
             return Err(Error::new("the source has no OAuth2 settings"));
         };
-        let (id, password) = (secrets::expand(client_id, str::to_owned)?, secret(client_secret)?);
+        let (id, password) = (self.text(client_id)?, self.secret(client_secret)?);
         let mut form = form_urlencoded::Serializer::new(String::new());
-        form.append_pair("grant_type", "client_credentials")
-            .extend_pairs(scope.iter().map(|scope| ("scope", scope)));
+        form.append_pair("grant_type", "client_credentials");
+        if let Some(scope) = scope {
+            form.append_pair("scope", &expand_strictly(scope, &self.variables)?);
+        }
         // Section 2.3.1: both are form-encoded before they go into Basic.
         let encoded =
             |text: &str| form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>();
         let headers = if *in_body { Vec::new() } else { basic(&encoded(&id), &encoded(&password)) };
-        in_body.then(|| form.append_pair("client_id", &id).append_pair("client_secret", &password));
+        if *in_body {
+            form.append_pair("client_id", &id).append_pair("client_secret", &password);
+        }
         let request = Request {
             method: "POST".to_owned(),
-            url: parse_url(&secrets::expand_url(token_url)?, None)?,
+            url: parse_url(&expand_url(token_url, &self.variables)?, None)?,
             body: Some(form.finish()),
             is_own: true,
         };

@@ -6,17 +6,18 @@ use std::time::{Duration, Instant};
 
 use ureq::http::{self, HeaderMap, Response};
 use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, Body};
+use ureq::{Agent, Body, Proxy};
 use url::Url;
 
 use super::Check;
 use super::auth::{Headers, Token};
-use super::request::{Request, Variables, fill, is_json, parse_url, required};
+use super::request::{Request, Variables, is_json, parse_url};
 use crate::error::{Context, Error, Result};
 use crate::project::{Http, Reading};
-use crate::secrets::{self, ShownUrl, is_secret, scrubbed};
+use crate::secrets::{ShownUrl, is_secret, scrubbed};
 use crate::source::{Input, Store};
 use crate::sync::lock;
+use crate::template::{expand, expand_strictly, expand_url};
 use crate::words::shortened;
 
 const USUAL_TIMEOUT_SECONDS: u32 = 60;
@@ -84,17 +85,9 @@ impl Client {
             .root_certs(RootCerts::PlatformVerifier)
             .unversioned_rustls_crypto_provider(crate::tls::provider())
             .build();
-        let proxy = http
-            .proxy
-            .as_ref()
-            .map(|url| {
-                ureq::Proxy::new(&secrets::expand_url(url)?)
-                    .context(|| format!("bad proxy {}", ShownUrl(url)))
-            })
-            .transpose()?;
         let config = Agent::config_builder()
             .tls_config(tls)
-            .proxy(proxy.or_else(ureq::Proxy::try_from_env))
+            .proxy(proxy(http, &variables)?)
             .user_agent(concat!("rowsmith/", env!("CARGO_PKG_VERSION")))
             .accept("application/json, */*;q=0.5")
             .allow_non_standard_methods(true)
@@ -200,10 +193,7 @@ impl Client {
             let (mut sent, mut headers) = (request.clone(), Vec::new());
             if is_home {
                 for (name, value) in &self.http.headers {
-                    headers.push((
-                        name.clone(),
-                        fill(value, str::to_owned, |name| required(variables, name))?,
-                    ));
+                    headers.push((expand(name, variables)?, expand_strictly(value, variables)?));
                 }
                 headers.extend(self.authenticate(&mut sent)?);
             } else if sent.url.origin() != trusted
@@ -371,6 +361,24 @@ impl Client {
     pub fn is_logged(&self) -> bool {
         self.log.is_some()
     }
+}
+
+/// The project's proxy, or else the environment's.
+fn proxy(http: &Http, variables: &Variables) -> Result<Option<Proxy>> {
+    if let Some(url) = &http.proxy {
+        let proxy = Proxy::new(&expand_url(url, variables)?);
+        return proxy.map(Some).context(|| format!("bad proxy {}", ShownUrl(url)));
+    }
+    // The library takes the first that it understands, and with none it connects directly.
+    let names =
+        ["ALL_PROXY", "all_proxy", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"];
+    let first_set = names.into_iter().find_map(|name| {
+        Some((name, std::env::var(name).ok().filter(|url| !url.trim().is_empty())?))
+    });
+    if let Some((name, url)) = first_set {
+        Proxy::new(&url).context(|| format!("bad proxy in the environment variable {name}"))?;
+    }
+    Ok(Proxy::try_from_env())
 }
 
 fn line(request: &Request) -> String {

@@ -42,7 +42,7 @@ impl Web {
         let own = http
             .variables
             .iter()
-            .map(|(name, value)| Ok((name.clone(), crate::secrets::expand(value, str::to_owned)?)));
+            .map(|(name, value)| Ok((name.clone(), crate::template::expand(value, &[])?)));
         let client = Client::new(
             http,
             own.chain(variables.iter().cloned().map(Ok)).collect::<Result<_>>()?,

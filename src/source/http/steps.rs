@@ -7,13 +7,14 @@ use std::sync::{Arc, Mutex};
 
 use super::client::Client;
 use super::pages::Pages;
-use super::request::{Request, fill_url, parse_url, variable};
+use super::request::{Request, parse_url};
 use crate::error::{Error, Result};
 use crate::json::{Selector, Tape};
 use crate::path::Path;
 use crate::project::{Paging, Stepped};
 use crate::source::Input;
 use crate::sync::{self, lock};
+use crate::template::{fill_url, variable};
 use crate::value::{Kind, as_text};
 use crate::words::quoted;
 

@@ -1,0 +1,154 @@
+//! Expands settings: `${NAME}` is an environment variable, and `{name}` a variable of the run.
+//!
+//! Both are replaced in one pass, so nothing that was put in is ever taken for a placeholder.
+
+use crate::error::{Error, Result};
+use crate::secrets::{self, percent_encoded};
+
+/// Names and values. Of two with one name, the later counts.
+pub type Variables = [(String, String)];
+
+/// Expands plain text. Braces around anything but a variable's name stay as they are.
+pub fn expand(template: &str, variables: &Variables) -> Result<String> {
+    fill(template, str::to_owned, |name| Ok(variable(variables, name)))
+}
+
+/// Like `expand`, but a `{name}` without a value is an error.
+pub fn expand_strictly(template: &str, variables: &Variables) -> Result<String> {
+    fill(template, str::to_owned, |name| required(variables, name))
+}
+
+/// Like `expand_strictly`, for a URL; see `fill_url`.
+pub fn expand_url(template: &str, variables: &Variables) -> Result<String> {
+    fill_url(template, |name| required(variables, name))
+}
+
+/// Like `expand`, for what may be a file path or a URL. Only in a URL are the values encoded.
+pub fn expand_place(template: &str, variables: &Variables) -> Result<String> {
+    let plain = expand(template, variables)?;
+    if plain.contains("://") {
+        return fill_url(template, |name| Ok(variable(variables, name)));
+    }
+    Ok(plain)
+}
+
+/// Whether `template` has `{name}` in it, as opposed to `${name}`.
+pub fn mentions(template: &str, name: &str) -> bool {
+    template.match_indices(&format!("{{{name}}}")).any(|(at, _)| !template[..at].ends_with('$'))
+}
+
+pub fn variable(variables: &Variables, name: &str) -> Option<String> {
+    variables.iter().rfind(|(known, _)| known == name).map(|(_, value)| value.clone())
+}
+
+/// The value of a variable that must have one. Braces around anything but a name are just text.
+fn required(variables: &Variables, name: &str) -> Result<Option<String>> {
+    let value = variable(variables, name);
+    if value.is_none() && is_name(name) {
+        return Err(Error::usage(format!("`{{{name}}}` has no value"))
+            .with_help(format!("pass `--var {name}=VALUE`")));
+    }
+    Ok(value)
+}
+
+fn is_name(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || c == '_')
+}
+
+/// Replaces `${NAME}` by its value, and `{name}` by what `value` gives, unless that is `None`.
+/// Whatever is put in goes through `encode`.
+pub fn fill(
+    template: &str,
+    encode: fn(&str) -> String,
+    mut value: impl FnMut(&str) -> Result<Option<String>>,
+) -> Result<String> {
+    let mut filled = String::new();
+    let mut rest = template;
+    while let Some(close) = rest.find('}') {
+        let (piece, after) = rest.split_at(close + 1);
+        rest = after;
+        let Some((before, name)) = piece[..close].rsplit_once('{') else {
+            filled += piece;
+            continue;
+        };
+        let (before, found) = match before.strip_suffix('$') {
+            Some(before) if is_name(name) => (before, Some(secrets::value_of(name)?)),
+            // An environment variable may have an odd name, but a password may have `${` in it.
+            Some(before) => (before, secrets::value_of(name).ok()),
+            None => (before, value(name)?),
+        };
+        match found {
+            Some(found) => {
+                filled += before;
+                filled += &encode(&found);
+            }
+            None => filled += piece,
+        }
+    }
+    Ok(filled + rest)
+}
+
+/// Like `fill`, for a URL. A placeholder at its very start is a URL itself; any other is one
+/// part of it, and is percent-encoded.
+pub fn fill_url(
+    template: &str,
+    mut value: impl FnMut(&str) -> Result<Option<String>>,
+) -> Result<String> {
+    let starts_with_placeholder = template.starts_with('{') || template.starts_with("${");
+    let (start, rest) = match template.find('}') {
+        Some(close) if starts_with_placeholder => template.split_at(close + 1),
+        _ => ("", template),
+    };
+    let start = fill(start, str::to_owned, &mut value)?;
+    let part = |name: &str| match value(name)? {
+        // URLs resolve these even when they are percent-encoded.
+        Some(dots) if dots == "." || dots == ".." => {
+            Err(Error::new(format!("the value `{dots}` of `{{{name}}}` cannot be put into a URL")))
+        }
+        found => Ok(found),
+    };
+    Ok(start + &fill(rest, percent_encoded, part)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn variables() -> Vec<(String, String)> {
+        [("a", "old"), ("a", "x/y"), ("sly", "{a}${PATH}"), ("base", "https://h/v1"), ("up", "..")]
+            .map(|(name, value)| (name.to_owned(), value.to_owned()))
+            .into()
+    }
+
+    #[test]
+    fn places_are_expanded_once_and_encoded_only_in_urls() {
+        for (template, expected) in [
+            ("in/{a}.json", "in/x/y.json"),
+            ("${CARGO_PKG_NAME}-{a}", "rowsmith-x/y"),
+            ("{sly}", "{a}${PATH}"),
+            ("{unknown} {{a}} } { ${not a name}", "{unknown} {x/y} } { ${not a name}"),
+            ("https://h/{a}?n=${CARGO_PKG_NAME}", "https://h/x%2Fy?n=rowsmith"),
+            ("{base}/{a}", "https://h/v1/x%2Fy"),
+        ] {
+            assert_eq!(expand_place(template, &variables()).unwrap(), expected);
+        }
+    }
+
+    #[test]
+    fn what_cannot_be_expanded_is_named() {
+        for (template, words) in [
+            ("https://h/{unknown}", "--var unknown=VALUE"),
+            ("https://h/${ROWSMITH_NEVER_SET}", "ROWSMITH_NEVER_SET is not set"),
+            ("https://h/{up}/x", "cannot be put into a URL"),
+        ] {
+            let error = expand_url(template, &variables()).unwrap_err().to_string();
+            assert!(error.contains(words), "{error}");
+        }
+    }
+
+    #[test]
+    fn an_environment_variable_is_no_mention() {
+        assert!(mentions("${run}/{run}", "run"));
+        assert!(!mentions("${run}/run", "run"));
+    }
+}
