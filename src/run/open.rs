@@ -44,7 +44,8 @@ impl Opening {
 pub fn open(project: &Project, opening: &Opening, control: &Control) -> Result<Inputs> {
     let named = (!opening.inputs.is_empty()).then(|| Source::named(&opening.inputs));
     let folder = if named.is_some() { Path::new("") } else { &project.folder };
-    match named.as_ref().or(project.source.as_ref()) {
+    let source = named.as_ref().or(project.source.as_ref());
+    match &source.map(|source| source.expanded(folder, &opening.variables)).transpose()? {
         None => {
             Err(Error::usage("the project has no source")
                 .with_help("name an input after the project"))
