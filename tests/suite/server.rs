@@ -1,7 +1,7 @@
 //! An HTTP server on loopback that answers with exactly the bytes that a test gives.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
+use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
 use rustls::pki_types::PrivateKeyDer;
@@ -60,9 +60,22 @@ pub struct Server {
 
 type Handler = Arc<dyn Fn(&Request) -> Vec<u8> + Send + Sync>;
 
+/// What happens on a connection before the request comes.
+#[derive(Clone)]
+enum Greeting {
+    None,
+    Tls(Arc<rustls::ServerConfig>),
+    Socks,
+}
+
 impl Server {
     pub fn new(handler: impl Fn(&Request) -> Vec<u8> + Send + Sync + 'static) -> Server {
-        Server::start(Arc::new(handler), None)
+        Server::start(Arc::new(handler), Greeting::None)
+    }
+
+    /// A SOCKS5 proxy that answers every request itself, wherever it was meant to go.
+    pub fn with_socks(handler: impl Fn(&Request) -> Vec<u8> + Send + Sync + 'static) -> Server {
+        Server::start(Arc::new(handler), Greeting::Socks)
     }
 
     /// Also gives the certificate to trust.
@@ -79,23 +92,24 @@ impl Server {
         .with_no_client_auth()
         .with_single_cert(vec![own.cert.der().clone()], key)
         .unwrap();
-        (Server::start(Arc::new(handler), Some(Arc::new(config))), own.cert.pem())
+        (Server::start(Arc::new(handler), Greeting::Tls(Arc::new(config))), own.cert.pem())
     }
 
-    fn start(handler: Handler, tls: Option<Arc<rustls::ServerConfig>>) -> Server {
+    fn start(handler: Handler, greeting: Greeting) -> Server {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!(
-            "{}://{}",
-            if tls.is_some() { "https" } else { "http" },
-            listener.local_addr().unwrap()
-        );
+        let scheme = match greeting {
+            Greeting::None => "http",
+            Greeting::Tls(_) => "https",
+            Greeting::Socks => "socks5",
+        };
+        let url = format!("{scheme}://{}", listener.local_addr().unwrap());
         let requests = Arc::new(Mutex::new(Vec::new()));
         let seen = requests.clone();
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
-                let (handler, seen, tls) = (handler.clone(), seen.clone(), tls.clone());
-                std::thread::spawn(move || match tls {
-                    Some(tls) => serve(
+                let (handler, seen, greeting) = (handler.clone(), seen.clone(), greeting.clone());
+                std::thread::spawn(move || match greeting {
+                    Greeting::Tls(tls) => serve(
                         rustls::StreamOwned::new(
                             rustls::ServerConnection::new(tls).unwrap(),
                             stream,
@@ -103,7 +117,8 @@ impl Server {
                         &handler,
                         &seen,
                     ),
-                    None => serve(stream, &handler, &seen),
+                    Greeting::Socks => serve(accept_socks(stream)?, &handler, &seen),
+                    Greeting::None => serve(stream, &handler, &seen),
                 });
             }
         });
@@ -113,6 +128,15 @@ impl Server {
     pub fn requests(&self) -> Vec<Request> {
         self.requests.lock().unwrap().clone()
     }
+}
+
+/// RFC 1928, without authentication and for an IPv4 address.
+fn accept_socks(mut stream: TcpStream) -> Option<TcpStream> {
+    stream.read_exact(&mut [0; 3]).ok()?;
+    stream.write_all(&[5, 0]).ok()?;
+    stream.read_exact(&mut [0; 10]).ok()?;
+    stream.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]).ok()?;
+    Some(stream)
 }
 
 fn serve(stream: impl Read + Write, handler: &Handler, seen: &Mutex<Vec<Request>>) -> Option<()> {

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use crate::support::Folder;
+use crate::support::{Folder, Ran};
 
 fn gzip(text: &str) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
@@ -125,4 +125,20 @@ fn documents_come_from_a_field_of_another_project() {
         r#""q.ron", transaction: "t", field: "n""#,
     );
     folder.run("run sub/q.ron --to -").exits(1).says("reads itself");
+}
+
+#[test]
+fn paths_take_variables_unless_a_file_has_that_very_name() {
+    let folder = Folder::detected("{\"n\":1}");
+    folder
+        .replace("p.ron", "\"in.json\"]", "\"${INBOX}/{day}*.json\"], move_to: \"done/{day}\"")
+        .write("in/mon.json", "{\"n\":2}")
+        .write("in/tue.json", "{\"n\":3}");
+    folder.run("run p.ron --to out/{run}").exits(1).says("INBOX is not set");
+    let mut command = folder.command("run p.ron --to out/{run} --var day=tue");
+    Ran::from(command.env("INBOX", "in").output().unwrap()).ok();
+    assert_eq!(folder.names("in"), ["mon.json"]);
+    assert_eq!(folder.names("done/tue"), ["tue.json"]);
+    folder.write("${INBOX}.json", "{\"n\":4}");
+    assert_eq!(folder.run("convert '${INBOX}.json' --to -").ok().out, "n\n4\n");
 }

@@ -1,5 +1,7 @@
 //! Web services, against servers on loopback.
 
+mod settings;
+
 use std::io::Write;
 use std::time::Instant;
 
