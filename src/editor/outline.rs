@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 
 use super::record::Node;
-use crate::path::{End, Filter, Literal, Step};
-use crate::project::{Project, steps_from_root};
-use crate::value::{Kind, Type};
+use crate::path::{Base, End, Filter, Literal, Step};
+use crate::project::{Placed, Project, steps_from_root};
+use crate::value::{Kind, Number, Type};
 
 #[derive(Clone, Debug)]
 pub struct Line {
@@ -22,9 +22,20 @@ pub struct Line {
     pub field: Option<(usize, usize)>,
     /// The transaction that it is an item of.
     pub item_of: Option<usize>,
+    /// Every transaction whose rows can start a path here.
+    pub anchors: Vec<Anchor>,
+    /// Its key is data: a transaction takes it as one of the members of a `{}`.
+    pub is_member: bool,
     pub is_hoisted: bool,
     /// It has a cell, or something in it has.
     pub is_mapped: bool,
+}
+
+/// An item that a transaction's fields can be read from: its own, or one that its path passes.
+#[derive(Clone, Copy, Debug)]
+pub struct Anchor {
+    pub transaction: usize,
+    pub base: Base,
 }
 
 #[derive(Clone, Copy)]
@@ -34,7 +45,7 @@ enum Goal {
         field: usize,
         is_whole: bool,
     },
-    Item(usize),
+    Item(Anchor),
     Hoist,
     /// It is read, but not by one field: a row under a header, or what a filter compares.
     Cell,
@@ -53,7 +64,7 @@ pub fn lines(root: &Node, project: &Project) -> Vec<Line> {
     let placed = project.placed();
     let mut paths = Vec::new();
     for (transaction, own) in placed.iter().enumerate() {
-        let mut own_paths = vec![(own.steps.clone(), Goal::Item(transaction))];
+        let mut own_paths = anchors(&placed, transaction);
         for (field, it) in own.transaction.fields.iter().enumerate() {
             let goal = Goal::Field {
                 transaction,
@@ -108,6 +119,23 @@ pub fn lines(root: &Node, project: &Project) -> Vec<Line> {
     lines
 }
 
+/// The steps from the root to the transaction's items, and to each outer item on its own path.
+fn anchors(placed: &[Placed], transaction: usize) -> Vec<(Vec<Step>, Goal)> {
+    let own = &placed[transaction];
+    let goal = |base| Goal::Item(Anchor { transaction, base });
+    let mut anchors = vec![(own.steps.clone(), goal(Base::Item))];
+    let inherited = own.parent.map_or(0, |parent| placed[parent].steps.len());
+    let lists =
+        (inherited..own.steps.len().saturating_sub(1)).filter(|at| own.steps[*at].is_list());
+    for (number, at) in (1..).zip(lists) {
+        // One position is the same item for every row, so a path from further out reaches it too.
+        if !matches!(own.steps[at], Step::Position(_)) {
+            anchors.push((own.steps[..=at].to_vec(), goal(Base::Via(number))));
+        }
+    }
+    anchors
+}
+
 fn add(
     node: &Node,
     mut ways: Vec<Way>,
@@ -129,6 +157,8 @@ fn add(
         leads_to_record: *leads_to_record,
         field: None,
         item_of: None,
+        anchors: Vec::new(),
+        is_member: false,
         is_hoisted: false,
         is_mapped: false,
     };
@@ -143,7 +173,12 @@ fn add(
                     (line.field, is_covered) = (Some((transaction, field)), true)
                 }
                 Goal::Field { .. } => {}
-                Goal::Item(transaction) => line.item_of = Some(transaction),
+                Goal::Item(anchor) => {
+                    if anchor.base == Base::Item {
+                        line.item_of = Some(anchor.transaction);
+                    }
+                    line.anchors.push(anchor);
+                }
                 Goal::Hoist => line.is_hoisted = true,
                 Goal::Cell => is_covered = true,
             }
@@ -164,6 +199,8 @@ fn add(
     }
     lines.push(line);
     let mut is_mapped = is_covered;
+    let has_members =
+        others.iter().any(|way| way.steps[0] == Step::Members && matches!(way.goal, Goal::Item(_)));
     for child in &node.children {
         let position = if let Step::Position(position) = child.step { position } else { 0 };
         let mut inner =
@@ -181,6 +218,7 @@ fn add(
         }
         let first = lines.len();
         add(child, inner, Some(at), is_covered, lines);
+        lines[first].is_member = has_members;
         is_mapped |= lines[first].is_mapped;
     }
     (lines[at].end, lines[at].is_mapped) = (lines.len(), is_mapped);
@@ -200,7 +238,11 @@ fn equals(filter: &Filter, item: &Node) -> bool {
         .iter()
         .try_fold(item, |node, step| node.children.iter().find(|child| child.step == *step));
     match (&filter.literal, found.filter(|node| node.kind != Kind::Null)) {
-        (Literal::Text(text) | Literal::Number(text), Some(node)) => node.text == *text,
+        (_, Some(node)) if node.kind.is_container() => false,
+        (Literal::Text(text), Some(node)) => node.text == *text,
+        (Literal::Number(number), Some(node)) => {
+            Number::parse(node.text.as_bytes()) == Number::parse(number.as_bytes())
+        }
         (literal, found) => *literal == Literal::Null && found.is_none(),
     }
 }

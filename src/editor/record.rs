@@ -36,6 +36,39 @@ pub fn load(
     number: u64,
     control: &Control,
 ) -> Result<Option<Node>> {
+    let mut document = read_document(project, inputs, number, control)?;
+    if let Some(root) = &mut document {
+        keep_own_outer_items(root, &project.transactions[0].steps(true));
+    }
+    Ok(document)
+}
+
+/// Of each list that `steps` pass on the way to the record, keeps the item that holds it. The
+/// values of the other items belong to other rows.
+fn keep_own_outer_items(node: &mut Node, steps: &[Step]) {
+    let Some((step, rest)) = steps.split_first().filter(|_| node.leads_to_record) else { return };
+    if !step.is_list() && step.as_key().is_none() {
+        // A choice of paths or `json()` need not be one level of the tree.
+        return;
+    }
+    if step.is_list() && *step != Step::Members && node.kind != Kind::Array {
+        // A single value counts as a list of one.
+        return keep_own_outer_items(node, rest);
+    }
+    if matches!(step, Step::Each | Step::Members) && !rest.is_empty() {
+        node.children.retain(|child| child.leads_to_record);
+    }
+    for child in &mut node.children {
+        keep_own_outer_items(child, rest);
+    }
+}
+
+fn read_document(
+    project: &Project,
+    inputs: &Inputs,
+    number: u64,
+    control: &Control,
+) -> Result<Option<Node>> {
     let needs = Needs { guide: Plan::compile(project)?.needs.guide, ..Needs::default() };
     let steps = project.transactions[0].steps(true);
     let (mut chunks, mut tape, mut selector, mut spare) =

@@ -179,7 +179,9 @@ impl SamplePanel {
     fn fold_key(&self, at: usize) -> Vec<Step> {
         let way = std::iter::successors(Some(at), |at| self.lines[*at].parent);
         way.map(|at| {
-            if self.lines[at].item_of == Some(0) { Step::Each } else { self.lines[at].step.clone() }
+            let line = &self.lines[at];
+            let is_paged = line.anchors.iter().any(|anchor| anchor.transaction == 0);
+            if is_paged { Step::Each } else { line.step.clone() }
         })
         .collect()
     }

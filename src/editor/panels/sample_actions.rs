@@ -7,37 +7,80 @@ use super::toolbar::set_entry;
 use crate::changes::Choice;
 use crate::detect::Proposer;
 use crate::editor::intent::{Context, Intent};
-use crate::editor::outline::Line;
-use crate::path::{End, Path, Step, name_parts};
+use crate::editor::outline::{Anchor, Line};
+use crate::path::{Base, End, Path, Step, name_parts};
 use crate::project::{Field, steps_from_root};
 use crate::value::{Kind, Type};
 
-pub fn steps_to(lines: &[Line], at: usize) -> Vec<Step> {
-    let mut steps: Vec<_> = std::iter::successors(Some(at), |at| lines[*at].parent)
-        .filter(|at| *at > 0)
-        .map(|at| lines[at].step.clone())
-        .collect();
+/// The line, and then each line around it up to the root.
+fn outwards(lines: &[Line], at: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(at), |at| lines[*at].parent)
+}
+
+/// What `step_of` makes of each line from the root down to this one.
+fn steps_by(lines: &[Line], at: usize, step_of: fn(&Line) -> Step) -> Vec<Step> {
+    let mut steps: Vec<_> =
+        outwards(lines, at).filter(|at| *at > 0).map(|at| step_of(&lines[at])).collect();
     steps.reverse();
     steps
 }
 
-/// The transaction whose item the line is in, and the steps from that item; or from the root.
-fn owner(lines: &[Line], at: usize) -> (Option<usize>, Vec<Step>) {
-    let item = std::iter::successors(Some(at), |at| lines[*at].parent)
-        .find(|at| lines[*at].item_of.is_some());
-    (
-        item.and_then(|item| lines[item].item_of),
-        steps_to(lines, at).split_off(item.map_or(0, |item| lines[item].depth)),
-    )
+/// The keys and positions that lead from the root to exactly this value.
+pub fn steps_to(lines: &[Line], at: usize) -> Vec<Step> {
+    steps_by(lines, at, |line| line.step.clone())
 }
 
-/// The steps to every item of the array, in every item of the arrays around it.
-fn every_item(steps: Vec<Step>) -> Vec<Step> {
+/// The steps from the root to every item of the array, in every item of the lists around it.
+fn steps_to_every_item(lines: &[Line], at: usize) -> Vec<Step> {
+    let mut steps = steps_by(lines, at, |line| match &line.step {
+        _ if line.is_member => Step::Members,
+        Step::Position(_) => Step::Each,
+        key => key.clone(),
+    });
+    steps.push(Step::Each);
     steps
-        .into_iter()
-        .map(|step| if step.is_list() { Step::Each } else { step })
-        .chain([Step::Each])
-        .collect()
+}
+
+/// A transaction, and the path by which each of its rows reads its own counterpart of a value.
+struct Reading {
+    transaction: usize,
+    path: Path,
+}
+
+impl Reading {
+    /// Starts at the nearest item around the line, so that no position or key of the one record
+    /// that is shown gets into the path. A value outside every item goes to the selected transaction.
+    fn of(cx: &Context, lines: &[Line], at: usize) -> Reading {
+        let (selected, mut steps) = (cx.selection.transaction, steps_to(lines, at));
+        for outer in outwards(lines, at) {
+            let best = lines[outer].anchors.iter().min_by_key(|anchor| {
+                (anchor.transaction != selected, anchor.base != Base::Item, anchor.transaction)
+            });
+            if let Some(&Anchor { transaction, base }) = best {
+                let steps = steps.split_off(lines[outer].depth);
+                return Reading { transaction, path: Path { base, steps, end: End::Value } };
+            }
+        }
+        Reading { transaction: selected, path: Path::absolute(steps) }
+    }
+
+    fn steps_from_root(&self, cx: &Context) -> Vec<Step> {
+        steps_from_root(cx.placed, self.transaction, &self.path)
+            .expect("an anchor is an item on its transaction's path")
+    }
+
+    /// Where the table has the name already, the value of an outer item is named after its list.
+    fn field_name(&self, cx: &Context) -> String {
+        let naming = &cx.project.detection;
+        let parts = name_parts(&self.path.steps);
+        let name = naming.name(&parts);
+        let mut columns = cx.project.column_names(&cx.placed[self.transaction].transaction.name);
+        if !matches!(self.path.base, Base::Via(_)) || columns.take(&name) {
+            return name;
+        }
+        let all = name_parts(&self.steps_from_root(cx));
+        naming.name(&all[all.len().saturating_sub(parts.len() + 1)..])
+    }
 }
 
 pub fn can_add(lines: &[Line], at: usize) -> bool {
@@ -77,37 +120,36 @@ pub fn add(cx: &mut Context, lines: &[Line], at: usize) {
     }
 }
 
-/// A value outside every item is repeated on the rows of the selected transaction.
 fn add_field(cx: &mut Context, lines: &[Line], at: usize, as_json: bool) {
-    let (owner, steps) = owner(lines, at);
-    let transaction = owner.unwrap_or(cx.selection.transaction);
-    let field = Field {
-        relative: owner.is_some(),
-        ..Field::new(
-            cx.project.detection.name(&name_parts(&steps)),
-            Path::relative(steps),
-            Type::Json,
-        )
-    };
-    let field = if as_json { field } else { typed_from_sample(cx, transaction, field) };
-    let (own, read) = (
-        cx.placed[transaction].transaction,
-        steps_from_root(cx.placed, transaction, &field.effective_path()),
-    );
+    let reading = Reading::of(cx, lines, at);
+    let mut field = Field::new(reading.field_name(cx), reading.path.clone(), Type::Json);
+    if field.path.base == Base::Root {
+        (field.path.base, field.relative) = (Base::Item, false);
+    }
+    if !as_json {
+        field = typed_from_sample(cx, reading.transaction, field);
+    }
+    let (own, read) = (cx.placed[reading.transaction].transaction, reading.steps_from_root(cx));
     cx.edit("Add field", |project| {
-        read.inspect(|steps| project.remove_ignore(steps));
+        project.remove_ignore(&read);
         project.add_fields(&own.name, None, vec![field]);
     });
     cx.intents.push(Intent::Select(own.name.clone(), Some(own.fields.len())));
 }
 
 fn add_transaction(cx: &mut Context, lines: &[Line], at: usize) {
-    let (owner, steps) = owner(lines, at);
+    let Some(scanned) = cx.sample.scanned.clone() else { return };
     let loose = cx.project.loose_transaction().map(|it| &it.name);
-    let parent =
-        owner.map(|at| cx.placed[at].transaction.name.clone()).filter(|name| Some(name) != loose);
-    let (Some(scanned), steps) = (cx.sample.scanned.clone(), every_item(steps)) else { return };
-    let path = if parent.is_some() { Path::relative(steps) } else { Path::absolute(steps) };
+    let owner = outwards(lines, at)
+        .find_map(|outer| Some((&cx.placed[lines[outer].item_of?].transaction.name, outer)))
+        .filter(|(name, _)| Some(*name) != loose);
+    let mut steps = steps_to_every_item(lines, at);
+    let (parent, path) = match owner {
+        Some((name, item)) => {
+            (Some(name.clone()), Path::relative(steps.split_off(lines[item].depth)))
+        }
+        None => (None, Path::absolute(steps)),
+    };
     cx.with_sample("Add transaction", move |project, _, _| {
         let mut project = project.clone();
         let name =
@@ -120,31 +162,36 @@ fn add_transaction(cx: &mut Context, lines: &[Line], at: usize) {
 }
 
 pub fn use_as_entry(cx: &mut Context, lines: &[Line], at: usize) {
-    set_entry(cx, Some(Path::absolute(every_item(steps_to(lines, at)))));
+    set_entry(cx, Some(Path::absolute(steps_to_every_item(lines, at))));
 }
 
 pub fn menu(ui: &mut Ui, cx: &mut Context, lines: &[Line], at: usize) {
     ui.spacing_mut().item_spacing.y = 0.0;
-    let (line, (owner, steps)) = (&lines[at], owner(lines, at));
+    let (line, reading) = (&lines[at], Reading::of(cx, lines, at));
     if line.kind == Kind::Array {
-        ui.button("Add as a transaction").clicked().then(|| add_transaction(cx, lines, at));
-        ui.button("Use as the entry point").clicked().then(|| use_as_entry(cx, lines, at));
+        if ui.button("Add as a transaction").clicked() {
+            add_transaction(cx, lines, at);
+        }
+        if ui.button("Use as the entry point").clicked() {
+            use_as_entry(cx, lines, at);
+        }
     }
-    ui.button(if line.kind.is_container() { "Add as JSON text" } else { "Add as a field" })
-        .clicked()
-        .then(|| add_field(cx, lines, at, line.kind.is_container()));
-    if let Some(owner) = owner
-        .filter(|_| line.kind == Kind::Object && ui.button("Turn its members into rows").clicked())
+    let is_container = line.kind.is_container();
+    if ui.button(if is_container { "Add as JSON text" } else { "Add as a field" }).clicked() {
+        add_field(cx, lines, at, is_container);
+    }
+    if line.kind == Kind::Object
+        && reading.path.base == Base::Item
+        && ui.button("Turn its members into rows").clicked()
     {
-        choose(cx, owner, "Members as rows", Choice::MembersAsRows(steps.clone()));
+        let choice = Choice::MembersAsRows(reading.path.steps.clone());
+        choose(cx, reading.transaction, "Members as rows", choice);
     }
     if !line.is_mapped && ui.button("Ignore it").clicked() {
-        let from_root = [owner.map_or(&[][..], |at| &cx.placed[at].steps), &steps].concat();
-        cx.edit("Ignore", |project| project.add_ignore(&from_root));
+        let steps = reading.steps_from_root(cx);
+        cx.edit("Ignore", |project| project.add_ignore(&steps));
     }
-    ui.button("Copy its path").clicked().then(|| {
-        ui.ctx().copy_text(
-            if owner.is_some() { Path::relative(steps) } else { Path::absolute(steps) }.to_string(),
-        )
-    });
+    if ui.button("Copy its path").clicked() {
+        ui.ctx().copy_text(reading.path.to_string());
+    }
 }

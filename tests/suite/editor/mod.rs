@@ -5,6 +5,7 @@ mod files;
 mod grid;
 mod panels;
 mod review;
+mod sample;
 mod settings;
 mod speed;
 
