@@ -14,6 +14,7 @@ use super::document::Document;
 use super::home::Home;
 use super::intent::{Intent, Leaving};
 use super::opening::Start;
+use super::pacing;
 use super::panels::{self, StartScreen};
 use super::task::Task;
 use super::theme::{self, palette};
@@ -36,12 +37,14 @@ pub struct Editor {
     recovery: (u64, Option<f64>),
     title: String,
     may_quit: bool,
+    has_waiting_input: bool,
 }
 
 impl Editor {
     /// `home` is the folder for the recent list and for copies of unsaved work.
     pub fn new(context: &egui::Context, home: PathBuf, file: Option<PathBuf>) -> Editor {
         theme::install(context);
+        pacing::install(context);
         let home = Home::new(home);
         let mut intents = Vec::from_iter(file.map(|file| Intent::Start(Start::Paths(vec![file]))));
         intents.extend(
@@ -59,15 +62,17 @@ impl Editor {
             recovery: (0, None),
             title: String::new(),
             may_quit: false,
+            has_waiting_input: false,
         }
     }
 
-    /// Whether work in the background is yet to show.
+    /// Whether input, or work in the background, is yet to show.
     pub fn is_busy(&self) -> bool {
         let is_working = self.opening.is_some()
             || self.work.is_some()
             || self.dialogs.iter().any(|dialog| dialog.is_busy());
         is_working
+            || self.has_waiting_input
             || !self.intents.is_empty()
             || self.workspace.as_ref().is_some_and(Workspace::is_busy)
     }
@@ -132,7 +137,7 @@ impl Editor {
     fn apply(&mut self, context: &egui::Context) {
         let mut queue: VecDeque<_> = std::mem::take(&mut self.intents).into();
         while let Some(intent) = queue.pop_front() {
-            context.request_repaint();
+            pacing::hold(context);
             match intent {
                 Intent::Command(command) if command.is_enabled(self.state()) => {
                     self.command(context, command)
@@ -282,7 +287,7 @@ impl eframe::App for Editor {
                     .show(ui, |ui| self.start.ui(ui, &self.home.recent, &mut self.intents)),
             ),
         }
-        dialogs::show_top(context, &mut self.dialogs, &mut self.intents);
+        let has_closed_dialog = dialogs::show_top(context, &mut self.dialogs, &mut self.intents);
         if self
             .work
             .as_ref()
@@ -292,7 +297,13 @@ impl eframe::App for Editor {
         }
         // After the frame's own edits, so that Ctrl+S saves what was just typed.
         self.intents.extend(shortcut.map(Intent::Command));
-        self.apply(context);
+        if has_closed_dialog {
+            // egui lets nothing under a dialog take the focus until a frame has passed without it.
+            pacing::hold(context);
+        } else {
+            self.apply(context);
+        }
+        self.has_waiting_input = pacing::has_waiting_input(context);
         self.workspace.iter_mut().for_each(|workspace| workspace.sync(context));
         self.follow_document(context);
     }

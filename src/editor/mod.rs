@@ -15,6 +15,7 @@ mod home;
 mod intent;
 mod opening;
 mod outline;
+mod pacing;
 mod panels;
 mod path_input;
 mod problems;

@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 use eframe::egui::containers::menu::MenuButton;
 use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{
-    Align, Align2, Button, Color32, ComboBox, FontId, Frame, Id, Key, Label, Layout, Margin, Rect,
-    Response, RichText, Role, Sense, Stroke, StrokeKind, TextEdit, Ui, Vec2, WidgetInfo, vec2,
+    Align, Align2, Button, Color32, ComboBox, Event, FontId, Frame, Id, Key, Label, Layout, Margin,
+    Popup, Rect, Response, RichText, Role, Sense, Stroke, StrokeKind, TextEdit, Ui, Vec2,
+    WidgetInfo, vec2,
 };
 
 use super::theme::{Tint, icon, palette, strong};
@@ -196,7 +197,12 @@ pub fn sentence(text: &str) -> String {
 }
 
 /// Gives the whole of `ui` a focus that keeps the arrow keys, and tells whether it has it.
+/// The panel that had the focus last gets it back after a dialog, a menu or a button.
 pub fn keyboard_focus(ui: &Ui, id: Id, name: &str) -> bool {
+    let last_focused = Id::unique("last focused panel");
+    if ui.data(|data| data.get_temp(last_focused)) == Some(id) && is_keyboard_free(ui) {
+        ui.memory_mut(|memory| memory.request_focus(id));
+    }
     let response = ui.interact(ui.available_rect_before_wrap(), id, Sense::FOCUSABLE);
     response.widget_info(|| WidgetInfo::labeled(Role::Grid, true, name));
     let filter = eframe::egui::EventFilter {
@@ -205,7 +211,18 @@ pub fn keyboard_focus(ui: &Ui, id: Id, name: &str) -> bool {
         ..Default::default()
     };
     ui.memory_mut(|memory| memory.set_focus_lock_filter(id, filter));
-    response.has_focus() && !ui.ctx().any_popup_open()
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(last_focused, id));
+    }
+    response.has_focus() && !Popup::is_any_open(ui.ctx())
+}
+
+/// Whether nothing has the focus, and nothing is under way that may give it to something.
+fn is_keyboard_free(ui: &Ui) -> bool {
+    let is_press = |event: &Event| matches!(event, Event::Key { pressed: true, .. });
+    ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none())
+        && ui.input(|input| !input.pointer.any_down() && !input.events.iter().any(is_press))
+        && !Popup::is_any_open(ui.ctx())
 }
 
 pub fn pressed(ui: &Ui, key: Key) -> bool {

@@ -49,12 +49,13 @@ pub enum Flow {
     Close,
 }
 
+/// Tells whether the dialog has closed.
 pub fn show_top(
     context: &egui::Context,
     dialogs: &mut Vec<Box<dyn Dialog>>,
     intents: &mut Vec<Intent>,
-) {
-    let Some(dialog) = dialogs.last_mut() else { return };
+) -> bool {
+    let Some(dialog) = dialogs.last_mut() else { return false };
     // Escape first closes a menu that is open inside it.
     let may_escape = !context.any_popup_open();
     let flow = modal(context, &dialog.title(), dialog.width(), |ui| match dialog.ui(ui, intents) {
@@ -63,8 +64,8 @@ pub fn show_top(
     });
     if flow != Flow::Stay {
         dialogs.pop();
-        context.request_repaint();
     }
+    flow != Flow::Stay
 }
 
 fn modal<R>(

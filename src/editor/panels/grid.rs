@@ -9,6 +9,7 @@ use super::{heading, shapes};
 use crate::editor::command::Command;
 use crate::editor::dialogs::{FieldDetails, RenamePrefix};
 use crate::editor::intent::{Context, Intent};
+use crate::editor::pacing;
 use crate::editor::path_input::{KnownPaths, Wanted};
 use crate::editor::theme::{ROW_HEIGHT, icon, palette, strong};
 use crate::editor::widgets::{
@@ -55,6 +56,8 @@ pub struct FieldGrid {
     /// Where a selection with Shift starts.
     anchor: usize,
     pub(super) editing: Option<Editing>,
+    /// Whether this frame has shown the text box of `editing`.
+    pub(super) has_drawn_editing: bool,
     /// Text that could not be applied, and why, by transaction, field and column.
     pub(super) refused: HashMap<(String, String, Cell), (String, String)>,
     /// The sample's paths from the item and from the root, once they are needed.
@@ -94,11 +97,22 @@ impl FieldGrid {
             editing.transaction != cx.selection.transaction
                 || editing.field >= cx.selected().fields.len()
         });
+        if self.editing.as_ref().is_some_and(|editing| editing.starting.is_some()) {
+            // The text box exists only once its row is in sight.
+            reveal = true;
+            pacing::hold(cx.egui);
+        }
+        self.has_drawn_editing = false;
         let width = ui.available_width().max(560.0);
         ScrollArea::horizontal().auto_shrink(false).show(ui, |ui| {
             ui.set_width(width);
             self.table(ui, cx, reveal, has_focus);
         });
+        // A text box that is scrolled out of sight is left, like one that loses the focus.
+        let is_out_of_sight = |it: &mut Editing| it.starting.is_none() && !self.has_drawn_editing;
+        if let Some(Editing { field, column, text, .. }) = self.editing.take_if(is_out_of_sight) {
+            self.commit(cx, field, column, text);
+        }
     }
 
     fn header(&mut self, ui: &mut Ui, cx: &mut Context) {
@@ -308,15 +322,7 @@ impl FieldGrid {
             .then(|| self.column = COLUMNS[(column + 1).min(COLUMNS.len() - 1)].0);
         pressed(ui, Key::Delete).then(|| cx.command(Command::DeleteFields));
         let Some(at) = cx.selection.field else { return };
-        let typed = ui.input(|input| {
-            input
-                .events
-                .iter()
-                .filter_map(
-                    |event| if let Event::Text(text) = event { Some(&text[..]) } else { None },
-                )
-                .collect::<String>()
-        });
+        let typed = take_typed_text(ui);
         if [Key::Enter, Key::F2, Key::Space].into_iter().any(|key| pressed(ui, key)) {
             self.activate(cx, at, self.column);
         } else if !typed.trim().is_empty() && matches!(self.column, Cell::Name | Cell::Path) {
@@ -425,6 +431,19 @@ impl FieldGrid {
             _ => cx.egui.memory_mut(|memory| memory.request_focus(grid_id().with("filter"))),
         }
     }
+}
+
+/// Takes it out of the frame's input, so that a text box which it opens does not get it twice.
+fn take_typed_text(ui: &Ui) -> String {
+    let mut typed = String::new();
+    ui.input_mut(|input| {
+        input.events.retain(|event| {
+            let Event::Text(text) = event else { return true };
+            typed += text;
+            false
+        })
+    });
+    typed
 }
 
 /// Sets the type of the selected fields.

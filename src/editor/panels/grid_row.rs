@@ -299,6 +299,7 @@ impl FieldGrid {
     fn edit_in_place(&mut self, ui: &mut Ui, cx: &mut Context) {
         let Some(mut editing) = self.editing.take() else { return };
         let Editing { field: at, column, .. } = editing;
+        self.has_drawn_editing = true;
         let id = grid_id().with("text");
         if let Some(selects_all) = editing.starting.take() {
             let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
@@ -310,10 +311,6 @@ impl FieldGrid {
             }));
             state.clear_undoer();
             state.store(ui.ctx(), id);
-            // The keys that started the editing are in the text already.
-            ui.input_mut(|input| {
-                input.events.retain(|event| !matches!(event, eframe::egui::Event::Text(_)))
-            });
             ui.memory_mut(|memory| memory.request_focus(id));
         }
         let ui =
@@ -351,7 +348,7 @@ impl FieldGrid {
     }
 
     /// Applies typed text; or keeps it in the cell, marked, with the reason.
-    fn commit(&mut self, cx: &mut Context, at: usize, column: Cell, text: String) {
+    pub(super) fn commit(&mut self, cx: &mut Context, at: usize, column: Cell, text: String) {
         let own = cx.selected();
         let key = (own.name.clone(), own.fields[at].name.clone(), column);
         let label = if column == Cell::Name { "Rename field" } else { "Edit path" };

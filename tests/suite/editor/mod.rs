@@ -3,6 +3,7 @@
 mod arrays;
 mod files;
 mod grid;
+mod input;
 mod panels;
 mod review;
 mod sample;
