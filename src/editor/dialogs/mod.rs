@@ -22,7 +22,7 @@ pub use review::{Review, refresh, review_sample};
 pub use settings::{Settings, Tab};
 pub use transaction::TransactionForm;
 
-use eframe::egui::{self, Frame, Id, Key, Modal, Ui};
+use eframe::egui::{self, Frame, Id, Key, Modal, Order, Popup, Ui};
 
 use super::intent::Intent;
 use super::widgets::{at_right, pressed, primary, weak};
@@ -57,7 +57,7 @@ pub fn show_top(
 ) -> bool {
     let Some(dialog) = dialogs.last_mut() else { return false };
     // Escape first closes a menu that is open inside it.
-    let may_escape = !context.any_popup_open();
+    let may_escape = !Popup::is_any_open(context);
     let flow = modal(context, &dialog.title(), dialog.width(), |ui| match dialog.ui(ui, intents) {
         Flow::Stay if may_escape && pressed(ui, Key::Escape) => Flow::Close,
         flow => flow,
@@ -75,7 +75,10 @@ fn modal<R>(
     content: impl FnOnce(&mut Ui) -> R,
 ) -> R {
     let frame = Frame::window(&context.global_style()).inner_margin(20);
-    let shown = Modal::new(Id::unique(("dialog", title))).frame(frame).show(context, |ui| {
+    let id = Id::unique(("dialog", title));
+    // In the order of menus, a click on the dialog would raise it above its own drop-down lists.
+    let area = Modal::default_area(id).order(Order::Middle);
+    let shown = Modal::new(id).area(area).frame(frame).show(context, |ui| {
         ui.set_width(width.min(context.content_rect().width() - 80.0));
         ui.heading(title);
         ui.add_space(4.0);

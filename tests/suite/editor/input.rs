@@ -124,3 +124,22 @@ fn a_new_field_out_of_sight_gets_its_keys() {
     window.in_one_frame(&[chord(Modifiers::COMMAND, Key::N), typed("zz"), key(Key::Enter)]);
     assert!(window.saved().contains(r#"(name: "zz_2", path: "zz""#));
 }
+
+#[test]
+fn a_list_in_a_dialog_opens_every_time() {
+    let mut window = Window::detected(SAMPLE);
+    window.click("Output settings");
+    for format in ["TSV", "Parquet", "JSON Lines"] {
+        window.tap("Format").tap(format).tap("Target");
+    }
+    assert!(window.click("OK").saved().contains("format: Jsonl"));
+}
+
+#[test]
+fn escape_closes_only_the_open_list() {
+    let mut window = Window::detected(SAMPLE);
+    window.click("Output settings").fill("Target", "elsewhere").click("Format").press(Key::Escape);
+    assert!(!window.has("Parquet"));
+    assert!(window.click("OK").saved().contains("elsewhere"));
+    assert!(!window.click("Output settings").press(Key::Escape).has("Project settings"));
+}
