@@ -1,4 +1,4 @@
-//! Typing a path: completion from the sample, and the nearest real path to one that finds nothing.
+//! Typing a path, with completion from the sample.
 
 use eframe::egui::{CompletionPopup, Id, Key, RectAlign, Response, Suggestion, TextEdit, Ui};
 
@@ -6,7 +6,7 @@ use super::intent::Context;
 use super::widgets::CODE;
 use crate::path::{Base, Meta, Path, PathError, Step, read_typed};
 use crate::profile::Node;
-use crate::words::{nearest, shortened};
+use crate::words::shortened;
 
 const MOST_PATHS: usize = 20_000;
 const MOST_SUGGESTIONS: usize = 12;
@@ -78,17 +78,6 @@ impl KnownPaths {
                 || self.0.iter().any(|known| keys(&known.steps).starts_with(&keys(&path.steps)))
         };
         read_typed(text, |path| !text.starts_with('$') && has(path))
-    }
-
-    pub fn nearest(&self, path: &Path) -> Option<&str> {
-        let typed = path.to_string();
-        let others = || self.0.iter().filter(|known| known.text != typed);
-        let moved = || {
-            others()
-                .find(|known| known.steps.last() == path.steps.last())
-                .map(|known| &known.text[..])
-        };
-        nearest(&typed, others().map(|known| &known.text[..])).or_else(moved)
     }
 
     fn suggestions(&self, typed: &str) -> Vec<Suggestion> {

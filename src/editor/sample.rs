@@ -4,9 +4,10 @@
 use std::sync::Arc;
 
 use eframe::egui;
+use foldhash::HashMap;
 
 use super::task::{Pace, Task};
-use crate::changes::{self, Change};
+use crate::changes::{self, Change, Kind};
 use crate::detect::{self, Candidate};
 use crate::engine::FieldFindings;
 use crate::error::{Error, ErrorKind};
@@ -22,6 +23,9 @@ pub const PREVIEW_ROWS: usize = 1000;
 pub struct Sample {
     pub scanned: Option<Arc<Scanned>>,
     pub surveyed: Option<Arc<Surveyed>>,
+    /// What a refresh makes of the sample. It is for an earlier project unless `is_compared`.
+    pub comparison: Option<Comparison>,
+    pub is_compared: bool,
     /// Whether `surveyed` has the transactions and fields of the current project, names aside.
     pub is_current: bool,
     pub scan_error: Option<Error>,
@@ -32,6 +36,7 @@ pub struct Sample {
     pub revision: u64,
     scan: Option<Task<Scanned>>,
     survey: Option<Task<Surveyed>>,
+    compare: Option<Task<Comparison>>,
     /// What each was last started with.
     scanning: Option<Project>,
     surveying: Option<Project>,
@@ -48,10 +53,21 @@ pub struct Scanned {
 
 pub struct Surveyed {
     pub survey: Survey,
-    /// How many changes a refresh would apply, and how many it would list.
-    pub changes: (usize, usize),
+    project: Arc<Project>,
+    /// It is complete, and found something for a refresh to look into.
+    has_differences: bool,
     /// For each transaction, the path of each field.
     paths: Vec<Vec<crate::path::Path>>,
+}
+
+/// What the toolbar and the grid say of the review's changes before it is opened.
+#[derive(Default)]
+pub struct Comparison {
+    pub listed: usize,
+    /// Whether confirming the review as it opens would change the project.
+    pub has_effect: bool,
+    /// The path that probably took the place of a field's, by transaction and field.
+    renamed: HashMap<(usize, usize), String>,
 }
 
 impl Sample {
@@ -60,7 +76,7 @@ impl Sample {
         self.awaits_consent = false;
         (self.scan_error, self.surveying, self.survey, self.scanning) =
             (None, None, None, Some(what_scanning_reads(project)));
-        self.scanned = None;
+        (self.scanned, self.compare, self.is_compared) = (None, None, false);
         let settings = project.clone();
         self.scan = Some(Task::spawn(context, move |control, interim| {
             let inputs = Arc::new(open(&settings, &Opening::sample(), control)?);
@@ -87,11 +103,11 @@ impl Sample {
     }
 
     pub fn cancel(&mut self) {
-        (self.scan, self.survey) = (None, None);
+        (self.scan, self.survey, self.compare) = (None, None, None);
     }
 
     pub fn is_reading(&self) -> bool {
-        self.scan.is_some() || self.survey.is_some()
+        self.scan.is_some() || self.survey.is_some() || self.compare.is_some()
     }
 
     pub fn progress(&self) -> Option<(u64, Option<u64>)> {
@@ -99,6 +115,7 @@ impl Sample {
             .as_ref()
             .map(|it| &it.control)
             .or(self.survey.as_ref().map(|it| &it.control))
+            .or(self.compare.as_ref().map(|it| &it.control))
             .map(|control| control.progress())
     }
 
@@ -107,13 +124,21 @@ impl Sample {
     }
 
     /// Takes finished results. Gives a newly detected mapping, if there is one.
-    pub fn poll(&mut self) -> Option<Project> {
+    pub fn poll(&mut self, context: &egui::Context) -> Option<Project> {
         let is_failure = |error: &Error| error.kind() != ErrorKind::Cancelled;
         if let Some(result) = Task::poll(&mut self.survey) {
             self.revision += 1;
             self.survey_error = result.as_ref().err().cloned().filter(is_failure);
             self.is_current |= result.is_ok();
-            self.surveyed = result.ok().map(Arc::new).or(self.surveyed.take());
+            if let Ok(surveyed) = result {
+                self.start_comparing(context, &surveyed);
+                self.surveyed = Some(Arc::new(surveyed));
+            }
+        }
+        if let Some(result) = Task::poll(&mut self.compare) {
+            self.revision += 1;
+            self.survey_error = result.as_ref().err().cloned().filter(is_failure);
+            (self.is_compared, self.comparison) = (result.is_ok(), result.ok());
         }
         let result = Task::poll(&mut self.scan)?;
         self.revision += 1;
@@ -122,6 +147,25 @@ impl Sample {
         let detected = scanned.detected.take();
         self.scanned = Some(Arc::new(scanned));
         detected
+    }
+
+    /// The review's own comparison, which may read the sample several times more.
+    fn start_comparing(&mut self, context: &egui::Context, surveyed: &Surveyed) {
+        let Some(inputs) = self.inputs().filter(|_| surveyed.survey.complete) else { return };
+        if !surveyed.has_differences {
+            (self.comparison, self.is_compared) = (Some(Comparison::default()), true);
+            return;
+        }
+        let project = surveyed.project.clone();
+        self.compare = Some(Task::spawn(context, move |control, _| {
+            Ok(Comparison::new(&project, &changes::refresh(&project, &inputs, control)?))
+        }));
+    }
+
+    /// The path that the review proposes for a field whose own finds nothing.
+    pub fn new_path_of(&self, transaction: usize, field: usize) -> Option<&str> {
+        let comparison = self.comparison.as_ref().filter(|_| self.is_compared)?;
+        comparison.renamed.get(&(transaction, field)).map(String::as_str)
     }
 
     /// Starts again whatever the project's latest edit has made stale.
@@ -139,7 +183,7 @@ impl Sample {
         if self.surveying.as_ref() == Some(&wanted) && self.survey_error.is_none() {
             return;
         }
-        self.is_current = false;
+        (self.is_current, self.is_compared, self.compare) = (false, false, None);
         let Some(inputs) = self.inputs() else { return };
         self.surveying = Some(wanted);
         let project = project.clone();
@@ -178,18 +222,35 @@ impl Sample {
 }
 
 impl Surveyed {
-    fn new(project: &Project, survey: Survey) -> Surveyed {
-        let changes = if survey.complete { changes::compare(project, &survey) } else { Vec::new() };
+    fn new(project: &Arc<Project>, survey: Survey) -> Surveyed {
+        let has_differences = survey.complete && !changes::compare(project, &survey).is_empty();
         let paths = project
             .placed()
             .iter()
             .map(|it| it.transaction.fields.iter().map(|field| field.path.clone()).collect())
             .collect();
-        Surveyed {
-            changes: (changes.iter().filter(|it| Change::is_effective(it)).count(), changes.len()),
-            survey,
-            paths,
+        Surveyed { survey, project: project.clone(), has_differences, paths }
+    }
+}
+
+impl Comparison {
+    fn new(project: &Project, changes: &[Change]) -> Comparison {
+        let new_paths: HashMap<_, _> = changes
+            .iter()
+            .filter(|change| change.kind == Kind::ProbablyRenamed)
+            .filter_map(|it| Some(((&it.transaction, &it.path), it.detail.strip_prefix("→ ")?)))
+            .collect();
+        let mut renamed = HashMap::default();
+        for (transaction, own) in project.placed().iter().enumerate() {
+            for (at, field) in own.transaction.fields.iter().enumerate() {
+                if let Some(new) = new_paths.get(&(&own.transaction.name, &field.path.to_string()))
+                {
+                    renamed.insert((transaction, at), (*new).to_owned());
+                }
+            }
         }
+        let has_effect = changes.iter().any(Change::is_effective);
+        Comparison { listed: changes.len(), has_effect, renamed }
     }
 }
 

@@ -71,7 +71,7 @@ impl Workspace {
 
     pub fn take_results(&mut self, context: &egui::Context) {
         self.panels.run.poll();
-        match self.sample.poll() {
+        match self.sample.poll(context) {
             Some(detected) if self.document.is_as_detected() => {
                 self.document.follow_detection(detected)
             }

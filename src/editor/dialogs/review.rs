@@ -62,7 +62,11 @@ fn compare(project: &Project, inputs: &Inputs, control: &Control) -> Result<Vec<
         true => Intent::Say(format!("No changes in {about}.")),
         false => Intent::Show(Box::new(Review {
             project: project.clone(),
-            about: format!("{} compared with the mapping", shortened(&about, 70)),
+            about: format!(
+                "{} between {} and the mapping",
+                counted(changes.len(), "change"),
+                shortened(&about, 70)
+            ),
             changes,
             hoist: None,
             refusal: None,

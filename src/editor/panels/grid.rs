@@ -62,7 +62,6 @@ pub struct FieldGrid {
     pub(super) refused: HashMap<(String, String, Cell), (String, String)>,
     /// The sample's paths from the item and from the root, once they are needed.
     known: [Option<KnownPaths>; 2],
-    pub(super) nearest: HashMap<usize, Option<String>>,
     seen_selection: u64,
 }
 
@@ -239,7 +238,7 @@ impl FieldGrid {
         if self.ordered == basis {
             return;
         }
-        (self.ordered, self.known, self.nearest) = (basis, Default::default(), HashMap::default());
+        (self.ordered, self.known) = (basis, Default::default());
         let (fields, filter) = (&cx.selected().fields, self.filter.to_lowercase());
         let matches = |field: &Field| {
             filter.is_empty()

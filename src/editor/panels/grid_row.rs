@@ -216,10 +216,7 @@ impl FieldGrid {
             return;
         }
         if finds_nothing(cx, cx.selection.transaction, at) {
-            let near = self.nearest.get(&at).cloned().unwrap_or_else(|| {
-                self.known(cx, field.relative).nearest(&field.path).map(str::to_owned)
-            });
-            self.nearest.insert(at, near.clone());
+            let near = cx.sample.new_path_of(cx.selection.transaction, at).map(str::to_owned);
             let start = if near.is_some() && rect.width() < 220.0 {
                 rect.left()
             } else {

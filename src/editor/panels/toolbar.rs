@@ -167,23 +167,19 @@ fn setting(ui: &mut Ui, cx: &mut Context, text: &str, room: usize, command: Comm
 }
 
 fn change_count(ui: &mut Ui, cx: &mut Context) {
-    let Some(surveyed) = cx.sample.surveyed.as_ref().filter(|it| it.survey.complete) else {
-        return;
-    };
-    let (effective, listed) = surveyed.changes;
-    let tint = if effective > 0 { palette(ui).notice } else { palette(ui).neutral };
-    let label =
-        format!("Review {}…", counted(if effective > 0 { effective } else { listed }, "change"));
-    if listed == 0 {
+    // While the next count is under way the last one stays, so that the toolbar does not flicker.
+    let is_shown = cx.sample.is_compared || cx.sample.is_reading();
+    let Some(comparison) = cx.sample.comparison.as_ref().filter(|_| is_shown) else { return };
+    if comparison.listed == 0 {
         weak(ui, "Up to date");
-    } else if ui
-        .add(
-            Button::new(RichText::new(label).color(tint.text))
-                .fill(tint.ground)
-                .stroke(Stroke::new(1.0, tint.text.gamma_multiply(0.35))),
-        )
-        .clicked()
-    {
+        return;
+    }
+    let tint = if comparison.has_effect { palette(ui).notice } else { palette(ui).neutral };
+    let label = format!("Review {}…", counted(comparison.listed, "change"));
+    let button = Button::new(RichText::new(label).color(tint.text))
+        .fill(tint.ground)
+        .stroke(Stroke::new(1.0, tint.text.gamma_multiply(0.35)));
+    if ui.add_enabled(cx.sample.is_compared, button).clicked() {
         dialogs::review_sample(cx);
     }
 }

@@ -12,7 +12,7 @@ fn cancel_changes_nothing_and_each_action_does_what_it_says() {
     window.click("Refresh schema").shows("Schema changes").click("Cancel");
     assert_eq!(window.saved(), before);
     window
-        .click("Review 4 changes…")
+        .click("Review 5 changes…")
         .click("Action for q")
         .click("Treat that text as NULL")
         .click("Action for method")
@@ -74,4 +74,33 @@ fn more_items_than_hoisted_can_restore_the_child() {
         .click("Restore the child")
         .click("Apply 1 change");
     assert!(window.tables().starts_with("c:\n_parent_id,_index,value\n1,1,x\n1,2,y\n"));
+}
+
+#[test]
+fn the_grid_suggests_what_the_review_does() {
+    let mut window = Window::detected(r#"[{"len":1.5,"lon":2.5,"tag":"a","tip":"b"}]"#);
+    window.folder.write("in.json", r#"[{"length":3.5,"lon":4.5,"tip":"c"}]"#);
+    window.click("Refresh schema").shows("→ length").click("Cancel");
+    assert!(!window.has("Use lon") && !window.has("Use tip"));
+    window.click("Use length").shows("len in row 1: 3.5");
+}
+
+#[test]
+fn the_button_counts_the_changes_that_the_review_lists() {
+    for (before, after) in [
+        (r#"[{"a":1,"b":2,"c":3}]"#, r#"[{"a":1,"new":true}]"#),
+        (r#"[{"a":1,"b":2}]"#, r#"[{"a":1}]"#),
+        (r#"[{"l":[{"x":1}]}]"#, r#"[{"l":[{"x":1,"y":2},{"x":"s","z":[3]}]}]"#),
+    ] {
+        let mut window = Window::detected(before);
+        if before.contains("\"l\"") {
+            window.click("Transaction l").command("hoist").press(Key::Enter);
+        }
+        window.folder.write("in.json", after);
+        let labels = window.command("reload").labels();
+        let button = labels.iter().find(|label| label.starts_with("Review ")).unwrap();
+        let labels = window.click(button).labels();
+        let listed = labels.iter().filter(|label| label.starts_with("Action for ")).count();
+        assert!(button.starts_with(&format!("Review {listed} change")), "{button} lists {listed}");
+    }
 }
