@@ -24,6 +24,8 @@ pub use arrow::{ArrowOutput, ViaArrow};
 pub use ddl::{Dialect, script};
 pub use feed::{Totals, feed};
 pub use file_set::spare_inputs;
+#[cfg(feature = "editor")]
+pub use legal::file_stems;
 pub use target::Target;
 
 use crate::engine::{Batch, Column, Limit, Table};
