@@ -150,6 +150,11 @@ impl Editor {
                     (self.work, self.work_label) =
                         (Some(Task::spawn(context, |control, _| work(control))), label)
                 }
+                Intent::SaveAs(file, then) => {
+                    if let Some(workspace) = &self.workspace {
+                        self.intents.push(dialogs::save_as(&workspace.document, file, then));
+                    }
+                }
                 Intent::Save(file, then) => self.save(&file, then),
                 intent => self
                     .workspace

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use super::targets::Proposed;
 use crate::error::Result;
 use crate::project::Project;
 
@@ -108,8 +109,8 @@ impl Document {
         let folder = file.parent().unwrap_or(Path::new(""));
         if folder != project.folder {
             // Output that was never chosen goes beside the project, wherever that is saved.
-            let default_output =
-                project.output.to.take_if(|to| self.file.is_none() && to == Project::USUAL_TARGET);
+            let is_proposed = self.file.is_none() && Proposed::is_target_of(&project);
+            let default_output = project.output.to.take_if(|_| is_proposed);
             project.move_to(folder);
             project.output.to = default_output.or(project.output.to);
         }

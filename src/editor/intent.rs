@@ -26,8 +26,12 @@ pub enum Intent {
     /// Reads the sample in the background, and then asks for something else.
     Work(&'static str, Job),
     Select(String, Option<usize>),
+    /// Saves in the file that the user has named, after any question about what is there.
+    SaveAs(PathBuf, Option<Leaving>),
     /// Saves, and then goes on to what had to wait for that.
     Save(PathBuf, Option<Leaving>),
+    /// Runs, now that the user has agreed to lose what these files hold.
+    RunReplacing(Vec<PathBuf>),
     Leave(Leaving),
     KeepMyVersion,
     Say(String),

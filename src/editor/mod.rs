@@ -21,6 +21,7 @@ mod path_input;
 mod problems;
 mod record;
 mod sample;
+mod targets;
 mod task;
 mod theme;
 mod widgets;

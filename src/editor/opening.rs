@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::document::Document;
 use super::examples::Example;
 use super::home::Unsaved;
+use super::targets::Proposed;
 use crate::disk::write_atomically;
 use crate::error::{Context, Error, Result};
 use crate::project::{Project, Source, has_comments};
@@ -58,9 +59,8 @@ impl Start {
                 );
                 let folder =
                     first.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(&first);
-                let output = project.output.to.take();
                 project.move_to(folder);
-                project.output.to = output;
+                propose_target(&mut project);
                 Document::new(project, None)
             }
             Start::Settings(project) => Document::new((**project).clone(), None),
@@ -81,7 +81,9 @@ impl Start {
                     example.sample_name,
                     example.sample,
                 )?;
-                Document::new(Project { folder, ..example.project.parse()? }, None)
+                let mut project = Project { folder, ..example.project.parse()? };
+                propose_target(&mut project);
+                Document::new(project, None)
             }
             Start::Recovered(unsaved) => Document::recovered(
                 Project {
@@ -105,8 +107,12 @@ pub fn typed_path(text: &str) -> PathBuf {
 
 pub fn for_sample(source: Source, folder: PathBuf) -> Project {
     let mut project = Project { source: Some(source), folder, ..Project::default() };
-    project.output.to = Some(Project::USUAL_TARGET.to_owned());
+    propose_target(&mut project);
     project
+}
+
+pub fn propose_target(project: &mut Project) {
+    project.output.to = Some(Proposed::for_source(project.source.as_ref()).folder);
 }
 
 fn is_project(file: &Path) -> bool {

@@ -111,6 +111,10 @@ impl Workspace {
             Intent::Select(name, field) => {
                 self.number_of(&name).into_iter().for_each(|at| self.selection.set(at, field))
             }
+            Intent::RunReplacing(files) => {
+                self.panels.run.start(context, &self.document.project, files);
+                self.panels.bottom.tab = BottomTab::LastRun;
+            }
             Intent::KeepMyVersion => {
                 self.document.overrule_disk();
                 self.disk.0 = false;
@@ -156,10 +160,7 @@ impl Workspace {
                 intents.push(dialogs::refresh(&self.document.project, Vec::new()));
                 self.sample.reload(egui, &self.document.project, false);
             }
-            Command::Run => {
-                self.panels.run.start(egui, &self.document.project);
-                self.panels.bottom.tab = BottomTab::LastRun;
-            }
+            Command::Run => intents.push(self.panels.run.request(&self.document.project)),
             Command::Cancel => self.panels.run.cancel(),
             Command::ShowPreview => self.panels.bottom.tab = BottomTab::Preview,
             Command::ShowProblems => self.panels.bottom.tab = BottomTab::Problems,

@@ -70,6 +70,20 @@ pub fn save(document: &Document, then: Option<Leaving>) -> Intent {
     Intent::Show(Box::new(Question::new(title, format!("{} {text}", document.name()), answers)))
 }
 
+pub fn save_as(document: &Document, file: PathBuf, then: Option<Leaving>) -> Intent {
+    let Ok(existing) = file.canonicalize() else { return Intent::Save(file, then) };
+    if document.file.as_ref().and_then(|own| own.canonicalize().ok()) == Some(existing) {
+        return save(document, then);
+    }
+    let prompt = PathPrompt::new(Purpose::Save(then.clone()), file.display().to_string());
+    let question = Question::save_over(
+        &file,
+        Intent::Save(file.clone(), then),
+        Intent::Show(Box::new(prompt)),
+    );
+    Intent::Show(Box::new(question))
+}
+
 pub struct PathPrompt {
     purpose: Purpose,
     typed: String,
@@ -155,18 +169,18 @@ impl Dialog for PathPrompt {
             });
             picked.into_iter().for_each(|picked| self.typed = picked);
         });
-        let replaces = is_saving && file.exists();
-        replaces.then(|| form::complaint(ui, "this file exists already"));
+        if is_saving && file.exists() {
+            form::complaint(ui, "this file exists already");
+        }
         let confirm = match self.purpose {
             Purpose::Open => "Open",
-            Purpose::Save(_) if replaces => "Replace",
             Purpose::Save(_) => "Save",
             Purpose::Refresh(_) => "Compare",
         };
         let flow = buttons(ui, "", confirm, !self.typed.trim().is_empty());
         intents.extend((flow == Flow::Confirm).then(|| match &self.purpose {
             Purpose::Open => Intent::Start(Start::typed(&self.typed)),
-            Purpose::Save(then) => Intent::Save(self.file_to_save(), then.clone()),
+            Purpose::Save(then) => Intent::SaveAs(self.file_to_save(), then.clone()),
             Purpose::Refresh(project) => super::refresh(
                 project,
                 vec![crate::editor::opening::typed_path(&self.typed).display().to_string()],

@@ -14,7 +14,7 @@ mod transaction;
 mod web_form;
 
 pub use field::{FieldDetails, RenamePrefix};
-pub use files::{PasteJson, PathPrompt, pick_to_open, save};
+pub use files::{PasteJson, PathPrompt, pick_to_open, save, save_as};
 pub use help::Help;
 pub use palette::Palette;
 pub use question::{Message, Question};

@@ -4,6 +4,7 @@ use eframe::egui::Ui;
 
 use super::files::Browse;
 use super::form;
+use crate::editor::targets::Proposed;
 use crate::editor::widgets::text_edit;
 use crate::output::Target;
 use crate::project::{Format, Mode, Nesting, OnError, OnNewField, Project};
@@ -117,8 +118,13 @@ impl OutputForm {
         let mut place = place_of(&to);
         form::choice(ui, "Write to", &mut place, &PLACES);
         if place != place_of(&to) {
-            to = ["out", "out.xlsx", "out.sqlite", "postgres://localhost/postgres"][place as usize]
-                .to_owned();
+            let proposed = Proposed::for_source(project.source.as_ref());
+            to = match place {
+                Place::Files => proposed.folder,
+                Place::Excel => proposed.workbook,
+                Place::Sqlite => proposed.database,
+                Place::Postgres => "postgres://localhost/postgres".to_owned(),
+            };
         }
         form::row(ui, "Target", |ui| {
             ui.horizontal(|ui| {

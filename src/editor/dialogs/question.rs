@@ -1,5 +1,7 @@
 //! Dialogs that only tell or ask something.
 
+use std::path::{Path, PathBuf};
+
 use eframe::egui::{Key, Label, Ui};
 
 use super::{Dialog, Flow, focus_once};
@@ -10,6 +12,7 @@ use crate::editor::intent::{Intent, Leaving};
 use crate::editor::opening::Start;
 use crate::editor::widgets::{at_right, error_box, pressed, primary};
 use crate::error::Error;
+use crate::words::{counted, shortened};
 
 pub struct Message {
     title: String,
@@ -66,6 +69,36 @@ impl Question {
         )
     }
 
+    /// Declining comes first, so that an Enter too many replaces nothing.
+    fn replacing(what: &str, text: String, replace: Intent, decline: Vec<Intent>) -> Question {
+        let answers = vec![("Cancel", decline), ("Replace", vec![replace])];
+        Question::new(&format!("Replace {}?", shortened(what, 40)), text, answers)
+    }
+
+    pub fn save_over(file: &Path, save: Intent, ask_again: Intent) -> Question {
+        let text = format!("{} exists already. Saving replaces what it holds.", file.display());
+        Question::replacing(&name_of(file), text, save, vec![ask_again])
+    }
+
+    /// `files` are in one folder.
+    pub fn run_over(files: &[PathBuf], run: Intent) -> Question {
+        const MOST_NAMED: usize = 8;
+        let (what, text) = if let [file] = files {
+            let text = format!("{} exists already. The run replaces its data.", file.display());
+            (name_of(file), text)
+        } else {
+            let names: Vec<_> = files.iter().take(MOST_NAMED).map(|file| name_of(file)).collect();
+            let text = format!(
+                "The run replaces these files in {}: {}{}",
+                files[0].parent().unwrap_or(&files[0]).display(),
+                names.join(", "),
+                if files.len() > MOST_NAMED { ", …" } else { "." }
+            );
+            (counted(files.len(), "file"), text)
+        };
+        Question::replacing(&what, text, run, Vec::new())
+    }
+
     pub fn still_running() -> Question {
         let answers = vec![
             ("Keep running", Vec::new()),
@@ -96,6 +129,10 @@ impl Question {
             answers,
         )
     }
+}
+
+fn name_of(file: &Path) -> String {
+    file.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 impl Dialog for Question {

@@ -8,9 +8,10 @@ use super::output_form::OutputForm;
 use super::source_form::SourceForm;
 use super::{Dialog, Flow, form};
 use crate::editor::intent::{Context, Intent};
-use crate::editor::opening::{Start, for_sample};
+use crate::editor::opening::{Start, for_sample, propose_target};
 use crate::editor::panels::detect_again;
 use crate::editor::sample::Scanned;
+use crate::editor::targets::Proposed;
 use crate::error::{Error, Result};
 use crate::path::Pattern;
 use crate::profile::Profile;
@@ -202,6 +203,7 @@ impl Dialog for Settings {
             }
         });
         ui.separator();
+        let proposed = Proposed::for_source(self.draft.source.as_ref()).folder;
         form::scrolled(ui, |ui| {
             // One height for every tab, so that the tabs stay under the pointer.
             ui.set_min_height(form::most_height(ui));
@@ -212,6 +214,10 @@ impl Dialog for Settings {
                 Tab::Output => self.output.ui(ui, &mut self.draft),
             }
         });
+        // A new project's target follows its source until the user names one.
+        if self.original.is_none() && self.draft.output.to == Some(proposed) {
+            propose_target(&mut self.draft);
+        }
         let mut refusal = self.refusal.take();
         let flow = form::confirmed(ui, ("", "OK"), &mut refusal, intents, || self.intents());
         self.refusal = refusal;

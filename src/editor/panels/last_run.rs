@@ -4,10 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use eframe::egui::{self, Grid, Label, ProgressBar, RichText, Ui};
+use foldhash::HashSet;
 
 use super::bars::of_total;
 use crate::editor::command::Command;
+use crate::editor::dialogs::Question;
 use crate::editor::intent::{Context, Intent};
+use crate::editor::targets::files_replaced_by;
 use crate::editor::task::Task;
 use crate::editor::theme::{palette, strong};
 use crate::editor::widgets::{at_right, error_box, weak};
@@ -20,10 +23,31 @@ use crate::words::grouped;
 pub struct LastRun {
     task: Option<Task<Report>>,
     outcome: Option<Result<Report>>,
+    /// The files that the latest run was started to write.
+    writing: Vec<PathBuf>,
+    /// The files that a run in this window has written, which the next may replace unasked.
+    written: HashSet<PathBuf>,
 }
 
 impl LastRun {
-    pub fn start(&mut self, context: &egui::Context, project: &Arc<Project>) {
+    /// A run; or a question, if it would replace files that this window has not written.
+    pub fn request(&self, project: &Project) -> Intent {
+        // A project whose files cannot be named cannot run either, and the run says why.
+        let files = files_replaced_by(project).unwrap_or_default();
+        let at_risk: Vec<_> = files
+            .iter()
+            .filter(|it| it.is_file() && !self.written.contains(*it))
+            .cloned()
+            .collect();
+        let run = Intent::RunReplacing(files);
+        if at_risk.is_empty() {
+            return run;
+        }
+        Intent::Show(Box::new(Question::run_over(&at_risk, run)))
+    }
+
+    pub fn start(&mut self, context: &egui::Context, project: &Arc<Project>, files: Vec<PathBuf>) {
+        self.writing = files;
         let project = project.clone();
         self.task = Some(Task::spawn(context, move |control, _| project.run(control)));
     }
@@ -38,7 +62,11 @@ impl LastRun {
     }
 
     pub fn poll(&mut self) {
-        self.outcome = Task::poll(&mut self.task).or(self.outcome.take());
+        let Some(outcome) = Task::poll(&mut self.task) else { return };
+        if outcome.is_ok() {
+            self.written.extend(self.writing.drain(..));
+        }
+        self.outcome = Some(outcome);
     }
 
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut Context) {

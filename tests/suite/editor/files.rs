@@ -27,7 +27,8 @@ fn from_a_typed_path_to_a_saved_project_that_runs_as_previewed() {
         window.folder.read("p.ron").contains(r#"File(paths: ["in.json"])"#)
             && window.folder.read("p.ron").contains("type: Integer, pinned: true")
     );
-    assert_eq!(window.tables(), "shops:\nCity,staff\nHull,12\n");
+    window.folder.run("run p.ron").ok();
+    assert_eq!(window.folder.read("in-tables/shops.csv"), "City,staff\nHull,12\n");
     window.press_with(Modifiers::COMMAND, Key::W).click("p.ron").shows("Field City");
 }
 

@@ -5,6 +5,7 @@ mod files;
 mod grid;
 mod input;
 mod panels;
+mod replacing;
 mod review;
 mod sample;
 mod settings;
@@ -168,6 +169,13 @@ impl Window {
 
     pub fn saved(&mut self) -> String {
         self.press_with(Modifiers::COMMAND, Key::S).folder.read("p.ron")
+    }
+
+    /// `name` starts at the test's folder.
+    pub fn save_as(&mut self, name: &str) -> &mut Window {
+        let file = self.folder.path(name);
+        self.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::S);
+        self.fill("Path", file.to_str().unwrap()).press(Key::Enter)
     }
 
     /// What the command line makes of the saved project.

@@ -31,7 +31,7 @@ fn reading_detection_and_output_need_no_editing_by_hand() {
         .click("If tables have rows")
         .click("Append to them")
         .click("OK");
-    assert!(window.saved().contains(r#"output: (to: "out.sqlite", mode: Append)"#));
+    assert!(window.saved().contains(r#"output: (to: "in.sqlite", mode: Append)"#));
 }
 
 #[test]
