@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::targets::Proposed;
+use super::relocation::Relocation;
 use crate::error::Result;
 use crate::project::Project;
 
@@ -17,6 +17,8 @@ pub struct Document {
     pub file: Option<PathBuf>,
     /// The file had comments, which saving drops.
     pub has_comments: bool,
+    /// Its paths start where the editor keeps examples and pasted samples, which nobody looks into.
+    pub is_in_editors_folder: bool,
     /// What needs no saving: the file's content, or a mapping as it was detected.
     baseline: Option<Arc<Project>>,
     on_disk: Option<(SystemTime, u64)>,
@@ -39,6 +41,7 @@ impl Document {
             revision: 1,
             file,
             has_comments: false,
+            is_in_editors_folder: false,
             on_disk,
             undo: Vec::new(),
             redo: Vec::new(),
@@ -68,7 +71,11 @@ impl Document {
     /// Takes a better detection, without a step to undo.
     pub fn follow_detection(&mut self, project: Project) {
         if project != *self.project {
-            *self = Document { revision: self.revision + 1, ..Document::new(project, None) };
+            *self = Document {
+                revision: self.revision + 1,
+                is_in_editors_folder: self.is_in_editors_folder,
+                ..Document::new(project, None)
+            };
         }
     }
 
@@ -104,18 +111,17 @@ impl Document {
         }
     }
 
+    /// Where the project is kept is no part of its history: undo does not take it back there.
     pub fn save(&mut self, file: &Path) -> Result<()> {
-        let mut project = (*self.project).clone();
-        let folder = file.parent().unwrap_or(Path::new(""));
-        if folder != project.folder {
-            // Output that was never chosen goes beside the project, wherever that is saved.
-            let is_proposed = self.file.is_none() && Proposed::is_target_of(&project);
-            let default_output = project.output.to.take_if(|_| is_proposed);
-            project.move_to(folder);
-            project.output.to = default_output.or(project.output.to);
-        }
+        let relocation = Relocation::prepare(self, file)?;
+        let project = relocation.applied_to(&self.project);
         project.save(file)?;
-        project.file = Some(file.to_owned());
+        if (&project.file, &project.folder) != (&self.project.file, &self.project.folder) {
+            for step in self.undo.iter_mut().chain(&mut self.redo) {
+                step.project = Arc::new(relocation.applied_to(&step.project));
+            }
+        }
+        self.is_in_editors_folder &= project.folder == self.project.folder;
         self.project = Arc::new(project);
         (self.baseline, self.file, self.has_comments) =
             (Some(self.project.clone()), Some(file.to_owned()), false);

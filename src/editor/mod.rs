@@ -20,6 +20,7 @@ mod panels;
 mod path_input;
 mod problems;
 mod record;
+mod relocation;
 mod sample;
 mod targets;
 mod task;

@@ -11,6 +11,10 @@ use crate::disk::write_atomically;
 use crate::error::{Context, Error, Result};
 use crate::project::{Project, Source, has_comments};
 
+/// Where the editor's own folder keeps the samples that have no file of the user's.
+const PASTED: &str = "pasted";
+const EXAMPLES: &str = "examples";
+
 #[derive(Clone)]
 pub enum Start {
     /// One project; or samples: files, folders or globs.
@@ -40,7 +44,7 @@ impl Start {
         let stored = |folder: PathBuf, name: &str, text: &str| {
             write_atomically(&folder.join(name), text.as_bytes()).map(|()| folder)
         };
-        Ok(match self {
+        let mut document = match self {
             Start::Paths(paths) if matches!(&paths[..], [file] if is_project(file)) => {
                 let (mut project, text) = Project::load_unchecked(&paths[0])?;
                 project.hide_secrets();
@@ -66,7 +70,7 @@ impl Start {
             Start::Settings(project) => Document::new((**project).clone(), None),
             Start::Pasted(text) => {
                 let folder = stored(
-                    home.join("pasted").join(jiff::Timestamp::now().as_millisecond().to_string()),
+                    home.join(PASTED).join(jiff::Timestamp::now().as_millisecond().to_string()),
                     "pasted.json",
                     text,
                 )?;
@@ -77,7 +81,7 @@ impl Start {
             }
             Start::Example(example) => {
                 let folder = stored(
-                    home.join("examples").join(example.title),
+                    home.join(EXAMPLES).join(example.title),
                     example.sample_name,
                     example.sample,
                 )?;
@@ -93,7 +97,11 @@ impl Start {
                 },
                 unsaved.file.clone(),
             ),
-        })
+        };
+        document.is_in_editors_folder = [PASTED, EXAMPLES]
+            .iter()
+            .any(|folder| document.project.folder.starts_with(home.join(folder)));
+        Ok(document)
     }
 }
 

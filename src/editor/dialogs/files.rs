@@ -114,10 +114,12 @@ impl PathPrompt {
         let stem = document.project.transactions.first().map_or("project".to_owned(), |it| {
             it.name.replace(|c: char| !c.is_alphanumeric(), "_")
         });
-        let file = document
-            .file
-            .clone()
-            .unwrap_or_else(|| document.project.folder.join(format!("{stem}.ron")));
+        let name = format!("{stem}.ron");
+        let file = if document.is_in_editors_folder {
+            dirs::document_dir().or_else(dirs::home_dir).unwrap_or_default().join(name)
+        } else {
+            document.file.clone().unwrap_or_else(|| document.project.folder.join(name))
+        };
         PathPrompt::new(
             Purpose::Save(then),
             std::path::absolute(&file).unwrap_or(file).display().to_string(),
@@ -222,7 +224,7 @@ impl Dialog for PasteJson {
         }
         let flow = buttons(
             ui,
-            "It is kept as a file, which the project reads.",
+            "It is kept as a file, and saved beside the project.",
             "Detect",
             !self.text.trim().is_empty(),
         );

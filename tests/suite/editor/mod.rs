@@ -4,6 +4,7 @@ mod arrays;
 mod files;
 mod grid;
 mod input;
+mod moving;
 mod panels;
 mod replacing;
 mod review;

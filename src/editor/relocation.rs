@@ -1,0 +1,94 @@
+//! Gives a project the place that it is saved in.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+
+use super::document::Document;
+use super::targets::Proposed;
+use crate::error::{Context, Result};
+use crate::project::Project;
+
+/// One move, which is applied alike to the project and to every version that undo can bring back.
+pub struct Relocation<'a> {
+    file: &'a Path,
+    /// The project leaves the editor's own folder, so all that it has there goes with it.
+    takes_everything: bool,
+    is_first_save: bool,
+    /// Each source path that was copied, and the name of the copy beside `file`.
+    copies: Vec<(String, String)>,
+}
+
+impl<'a> Relocation<'a> {
+    /// Copies the sample beside `file`, if it is in the editor's own folder.
+    pub fn prepare(document: &Document, file: &'a Path) -> Result<Relocation<'a>> {
+        let project = &document.project;
+        let mut relocation = Relocation {
+            file,
+            takes_everything: document.is_in_editors_folder,
+            is_first_save: document.file.is_none(),
+            copies: Vec::new(),
+        };
+        if let Some(mut source) = project.source.clone().filter(|_| relocation.takes_everything) {
+            for path in source.paths_mut() {
+                let sample = project.folder.join(&*path);
+                if is_inside(path) && sample.is_file() {
+                    relocation
+                        .copies
+                        .push((path.clone(), copy_into(relocation.folder(), &sample)?));
+                }
+            }
+        }
+        Ok(relocation)
+    }
+
+    fn folder(&self) -> &'a Path {
+        self.file.parent().unwrap_or(Path::new(""))
+    }
+
+    pub fn applied_to(&self, old: &Project) -> Project {
+        let mut new = Project { file: Some(self.file.to_owned()), ..old.clone() };
+        if old.folder == self.folder() {
+            return new;
+        }
+        // Every path now names the file that it named before. Those that go along are put back.
+        new.move_to(self.folder());
+        let goes_along =
+            |path: &Option<String>| self.takes_everything && path.as_deref().is_some_and(is_inside);
+        if goes_along(&old.output.to) || (self.is_first_save && Proposed::is_target_of(old)) {
+            new.output.to.clone_from(&old.output.to);
+        }
+        if goes_along(&old.rejects) {
+            new.rejects.clone_from(&old.rejects);
+        }
+        if let (Some(mut before), Some(after)) = (old.source.clone(), &mut new.source) {
+            for (before, after) in before.paths_mut().into_iter().zip(after.paths_mut()) {
+                if let Some((_, copy)) = self.copies.iter().find(|(path, _)| path == before) {
+                    after.clone_from(copy);
+                }
+            }
+        }
+        new
+    }
+}
+
+/// Whether a project's path stays within the project's folder.
+fn is_inside(path: &str) -> bool {
+    Path::new(path).is_relative() && !Path::new(path).starts_with("..")
+}
+
+/// Gives the copy's name. A file that has the name already is used if it is the same, and else kept.
+fn copy_into(folder: &Path, sample: &Path) -> Result<String> {
+    let content = fs::read(sample).cannot("read", sample)?;
+    let mut copy = folder.join(sample.file_name().unwrap_or_default());
+    let is_as_long = fs::metadata(&copy).is_ok_and(|it| it.len() == content.len() as u64);
+    if !is_as_long || !fs::read(&copy).is_ok_and(|there| there == content) {
+        let write = || {
+            fs::create_dir_all(folder)?;
+            let (mut file, path) = crate::disk::create_unused(&copy)?;
+            file.write_all(&content).and_then(|()| file.sync_all()).map(|()| path)
+        };
+        copy = write().cannot("write", &copy)?;
+    }
+    Ok(copy.file_name().unwrap_or_default().to_string_lossy().into_owned())
+}
