@@ -69,7 +69,7 @@ impl Settings {
         let patterns = PATTERN_LISTS.map(|(.., list)| {
             list(&mut draft).iter().map(Pattern::to_string).collect::<Vec<_>>().join("\n")
         });
-        let (source, output) = (SourceForm::new(&draft), OutputForm::default());
+        let (source, output) = (SourceForm::default(), OutputForm::default());
         Settings {
             tab: Tab::Source,
             original: None,
@@ -155,7 +155,7 @@ impl Settings {
             *list(&mut project) = Pattern::parse_list(text)
                 .map_err(|error| Error::new(format!("{label}: {error}")))?;
         }
-        project.hide_secrets();
+        self.source.take_secrets(&mut project);
         project.no_worse_than(self.original.as_deref().unwrap_or(&Project::default()))?;
         if project.output.to.as_ref().is_some_and(|to| !to.contains("${")) {
             crate::run::target(&project, jiff::Timestamp::now())?;

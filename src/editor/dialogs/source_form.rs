@@ -1,6 +1,7 @@
 //! Where the documents come from, with a test of the connection.
 
 use eframe::egui::{CollapsingHeader, Label, RichText, Ui};
+use foldhash::HashMap;
 
 use super::files::Browse;
 use super::form;
@@ -22,8 +23,8 @@ pub struct SourceForm {
     set_aside: [Option<Source>; 4],
     web: WebForm,
     browse: Browse,
-    /// The variables that were not set when the form opened, with what has been typed for each.
-    missing: Vec<(String, String)>,
+    /// What has been typed for variables that have no value for this project's servers.
+    typed_secrets: HashMap<String, String>,
     test: Option<Task<String>>,
     tested: Option<Result<String>>,
     log: Log,
@@ -39,12 +40,13 @@ fn kind(source: &Source) -> usize {
 }
 
 impl SourceForm {
-    pub fn new(project: &Project) -> SourceForm {
-        let missing =
-            project.secret_names().into_iter().filter(|name| secrets::value_of(name).is_err());
-        SourceForm {
-            missing: missing.map(|name| (name, String::new())).collect(),
-            ..SourceForm::default()
+    /// Keeps the secrets in `project`, and those typed for its variables, in memory for its servers.
+    pub fn take_secrets(&self, project: &mut Project) {
+        project.hide_secrets();
+        for (name, origins) in project.secret_uses() {
+            if let Some(typed) = self.typed_secrets.get(&name).filter(|typed| !typed.is_empty()) {
+                secrets::set(&name, typed, origins);
+            }
         }
     }
 
@@ -103,17 +105,24 @@ impl SourceForm {
             }
         }
         ui.separator();
-        for (name, typed) in &mut self.missing {
-            let input = form::row(ui, &shortened(name, 20), |ui| {
-                ui.add(
-                    text_edit(typed, "Not set; kept in memory until Rowsmith closes")
-                        .password(true),
-                )
-                .accessible_name(&*name)
-            });
-            input.changed().then(|| secrets::set(name, typed));
-        }
+        self.missing_secrets(ui, project);
         self.test(ui, project);
+    }
+
+    fn missing_secrets(&mut self, ui: &mut Ui, project: &Project) {
+        for (name, origins) in project.secret_uses() {
+            let has_value = secrets::check_use(&name, &origins).is_ok() && secrets::is_set(&name);
+            if has_value && !self.typed_secrets.contains_key(&name) {
+                continue;
+            }
+            let typed = self.typed_secrets.entry(name.clone()).or_default();
+            let edit = text_edit(typed, "Not set; kept in memory until Rowsmith closes");
+            form::row(ui, "Secret", |ui| {
+                ui.add(edit.password(true).id_salt(&name)).accessible_name(&name)
+            });
+            let servers = Vec::from_iter(origins).join(" and ");
+            form::hint(ui, &format!("The value of {name}, for {servers}"));
+        }
     }
 
     fn test(&mut self, ui: &mut Ui, project: &Project) {
@@ -123,7 +132,7 @@ impl SourceForm {
             ui.button(if self.is_busy() { "Testing…" } else { "Test" }).clicked()
         }) {
             let mut project = project.clone();
-            project.hide_secrets();
+            self.take_secrets(&mut project);
             (self.log, self.tested) = (Log::default(), None);
             let opening = Opening { log: Some(self.log.clone()), ..Opening::sample() };
             self.test = Some(Task::spawn(ui.ctx(), move |control, _| {

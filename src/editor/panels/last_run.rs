@@ -49,7 +49,10 @@ impl LastRun {
     pub fn start(&mut self, context: &egui::Context, project: &Arc<Project>, files: Vec<PathBuf>) {
         self.writing = files;
         let project = project.clone();
-        self.task = Some(Task::spawn(context, move |control, _| project.run(control)));
+        self.task = Some(Task::spawn(context, move |control, _| {
+            project.check_secrets()?;
+            project.run(control)
+        }));
     }
 
     /// The task is kept until it says whether it had committed already.

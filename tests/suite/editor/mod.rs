@@ -9,6 +9,7 @@ mod panels;
 mod replacing;
 mod review;
 mod sample;
+mod secrets;
 mod settings;
 mod speed;
 

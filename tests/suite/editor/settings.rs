@@ -75,7 +75,7 @@ fn a_curl_command_fills_the_form_and_its_secrets_stay_in_memory() {
         .find(|name| name.ends_with(".json"))
         .unwrap();
     let written = window.folder.read(&format!("home/unsaved/{copy}")) + &window.saved();
-    assert!(written.contains("${ROWSMITH_TOKEN") && !written.contains("-x"), "{written}");
+    assert!(written.contains("_TOKEN}") && !written.contains("-x"), "{written}");
 }
 
 #[test]

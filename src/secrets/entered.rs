@@ -1,0 +1,113 @@
+//! The secrets that were typed or pasted in this process, each with the servers that it is for.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
+
+use super::UrlParts;
+use crate::error::{Error, Result};
+use crate::sync::lock;
+
+/// Servers, each as `origin` spells it.
+pub type Origins = BTreeSet<String>;
+
+struct Entered {
+    value: String,
+    origins: Origins,
+}
+
+/// By the name that stands for each.
+static ENTERED: Mutex<BTreeMap<String, Entered>> = Mutex::new(BTreeMap::new());
+
+/// The scheme, host and port of `url`. A placeholder that stands for any of them is kept as it is.
+pub fn origin(url: &str) -> String {
+    let url = url.trim();
+    // Read as the client reads it, which takes a backslash for a slash and ignores tabs.
+    if let Ok(parsed) = url::Url::parse(url)
+        && parsed.origin().is_tuple()
+    {
+        return parsed.origin().ascii_serialization();
+    }
+    let Some(UrlParts { scheme, rest, .. }) = UrlParts::of(url) else {
+        return url.split('/').next().filter(|start| !start.is_empty()).unwrap_or(url).to_owned();
+    };
+    let (place, query) = rest.split_once('?').unwrap_or((rest, ""));
+    let mut origin = format!("{scheme}://{}", place.split('/').next().unwrap_or(place));
+    // A database URL can name its server in the query too.
+    for pair in query.split('&') {
+        if ["host=", "hostaddr=", "port=", "service="].iter().any(|key| pair.starts_with(key)) {
+            origin = format!("{origin} {pair}");
+        }
+    }
+    origin
+}
+
+/// `ROWSMITH_`, the host with its port, and what the secret is.
+fn variable_name(origin: &str, purpose: &str) -> String {
+    let server = origin.split_once("://").map_or(origin, |(_, server)| server);
+    let name = format!("rowsmith {server} {purpose}").to_ascii_uppercase();
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("_")
+}
+
+/// Keeps `value` in memory for `origin`, and gives the `${NAME}` that stands for it.
+pub fn remember(origin: &str, purpose: &str, value: &str) -> String {
+    let stem = variable_name(origin, purpose);
+    let mut entered = lock(&ENTERED);
+    let (mut name, mut number) = (stem.clone(), 1);
+    while entered.get(&name).is_some_and(|known| known.value != value) {
+        number += 1;
+        name = format!("{stem}_{number}");
+    }
+    let new = Entered { value: value.to_owned(), origins: Origins::new() };
+    entered.entry(name.clone()).or_insert(new).origins.insert(origin.to_owned());
+    format!("${{{name}}}")
+}
+
+/// Lets a secret that has just been remembered go to `origins` as well.
+pub fn allow(name: &str, origins: &Origins) {
+    if let Some(known) = lock(&ENTERED).get_mut(name) {
+        known.origins.extend(origins.iter().cloned());
+    }
+}
+
+/// Gives `${name}` a value for `origins`, in place of any that it had for others.
+#[cfg(feature = "editor")]
+pub fn set(name: &str, value: &str, origins: Origins) {
+    lock(&ENTERED).insert(name.to_owned(), Entered { value: value.to_owned(), origins });
+}
+
+pub fn value(name: &str) -> Option<String> {
+    lock(&ENTERED).get(name).map(|known| known.value.clone())
+}
+
+/// Refuses `${name}` in a setting that goes to `origins`, if it was entered for other servers.
+pub fn check_use(name: &str, origins: &Origins) -> Result<()> {
+    let entered = lock(&ENTERED);
+    let Some(known) = entered.get(name) else { return Ok(()) };
+    let Some(stranger) = origins.difference(&known.origins).next() else { return Ok(()) };
+    let own = Vec::from_iter(known.origins.iter().map(String::as_str)).join(" and ");
+    Err(Error::new(format!(
+        "the secret {name} was entered for {own}, and is not sent to {stranger}"
+    ))
+    .with_help("enter a secret for this server in the source's settings"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_is_named_after_its_origin() {
+        for (url, expected, name) in [
+            ("https://API.example.com:443/v1?a=1", "https://api.example.com", "API_EXAMPLE_COM"),
+            ("http://me:pw@example.com:8080", "http://example.com:8080", "EXAMPLE_COM_8080"),
+            ("https://one.test\\@two.test/", "https://one.test", "ONE_TEST"),
+            ("postgres://me:a/b?c@db:5433/shop", "postgres://db:5433", "DB_5433"),
+            ("postgres:///shop?host=db&password=x", "postgres:// host=db", "HOST_DB"),
+            ("${BASE}/stops", "${BASE}", "BASE"),
+        ] {
+            assert_eq!(origin(url), expected);
+            assert_eq!(variable_name(expected, "api-key"), format!("ROWSMITH_{name}_API_KEY"));
+        }
+    }
+}
