@@ -45,6 +45,7 @@ pub fn open(project: &Project, opening: &Opening, control: &Control) -> Result<I
     let named = (!opening.inputs.is_empty()).then(|| Source::named(&opening.inputs));
     let folder = if named.is_some() { Path::new("") } else { &project.folder };
     let source = named.as_ref().or(project.source.as_ref());
+    source.map(Source::check_secrets).transpose()?;
     match &source.map(|source| source.expanded(folder, &opening.variables)).transpose()? {
         None => {
             Err(Error::usage("the project has no source")

@@ -217,15 +217,16 @@ fn a_secret_in_a_url_reaches_no_project_and_no_source_field() {
     let server = Server::new(|_| ok("[{\"n\":1}]"));
     let folder = Folder::new();
     let url = server.url.replace("://", "://me:hunter22@");
+    let variable = |what| format!("ROWSMITH_127_0_0_1_{}_{what}", url.rsplit(':').next().unwrap());
     let ran = folder
         .run(&format!("detect '{url}/x?api_key=k%2Fey99&q=1' -o p.ron"))
         .ok()
-        .says("ROWSMITH_API_KEY");
+        .says(&variable("API_KEY"));
     assert_eq!(server.requests()[0].parameter("api_key").as_deref(), Some("k/ey99"));
     folder.replace("p.ron", "path: \"n\", type: Integer", "path: \"#source\"");
     let output = folder
         .command("run p.ron --to - --on-new-field ignore")
-        .envs([("ROWSMITH_API_KEY", "k/ey99"), ("ROWSMITH_PASSWORD", "hunter22")])
+        .envs([(variable("API_KEY"), "k/ey99"), (variable("PASSWORD"), "hunter22")])
         .output()
         .unwrap();
     let everything = format!("{ran:?}{}{}", folder.read("p.ron"), Ran::from(output).ok().out);
