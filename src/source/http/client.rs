@@ -1,47 +1,36 @@
 //! Sends one request: redirects, retries, the rate limit, and credentials only to their origin.
 
 use std::io::Read;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use ureq::http::{self, HeaderMap, Response};
+use ureq::http::{self, HeaderMap, Response, StatusCode};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body, Proxy};
 use url::Url;
 
 use super::Check;
 use super::auth::{Headers, Token};
+use super::log::{self, Log};
 use super::request::{Request, Variables, is_json, parse_url};
+use super::retry::{LONGEST_WAIT, Outlook, Patience, Setback, stated_wait};
 use crate::error::{Context, Error, Result};
 use crate::project::{Http, Reading};
-use crate::secrets::{ShownUrl, is_secret, scrubbed};
+use crate::secrets::{ShownUrl, scrubbed};
 use crate::source::{Input, Store};
 use crate::sync::lock;
 use crate::template::{expand, expand_strictly, expand_url};
 use crate::words::shortened;
 
 const USUAL_TIMEOUT_SECONDS: u32 = 60;
-const USUAL_RETRIES: u32 = 4;
 const MOST_REDIRECTS: usize = 10;
-const FIRST_BACK_OFF: Duration = Duration::from_millis(250);
-const LONGEST_WAIT: Duration = Duration::from_secs(3600);
-
-/// A request and its answer as they may be shown: without secrets.
-#[derive(Clone, Debug)]
-pub struct Exchange {
-    pub summary: String,
-    pub request: String,
-    pub response: String,
-}
-
-pub type Log = Arc<Mutex<Vec<Exchange>>>;
 
 pub struct Client {
     pub http: Http,
     pub variables: Variables,
     pub reading: Reading,
     pub store: Store,
-    /// The first URL. Credentials and the source's headers go to its origin and no other.
+    /// The first URL.
     pub home: Url,
     pub token: Mutex<Option<Token>>,
     agent: Agent,
@@ -56,19 +45,6 @@ pub struct Answer {
     pub url: Url,
     pub headers: HeaderMap,
     pub content: Input,
-}
-
-/// Why one attempt failed.
-struct Setback {
-    error: Error,
-    may_pass: bool,
-    retry_after: Option<Duration>,
-}
-
-impl From<Error> for Setback {
-    fn from(error: Error) -> Setback {
-        Setback { error, may_pass: false, retry_after: None }
-    }
 }
 
 impl Client {
@@ -116,87 +92,89 @@ impl Client {
     }
 
     /// Gives the whole answer, so that one which is cut off can be asked for again.
-    pub fn fetch(&self, request: &Request, variables: &Variables) -> Result<Answer> {
+    pub fn fetch(&self, request: &Request, variables: &Variables) -> Result<Answer, Setback> {
+        // Once the service has acted on a request and named a place for the answer, each further
+        // try goes there, so that the request is not acted on twice.
+        let mut current = request.clone();
         self.retrying(|| {
-            let (url, response) = self.follow(request, variables)?;
-            let (head, body) = self.successful(request, response)?.into_parts();
+            let (url, response) = self.follow(request, &mut current, variables)?;
+            if response.status() == StatusCode::ACCEPTED {
+                return Err(self.pending(&mut current, &url, response)?);
+            }
+            let (head, body) = self.successful(&current, response)?.into_parts();
             let name = ShownUrl(request.url.as_str()).to_string();
             let mut content = self
                 .store
                 .put(&name, &mut Checked(body.into_reader(), &self.check))
-                .map_err(|error| Setback {
-                    may_pass: self.may_repeat(request),
-                    ..passing(request, &error)
-                })?;
+                .map_err(|error| failed(&current, &error, self.may_repeat(&current)))?;
             let media_type = head
                 .headers
                 .get("content-type")
                 .and_then(|it| it.to_str().ok())
                 .unwrap_or_default();
             content.is_yaml |= media_type.contains("yaml");
-            let mut start = Vec::new();
-            content.open_raw(true)?.take(4000).read_to_end(&mut start).map_err(Error::from)?;
-            self.log_body(&start);
+            self.start_of_body(content.open_raw(true)?);
             Ok(Answer { url, headers: head.headers, content })
         })
     }
 
     /// Follows no redirect, and logs no answer.
     pub(super) fn ask_for_token(&self, request: &Request, headers: &Headers) -> Result<Vec<u8>> {
-        self.retrying(|| {
+        let answer = self.retrying(|| {
             self.successful(request, self.send(request, headers)?)?
                 .body_mut()
                 .read_to_vec()
-                .map_err(|error| passing(request, &error))
-        })
+                .map_err(|error| failed(request, &error, true))
+        });
+        answer.map_err(|setback| setback.error)
     }
 
-    fn retrying<T>(&self, attempt: impl Fn() -> Result<T, Setback>) -> Result<T> {
-        let mut tries = 0;
+    fn retrying<T>(&self, mut attempt: impl FnMut() -> Result<T, Setback>) -> Result<T, Setback> {
+        let mut patience = Patience::new(self.http.retries);
         loop {
-            let Setback { error, may_pass, retry_after } = match attempt() {
+            let mut setback = match attempt() {
                 Ok(answer) => return Ok(answer),
                 Err(setback) => setback,
             };
-            (self.check)()?;
-            let wait = retry_after
-                .unwrap_or((FIRST_BACK_OFF * (1 << tries.min(8))).min(Duration::from_secs(60)));
-            if wait > LONGEST_WAIT {
-                return Err(error.with_help(format!(
+            self.check()?;
+            if let Some(wait) = setback.stated_wait.filter(|wait| *wait > LONGEST_WAIT) {
+                setback.error = setback.error.with_help(format!(
                     "it asks for a wait of {} seconds, which is past the limit of an hour",
                     wait.as_secs()
-                )));
+                ));
+                return Err(setback);
             }
-            if !may_pass || tries >= self.http.retries.unwrap_or(USUAL_RETRIES) {
-                return Err(if tries > 0 {
-                    error.with_help(format!("it was tried {} times", tries + 1))
-                } else {
-                    error
-                });
-            }
-            tries += 1;
+            let Some(wait) = patience.next_wait(setback.outlook, setback.stated_wait) else {
+                if patience.retries > 0 && setback.error.help().is_none() {
+                    let tries = patience.retries + 1;
+                    setback.error = setback.error.with_help(format!("it was tried {tries} times"));
+                }
+                return Err(setback);
+            };
             // The requests that run beside this one wait too.
             let mut slot = lock(&self.slot);
             *slot = (*slot).max(Instant::now() + wait);
         }
     }
 
+    /// Sends `current` and follows redirects. `first` is the request that it all began with.
     fn follow(
         &self,
         first: &Request,
+        current: &mut Request,
         variables: &Variables,
     ) -> Result<(Url, Response<Body>), Setback> {
-        let (mut request, mut has_renewed) = (first.clone(), false);
-        let trusted = if first.is_own { first.url.origin() } else { self.home.origin() };
+        let (mut request, mut has_renewed) = (current.clone(), false);
         for _ in 0..=MOST_REDIRECTS {
-            let is_home = request.url.origin() == self.home.origin();
+            let is_trusted = request.url.origin() == self.home.origin();
+            let is_named = first.is_own && request.url.origin() == first.url.origin();
             let (mut sent, mut headers) = (request.clone(), Vec::new());
-            if is_home {
+            if is_trusted {
                 for (name, value) in &self.http.headers {
                     headers.push((expand(name, variables)?, expand_strictly(value, variables)?));
                 }
                 headers.extend(self.authenticate(&mut sent)?);
-            } else if sent.url.origin() != trusted
+            } else if !is_named
                 && (scrubbed(sent.url.as_str()) != sent.url.as_str() || sent.body.is_some())
             {
                 return Err(Error::new(format!(
@@ -206,24 +184,24 @@ impl Client {
                 .into());
             }
             let response = self.send(&sent, &headers)?;
-            let (status, location) = (
-                response.status().as_u16(),
-                response.headers().get("location").map(|it| String::from_utf8_lossy(it.as_bytes())),
-            );
-            match (status, location) {
-                (401, _) if is_home && !has_renewed && self.forget_token() => has_renewed = true,
+            let status = response.status().as_u16();
+            match (status, header_text(response.headers(), "location")) {
+                (401, _) if is_trusted && !has_renewed && self.forget_token() => has_renewed = true,
                 (301 | 302 | 303 | 307 | 308, Some(location)) => {
                     let url = parse_url(&location, Some(&request.url))?;
                     if status < 303 && request.body.is_some() {
                         let cause = format!(
-                            "{} has moved to {}, and following would drop the request's body",
-                            line(&request),
+                            "{request} has moved to {}, and following would drop the request's body",
                             ShownUrl(url.as_str())
                         );
                         return Err(Error::new(cause).with_help("use that URL").into());
                     }
-                    request =
-                        if status == 303 { Request::get(url) } else { Request { url, ..request } };
+                    if status == 303 {
+                        request = Request::get(url);
+                        current.clone_from(&request);
+                    } else {
+                        request.url = url;
+                    }
                 }
                 _ => return Ok((request.url, response)),
             }
@@ -233,6 +211,28 @@ impl Client {
             ShownUrl(first.url.as_str())
         ))
         .into())
+    }
+
+    /// A 202 from `url` is not the answer. Makes `request` the one to poll for it with.
+    fn pending(
+        &self,
+        request: &mut Request,
+        url: &Url,
+        response: Response<Body>,
+    ) -> Result<Setback> {
+        let place = header_text(response.headers(), "location")
+            .or_else(|| header_text(response.headers(), "content-location"));
+        let setback = self.refusal(request, response);
+        match place {
+            Some(place) => *request = Request::get(parse_url(&place, Some(url))?),
+            None if request.method == "GET" => {}
+            None => {
+                return Err(setback.error.with_help(
+                    "it names no `Location` for the result, and asking again could repeat its effect",
+                ));
+            }
+        }
+        Ok(Setback { outlook: Outlook::Pending, ..setback })
     }
 
     fn send(&self, request: &Request, headers: &Headers) -> Result<Response<Body>, Setback> {
@@ -256,15 +256,22 @@ impl Client {
                 },
             );
         }
-        let malformed = || format!("cannot send {}", line(request));
+        let malformed = || format!("cannot send {request}");
         let outcome = match &request.body {
             Some(body) => self.agent.run(builder.body(body).context(malformed)?),
             None => self.agent.run(builder.body(()).context(malformed)?),
         };
-        self.log_exchange(request, headers, &outcome);
+        if let Some(log) = &self.log {
+            log::add_exchange(log, request, headers, &outcome);
+        }
         outcome.map_err(|error| {
-            let is_passing = matches!(error, ureq::Error::Timeout(_) | ureq::Error::ConnectionFailed) || matches!(&error, ureq::Error::Io(io) if io.kind() != std::io::ErrorKind::InvalidData);
-            Setback { may_pass: is_passing && self.may_repeat(request), ..passing(request, &error) }
+            let is_passing = match &error {
+                ureq::Error::Timeout(_) | ureq::Error::ConnectionFailed => true,
+                // A refused certificate comes as invalid data.
+                ureq::Error::Io(io) => io.kind() != std::io::ErrorKind::InvalidData,
+                _ => false,
+            };
+            failed(request, &error, is_passing && self.may_repeat(request))
         })
     }
 
@@ -280,7 +287,7 @@ impl Client {
             .requests_per_minute
             .map_or(Duration::ZERO, |rate| Duration::from_secs(60) / rate.max(1));
         loop {
-            (self.check)()?;
+            self.check()?;
             let (mut slot, now) = (lock(&self.slot), Instant::now());
             let Some(wait) = slot.checked_duration_since(now) else {
                 *slot = now + gap;
@@ -294,67 +301,49 @@ impl Client {
     fn successful(
         &self,
         request: &Request,
-        mut response: Response<Body>,
+        response: Response<Body>,
     ) -> Result<Response<Body>, Setback> {
-        let status = response.status();
-        if status.is_success() && status != http::StatusCode::PARTIAL_CONTENT {
+        if response.status().is_success() && response.status() != StatusCode::PARTIAL_CONTENT {
             return Ok(response);
         }
-        let mut start = Vec::new();
-        // Its own words are a help, but the status stands without them.
-        let _ = response.body_mut().as_reader().take(4000).read_to_end(&mut start);
-        self.log_body(&start);
-        let words = scrubbed(&String::from_utf8_lossy(&start))
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ");
-        let error = Error::new(format!(
-            "{} answered {status}{}{}",
-            line(request),
-            if words.is_empty() { "" } else { ": " },
-            shortened(&words, 400)
-        ));
-        let retry_after =
-            response.headers().get("retry-after").and_then(|it| retry_after(it.to_str().ok()?));
-        Err(Setback {
-            error,
-            may_pass: matches!(status.as_u16(), 408 | 429 | 503)
-                || (matches!(status.as_u16(), 500 | 502 | 504) && self.may_repeat(request)),
-            retry_after,
-        })
+        Err(self.refusal(request, response))
     }
 
-    fn log_exchange(
-        &self,
-        request: &Request,
-        headers: &Headers,
-        outcome: &Result<Response<Body>, ureq::Error>,
-    ) {
-        let Some(log) = &self.log else { return };
-        let header = |name: &str, value: &str| {
-            format!("{name}: {}\n", if is_secret(name, value) { "***" } else { value })
+    fn refusal(&self, request: &Request, mut response: Response<Body>) -> Setback {
+        let status = response.status();
+        let words = excerpt(&self.start_of_body(response.body_mut().as_reader()));
+        let colon = if words.is_empty() { "" } else { ": " };
+        let stated_wait = stated_wait(status.as_u16(), response.headers());
+        let outlook = match status.as_u16() {
+            429 => Outlook::Busy,
+            403 if stated_wait.is_some() => Outlook::Busy,
+            503 if self.http.retries.is_none() => Outlook::Busy,
+            408 | 503 => Outlook::Passing,
+            500 | 502 | 504 if self.may_repeat(request) => Outlook::Passing,
+            _ => Outlook::Lasting,
         };
-        let sent: String = headers.iter().map(|(name, value)| header(name, value)).collect();
-        let received = outcome
-            .iter()
-            .flat_map(Response::headers)
-            .map(|(name, value)| header(name.as_str(), &String::from_utf8_lossy(value.as_bytes())));
-        let status = outcome
-            .as_ref()
-            .map_or_else(ToString::to_string, |response| response.status().to_string());
-        lock(log).push(Exchange {
-            summary: scrubbed(&format!("{} → {status}", line(request))),
-            request: scrubbed(&format!("{sent}\n{}", request.body.as_deref().unwrap_or_default())),
-            response: scrubbed(&received.collect::<String>()),
-        });
+        Setback {
+            error: Error::new(format!("{request} answered {status}{colon}{words}")),
+            outlook,
+            status: Some(status.as_u16()),
+            stated_wait,
+        }
     }
 
-    fn log_body(&self, start: &[u8]) {
+    /// Reads the start of a body, and logs it.
+    fn start_of_body(&self, body: impl Read) -> Vec<u8> {
+        let mut start = Vec::new();
+        // A service's own words are a help, but its status stands without them.
+        let _ = body.take(4000).read_to_end(&mut start);
         if let Some(log) = &self.log {
-            lock(log).last_mut().into_iter().for_each(|last| {
-                last.response += &format!("\n{}", scrubbed(&String::from_utf8_lossy(start)))
-            });
+            log::add_body(log, &start);
         }
+        start
+    }
+
+    /// Fails once the work is cancelled.
+    pub fn check(&self) -> Result<()> {
+        (self.check)()
     }
 
     /// Whether exchanges are logged, for which requests must go one at a time.
@@ -381,29 +370,21 @@ fn proxy(http: &Http, variables: &Variables) -> Result<Option<Proxy>> {
     Ok(Proxy::try_from_env())
 }
 
-fn line(request: &Request) -> String {
-    format!("{} {}", request.method, ShownUrl(request.url.as_str()))
+fn failed(request: &Request, cause: &dyn std::fmt::Display, may_pass: bool) -> Setback {
+    let error = Error::new(scrubbed(&format!("{request} failed: {cause}")));
+    Setback { outlook: if may_pass { Outlook::Passing } else { Outlook::Lasting }, ..error.into() }
 }
 
-fn passing(request: &Request, cause: &dyn std::fmt::Display) -> Setback {
-    Setback {
-        error: Error::new(scrubbed(&format!("{} failed: {cause}", line(request)))),
-        may_pass: true,
-        retry_after: None,
-    }
+/// All values of a header, as one.
+pub fn header_text(headers: &HeaderMap, name: &str) -> Option<String> {
+    let values = headers.get_all(name).iter().map(|it| String::from_utf8_lossy(it.as_bytes()));
+    Some(values.collect::<Vec<_>>().join(",")).filter(|text| !text.is_empty())
 }
 
-/// Seconds, or a date in any of the three forms of RFC 9110, section 5.6.7.
-fn retry_after(text: &str) -> Option<Duration> {
-    let until = || {
-        Some(
-            httpdate::parse_http_date(text)
-                .ok()?
-                .duration_since(std::time::SystemTime::now())
-                .unwrap_or_default(),
-        )
-    };
-    text.trim().parse().ok().map(Duration::from_secs).or_else(until)
+/// The start of what a service said, fit for a message.
+pub fn excerpt(text: &[u8]) -> String {
+    let start = scrubbed(&String::from_utf8_lossy(&text[..text.len().min(4000)]));
+    shortened(&start.split_whitespace().collect::<Vec<_>>().join(" "), 400)
 }
 
 /// A body that stops coming once the work is cancelled.

@@ -3,12 +3,14 @@
 mod auth;
 mod client;
 mod link;
+mod log;
 mod pages;
 mod records;
 mod request;
+mod retry;
 mod steps;
 
-pub use client::Log;
+pub use log::Log;
 
 use std::sync::Arc;
 

@@ -83,7 +83,7 @@ impl Pages {
                 FixedState::default().hash_one((&request, &variables)),
                 &ShownUrl(request.url.as_str()).to_string(),
             )?;
-            let answer = self.client.fetch(&request, &variables)?;
+            let answer = self.client.fetch(&request, &variables).map_err(|it| it.error)?;
             let has_content = answer.content.size != Some(0);
             if self.paging.first_number().is_none() {
                 self.next = self.linked(&answer)?;

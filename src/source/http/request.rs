@@ -1,5 +1,7 @@
 //! Builds requests from templates. A value is always encoded for the place that it goes into.
 
+use std::fmt;
+
 use url::Url;
 
 use crate::error::{Error, Result};
@@ -70,5 +72,11 @@ impl Request {
         let own = format!("{}={}", percent_encoded(name), percent_encoded(value));
         let query = others.chain([&own[..]]).collect::<Vec<_>>().join("&");
         self.url.set_query(Some(&query));
+    }
+}
+
+impl fmt::Display for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.method, ShownUrl(self.url.as_str()))
     }
 }
