@@ -26,6 +26,17 @@ pub struct Http {
     pub auth: Auth,
     #[serde(default, skip_serializing_if = "is_default")]
     pub paging: Paging,
+    /// The keys of lists inside records that may stay as short as the service sends them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub partial_lists: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub errors: Errors,
+    /// Origins that get the credentials and headers, beside that of `url`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub trusted_origins: Vec<String>,
+    /// Origins that further pages are read from without them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub anonymous_origins: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub steps: Vec<Stepped>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -74,7 +85,7 @@ pub enum Auth {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum Paging {
-    /// A `Link` header with `rel="next"`, or `@odata.nextLink`.
+    /// Whichever of the others the answers show, or a `Link` header with `rel="next"`.
     #[default]
     Auto,
     Off,
@@ -89,17 +100,43 @@ pub enum Paging {
         header: String,
         parameter: String,
     },
-    /// Until a page has no records: those at `records`, or in its longest list.
+    /// Until a page has no records: those at `records`, or in its likeliest list.
     Offset {
         parameter: String,
+        /// The first record's offset. Unless it is stated, it is 0 and pages must not overlap.
+        #[serde(default, skip_serializing_if = "is_default")]
+        first: Option<u32>,
         #[serde(default, skip_serializing_if = "is_default")]
         records: Option<Path>,
+        /// The status that the service answers with past the last page.
+        #[serde(default, skip_serializing_if = "is_default")]
+        end_status: Option<u16>,
+        /// The pages may end with fewer records than the total that they state.
+        #[serde(default, skip_serializing_if = "is_default")]
+        inexact_total: bool,
     },
     Page {
         parameter: String,
         first: u32,
         #[serde(default, skip_serializing_if = "is_default")]
         records: Option<Path>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        end_status: Option<u16>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        inexact_total: bool,
+    },
+}
+
+/// Where a service tells of a failure in an answer whose status is a success.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum Errors {
+    /// Under the usual keys, such as `errors` and `ok`.
+    #[default]
+    Auto,
+    Off,
+    At {
+        path: Path,
     },
 }
 
@@ -128,8 +165,33 @@ impl Paging {
         }
     }
 
-    pub fn parameter(&self) -> Option<String> {
-        self.clone().parameter_mut().cloned()
+    pub fn parameter(&self) -> Option<&str> {
+        match self {
+            Paging::Auto | Paging::Off | Paging::NextUrl { .. } => None,
+            Paging::Cursor { parameter, .. }
+            | Paging::HeaderCursor { parameter, .. }
+            | Paging::Offset { parameter, .. }
+            | Paging::Page { parameter, .. } => Some(parameter),
+        }
+    }
+
+    /// The first page's offset or number, if the paging counts.
+    pub fn first_number(&self) -> Option<u64> {
+        match self {
+            Paging::Offset { first, .. } => Some(first.unwrap_or(0).into()),
+            Paging::Page { first, .. } => Some((*first).into()),
+            _ => None,
+        }
+    }
+
+    pub fn by_offset(parameter: &str, first: Option<u32>, records: Option<Path>) -> Paging {
+        let parameter = parameter.to_owned();
+        Paging::Offset { parameter, first, records, end_status: None, inexact_total: false }
+    }
+
+    pub fn by_page(parameter: &str, first: u32, records: Option<Path>) -> Paging {
+        let parameter = parameter.to_owned();
+        Paging::Page { parameter, first, records, end_status: None, inexact_total: false }
     }
 }
 

@@ -17,7 +17,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::error::{Context, Error, Result};
 use crate::limits;
-use crate::project::Reading;
+use crate::project::{Paging, Reading};
 use crate::sync::lock;
 pub use files::{expand, move_files};
 pub use http::{Log, Web};
@@ -35,6 +35,8 @@ pub struct Input {
     pub size: Option<u64>,
     pub file: Option<PathBuf>,
     is_yaml: bool,
+    /// For a page of a web service, the paging that was found without being set.
+    found_paging: Option<Arc<Paging>>,
     content: Content,
     /// The JSON that YAML or a script gave, so that it is made only once.
     converted: Arc<OnceLock<Input>>,
@@ -57,6 +59,7 @@ impl Input {
             size: None,
             file: None,
             is_yaml: unpack::is_yaml(name),
+            found_paging: None,
             content,
             converted: Arc::default(),
         }
@@ -79,6 +82,11 @@ impl Input {
     /// Says that the bytes are UTF-8 JSON already, whatever the project's reading options are.
     fn as_converted(&self) -> Input {
         Input { converted: Arc::new(self.clone().into()), ..self.clone() }
+    }
+
+    /// The same bytes, without the JSON that has been made of them.
+    fn unconverted(&self) -> Input {
+        Input { converted: Arc::default(), ..self.clone() }
     }
 
     /// Decompressed, in UTF-8, and through YAML and the preprocessor.
@@ -231,6 +239,11 @@ impl Inputs {
     /// The inputs that are known so far.
     pub fn known(&self) -> Vec<Input> {
         lock(&self.known).iter().flatten().cloned().collect()
+    }
+
+    /// How a web service turned out to page, if that can be said in a project.
+    pub fn found_paging(&self) -> Option<Paging> {
+        self.known().first()?.found_paging.as_deref().cloned()
     }
 
     pub fn files(&self) -> Vec<PathBuf> {

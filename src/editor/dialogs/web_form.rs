@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::form;
 use crate::editor::curl;
 use crate::path::{Path, read_typed};
-use crate::project::{Auth, Http, Paging, Stepped};
+use crate::project::{Auth, Errors, Http, Paging, Stepped};
 
 #[derive(Default)]
 pub struct WebForm {
@@ -50,11 +50,13 @@ impl WebForm {
         CollapsingHeader::new("Stepped requests")
             .default_open(!http.steps.is_empty())
             .show_unindented(ui, |ui| self.steps(ui, &mut http.steps));
+        CollapsingHeader::new("Failures, partial lists and origins")
+            .show_unindented(ui, |ui| self.checks(ui, http));
         CollapsingHeader::new("Variables, limits and proxy").show_unindented(ui, |ui| {
             form::pairs(ui, "Variables", &mut http.variables);
             form::hint(ui, "{name} in the request stands for a variable, and {last_run} for the start of the last successful run.");
             form::optional_number(ui, "Timeout in seconds", &mut http.timeout_seconds, "60");
-            form::optional_number(ui, "Retries", &mut http.retries, "4");
+            form::optional_number(ui, "Retries", &mut http.retries, "4, or 6 when the service is busy");
             form::optional_number(ui, "Requests a minute", &mut http.requests_per_minute, "No limit");
             form::optional(ui, "Proxy", &mut http.proxy, "From HTTPS_PROXY and its like");
         });
@@ -79,7 +81,7 @@ impl WebForm {
     /// `of` tells the labels of a step's paging from those of the source's.
     fn paging(&mut self, ui: &mut Ui, of: &str, paging: &mut Paging) {
         let kinds = [
-            (Paging::Auto, "Link header or OData link"),
+            (Paging::Auto, "As the answers show"),
             (Paging::Off, "One page only"),
             (Paging::NextUrl { path: Path::default() }, "Next URL in the body"),
             (
@@ -90,8 +92,8 @@ impl WebForm {
                 Paging::HeaderCursor { header: String::new(), parameter: "cursor".into() },
                 "Cursor in a header",
             ),
-            (Paging::Offset { parameter: "offset".into(), records: None }, "Offset"),
-            (Paging::Page { parameter: "page".into(), first: 1, records: None }, "Page number"),
+            (Paging::by_offset("offset", None, None), "Offset"),
+            (Paging::by_page("page", 1, None), "Page number"),
         ];
         variant(ui, &format!("Paging{of}"), paging, &kinds);
         match paging {
@@ -109,16 +111,44 @@ impl WebForm {
                     ui,
                     &format!("Records at{of}"),
                     records.as_ref(),
-                    "The page's largest list",
+                    "The page's likeliest list",
                 )
             }
         }
-        paging
-            .parameter_mut()
-            .map(|parameter| form::text(ui, &format!("Parameter{of}"), parameter, ""));
-        if let Paging::Page { first, .. } = paging {
-            form::choice(ui, &format!("First page{of}"), first, &[(1, "1"), (0, "0")]);
+        if let Some(parameter) = paging.parameter_mut() {
+            form::text(ui, &format!("Parameter{of}"), parameter, "");
         }
+        counting(ui, of, paging);
+    }
+
+    fn checks(&mut self, ui: &mut Ui, http: &mut Http) {
+        let kinds = [
+            (Errors::Auto, "Under the usual keys"),
+            (Errors::At { path: Path::default() }, "At a path"),
+            (Errors::Off, "Only in the status"),
+        ];
+        variant(ui, "Failures are told", &mut http.errors, &kinds);
+        if let Errors::At { path } = &mut http.errors {
+            *path = self.path(ui, "Failures at", Some(path), "fault/text").unwrap_or_default();
+        }
+        form::texts(
+            ui,
+            "Partial lists",
+            &mut http.partial_lists,
+            "The key of a list inside a record",
+        );
+        form::hint(ui, "These may stay as short as the service sends them.");
+        form::texts(ui, "Trusted origins", &mut http.trusted_origins, "https://eu.example.com");
+        form::texts(
+            ui,
+            "Anonymous origins",
+            &mut http.anonymous_origins,
+            "https://files.example.com",
+        );
+        form::hint(
+            ui,
+            "Further pages may lie at either. Only trusted origins get the credentials and headers.",
+        );
     }
 
     fn steps(&mut self, ui: &mut Ui, steps: &mut Vec<Stepped>) {
@@ -141,6 +171,34 @@ impl WebForm {
         form::row(ui, "", |ui| ui.button("Add a step").clicked())
             .then(|| steps.push(Stepped::default()));
     }
+}
+
+/// The settings that only paging by offset or page number has.
+fn counting(ui: &mut Ui, of: &str, paging: &mut Paging) {
+    let (end_status, inexact_total) = match paging {
+        Paging::Offset { first, end_status, inexact_total, .. } => {
+            form::optional_number(ui, &format!("First offset{of}"), first, "0");
+            (end_status, inexact_total)
+        }
+        Paging::Page { first, end_status, inexact_total, .. } => {
+            // Detection saves the page that its URL began at, which may be any.
+            let own = (*first, &first.to_string()[..]);
+            let mut choices = vec![(1, "1"), (0, "0")];
+            if *first > 1 {
+                choices.push(own);
+            }
+            form::choice(ui, &format!("First page{of}"), first, &choices);
+            (end_status, inexact_total)
+        }
+        _ => return,
+    };
+    form::optional_number(
+        ui,
+        &format!("Status past the end{of}"),
+        end_status,
+        "None, or such as 404",
+    );
+    form::tick(ui, &format!("The stated total is not exact{of}"), inexact_total);
 }
 
 /// Chooses among the kinds of an enum; a new kind starts as it is in `kinds`.

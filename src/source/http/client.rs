@@ -12,7 +12,8 @@ use url::Url;
 use super::Check;
 use super::auth::{Headers, Token};
 use super::log::{self, Log};
-use super::request::{Request, Variables, is_json, parse_url};
+use super::origins::Origins;
+use super::request::{Position, Request, Variables, is_json, parse_url};
 use super::retry::{LONGEST_WAIT, Outlook, Patience, Setback, stated_wait};
 use crate::error::{Context, Error, Result};
 use crate::project::{Http, Reading};
@@ -32,6 +33,7 @@ pub struct Client {
     pub store: Store,
     /// The first URL.
     pub home: Url,
+    pub origins: Origins,
     pub token: Mutex<Option<Token>>,
     agent: Agent,
     /// When the next request may start.
@@ -75,13 +77,16 @@ impl Client {
             .timeout_per_read(timeout)
             .timeout_per_write(timeout);
         let home =
-            Request::first(http, &super::pages::with_first_page(&http.paging, &variables))?.url;
+            Request::first(http, &variables, Position::first(&http.paging, &variables).as_ref())?
+                .url;
+        let origins = Origins::new(http, &home, &variables)?;
         let (agent, slot) = (config.build().new_agent(), Mutex::new(Instant::now()));
         Ok(Client {
             http: http.clone(),
             variables,
             reading: reading.clone(),
             store: Store::default(),
+            origins,
             home,
             token: Mutex::default(),
             agent,
@@ -166,7 +171,7 @@ impl Client {
     ) -> Result<(Url, Response<Body>), Setback> {
         let (mut request, mut has_renewed) = (current.clone(), false);
         for _ in 0..=MOST_REDIRECTS {
-            let is_trusted = request.url.origin() == self.home.origin();
+            let is_trusted = self.origins.trusts(&request.url);
             let is_named = first.is_own && request.url.origin() == first.url.origin();
             let (mut sent, mut headers) = (request.clone(), Vec::new());
             if is_trusted {
@@ -181,6 +186,7 @@ impl Client {
                     "the server leads to {}, which would take a secret or the request's body to another origin",
                     ShownUrl(sent.url.as_str())
                 ))
+                .with_help("if it belongs to the service, add it to `trusted_origins`")
                 .into());
             }
             let response = self.send(&sent, &headers)?;

@@ -2,10 +2,9 @@
 
 mod auth;
 mod client;
-mod link;
 mod log;
+mod origins;
 mod pages;
-mod records;
 mod request;
 mod retry;
 mod steps;
@@ -57,16 +56,13 @@ impl Web {
 
     fn fetch(&mut self) -> Result<Option<Input>> {
         if self.ready.len() == 0 {
-            let Some(page) = self.pages.next()? else { return Ok(None) };
+            let Some(mut page) = self.pages.next()? else { return Ok(None) };
             let client = &self.pages.client;
-            self.ready = unpack::entries(
-                client
-                    .http
-                    .steps
-                    .iter()
-                    .try_fold(page, |page, step| steps::enrich(client, step, page))?,
-            )?
-            .into_iter();
+            for step in &client.http.steps {
+                page = steps::enrich(client, step, page)?;
+            }
+            page.found_paging = self.pages.found().cloned().map(Arc::new);
+            self.ready = unpack::entries(page)?.into_iter();
         }
         Ok(self.ready.next())
     }

@@ -6,11 +6,11 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use super::client::Client;
-use super::pages::Pages;
+use super::pages::{Page, Pages, merged};
 use super::request::{Request, parse_url};
 use crate::error::{Error, Result};
-use crate::json::{Selector, Tape};
-use crate::path::Path;
+use crate::json::{Hit, Reach, Selector, Tape};
+use crate::path::{Path, Step};
 use crate::project::{Paging, Stepped};
 use crate::source::Input;
 use crate::sync::{self, lock};
@@ -28,13 +28,10 @@ struct Splice {
 }
 
 pub fn enrich(client: &Arc<Client>, step: &Stepped, page: Input) -> Result<Input> {
-    let (mut tape, root) = client.parse(&page)?;
+    let Page { mut tape, root, .. } = Page::whole(client, &page)?;
     let length = tape.text.len();
-    let Some(items) = super::records::items(
-        &mut tape,
-        root,
-        &Path::absolute(step.each.steps.clone()).list_steps(),
-    ) else {
+    let Some(items) = items(&mut tape, root, &Path::absolute(step.each.steps.clone()).list_steps())
+    else {
         return if step.each.steps.iter().filter(|it| it.is_list()).count() > 1 {
             Ok(page)
         } else {
@@ -80,6 +77,15 @@ pub fn enrich(client: &Arc<Client>, step: &Stepped, page: Input) -> Result<Input
     whole.push(Box::new(&tape.text[done..length]));
     whole.reverse();
     Ok(client.store.put(&page.name, &mut Joined(whole))?.as_converted())
+}
+
+/// The items at `steps`, which end in a list step; `None` if the page has no such list.
+fn items(tape: &mut Tape, root: u32, steps: &[Step]) -> Option<Vec<Hit>> {
+    let mut selector = Selector::default();
+    selector.select(tape, steps, Hit::at(root), Reach::All);
+    let has_list = !selector.hits.is_empty()
+        || selector.first(tape, &steps[..steps.len().saturating_sub(1)], root).is_some();
+    has_list.then_some(selector.hits)
 }
 
 fn splice(
@@ -130,25 +136,36 @@ fn splice(
     }
 }
 
-/// One page as it is; several as one array, in which pages that are arrays run together.
+/// The answer to a step's request, with all its pages.
 fn all_pages(client: &Arc<Client>, step: &Stepped, request: &Request) -> Result<Input> {
-    let (mut pages, mut texts) =
-        (Pages::new(step.paging.clone(), Some(request.clone()), client.clone()), Vec::new());
-    while let Some(page) = pages.next()? {
-        let (mut tape, root) = client.parse(&page)?;
-        let text = tape.compact(root);
-        texts.push(as_text(tape.bytes(text)).to_owned());
+    let mut paged = Pages::new(step.paging.clone(), Some(request.clone()), client.clone());
+    let mut pages = Vec::new();
+    while let Some(page) = paged.next()? {
+        pages.push(Page::whole(client, &page)?);
     }
-    let items = texts
-        .iter()
-        .map(|text| text.strip_prefix('[').map_or(&text[..], |items| &items[..items.len() - 1]));
-    let json = match &texts[..] {
-        [] => "null".to_owned(),
-        // With paging of its own the shape must not depend on how many pages there happen to be.
-        [only] if matches!(step.paging, Paging::Auto | Paging::Off) => only.clone(),
-        _ => format!("[{}]", items.filter(|items| !items.is_empty()).collect::<Vec<_>>().join(",")),
+    // The shape must not depend on how many pages there happen to be: with paging of the step's
+    // own it is always an array, and otherwise that of one page.
+    let is_like_one_page = matches!(step.paging, Paging::Auto | Paging::Off);
+    let json = match &pages[..] {
+        [] => Some("null".to_owned()),
+        [only] if is_like_one_page => Some(only.root().json().to_owned()),
+        _ if is_like_one_page && paged.has_records() => merged(&pages),
+        _ => None,
     };
-    client.store.put("", &mut json.as_bytes())
+    client.store.put("", &mut json.unwrap_or_else(|| in_one_array(&pages)).as_bytes())
+}
+
+/// Pages that are arrays run together.
+fn in_one_array(pages: &[Page]) -> String {
+    let mut items = Vec::new();
+    for root in pages.iter().map(Page::root) {
+        if root.is_array() {
+            items.extend(root.children().map(|item| item.json()));
+        } else {
+            items.push(root.json());
+        }
+    }
+    format!("[{}]", items.join(","))
 }
 
 /// Readers one after another, the next one last.

@@ -1,10 +1,16 @@
 //! The `Link` header of RFC 8288.
 
-/// The target of the first link with the relation `next` that is about the response itself.
-pub fn next(mut header: &str, is_own_anchor: impl Fn(&str) -> bool) -> Option<&str> {
+pub struct NextLink<'a> {
+    pub target: &'a str,
+    /// Some services link on from every page, and tell the last by `results="false"`.
+    pub has_results: bool,
+}
+
+/// The first link with the relation `next` that is about the response itself.
+pub fn next(mut header: &str, is_own_anchor: impl Fn(&str) -> bool) -> Option<NextLink<'_>> {
     loop {
         let (target, mut rest) = header.split_once('<')?.1.split_once('>')?;
-        let (mut relations, mut is_about_another) = (None, false);
+        let (mut relations, mut is_about_another, mut has_results) = (None, false, true);
         while let Some(parameter) = rest.trim_start().strip_prefix(';') {
             let (name, after) =
                 parameter.split_at(parameter.find(['=', ';', ',']).unwrap_or(parameter.len()));
@@ -14,6 +20,9 @@ pub fn next(mut header: &str, is_own_anchor: impl Fn(&str) -> bool) -> Option<&s
                 .map_or((String::new(), after), |after| parameter_value(after.trim_start()));
             is_about_another |=
                 name.trim().eq_ignore_ascii_case("anchor") && !is_own_anchor(&value);
+            if name.trim().eq_ignore_ascii_case("results") && value.trim() == "false" {
+                has_results = false;
+            }
             // Section 3.3: only the first `rel` counts.
             relations = relations.or(name.trim().eq_ignore_ascii_case("rel").then_some(value));
         }
@@ -21,7 +30,7 @@ pub fn next(mut header: &str, is_own_anchor: impl Fn(&str) -> bool) -> Option<&s
             && relations
                 .is_some_and(|all| all.split_whitespace().any(|it| it.eq_ignore_ascii_case("next")))
         {
-            return Some(target.trim());
+            return Some(NextLink { target: target.trim(), has_results });
         }
         header = rest;
     }

@@ -1,0 +1,61 @@
+//! Which servers get a source's credentials.
+
+use url::{Origin, Url};
+
+use super::request::{Variables, parse_url};
+use crate::error::{Error, Result};
+use crate::project::{Auth, Http};
+use crate::secrets::{ShownUrl, is_secret, references};
+use crate::template::expand_url;
+
+pub struct Origins {
+    /// The first URL's, and the project's `trusted_origins`.
+    trusted: Vec<Origin>,
+    anonymous: Vec<Origin>,
+    has_credentials: bool,
+}
+
+impl Origins {
+    /// `home` is the first URL.
+    pub fn new(http: &Http, home: &Url, variables: &Variables) -> Result<Origins> {
+        let parsed = |urls: &[String]| -> Result<Vec<Origin>> {
+            let origin = |url: &String| Ok(parse_url(&expand_url(url, variables)?, None)?.origin());
+            urls.iter().map(origin).collect()
+        };
+        let is_credential = |(name, value): &(String, String)| {
+            is_secret(name, value) || references(value).count() > 0
+        };
+        let has_credentials = http.auth != Auth::Anonymous
+            || !home.username().is_empty()
+            || home.password().is_some()
+            || http.headers.iter().any(is_credential)
+            || home.query_pairs().any(|(name, value)| is_secret(&name, &value));
+        Ok(Origins {
+            trusted: [vec![home.origin()], parsed(&http.trusted_origins)?].concat(),
+            anonymous: parsed(&http.anonymous_origins)?,
+            has_credentials,
+        })
+    }
+
+    /// Whether a request to `url` gets the credentials and the source's headers.
+    pub fn trusts(&self, url: &Url) -> bool {
+        self.trusted.contains(&url.origin())
+    }
+
+    /// Refuses a link to a further page if following it would drop the credentials. A service
+    /// may well answer without them, with only the records that everybody can see.
+    pub fn check_link(&self, from: &Url, to: &Url) -> Result<()> {
+        let drops_credentials = self.has_credentials && self.trusts(from) && !self.trusts(to);
+        if !drops_credentials || self.anonymous.contains(&to.origin()) {
+            return Ok(());
+        }
+        Err(Error::new(format!(
+            "the next page is at {}, another origin, which does not get the credentials",
+            ShownUrl(to.as_str())
+        ))
+        .with_help(format!(
+            "to send them there, add \"{}\" to `trusted_origins`; to go on without them, to `anonymous_origins`",
+            to.origin().ascii_serialization()
+        )))
+    }
+}

@@ -1,0 +1,122 @@
+//! Failures that a service tells of in an answer whose status is a success.
+
+use foldhash::HashMap;
+
+use super::keys;
+use super::markers::Standing;
+use super::page::{Node, Page};
+use super::records::Records;
+use crate::error::{Error, Result};
+use crate::project::Errors;
+use crate::source::http::client::excerpt;
+use crate::value::Kind;
+
+/// Fails with the service's own words if the page tells of a failure. `follows_page` says that
+/// the answer was asked for as a further page of records, so that it cannot be a single thing.
+pub fn check(
+    page: &mut Page,
+    records: Option<&Records>,
+    errors: &Errors,
+    follows_page: bool,
+) -> Result<()> {
+    let (complaint, help) = match errors {
+        Errors::Off => return Ok(()),
+        Errors::At { path } => {
+            let found = page.select_setting(path).into_iter().map(|token| page.node(token));
+            (found.into_iter().find(|it| !it.is_nothing() && it.json() != "0"), None)
+        }
+        Errors::Auto => (
+            usual_complaint(page, records, follows_page),
+            Some(
+                "if that is data, set `errors: Off` in the source, or pass `--service-errors off`",
+            ),
+        ),
+    };
+    let Some(complaint) = complaint else { return Ok(()) };
+    let mut words = vec![format!("{}: {}", complaint.key(), complaint.json())];
+    for other in page.root().members().filter(|it| it.token != complaint.token) {
+        if keys::OUTCOMES.contains(&&*other.word()) && !other.is_nothing() {
+            words.push(format!("{}: {}", other.key(), other.json()));
+        }
+    }
+    let error = Error::new(format!(
+        "{} tells of a failure: {}",
+        page.name,
+        excerpt(words.join(", ").as_bytes())
+    ));
+    Err(help.into_iter().fold(error, Error::with_help))
+}
+
+fn usual_complaint<'a>(
+    page: &'a Page,
+    records: Option<&Records>,
+    follows_page: bool,
+) -> Option<Node<'a>> {
+    let root = page.root();
+    // The result of a build or a check has `success` and `errors` too, among keys of its own.
+    let is_wrapping = follows_page
+        || match records {
+            Some(_) if Standing::of(page, records) == Standing::Page => true,
+            _ => root.members().all(|it| {
+                let word = it.word();
+                keys::is_wrapping(&word)
+                    || it.is_nothing()
+                    || word == "data"
+                    || word == "extensions"
+            }),
+        };
+    if !is_wrapping {
+        return None;
+    }
+    let has_records = records.is_some_and(|records| records.count > 0);
+    root.members().find(|member| {
+        let is_the_records = records.is_some_and(|records| member.contains(records.list));
+        let says_something = !member.is_nothing() && member.number().is_none();
+        let text = || member.text().unwrap_or_default().to_lowercase();
+        match &member.word()[..] {
+            _ if is_the_records => false,
+            "ok" | "success" => member.flag() == Some(false),
+            "errors" | "errormessages" => says_something,
+            // Some services have an `error` in every answer, which then says "OK" or has the code 0.
+            "error" if member.kind() == Kind::Boolean => says_something,
+            "error" => says_something && !has_records && text() != "ok" && !is_all_clear(*member),
+            "status" => matches!(&text()[..], "error" | "fail"),
+            _ => false,
+        }
+    })
+}
+
+fn is_all_clear(error: Node) -> bool {
+    error.is_object() && error.members().all(|it| it.is_nothing() || it.number() == Some(0))
+}
+
+/// The plain values that stood around the first page's records, by their words.
+#[derive(Default)]
+pub struct Surroundings(HashMap<String, String>);
+
+impl Surroundings {
+    pub fn of(page: &Page, records: &Records) -> Surroundings {
+        let members = super::markers::beside(page, Some(records), |_| true).into_iter();
+        let plain = members.filter(|it| !it.node.kind().is_container());
+        Surroundings(plain.map(|it| (it.word, it.node.json().to_owned())).collect())
+    }
+
+    /// Whether `node`, which lacks the list, is a page without records rather than a failure.
+    pub fn explain(&self, node: Node) -> bool {
+        if node.is_nothing() {
+            return true;
+        }
+        node.is_object()
+            && node.members().all(|member| {
+                let word = member.word();
+                let before = self.0.get(&word);
+                if member.is_nothing() || member.is_object() {
+                    self.explain(member)
+                } else if keys::OUTCOMES.contains(&&*word) {
+                    before.is_some_and(|before| before == member.json())
+                } else {
+                    keys::is_about_page(&word) || before.is_some()
+                }
+            })
+    }
+}

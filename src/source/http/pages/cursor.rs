@@ -1,0 +1,107 @@
+//! Paging by a cursor or link whose place the project names, or the first page has shown.
+
+use ureq::http::HeaderMap;
+
+use super::keys;
+use super::markers::{beside, is_url};
+use super::page::{Node, Page};
+use super::records::Records;
+use crate::error::{Error, Result};
+use crate::path::{Path, Step};
+use crate::source::http::client::excerpt;
+use crate::source::http::request::Position;
+
+/// What a page has at the path of its cursor or link.
+pub enum Lead {
+    Absent,
+    /// Null, false or empty, as on a last page.
+    Empty,
+    At(u32),
+}
+
+impl Lead {
+    /// Of several values, as with `data[]/id`, the last is where the next page begins.
+    pub fn find(page: &mut Page, path: &Path) -> Lead {
+        match page.select_setting(path).last() {
+            None => Lead::Absent,
+            Some(token) if page.node(*token).is_nothing() => Lead::Empty,
+            Some(token) => Lead::At(*token),
+        }
+    }
+}
+
+/// The text of a link, or of a cursor that has to go where only text can.
+pub fn text_of(value: Node, page: &Page, path: &Path) -> Result<String> {
+    value.text().ok_or_else(|| {
+        Error::new(format!(
+            "`{path}` in {} is neither a text nor a number: {}",
+            page.name,
+            excerpt(value.json().as_bytes())
+        ))
+        .with_help("in `paging`, name the value that leads to the next page; a cursor that is an object can be sent only in a JSON body")
+    })
+}
+
+/// The cursor `value` as the parameter `name`.
+pub fn position(name: &str, value: Node) -> Position {
+    let json = value.json().to_owned();
+    Position { name: name.to_owned(), text: value.text().unwrap_or_else(|| json.clone()), json }
+}
+
+/// Where the page has what `path` was probably meant to name. A last page may lack its cursor,
+/// so that alone does not show a slip.
+pub fn probably_meant(
+    page: &Page,
+    records: Option<&Records>,
+    path: &Path,
+    is_link: bool,
+) -> Option<Path> {
+    let last_key = path.steps.iter().rev().find_map(Step::as_key)?;
+    let wanted = keys::word(last_key.rsplit('.').next().unwrap_or(last_key));
+    let members = beside(page, records, |_| true);
+    let meant = members.iter().find(|member| {
+        let Some(text) = member.node.text().filter(|text| !text.is_empty()) else { return false };
+        match is_link {
+            true => is_url(&text) && is_slip(&wanted, &member.word),
+            false => is_slip(&wanted, &member.word) || sounds_like_cursor(&member.word),
+        }
+    });
+    if let Some(member) = meant {
+        return Some(member.path());
+    }
+    // A cursor that is taken from the records is on every page that has any.
+    let records = records.filter(|_| path.steps.contains(&Step::Each) && !is_link)?;
+    let record = page.node(*records.held.last()?);
+    let key = crate::words::nearest(last_key, record.members().map(Node::key)).unwrap_or("id");
+    let list = Step::key(page.node(records.list).key());
+    Some(Path::relative(vec![list, Step::Each, Step::key(key)]))
+}
+
+/// The header that `name` was probably meant to be.
+pub fn header_probably_meant(headers: &HeaderMap, name: &str) -> Option<String> {
+    let wanted = keys::word(name);
+    let slip = headers
+        .iter()
+        .find(|(own, value)| !value.is_empty() && is_slip(&wanted, &keys::word(own.as_str())));
+    slip.map(|(own, _)| own.to_string()).or_else(|| header_about_next(headers))
+}
+
+/// A header that tells of a next page in a way of its own.
+pub fn header_about_next(headers: &HeaderMap) -> Option<String> {
+    let found = headers.iter().find(|(name, value)| {
+        let word = keys::word(name.as_str().trim_start_matches("x-").trim_start_matches("ms-"));
+        let is_empty = matches!(value.as_bytes(), b"" | b"null" | b"false" | b"0");
+        keys::NEXT.contains(&&*word) && !is_empty
+    });
+    found.map(|(name, _)| name.to_string())
+}
+
+fn is_slip(wanted: &str, word: &str) -> bool {
+    strsim::damerau_levenshtein(wanted, word) <= if wanted.len() > 5 { 2 } else { 1 }
+}
+
+fn sounds_like_cursor(word: &str) -> bool {
+    let has = |parts: &[&str]| parts.iter().any(|part| word.contains(part));
+    has(&["cursor", "pagetoken", "marker", "bookmark", "continu"])
+        && !has(&["prev", "before", "start", "first", "current"])
+}

@@ -1,0 +1,99 @@
+//! Remembers the pages so far, so that none is read twice and paging cannot go on for ever.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::io::Read;
+
+use foldhash::HashSet;
+use foldhash::quality::FixedState;
+
+use super::page::Page;
+use super::records::Records;
+use crate::error::Result;
+use crate::source::Input;
+
+pub fn hash(value: impl Hash) -> u64 {
+    FixedState::default().hash_one(value)
+}
+
+#[derive(Default)]
+pub struct History {
+    /// How many answers have come, and how many records in them.
+    pub answers: u64,
+    pub records: u64,
+    /// How many of the latest answers had no records.
+    pub empty_in_a_row: u64,
+    requests: HashSet<u64>,
+    /// The hash of each page that had records, and of the latest.
+    pages: HashSet<u64>,
+    latest_page: Option<u64>,
+    /// The hashes of the latest page's records, in order.
+    latest_records: Vec<u64>,
+}
+
+/// How a page stands to the earlier ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Novelty {
+    Empty,
+    New,
+    /// It begins with a record of the page before.
+    Overlaps,
+    /// It is the page before over again, and that was not the first.
+    Lingers,
+    Repeats,
+}
+
+impl History {
+    /// Tells whether the request with this hash is new.
+    pub fn add_request(&mut self, request: u64) -> bool {
+        self.requests.insert(request)
+    }
+
+    pub fn add_empty(&mut self) -> Novelty {
+        self.answers += 1;
+        self.empty_in_a_row += 1;
+        Novelty::Empty
+    }
+
+    /// Only the records are compared, since a page may also tell the time.
+    pub fn add_records(&mut self, page: &Page, records: &Records) -> Novelty {
+        let held = records.held.iter().map(|token| page.node(*token));
+        let hashes: Vec<_> = held.map(|it| hash((it.key(), it.json()))).collect();
+        let Some(first) = hashes.first() else { return self.add_empty() };
+        // Records without an id may be alike by chance, so of those only neighbours are compared.
+        let overlaps = match page.node(records.held[0]).has_id() {
+            true => self.latest_records.contains(first),
+            false => self.latest_records.last() == Some(first),
+        };
+        let novelty = self.add_page(hash(&hashes));
+        self.latest_records = hashes;
+        if novelty != Novelty::New {
+            return novelty;
+        }
+        self.records += records.count;
+        if overlaps { Novelty::Overlaps } else { Novelty::New }
+    }
+
+    /// For an answer in which no records can be made out.
+    pub fn add_content(&mut self, content: &Input) -> Result<Novelty> {
+        let mut reader = content.open_raw(true)?;
+        let (mut hasher, mut block) = (FixedState::default().build_hasher(), Vec::new());
+        while (&mut reader).take(1 << 16).read_to_end(&mut block)? > 0 {
+            hasher.write(&block);
+            block.clear();
+        }
+        Ok(self.add_page(hasher.finish()))
+    }
+
+    fn add_page(&mut self, page: u64) -> Novelty {
+        self.answers += 1;
+        self.empty_in_a_row = 0;
+        let before = self.latest_page.replace(page);
+        if self.pages.insert(page) {
+            Novelty::New
+        } else if before == Some(page) && self.pages.len() > 1 {
+            Novelty::Lingers
+        } else {
+            Novelty::Repeats
+        }
+    }
+}

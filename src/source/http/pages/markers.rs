@@ -1,0 +1,326 @@
+//! What a page says about further pages. Only what stands beside its records counts: inside a
+//! record or on a single thing, `next` and `total` are data.
+
+use super::keys;
+use super::page::{Node, Page};
+use super::records::Records;
+use crate::path::{Filter, Literal, Path, Step};
+use crate::project::Paging;
+use crate::value::Kind;
+
+/// A value, and where the page has it.
+#[derive(Clone)]
+pub struct Found<T> {
+    pub path: Path,
+    pub value: T,
+}
+
+#[derive(Default)]
+pub struct Markers {
+    /// Whether more pages follow, where the page says so outright.
+    pub more: Option<Found<bool>>,
+    /// The paging that a link or a well-known cursor calls for.
+    pub way_on: Option<Found<Paging>>,
+    /// Something about a next page, with no way to tell how to ask for it.
+    pub riddle: Option<Path>,
+    /// A link or cursor is there but empty, as on a last page.
+    pub has_dead_end: bool,
+    /// The paging that the page's own offset or number calls for.
+    pub counting: Option<Paging>,
+    pub total: Option<Found<u64>>,
+    pub page_count: Option<Found<u64>>,
+    pub page_size: Option<u64>,
+}
+
+/// How sure it is that an answer is a page of records, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    /// One thing, which may have lists. No key in it is a marker.
+    Thing,
+    /// Probably a thing. Only keys that can mean nothing else are markers.
+    Named,
+    /// Links and counts are markers, but a `next` that holds anything else is not.
+    Unsure,
+    Page,
+}
+
+/// A member of an object around the records, or of a holder in such an object.
+pub struct Member<'a> {
+    pub steps: Vec<Step>,
+    pub word: String,
+    pub node: Node<'a>,
+}
+
+impl Member<'_> {
+    pub fn path(&self) -> Path {
+        Path::absolute(self.steps.clone())
+    }
+
+    fn found<T>(&self, value: T) -> Found<T> {
+        Found { path: self.path(), value }
+    }
+
+    fn is_in(&self, words: &[&str]) -> bool {
+        words.contains(&&*self.word)
+    }
+
+    /// The word of the object that it is a member of.
+    fn holder(&self) -> String {
+        self.steps.iter().rev().nth(1).and_then(Step::as_key).map(keys::word).unwrap_or_default()
+    }
+}
+
+/// What stands beside the records; without any, what stands in the page. `enters` tells by its
+/// word whether an object's members count as well.
+pub fn beside<'a>(
+    page: &'a Page,
+    records: Option<&Records>,
+    enters: fn(&str) -> bool,
+) -> Vec<Member<'a>> {
+    let list = records.map(|records| records.list);
+    let (mut members, mut waiting) = (Vec::new(), vec![(Vec::new(), page.root())]);
+    while let Some((steps, object)) = waiting.pop() {
+        if Some(object.token) == list || (object.is_array() && list.is_none()) {
+            continue;
+        }
+        for (index, node) in object.children().enumerate() {
+            let is_item = object.is_array();
+            let step = if is_item { Step::Position(index + 1) } else { Step::key(node.key()) };
+            let steps = [&steps[..], &[step]].concat();
+            if list.is_some_and(|list| node.contains(list)) {
+                waiting.push((steps, node));
+                continue;
+            }
+            let word = if is_item { String::new() } else { node.word() };
+            if node.is_object() && (is_item || enters(&word)) && !node.has_id() {
+                waiting.push((steps.clone(), node));
+            }
+            members.push(Member { steps, word, node });
+        }
+    }
+    members
+}
+
+impl Standing {
+    pub fn of(page: &Page, records: Option<&Records>) -> Standing {
+        let only_wraps = |object: Node, list: Option<u32>| {
+            object.members().all(|it| {
+                it.is_array()
+                    || list.is_some_and(|list| it.contains(list))
+                    || keys::is_wrapping(&it.word())
+            })
+        };
+        let Some(records) = records else {
+            // A service may leave out a list that is empty, and still lead on.
+            let root = page.root();
+            let leads_on = only_wraps(root, None) || root.get("@odata.nextLink").is_some();
+            return if leads_on { Standing::Named } else { Standing::Thing };
+        };
+        let list = page.node(records.list);
+        // An order has `items` as often as a page does.
+        let has_usual_name = keys::RECORD_LISTS.contains(&&*list.word()) && list.word() != "items";
+        let (mut standing, mut object) = (Standing::Page, page.root());
+        while let Some(inner) = object.children().find(|it| it.contains(list.token)) {
+            let holds_usual_list = has_usual_name && inner.token == list.token;
+            let has_name = object.members().any(|it| keys::NAMES.contains(&&*it.word()));
+            standing = standing.min(match (object.has_id(), holds_usual_list) {
+                (true, true) => Standing::Unsure,
+                (true, false) => Standing::Thing,
+                _ if has_usual_name || only_wraps(object, Some(list.token)) => Standing::Page,
+                _ if has_name => Standing::Named,
+                _ => Standing::Unsure,
+            });
+            object = inner;
+        }
+        standing
+    }
+}
+
+impl Markers {
+    /// `steps` lead to each record.
+    pub fn read(
+        page: &Page,
+        records: Option<&Records>,
+        steps: &[Step],
+        standing: Standing,
+    ) -> Markers {
+        let mut markers = Markers::default();
+        if standing == Standing::Thing {
+            return markers;
+        }
+        let members = beside(page, records, keys::is_holder);
+        for member in &members {
+            markers.read_flag(member, standing);
+            markers.read_next(member, standing);
+        }
+        let is_list_object =
+            members.iter().any(|it| it.word == "object" && it.node.json() == "\"list\"");
+        let last_id = records.and_then(|it| page.node(*it.held.last()?).get("id"));
+        if is_list_object && last_id.is_some() && markers.says_more() {
+            let path = Path::absolute([steps, &[Step::key("id")]].concat());
+            let paging = Paging::Cursor { path, parameter: "starting_after".to_owned() };
+            markers.offer(
+                markers.more.as_ref().map(|it| Found { path: it.path.clone(), value: paging }),
+            );
+        }
+        if standing >= Standing::Unsure {
+            markers.read_counts(&members, steps);
+        }
+        markers
+    }
+
+    pub fn says_more(&self) -> bool {
+        self.more.as_ref().is_some_and(|it| it.value)
+    }
+
+    pub fn says_end(&self) -> bool {
+        self.more.as_ref().is_some_and(|it| !it.value)
+    }
+
+    /// The key that tells of a further page, if any does. Counts are not looked at.
+    pub fn sign_of_more(&self) -> Option<&Path> {
+        let flag = self.more.as_ref().map(|it| &it.path);
+        let sign = self.way_on.as_ref().map(|it| &it.path).or(self.riddle.as_ref()).or(flag);
+        sign.filter(|_| !self.says_end())
+    }
+
+    fn read_flag(&mut self, member: &Member, standing: Standing) {
+        let is_everyday_word = member.is_in(&["more", "last"]);
+        let Some(flag) = member.node.flag() else { return };
+        let more = match () {
+            _ if is_everyday_word && standing < Standing::Unsure => return,
+            _ if member.is_in(keys::MORE_FLAGS) => flag,
+            _ if member.is_in(keys::END_FLAGS) => !flag,
+            _ => return,
+        };
+        // Where two disagree, reading on can do less harm.
+        if !self.says_more() {
+            self.more = Some(member.found(more));
+        }
+    }
+
+    fn read_next(&mut self, member: &Member, standing: Standing) {
+        let Member { word, node, .. } = member;
+        let holder = member.holder();
+        let link = |path: Path| Some(Found { value: Paging::NextUrl { path: path.clone() }, path });
+        if holder == "next" || (node.is_array() && member.is_in(&["link", "links"])) {
+            if standing >= Standing::Unsure {
+                self.read_link_object(member);
+            }
+            return;
+        }
+        let is_token = member.is_in(keys::MAYBE_NEXT)
+            && holder != "cursors"
+            && !node.is_nothing()
+            && node.kind() != Kind::Boolean
+            && node.text().is_none_or(|text| is_opaque(&text));
+        if !member.is_in(keys::LINKS) && !member.is_in(keys::NEXT) && !is_token {
+            return;
+        }
+        let is_everyday_word = word == "next" || is_token;
+        if is_everyday_word && standing < Standing::Unsure {
+            return;
+        }
+        if node.is_nothing() || matches!(node.json(), "0" | "\"0\"" | "-1") {
+            self.has_dead_end = true;
+            return;
+        }
+        let parameter = match &word[..] {
+            "nextpagetoken" if node.key().contains('_') => Some("page_token"),
+            "nextpagetoken" => Some("pageToken"),
+            "nextcursor" => Some("cursor"),
+            _ => None,
+        };
+        let is_link = |text: &str| {
+            member.is_in(keys::LINKS) || holder == "links" || (parameter.is_none() && is_url(text))
+        };
+        match (node.text(), parameter) {
+            (Some(text), _) if is_link(&text) => self.offer(link(member.path())),
+            (Some(_), Some(parameter)) => self.offer_cursor(member, parameter),
+            // An object such as `{"href": null}` leads nowhere.
+            _ if node.is_object() && node.members().all(Node::is_nothing) => {
+                self.has_dead_end = true
+            }
+            _ if is_everyday_word && standing < Standing::Page => {}
+            _ => self.riddle = self.riddle.take().or(Some(member.path())),
+        }
+    }
+
+    /// Reads a member of `next: {href: …}`, or a list such as `links: [{rel: "next", href: …}]`.
+    fn read_link_object(&mut self, member: &Member) {
+        const TARGETS: [&str; 4] = ["href", "link", "uri", "url"];
+        let mut steps = member.steps.clone();
+        if member.node.is_array() {
+            let Some((relation, target)) = member.node.children().find_map(|link| {
+                let relation = link.get("rel").or(link.get("relation"))?;
+                let target = TARGETS.iter().find_map(|key| link.get(key))?;
+                (relation.json() == "\"next\"" && !target.is_nothing())
+                    .then_some((relation, target))
+            }) else {
+                return;
+            };
+            let literal = Literal::Text("next".to_owned());
+            let filter = Filter { steps: vec![Step::key(relation.key())], negated: false, literal };
+            steps.extend([Step::Filter(Box::new(filter)), Step::key(target.key())]);
+        } else if member.node.is_nothing() {
+            return;
+        } else if member.word == "after" {
+            return self.offer_cursor(member, "after");
+        } else if !member.is_in(&TARGETS) {
+            return;
+        }
+        let path = Path::absolute(steps);
+        self.offer(Some(Found { value: Paging::NextUrl { path: path.clone() }, path }));
+    }
+
+    fn offer_cursor(&mut self, member: &Member, parameter: &str) {
+        let paging = Paging::Cursor { path: member.path(), parameter: parameter.to_owned() };
+        self.offer(Some(member.found(paging)));
+    }
+
+    /// The first link wins, since it leaves nothing to guess; without one, the first cursor.
+    fn offer(&mut self, way: Option<Found<Paging>>) {
+        let rank = |way: &Option<Found<Paging>>| {
+            way.as_ref().map(|it| matches!(it.value, Paging::NextUrl { .. }))
+        };
+        if rank(&way) > rank(&self.way_on) {
+            self.way_on = way;
+        }
+    }
+
+    fn read_counts(&mut self, members: &[Member], steps: &[Step]) {
+        let number = |words: &[&str]| {
+            members.iter().filter(|it| it.is_in(words)).find_map(|it| Some((it, it.node.number()?)))
+        };
+        let found = |(member, value): (&Member, u64)| member.found(value);
+        self.page_size = number(keys::PAGE_SIZES).map(|(_, size)| size);
+        self.page_count = number(keys::PAGE_COUNTS).map(found);
+        // Without a size beside it, `count` may be just that.
+        self.total = number(keys::TOTALS).or(self.page_size.and(number(&["count"]))).map(found);
+        let records = Some(Path::absolute(steps.to_vec())).filter(|_| !steps.is_empty());
+        let page = number(keys::PAGE_NUMBERS)
+            .or(number(&["number"]).filter(|(member, _)| member.holder() == "page"));
+        if let Some((member, first)) = page {
+            let is_only_a_report =
+                member.is_in(&["currentpage", "number"]) || member.holder() == "pageable";
+            let parameter = if is_only_a_report { "page" } else { member.node.key() };
+            self.counting = first.try_into().ok().map(|it| Paging::by_page(parameter, it, records));
+        } else if let Some((member, first)) = number(keys::OFFSETS) {
+            let first = u32::try_from(first).ok();
+            self.counting = first.map(|first| {
+                Paging::by_offset(member.node.key(), Some(first).filter(|it| *it > 0), records)
+            });
+        }
+    }
+}
+
+pub fn is_url(text: &str) -> bool {
+    crate::project::is_url(text)
+        || text.starts_with(['/', '?'])
+        || text.split_once('?').is_some_and(|(_, query)| query.contains('='))
+}
+
+/// Whether a text could be a token, as opposed to a number, a time or an offset from UTC.
+fn is_opaque(text: &str) -> bool {
+    text.chars().any(|c| c.is_alphabetic() && c != 'T' && c != 'Z')
+}

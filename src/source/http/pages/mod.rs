@@ -1,0 +1,428 @@
+//! Paging: from each answer to the next request.
+
+mod abridge;
+mod complaints;
+mod counter;
+mod cursor;
+mod history;
+mod keys;
+mod link;
+mod markers;
+mod merge;
+mod nested;
+mod onward;
+mod page;
+mod records;
+
+pub use merge::merged;
+pub use page::Page;
+
+use std::sync::Arc;
+
+use super::client::{Answer, Client, excerpt};
+use super::request::{Position, Request, Variables};
+use crate::error::{Error, Result};
+use crate::path::{Path, Step};
+use crate::project::{Paging, Reading};
+use crate::source::Input;
+use complaints::Surroundings;
+use counter::Counter;
+use history::{History, Novelty, hash};
+use markers::{Markers, Standing};
+use records::{Clues, Records};
+
+/// A service that filters after it has cut its pages may send many that are empty.
+const MOST_EMPTY_PAGES: u64 = 100;
+
+pub struct Pages {
+    pub client: Arc<Client>,
+    /// `Auto` gives way to what an answer shows, unless that is a `Link` header.
+    paging: Paging,
+    /// The key that showed the paging, if it was not set.
+    shown_by: Option<Path>,
+    /// The request that a step or a short list made; `None` for the source's own.
+    start: Option<Request>,
+    /// `None` once the pages have ended.
+    next: Option<Ask>,
+    /// There if the paging counts.
+    counter: Option<Counter>,
+    history: History,
+    /// Where the project reads its records.
+    entry: Option<Vec<Step>>,
+    /// There once a page has had a list of records.
+    list: Option<KnownList>,
+    /// Whether pages are looked at as they came, rather than as the preprocessor leaves them.
+    skips_script: bool,
+    /// In how many short lists these pages lie.
+    depth: usize,
+}
+
+/// A request, with the values for its headers.
+#[derive(Clone)]
+struct Ask {
+    request: Request,
+    variables: Variables,
+}
+
+impl Ask {
+    fn hash(&self) -> u64 {
+        let Request { method, url, body, .. } = &self.request;
+        hash((method, url, body, &self.variables))
+    }
+}
+
+struct KnownList {
+    /// To each record.
+    steps: Vec<Step>,
+    /// Another list that could be the records.
+    rival: Option<Path>,
+    record_keys: Vec<String>,
+    surroundings: Surroundings,
+}
+
+/// One answer, and what could be made out in it.
+struct Reply {
+    ask: Ask,
+    answer: Answer,
+    page: Page,
+    records: Option<Records>,
+    markers: Markers,
+    is_first: bool,
+}
+
+impl Pages {
+    /// `entry` is where the project reads its records.
+    pub fn of_source(client: Arc<Client>, entry: Option<Vec<Step>>) -> Pages {
+        Pages { entry, ..Pages::new(client.http.paging.clone(), None, client) }
+    }
+
+    pub fn new(paging: Paging, start: Option<Request>, client: Arc<Client>) -> Pages {
+        Pages {
+            client,
+            counter: Counter::new(&paging),
+            paging,
+            shown_by: None,
+            start,
+            next: None,
+            history: History::default(),
+            entry: None,
+            list: None,
+            skips_script: false,
+            depth: 0,
+        }
+    }
+
+    fn nested_at(self, depth: usize) -> Pages {
+        Pages { depth, ..self }
+    }
+
+    /// The paging that the answers have shown.
+    pub fn found(&self) -> Option<&Paging> {
+        self.shown_by.as_ref().map(|_| &self.paging)
+    }
+
+    pub fn has_records(&self) -> bool {
+        self.list.is_some()
+    }
+
+    pub fn next(&mut self) -> Result<Option<Input>> {
+        if self.history.answers == 0 {
+            self.next = Some(self.first_ask()?);
+        }
+        while let Some(ask) = self.next.take() {
+            self.history.add_request(ask.hash());
+            let answer = match self.client.fetch(&ask.request, &ask.variables) {
+                Ok(answer) => answer,
+                Err(setback) => return self.refused(setback.error, setback.status).map(|()| None),
+            };
+            let reply = self.look_into(ask, answer)?;
+            if let Some(input) = self.take(reply)? {
+                return Ok(Some(input));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Fails with `error`, unless its status only says that the pages have ended.
+    fn refused(&self, error: Error, status: Option<u16>) -> Result<()> {
+        let Some(status) = status.filter(|_| self.history.answers > 0) else { return Err(error) };
+        if self.counter.as_ref().is_some_and(|counter| counter.ends_at(status)) {
+            return Ok(());
+        }
+        Err(match status {
+            400 | 404 | 422 if self.shown_by.is_some() => error.with_help(self.advice()),
+            400 | 404 | 416 | 422 if self.counter.is_some() => error.with_help(format!(
+                "if that is how the service ends its pages, set `end_status: {status}` in `paging`"
+            )),
+            _ => error,
+        })
+    }
+
+    fn look_into(&mut self, ask: Ask, answer: Answer) -> Result<Reply> {
+        let is_first = self.history.answers == 0;
+        let follows_records = self.list.is_some();
+        let mut page = self.parse(&answer.content)?;
+        let mut records = self.find_records(&mut page, &answer);
+        complaints::check(&mut page, records.as_ref(), &self.client.http.errors, follows_records)?;
+        let standing = match follows_records {
+            true => Standing::Page,
+            false => self.standing(&page, records.as_ref()),
+        };
+        if standing == Standing::Thing {
+            (records, self.list) = (None, None);
+        }
+        let needs_list = follows_records || self.counter.is_some();
+        if needs_list && records.is_none() && !self.is_empty_page(&page) {
+            let error = Error::new(format!(
+                "{} has no list of records where paging expects one: {}",
+                page.name,
+                excerpt(&page.tape.text)
+            ));
+            return Err(match follows_records {
+                true => error,
+                false => error.with_help("if it is the right answer, name the list with `records`"),
+            });
+        }
+        let steps = self.list.as_ref().map_or(&[][..], |list| &list.steps);
+        let markers = Markers::read(&page, records.as_ref(), steps, standing);
+        Ok(Reply { ask, answer, page, records, markers, is_first })
+    }
+
+    /// How to take an answer, until one has had records.
+    fn standing(&self, page: &Page, records: Option<&Records>) -> Standing {
+        let by_looks = Standing::of(page, records);
+        let is_set = !matches!(self.paging, Paging::Auto | Paging::Off);
+        if self.counter.is_some() || (is_set && by_looks >= Standing::Unsure) {
+            return Standing::Page;
+        }
+        if by_looks >= Standing::Unsure || (by_looks == Standing::Thing && !is_set) {
+            return by_looks;
+        }
+        // Links may lead from one thing to the next, whose lists may be alike, empty or absent.
+        let sure = Markers::read(page, records, &[], Standing::Named);
+        match sure.more.is_some() || sure.sign_of_more().is_some() {
+            true if is_set => Standing::Page,
+            true => Standing::Named,
+            false => Standing::Thing,
+        }
+    }
+
+    /// Whether a page without the list is just empty.
+    fn is_empty_page(&self, page: &Page) -> bool {
+        match &self.list {
+            Some(list) => list.surroundings.explain(page.root()),
+            None => Surroundings::default().explain(page.root()),
+        }
+    }
+
+    fn parse(&mut self, content: &Input) -> Result<Page> {
+        if content.size == Some(0) {
+            return Ok(Page::blank(&content.name));
+        }
+        // A path that picks among a list's items needs them all.
+        let picks_items = match &self.paging {
+            Paging::NextUrl { path } | Paging::Cursor { path, .. } => {
+                path.steps.iter().any(|step| matches!(step, Step::Position(_)))
+            }
+            Paging::Offset { records, .. } | Paging::Page { records, .. } => {
+                records.as_ref().is_some_and(|it| it.steps.iter().rev().skip(1).any(Step::is_list))
+            }
+            _ => false,
+        };
+        // A script often keeps only the records, and drops what leads to the next page.
+        let has_script = self.client.reading.preprocessor.is_some();
+        if self.history.answers == 0 && has_script && self.paging == Paging::Auto {
+            let makes_link = self.read(content, true).is_ok_and(|page| {
+                ["@odata.nextLink", "@nextLink"].iter().any(|key| page.root().get(key).is_some())
+            });
+            self.skips_script = !makes_link;
+            self.skips_script &= self.read(content, true).is_ok();
+        }
+        let needs_json = self.list.is_some()
+            || !matches!(self.paging, Paging::Auto | Paging::Off | Paging::HeaderCursor { .. });
+        match self.read(content, !picks_items) {
+            // It may be JSON Lines or an archive; if it is broken, the engine will say so better.
+            Err(_) if !needs_json => Ok(Page::blank(&content.name)),
+            outcome => outcome,
+        }
+    }
+
+    fn read(&self, content: &Input, may_abridge: bool) -> Result<Page> {
+        if !self.skips_script {
+            return Page::read(&self.client, content, &self.client.reading, may_abridge);
+        }
+        let reading = Reading { preprocessor: None, ..self.client.reading.clone() };
+        Page::read(&self.client, &content.unconverted(), &reading, may_abridge)
+    }
+
+    /// The records of a page that this has given.
+    fn records_in(&self, page: &mut Page) -> Option<Records> {
+        let list = self.list.as_ref()?;
+        Records::at(page, &list.steps)
+            .or_else(|| Records::lone(page, &list.steps, &list.record_keys))
+    }
+
+    fn find_records(&mut self, page: &mut Page, answer: &Answer) -> Option<Records> {
+        if self.list.is_some() {
+            return self.records_in(page);
+        }
+        let (stated, cursor) = match &self.paging {
+            Paging::Offset { records, .. } | Paging::Page { records, .. } => {
+                (records.as_ref(), &[][..])
+            }
+            Paging::NextUrl { path } | Paging::Cursor { path, .. } => (None, &path.steps[..]),
+            _ => (None, &[][..]),
+        };
+        let clues = Clues { entry: self.entry.as_deref(), cursor, url: &answer.url };
+        let (steps, rival) = match stated {
+            Some(path) => (Path::absolute(path.steps.clone()).list_steps(), None),
+            None => match records::guess(page, &clues) {
+                Some(guess) => (guess.steps, guess.rival),
+                None => (self.entry.clone().filter(|_| self.counter.is_some())?, None),
+            },
+        };
+        let records = Records::at(page, &steps).or_else(|| Records::lone(page, &steps, &[]))?;
+        let first_record = records.held.first().map(|token| page.node(*token));
+        let keys = first_record.iter().flat_map(|it| it.members()).map(|it| it.key().to_owned());
+        self.list = Some(KnownList {
+            steps,
+            rival,
+            record_keys: keys.collect(),
+            surroundings: Surroundings::of(page, &records),
+        });
+        Some(records)
+    }
+
+    /// Sets the next request. Gives the answer, unless it adds nothing to those before it.
+    fn take(&mut self, mut reply: Reply) -> Result<Option<Input>> {
+        let content = reply.answer.content.clone();
+        let has_content = content.size != Some(0);
+        let novelty = match &reply.records {
+            Some(records) => self.history.add_records(&reply.page, records),
+            None if !has_content || self.list.is_some() => self.history.add_empty(),
+            None if reply.page.root().is_object() && self.is_empty_page(&reply.page) => {
+                self.history.add_empty()
+            }
+            None => self.history.add_content(&content)?,
+        };
+        if self.is_past_the_end(&mut reply, novelty)? {
+            return Ok(None);
+        }
+        self.next = self.onward(&mut reply, novelty)?;
+        if self.next.is_some() && self.history.empty_in_a_row >= MOST_EMPTY_PAGES {
+            return Err(Error::new(format!(
+                "{MOST_EMPTY_PAGES} pages in a row had no records, and {} still leads on",
+                content.name
+            ))
+            .with_help(
+                "if the service leads on from every page, use `Page` or `Offset` as its `paging`",
+            ));
+        }
+        let is_whole_source = reply.is_first && self.start.is_none() && self.next.is_none();
+        let is_wanted = match novelty {
+            // "No content" is a page without records; only as the whole source is it an error.
+            Novelty::Empty if !has_content => is_whole_source,
+            // Until a page has had a list, what looks like paging keys may be the data.
+            Novelty::Empty if reply.records.is_none() => self.list.is_none(),
+            Novelty::Empty => reply.is_first || self.counter.is_none(),
+            _ => true,
+        };
+        if !is_wanted {
+            return Ok(None);
+        }
+        self.with_whole_lists(&reply).map(Some)
+    }
+
+    /// Refuses a page that has come before, unless that is how the service ends its pages.
+    fn is_past_the_end(&mut self, reply: &mut Reply, novelty: Novelty) -> Result<bool> {
+        let name = reply.page.name.clone();
+        let advice = self.advice();
+        let overlap_help = match &self.paging {
+            Paging::Offset { .. } if self.shown_by.is_some() => Some(&advice[..]),
+            Paging::Offset { first: None, .. } => Some(
+                "if the service counts from 1, set `first: 1` in `paging`; if its records may repeat, `first: 0`",
+            ),
+            Paging::Cursor { path, .. } if path.steps.contains(&Step::Each) => {
+                Some("the service must send only the records after the cursor")
+            }
+            _ => None,
+        };
+        match (novelty, overlap_help) {
+            (Novelty::Overlaps, Some(help)) => {
+                let cause = format!("{name} repeats a record of the page before it");
+                return Err(Error::new(cause).with_help(help));
+            }
+            (Novelty::Empty | Novelty::New | Novelty::Overlaps, _) => return Ok(false),
+            (Novelty::Lingers | Novelty::Repeats, _) => {}
+        }
+        let has_ended = match &self.counter {
+            Some(counter) => counter.has_reached_total(),
+            None => match reply.markers.total.as_ref().map(|total| total.value) {
+                Some(total) if total >= self.history.records => total == self.history.records,
+                // A cursor that stays, once it has led somewhere, is on the last page.
+                _ => {
+                    let next = self.by_link_or_cursor(reply)?;
+                    novelty == Novelty::Lingers
+                        && next.is_none_or(|it| it.hash() == reply.ask.hash())
+                }
+            },
+        };
+        if has_ended && !reply.markers.says_more() { Ok(true) } else { Err(self.repeats(&name)) }
+    }
+
+    fn repeats(&self, page: &str) -> Error {
+        Error::new(format!("{page} repeats an earlier page, so paging would never end"))
+            .with_help(self.advice())
+    }
+
+    fn advice(&self) -> String {
+        match (&self.shown_by, self.paging.parameter()) {
+            (Some(key), Some(parameter)) => format!(
+                "the parameter `{parameter}` was a guess from `{key}`; set `paging` as the service's documentation says"
+            ),
+            _ => "check `paging` against the service's documentation".to_owned(),
+        }
+    }
+
+    /// The answer, with the rest of every list in it that the service has cut short.
+    fn with_whole_lists(&self, reply: &Reply) -> Result<Input> {
+        let (content, allowed) = (&reply.answer.content, &self.client.http.partial_lists);
+        let paged = reply.records.as_ref().map(|records| records.list);
+        if self.paging == Paging::Off || nested::find(&reply.page, paged, allowed).is_empty() {
+            return Ok(content.clone());
+        }
+        let mut page = self.read(content, false)?;
+        let paged = self.records_in(&mut page).map(|records| records.list);
+        let lists = nested::find(&page, paged, allowed);
+        let text = nested::completed(&self.client, &page, &reply.answer.url, &lists, self.depth)?;
+        if self.skips_script {
+            // The script has yet to see it. The mark says that it is UTF-8 by now.
+            let marked = ["\u{feff}".as_bytes(), &text].concat();
+            return self.client.store.put(&content.name, &mut &marked[..]);
+        }
+        Ok(self.client.store.put(&content.name, &mut &text[..])?.as_converted())
+    }
+
+    fn first_ask(&self) -> Result<Ask> {
+        let position = Position::first(&self.paging, &self.client.variables);
+        self.ask_at(position.as_ref(), self.counter.is_some())
+    }
+
+    /// The first request again, at `position`. Unless the request has a placeholder for that, it
+    /// goes into the query, if `is_due`: a first page has no cursor.
+    fn ask_at(&self, position: Option<&Position>, is_due: bool) -> Result<Ask> {
+        let Client { http, variables, .. } = &*self.client;
+        let mut request = match &self.start {
+            Some(request) => request.clone(),
+            None => Request::first(http, variables, position)?,
+        };
+        if let Some(position) = position.filter(|it| is_due && !self.has_placeholder(&it.name)) {
+            request.set_parameter(&position.name, &position.text);
+        }
+        Ok(Ask { request, variables: Position::among(position, variables) })
+    }
+
+    fn has_placeholder(&self, name: &str) -> bool {
+        self.start.is_none() && self.client.http.uses(name)
+    }
+}

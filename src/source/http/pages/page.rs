@@ -1,0 +1,211 @@
+//! An answer, parsed so that paging can look into it.
+
+use std::io::{BufReader, Read};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::abridge::abridge;
+use super::{keys, nested};
+use crate::error::{Context, Error, Result};
+use crate::json::{Hit, Reach, Selector, Span, Tape};
+use crate::limits;
+use crate::path::{Path, Step, read_typed};
+use crate::project::Reading;
+use crate::source::Input;
+use crate::source::http::client::{Client, excerpt};
+use crate::value::{Kind, as_text};
+
+/// A page up to this size is held whole; of a larger one, about this much of each list.
+const HELD_BYTES: usize = 4 << 20;
+
+pub struct Page {
+    pub name: Arc<str>,
+    pub tape: Tape,
+    pub root: u32,
+    /// How many members were left out, by the offset of their list. Empty if the page is whole.
+    omitted: HashMap<usize, u64>,
+}
+
+/// A value in a page.
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    page: &'a Page,
+    pub token: u32,
+}
+
+impl Page {
+    /// Stands for an answer that has nothing to look into.
+    pub fn blank(name: &str) -> Page {
+        Page::parse(name, b"null".to_vec()).expect("null is JSON")
+    }
+
+    pub fn whole(client: &Client, input: &Input) -> Result<Page> {
+        Page::read(client, input, &client.reading, false)
+    }
+
+    /// With `may_abridge`, a large page loses the middle of its long lists.
+    pub fn read(
+        client: &Client,
+        input: &Input,
+        reading: &Reading,
+        may_abridge: bool,
+    ) -> Result<Page> {
+        let failed = || format!("cannot read {}", input.name);
+        let mut json = input.open_json(true, reading, &client.store)?;
+        let most = if may_abridge { HELD_BYTES } else { limits::RECORD_BYTES };
+        let mut text = Vec::new();
+        (&mut json).take(most as u64).read_to_end(&mut text).context(failed)?;
+        if text.len() < most || !may_abridge {
+            return Page::parse(&input.name, text);
+        }
+        let all = BufReader::with_capacity(1 << 16, text.as_slice().chain(json));
+        let abridged = abridge(all, HELD_BYTES, limits::RECORD_BYTES, nested::may_be_in);
+        match abridged.context(failed)? {
+            Some(it) => Ok(Page { omitted: it.omitted, ..Page::parse(&input.name, it.text)? }),
+            None => Err(not_json(&input.name, &text)),
+        }
+    }
+
+    pub fn parse(name: &str, text: Vec<u8>) -> Result<Page> {
+        let mut tape = Tape::default();
+        tape.text = text;
+        let root = match simdutf8::basic::from_utf8(&tape.text) {
+            Ok(_) => tape.parse_whole(Span::new(0, tape.text.len())),
+            Err(_) => None,
+        };
+        let root = root.ok_or_else(|| not_json(name, &tape.text))?;
+        Ok(Page { name: name.into(), tape, root, omitted: HashMap::default() })
+    }
+
+    pub fn is_abridged(&self) -> bool {
+        !self.omitted.is_empty()
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        self.node(self.root)
+    }
+
+    pub fn node(&self, token: u32) -> Node<'_> {
+        Node { page: self, token }
+    }
+
+    /// Every value that `steps` lead to.
+    pub fn select(&mut self, steps: &[Step]) -> Vec<u32> {
+        let mut selector = Selector::default();
+        selector.select(&mut self.tape, steps, Hit::at(self.root), Reach::All);
+        selector.hits.iter().map(|hit| hit.token).collect()
+    }
+
+    /// Like `select`, for a setting, whose keys may have been joined with dots.
+    pub fn select_setting(&mut self, path: &Path) -> Vec<u32> {
+        let found = self.select(&path.steps);
+        match read_typed(&path.to_string(), |_| false) {
+            Ok(dotted) if found.is_empty() => self.select(&dotted.steps),
+            _ => found,
+        }
+    }
+}
+
+fn not_json(name: &str, text: &[u8]) -> Error {
+    Error::new(format!(
+        "{name} did not answer with one JSON document of under 1 GiB: {}",
+        excerpt(text)
+    ))
+}
+
+impl<'a> Node<'a> {
+    pub fn kind(self) -> Kind {
+        self.page.tape[self.token].kind
+    }
+
+    pub fn is_array(self) -> bool {
+        self.kind() == Kind::Array
+    }
+
+    pub fn is_object(self) -> bool {
+        self.kind() == Kind::Object
+    }
+
+    /// Its key, if it is a member of an object.
+    pub fn key(self) -> &'a str {
+        as_text(self.page.tape.key(self.token))
+    }
+
+    /// Its key, as the lists in `keys` spell it.
+    pub fn word(self) -> String {
+        keys::word(self.key())
+    }
+
+    /// The value as the page spells it.
+    pub fn json(self) -> &'a str {
+        as_text(&self.page.tape.text[self.range()])
+    }
+
+    /// Where it is in the page's text.
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.page.tape.raw(self.token).range()
+    }
+
+    pub fn children(self) -> impl Iterator<Item = Node<'a>> {
+        self.page.tape.each_child(self.token).map(move |token| self.page.node(token))
+    }
+
+    /// How many members it has, with those that were left out.
+    pub fn count(self) -> u64 {
+        self.children().count() as u64 + self.omitted()
+    }
+
+    pub fn omitted(self) -> u64 {
+        self.page.omitted.get(&self.range().start).copied().unwrap_or(0)
+    }
+
+    /// Its members; none unless it is an object.
+    pub fn members(self) -> impl Iterator<Item = Node<'a>> {
+        self.is_object().then(|| self.children()).into_iter().flatten()
+    }
+
+    pub fn get(self, key: &str) -> Option<Node<'a>> {
+        self.members().filter(|member| member.key() == key).last()
+    }
+
+    /// Whether `token` is this value or lies in it.
+    pub fn contains(self, token: u32) -> bool {
+        (self.token..self.page.tape[self.token].next).contains(&token)
+    }
+
+    /// The text of a string or number.
+    pub fn text(self) -> Option<String> {
+        match self.kind() {
+            Kind::Null | Kind::Boolean | Kind::Array | Kind::Object => None,
+            Kind::String | Kind::EscapedString => serde_json::from_str(self.json()).ok(),
+            Kind::ShortInteger | Kind::ShortFraction | Kind::Number => Some(self.json().to_owned()),
+        }
+    }
+
+    /// A whole number, also in quotes.
+    pub fn number(self) -> Option<u64> {
+        self.text()?.parse().ok()
+    }
+
+    /// True or false, also in quotes.
+    pub fn flag(self) -> Option<bool> {
+        if self.kind().is_container() {
+            return None;
+        }
+        self.json().trim_matches('"').parse().ok()
+    }
+
+    /// Whether it is null, false, an empty text or an empty container.
+    pub fn is_nothing(self) -> bool {
+        match self.kind() {
+            Kind::Array | Kind::Object => self.children().next().is_none(),
+            _ => matches!(self.json(), "null" | "false" | "\"\""),
+        }
+    }
+
+    /// Whether it has an id, as a thing does and a page of things does not.
+    pub fn has_id(self) -> bool {
+        self.members().any(|it| keys::IDS.contains(&&*it.word()) && !it.is_nothing())
+    }
+}
