@@ -3,10 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::output::Dialect;
-use crate::project::{Arrays, Format, Mode, Nesting, OnError, OnNewField};
+use crate::project::{
+    Arrays, Errors, Format, Mode, Nesting, OnError, OnNewField, Paging, WebOverrides,
+};
 
 /// Turns nested JSON into relational tables.
 ///
@@ -139,9 +141,15 @@ pub struct Common {
     /// Read the input as YAML, whatever its name
     #[arg(long)]
     pub yaml: bool,
-    /// A value for `{NAME}` in a request; may be repeated
+    /// A value for `{NAME}` in a request, login or path; may be repeated
     #[arg(long = "var", value_name = "NAME=VALUE", value_parser = variable)]
     pub variables: Vec<(String, String)>,
+    /// Whether a web service's further pages are found and read [default: as the project says]
+    #[arg(long)]
+    pub paging: Option<AutoOrOff>,
+    /// Whether keys such as `errors` in an answer mean a failure [default: as the project says]
+    #[arg(long)]
+    pub service_errors: Option<AutoOrOff>,
     /// How many threads [default: one for each core, up to 32]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
@@ -151,6 +159,27 @@ pub struct Common {
     /// For tests: the size of the pieces that threads work on
     #[arg(long, hide = true)]
     pub chunk_bytes: Option<usize>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum AutoOrOff {
+    Auto,
+    Off,
+}
+
+impl Common {
+    pub(super) fn web_overrides(&self) -> WebOverrides {
+        WebOverrides {
+            paging: self.paging.map(|choice| match choice {
+                AutoOrOff::Auto => Paging::Auto,
+                AutoOrOff::Off => Paging::Off,
+            }),
+            errors: self.service_errors.map(|choice| match choice {
+                AutoOrOff::Auto => Errors::Auto,
+                AutoOrOff::Off => Errors::Off,
+            }),
+        }
+    }
 }
 
 #[derive(Args)]

@@ -29,6 +29,17 @@ pub fn detect(
     let inputs = common.open(&settings, &[], &terminal)?;
     output.map_or(Ok(()), |file| spare_inputs(file, &inputs.files()))?;
     let mut project = options.propose(settings, &inputs, &terminal)?;
+    if let Some(Source::Http(http)) = &mut project.source {
+        **http = common.web_overrides().applied_to(http);
+        // Stated, it holds even on a day when the first page no longer shows it.
+        if let Some(paging) = inputs.found_paging() {
+            http.paging = paging;
+        }
+    } else if common.paging.is_some() || common.service_errors.is_some() {
+        say(
+            "Only a project of one URL can hold `--paging` or `--service-errors`; give them to each run.",
+        );
+    }
     for name in project.secret_names().iter().filter(|name| std::env::var_os(name).is_none()) {
         say(&format!(
             "The project holds no secret; set the environment variable {name} to run it."

@@ -147,6 +147,7 @@ impl Common {
             &Opening {
                 inputs: inputs.to_vec(),
                 variables: self.variables.clone(),
+                web: self.web_overrides(),
                 ..Opening::default()
             },
             &terminal.control,

@@ -154,6 +154,23 @@ pub struct Stepped {
     pub paging: Paging,
 }
 
+/// What the command line sets for every request of a run.
+#[derive(Clone, Debug, Default)]
+pub struct WebOverrides {
+    pub paging: Option<Paging>,
+    pub errors: Option<Errors>,
+}
+
+impl WebOverrides {
+    pub fn applied_to(&self, http: &Http) -> Http {
+        Http {
+            paging: self.paging.clone().unwrap_or_else(|| http.paging.clone()),
+            errors: self.errors.clone().unwrap_or_else(|| http.errors.clone()),
+            ..http.clone()
+        }
+    }
+}
+
 impl Paging {
     pub fn parameter_mut(&mut self) -> Option<&mut String> {
         match self {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use crate::disk::write_atomically;
 use crate::error::{Context, Error, Result};
 use crate::pipeline::Control;
-use crate::project::{Email, Http, Project, Source, is_url};
+use crate::project::{Email, Http, Project, Source, WebOverrides, is_url};
 use crate::source::{self, Inputs, Log, Mailbox, Web};
 use crate::sync::lock;
 
@@ -23,6 +23,7 @@ pub struct Opening {
     /// Files, folders, globs, URLs or `-` that replace the source, relative to the current folder.
     pub inputs: Vec<String>,
     pub variables: Vec<(String, String)>,
+    pub web: WebOverrides,
     /// Take only the start of a remote source.
     pub is_sample: bool,
     pub log: Option<Log>,
@@ -87,7 +88,7 @@ fn web(
     let control = control.clone();
     let entry = project.transactions.first().filter(|it| !it.is_at_root()).map(|it| it.steps(true));
     Web::new(
-        http,
+        &opening.web.applied_to(http),
         variables,
         &project.reading,
         entry,
