@@ -1,6 +1,10 @@
 //! Web services, against servers on loopback.
 
+mod ends;
+mod failures;
+mod markers;
 mod settings;
+mod waits;
 
 use std::io::Write;
 use std::time::Instant;
@@ -44,6 +48,27 @@ fn page(number: usize, beside: &str) -> String {
         "{{\"data\":[{}]{beside}}}",
         if number < 3 { format!("{{\"n\":{number}}}") } else { String::new() }
     )
+}
+
+/// The records with the ids in `range`, as the items of a list.
+fn records(range: std::ops::Range<usize>) -> String {
+    range.map(|n| format!(r#"{{"id":{n},"n":{n}}}"#)).collect::<Vec<_>>().join(",")
+}
+
+/// The table that `project` makes of them.
+fn table(range: std::ops::Range<usize>) -> String {
+    range.fold("n\n".to_owned(), |table, n| format!("{table}{n}\n"))
+}
+
+/// A service that gives `answers` in turn, and after them the last one again.
+fn scripted(answers: &[&str]) -> Server {
+    let answers: Vec<_> = answers.iter().map(|it| it.to_string()).collect();
+    Server::new(move |it| ok(&answers[it.number.min(answers.len() - 1)]))
+}
+
+#[track_caller]
+fn fails(server: &Server, settings: &str) -> Ran {
+    run(&project(server, settings), "--to -").exits(1)
 }
 
 #[test]
@@ -206,7 +231,9 @@ fn credentials_stay_at_their_origin() {
         (format!("Location: {}/a", other.url), format!("Link: <{}/b>; rel=next", other.url));
     for leading in [answer(302, &[&redirect], ""), answer(200, &[&link], page(2, ""))] {
         let home = Server::new(move |_| leading.clone());
-        rows(&home, r#"auth: Bearer(token: "${SECRET}"), headers: [("X-Tenant", "${SECRET}")]"#);
+        let credentials =
+            r#"auth: Bearer(token: "${SECRET}"), headers: [("X-Tenant", "${SECRET}")]"#;
+        rows(&home, &format!("{credentials}, anonymous_origins: [{:?}]", other.url));
         assert_eq!(home.requests()[0].header("x-tenant"), Some("s3cr&t"));
     }
     assert!(other.requests().len() == 2 && !format!("{:?}", other.requests()).contains("s3cr"));
