@@ -109,6 +109,7 @@ fn with_variables(http: &Http, url: &str) -> String {
 fn web_origins(http: &Http) -> Origins {
     let mut urls = vec![&http.url];
     urls.extend(&http.proxy);
+    urls.extend(&http.trusted_origins);
     if let Auth::OAuth2 { token_url, .. } = &http.auth {
         urls.push(token_url);
     }
