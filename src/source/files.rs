@@ -3,7 +3,8 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::{Input, unpack};
+use super::watched::{Stamp, Watched};
+use super::{Input, Reader, unpack};
 use crate::error::{Context, Error, Result};
 use crate::words;
 
@@ -16,10 +17,9 @@ pub fn expand(paths: &[String], folder: &Path) -> Result<Vec<Input>> {
     let (mut inputs, mut seen) = (Vec::new(), foldhash::HashSet::default());
     for path in paths {
         if path == "-" {
-            inputs.extend(
-                seen.insert(path.into())
-                    .then(|| Input::stream("standard input", Box::new(std::io::stdin()))),
-            );
+            if seen.insert(path.into()) {
+                inputs.push(Input::stream("standard input", standard_input()?));
+            }
             continue;
         }
         for file in matching(path, folder)? {
@@ -29,6 +29,23 @@ pub fn expand(paths: &[String], folder: &Path) -> Result<Vec<Input>> {
         }
     }
     if inputs.is_empty() { Err(Error::new("the source names no files")) } else { Ok(inputs) }
+}
+
+/// A file that the shell has opened for us can change like any other.
+#[cfg(unix)]
+fn standard_input() -> Result<Reader> {
+    use std::os::fd::AsFd;
+    let file = File::from(std::io::stdin().as_fd().try_clone_to_owned()?);
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Ok(Box::new(file));
+    }
+    Ok(Box::new(Watched::new(file, "standard input", Stamp::of(&metadata))?))
+}
+
+#[cfg(not(unix))]
+fn standard_input() -> Result<Reader> {
+    Ok(Box::new(std::io::stdin()))
 }
 
 fn matching(path: &str, folder: &Path) -> Result<Vec<PathBuf>> {
@@ -92,9 +109,8 @@ fn input(file: PathBuf) -> Result<Input> {
     if !metadata.is_file() {
         return Ok(Input::stream(&name, Box::new(File::open(&file).cannot("read", &file)?)));
     }
-    let opened = file.clone();
-    let input =
-        Input::new(&name, move || Ok(Box::new(File::open(&opened).cannot("read", &opened)?)));
+    let (opened, stamp) = (file.clone(), Stamp::of(&metadata));
+    let input = Input::new(&name, move || Ok(Box::new(Watched::open(&opened, stamp)?)));
     Ok(Input {
         size: Some(metadata.len()).filter(|_| !unpack::is_compressed(&name)),
         file: Some(file),
@@ -105,7 +121,7 @@ fn input(file: PathBuf) -> Result<Input> {
 /// Gives the work of moving `files` into `folder`. One that has changed by then stays where it is,
 /// and none replaces a file that was moved earlier.
 pub fn move_files(mut files: Vec<PathBuf>, folder: PathBuf) -> impl FnOnce() -> Result<()> {
-    let state = |file: &PathBuf| fs::metadata(file).ok().map(|it| (it.len(), it.modified().ok()));
+    let state = |file: &PathBuf| fs::metadata(file).ok().map(|it| Stamp::of(&it));
     files.dedup();
     let states: Vec<_> = files.iter().map(state).collect();
     move || {

@@ -8,6 +8,7 @@ mod script;
 mod spool;
 mod store;
 mod unpack;
+mod watched;
 mod yaml;
 
 use std::io::Read;

@@ -1,6 +1,6 @@
 //! Compressed files, YAML, the preprocessor, moving files, and another project as a source.
 
-use std::io::{Cursor, Write};
+use std::io::{Cursor, Read, Seek, SeekFrom, Write};
 
 use crate::support::{Folder, Ran};
 
@@ -10,23 +10,73 @@ fn gzip(text: &str) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
+pub fn zipped(files: &[(&str, &str)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, text) in files {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(text.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn an_archive_with_two_entries_of_one_name_is_refused() {
+    // The library will not write such an archive, so one name is changed afterwards.
+    let mut archive = zipped(&[("a.json", "{\"n\":1}"), ("b.json", "{\"n\":2}")]);
+    while let Some(at) = archive.windows(6).position(|it| it == b"b.json") {
+        archive[at] = b'a';
+    }
+    Folder::new()
+        .write("in.zip", archive)
+        .run("convert in.zip --to -")
+        .exits(1)
+        .says("two entries of one name");
+}
+
+#[test]
+fn a_file_that_changes_during_the_run_fails_it() {
+    let line = format!("{{\"n\":\"{}\"}}\n", "a".repeat(990));
+    let changes: [fn(&mut std::fs::File, u64); 2] = [
+        |file, line| file.set_len(3000 * line).unwrap(),
+        |file, line| {
+            file.seek(SeekFrom::Start(3000 * line + 10)).unwrap();
+            file.write_all(b"b").unwrap();
+        },
+    ];
+    for change in changes {
+        for input in ["in.json", "-"] {
+            let folder = Folder::detected(&line);
+            let path = folder.write("in.json", line.repeat(4000)).path("in.json");
+            let mut command = folder.command(&format!("run p.ron {input} --to - --threads 1"));
+            let mut child = command.stdin(std::fs::File::open(&path).unwrap()).spawn().unwrap();
+            // Once rows come, the run has begun; and it cannot go far until they are taken.
+            child.stdout.as_mut().unwrap().read_exact(&mut [0; 100]).unwrap();
+            change(
+                &mut std::fs::File::options().write(true).open(&path).unwrap(),
+                line.len() as u64,
+            );
+            let ran = Ran::from(child.wait_with_output().unwrap());
+            if cfg!(unix) || input != "-" {
+                ran.exits(1).says("changed while it was being read");
+            }
+        }
+    }
+}
+
 #[test]
 fn gzip_zstd_and_zip() {
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, text) in [
+    let archive = zipped(&[
         ("b/2.json", "{\"n\":5}"),
         ("1.yaml", "n: 4"),
         ("README.txt", "hello"),
         ("__MACOSX/._1.json", "junk"),
-    ] {
-        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        archive.write_all(text.as_bytes()).unwrap();
-    }
+        ("b/.history/2.json", "{\"n\":6}"),
+    ]);
     let folder = Folder::new();
     folder.write("in/a.jsonl.GZ", [gzip("{\"n\":1}\n"), gzip("{\"n\":2}\n")].concat());
     folder
         .write("in/b.json.zst", zstd::encode_all(&b"{\"n\":3}"[..], 0).unwrap())
-        .write("in/c.zip", archive.finish().unwrap().into_inner());
+        .write("in/c.zip", archive);
     assert_eq!(folder.tables_of("convert in --to out", 0), "in:\nn\n1\n2\n3\n4\n5\n");
     assert_eq!(folder.pipe(gzip("[{\"n\":1}]"), "convert - --to -").ok().out, "n\n1\n");
     let whole = gzip("{\"n\":1}\n{\"n\":2}\n");

@@ -1,0 +1,96 @@
+//! Files that must not change while a run reads them, or between two of its readings.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use crate::error::{Context, Error, Result};
+
+/// What tells one state of a file from another, without reading it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    length: u64,
+    modified: Option<SystemTime>,
+}
+
+impl Stamp {
+    pub fn of(metadata: &Metadata) -> Stamp {
+        Stamp { length: metadata.len(), modified: metadata.modified().ok() }
+    }
+}
+
+/// The time of the last change that a writer cannot set back. It also moves with the file's
+/// permissions and links, so it is compared only while the file is open.
+#[cfg(unix)]
+fn change_time(metadata: &Metadata) -> (i64, i64) {
+    use std::os::unix::fs::MetadataExt;
+    (metadata.ctime(), metadata.ctime_nsec())
+}
+
+#[cfg(not(unix))]
+fn change_time(_: &Metadata) -> (i64, i64) {
+    (0, 0)
+}
+
+/// A file whose reads fail once it has changed.
+pub struct Watched {
+    file: File,
+    name: Arc<str>,
+    stamp: Stamp,
+    change_time: (i64, i64),
+}
+
+impl Watched {
+    /// `stamp` is how the file was when the run found it.
+    pub fn open(path: &Path, stamp: Stamp) -> Result<Watched> {
+        let file = File::open(path).cannot("read", path)?;
+        Watched::new(file, &path.display().to_string(), stamp)
+    }
+
+    pub fn new(file: File, name: &str, stamp: Stamp) -> Result<Watched> {
+        let change_time = change_time(&file.metadata()?);
+        let watched = Watched { file, name: name.into(), stamp, change_time };
+        watched.check()?;
+        Ok(watched)
+    }
+
+    fn check(&self) -> Result<()> {
+        let now = self.file.metadata()?;
+        if Stamp::of(&now) == self.stamp && change_time(&now) == self.change_time {
+            return Ok(());
+        }
+        Err(Error::new(format!("{} changed while it was being read", self.name))
+            .with_help("read it again once it is complete"))
+    }
+}
+
+impl Read for Watched {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(buffer)?;
+        // After every read, so that no byte of another state is passed on and blamed as broken.
+        self.check().map_err(io::Error::other)?;
+        Ok(count)
+    }
+}
+
+impl Seek for Watched {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.file.seek(position)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_was_replaced_since_it_was_found_does_not_open() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let stamp = Stamp::of(&file.as_file().metadata().unwrap());
+        assert!(Watched::open(file.path(), stamp).is_ok());
+        std::fs::write(file.path(), "{}").unwrap();
+        assert!(Watched::open(file.path(), stamp).is_err());
+    }
+}
