@@ -2,7 +2,7 @@
 //! stays on its line, so that later messages point at the right one.
 
 use foldhash::{HashMap, HashSet};
-use granit_parser::{Event, Parser, ScalarStyle, Span};
+use granit_parser::{Event, Parser, ScalarStyle, Span, Tag};
 
 use crate::error::{Error, Location, Position, Result};
 use crate::limits;
@@ -19,6 +19,7 @@ pub fn to_json(text: &str, name: &str) -> Result<String> {
         json: String::new(),
         line: 1,
         anchors: HashMap::default(),
+        anchored_keys: HashMap::default(),
     };
     loop {
         match writer.next()? {
@@ -28,8 +29,12 @@ pub fn to_json(text: &str, name: &str) -> Result<String> {
                 _,
             ) => writer.json.push(' '),
             // What a closing `---` leaves is no document.
-            (Event::Scalar { value, style: ScalarStyle::Plain { implicit, .. }, .. }, _)
-                if implicit || value.is_empty() => {}
+            (
+                Event::Scalar {
+                    value, style: ScalarStyle::Plain { implicit, .. }, tag: None, ..
+                },
+                _,
+            ) if implicit || value.is_empty() => {}
             (event, span) => writer.value(event, span, 0)?,
         }
     }
@@ -41,7 +46,9 @@ struct Writer<'a> {
     events: Box<dyn Iterator<Item = Result<(Event<'a>, Span), granit_parser::ScanError>> + 'a>,
     json: String,
     line: usize,
+    /// The JSON of each anchor; and of those on a scalar, what it is as a key.
     anchors: HashMap<usize, String>,
+    anchored_keys: HashMap<usize, String>,
 }
 
 impl<'a> Writer<'a> {
@@ -84,25 +91,23 @@ impl<'a> Writer<'a> {
         self.json.extend(std::iter::repeat_n('\n', span.start.line().saturating_sub(self.line)));
         self.line = self.line.max(span.start.line());
         let start = self.json.len();
+        let tag = kept_tag(&event);
+        if let Some(tag) = &tag {
+            self.json += &format!("{{{}:", quoted(tag));
+        }
         let anchor = match event {
-            Event::Scalar { value, style, anchor_id, tag, .. } => {
-                let is_plain = matches!(style, ScalarStyle::Plain { .. });
-                let is_text = tag.map_or(!is_plain, |tag| {
-                    !matches!(tag.core_suffix(), Some("int" | "float" | "bool" | "null"))
-                });
-                self.json += &if is_text { quoted(&value) } else { plain(&value) };
+            Event::Scalar { value, style, anchor_id, tag: own_tag, .. } => {
+                self.json += &self.scalar(&value, style, own_tag.as_deref(), span)?;
+                if anchor_id != 0 {
+                    self.anchored_keys.insert(anchor_id, key(tag.as_deref(), &value));
+                }
                 anchor_id
             }
             Event::Alias { anchor_id, .. } => {
                 let Some(json) = self.anchors.get(&anchor_id) else {
                     return self.refuse(span, "an alias cannot stand inside its own anchor");
                 };
-                if self.json.len() + json.len()
-                    > (MOST_GROWTH * self.text.len() + (1 << 20)).min(limits::RECORD_BYTES)
-                {
-                    return self
-                        .refuse(span, "its aliases are past the limit of 100 times its size");
-                }
+                self.check_growth(json.len(), span)?;
                 self.json += json;
                 0
             }
@@ -112,10 +117,73 @@ impl<'a> Writer<'a> {
             Event::MappingStart { anchor_id, .. } => self.mapping(depth + 1).map(|()| anchor_id)?,
             _ => return self.refuse(span, "expected a value"),
         };
+        if tag.is_some() {
+            self.json.push('}');
+        }
         if anchor != 0 {
             self.anchors.insert(anchor, self.json[start..].replace('\n', ""));
         }
         Ok(())
+    }
+
+    fn check_growth(&self, added: usize, span: Span) -> Result<()> {
+        let most = (MOST_GROWTH * self.text.len() + (1 << 20)).min(limits::RECORD_BYTES);
+        if self.json.len() + added > most {
+            return self.refuse(span, "its aliases are past the limit of 100 times its size");
+        }
+        Ok(())
+    }
+
+    fn scalar(
+        &self,
+        text: &str,
+        style: ScalarStyle,
+        tag: Option<&Tag>,
+        span: Span,
+    ) -> Result<String> {
+        let Some(tag) = tag else {
+            return Ok(match style {
+                ScalarStyle::Plain { .. } if !is_padded(text) => {
+                    typed(text).unwrap_or_else(|| quoted(text))
+                }
+                _ => quoted(text),
+            });
+        };
+        let Some(kind @ ("int" | "float" | "bool" | "null")) = tag.core_suffix() else {
+            return Ok(quoted(text));
+        };
+        let fits = |json: &String| match &json[..] {
+            "null" => kind == "null",
+            "true" | "false" => kind == "bool",
+            number => {
+                kind == "float" || (kind == "int" && !number.contains(['.', 'e', 'E', 'N', 'I']))
+            }
+        };
+        match typed(text).filter(fits) {
+            Some(json) => Ok(json),
+            None => self.refuse(span, &format!("this is no `!!{kind}`")),
+        }
+    }
+
+    /// The key that `event` is.
+    fn key(&mut self, event: Event<'a>, span: Span) -> Result<String> {
+        let tag = kept_tag(&event);
+        let found = match &event {
+            Event::Scalar { value, anchor_id, .. } => {
+                let key = key(tag.as_deref(), value);
+                if *anchor_id != 0 {
+                    // Written only so that its anchor is known.
+                    let (start, line) = (self.json.len(), self.line);
+                    self.value(event, span, 0)?;
+                    self.json.truncate(start);
+                    self.line = line;
+                }
+                Some(key)
+            }
+            Event::Alias { anchor_id, .. } => self.anchored_keys.get(anchor_id).cloned(),
+            _ => None,
+        };
+        found.map_or_else(|| self.refuse(span, "JSON has only text as keys"), Ok)
     }
 
     fn sequence(&mut self, depth: usize) -> Result<()> {
@@ -135,13 +203,15 @@ impl<'a> Writer<'a> {
         self.json.push('{');
         let (mut keys, mut merged) = (HashSet::default(), Vec::new());
         loop {
-            let (key, is_merge) = match self.next()? {
-                (Event::MappingEnd { .. }, _) => break,
-                (Event::Scalar { value, style, .. }, _) => {
-                    (value.to_string(), value == "<<" && matches!(style, ScalarStyle::Plain { .. }))
-                }
-                (_, span) => return self.refuse(span, "JSON has only text as keys"),
-            };
+            let (event, span) = self.next()?;
+            if let Event::MappingEnd { .. } = event {
+                break;
+            }
+            let is_plain = matches!(event, Event::Scalar { style: ScalarStyle::Plain { .. }, .. });
+            let key = self.key(event, span)?;
+            let is_merge = is_plain && key == "<<";
+            // An alias as a key adds its text again, as one in a value does.
+            self.check_growth(key.len(), span)?;
             let (start, line) = (self.json.len(), self.line);
             self.json += &if is_merge { String::new() } else { quoted(&key) + ":" };
             let (event, span) = self.next()?;
@@ -192,16 +262,97 @@ fn members(json: &str) -> Option<Vec<(String, String)>> {
         .then(|| all.collect())
 }
 
-/// YAML 1.2's core schema, except that a number which JSON cannot spell, such as `007` or `0x1F`,
-/// stays text so that nothing of it is lost.
-fn plain(text: &str) -> String {
-    match text {
+/// The node's tag as it is written, unless JSON has a type that says the same.
+fn kept_tag(event: &Event) -> Option<String> {
+    let (Event::Scalar { tag, .. }
+    | Event::SequenceStart { tag, .. }
+    | Event::MappingStart { tag, .. }) = event
+    else {
+        return None;
+    };
+    let tag = tag.as_ref().filter(|tag| tag.core_suffix().is_none())?.original();
+    // A lone `!` only says that a scalar is text, and `<<` is a merge with or without its tag.
+    Some(tag).filter(|tag| tag != "!" && tag != "!!merge")
+}
+
+fn key(tag: Option<&str>, text: &str) -> String {
+    tag.map_or(text.to_owned(), |tag| format!("{tag} {text}"))
+}
+
+/// Whether a number has zeros in front, as a postal code may. Such a one stays text: YAML 1.2
+/// would drop the zeros, and YAML 1.1 would read it as octal.
+fn is_padded(text: &str) -> bool {
+    matches!(text.trim_start_matches(['+', '-']).as_bytes(), [b'0', b'0'..=b'9', ..])
+}
+
+/// The JSON for a scalar that YAML 1.2's core schema (section 10.3.2) does not take for text.
+fn typed(text: &str) -> Option<String> {
+    Some(match text {
         "" | "~" | "null" | "Null" | "NULL" => "null".to_owned(),
         "true" | "True" | "TRUE" | "false" | "False" | "FALSE" => text.to_lowercase(),
         ".nan" | ".NaN" | ".NAN" => "NaN".to_owned(),
-        ".inf" | ".Inf" | ".INF" | "+.inf" => "Infinity".to_owned(),
-        "-.inf" | "-.Inf" | "-.INF" => "-Infinity".to_owned(),
-        _ if text.parse::<serde_json::Number>().is_ok() => text.to_owned(),
-        _ => quoted(text),
+        _ => match text.split_at_checked(2) {
+            Some(("0x", digits)) => in_decimal(digits, 16)?,
+            Some(("0o", digits)) => in_decimal(digits, 8)?,
+            _ => number(text)?,
+        },
+    })
+}
+
+/// A decimal number as JSON spells it, with all its digits.
+fn number(text: &str) -> Option<String> {
+    let sign = if text.starts_with('-') { "-" } else { "" };
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    if matches!(unsigned, ".inf" | ".Inf" | ".INF") {
+        return Some(format!("{sign}Infinity"));
+    }
+    let (digits, exponent) = unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
+    if digits.trim_matches('.').is_empty() || digits.starts_with('-') {
+        return None;
+    }
+    let digits = digits.trim_start_matches('0');
+    let before = if digits.is_empty() || digits.starts_with('.') { "0" } else { "" };
+    let after = if digits.ends_with('.') { "0" } else { "" };
+    let json = format!("{sign}{before}{digits}{after}{exponent}");
+    let is_tight = !json.contains(char::is_whitespace);
+    (is_tight && json.parse::<serde_json::Number>().is_ok()).then_some(json)
+}
+
+/// Beyond 128 bits it is a hash or a key rather than a number, and stays text.
+fn in_decimal(digits: &str, radix: u32) -> Option<String> {
+    let number = u128::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?;
+    Some(number.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_follow_the_core_schema_and_keep_their_tags() {
+        for (yaml, json) in [
+            (
+                "[0xFF, 0o17, .5, -.5e3, +1, 1., +.INF, 0, -0.10]",
+                "[255,15,0.5,-0.5e3,1,1.0,Infinity,0,-0.10]",
+            ),
+            (
+                "[007, -0x1, 0x, 0x+1, ., +, 1_000, e3, +-1]",
+                r#"["007","-0x1","0x","0x+1",".","+","1_000","e3","+-1"]"#,
+            ),
+            ("[yes, '1', ! 1, !!str 1, !!int '007', !!float 1]", r#"["yes","1","1","1",7,1]"#),
+            ("a: !Ref 12", r#"{"a":{"!Ref":"12"}}"#),
+            (
+                "[!Join [a, !Ref b], !Set {}, !!map {}]",
+                r#"[{"!Join":["a",{"!Ref":"b"}]},{"!Set":{}},{}]"#,
+            ),
+            ("[&t !!binary aGk=, *t]", r#"[{"!!binary":"aGk="},{"!!binary":"aGk="}]"#),
+            ("{!Ref a: 1, &k 2: 3, b: *k}", r#"{"!Ref a":1,"2":3,"b":2}"#),
+            ("{a: &k b, *k : 1}", r#"{"a":"b","b":1}"#),
+        ] {
+            assert_eq!(to_json(yaml, "").unwrap().trim(), json);
+        }
+        for yaml in ["!!int 1.5", "!!bool 1", "{a: &k [], *k : 1}"] {
+            assert!(to_json(yaml, "").is_err(), "{yaml}");
+        }
     }
 }

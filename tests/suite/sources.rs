@@ -107,6 +107,17 @@ fn yaml_keeps_spellings_and_resolves_anchors() {
     folder.write("a.yml", format!("k0: &a0 text\n{bomb}")).run("run p.ron").exits(1).says("limit");
 }
 
+#[test]
+fn yaml_keeps_tags_and_reads_every_number_of_version_1_2() {
+    let folder = Folder::new();
+    folder.write("a.yml", "&k a: !Ref bucket\nb: *k\nmask: 0xFF\nhalf: .5\none: +1\n");
+    let json = folder.run("convert a.yml --to - --format jsonl").ok().out;
+    assert!(
+        json.ends_with("Ref\":\"bucket\",\"b\":\"a\",\"mask\":255,\"half\":0.5,\"one\":1}\n"),
+        "{json}"
+    );
+}
+
 fn preprocessed(script: &str) -> Folder {
     Folder::mapped(
         "callback([{\"n\":1}]);",
