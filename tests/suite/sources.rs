@@ -118,6 +118,67 @@ fn yaml_keeps_tags_and_reads_every_number_of_version_1_2() {
     );
 }
 
+/// What `expression` is, as JSON, in a preprocessor that runs nine hours east of UTC.
+fn evaluated(message: &str, expression: &str) -> Ran {
+    let script =
+        format!("const it = JSON.parse(message); value = {{n: JSON.stringify({expression})}}");
+    let folder = preprocessed(&script);
+    let mut command = folder.write("in.json", message).command("run p.ron --to - --format jsonl");
+    let mut ran = Ran::from(command.env("TZ", "JST-9").output().unwrap());
+    let row: serde_json::Value = serde_json::from_str(&ran.out).unwrap_or_default();
+    ran.out = row["n"].as_str().unwrap_or_default().to_owned();
+    ran
+}
+
+#[test]
+fn numbers_that_a_preprocessor_leaves_alone_keep_their_digits() {
+    let record = r#"{"n":9007199254740993,"p":19.90,"x":NaN,"one":1.0,"e":[1E400,-0]}"#;
+    let twins = r#"[{"n":9007199254740993,"p":1.50},{"n":9007199254740992,"p":1.5}]"#;
+    for (message, expression, expected) in [
+        (record, "it", record),
+        (record, "{...it}", record),
+        (record, "JSON.parse(JSON.stringify(it, null, 2), (key, value) => value)", record),
+        (
+            record,
+            "{id: it.n, fee: it.p, count: 1, sum: 0 / 0}",
+            r#"{"id":9007199254740993,"fee":19.90,"count":1,"sum":null}"#,
+        ),
+        (record, "(it.p *= 2, it), ['p', 'one']", r#"{"p":39.8,"one":1.0}"#),
+        (record, "[typeof it.n, it.p === 19.9]", r#"["number",true]"#),
+        (twins, "it.filter(() => true)", twins),
+    ] {
+        assert_eq!(evaluated(message, expression).ok().out, expected);
+    }
+    evaluated(twins, "it.map(({n}) => ({n}))").exits(1).says("are one number to JavaScript");
+    let folder = preprocessed("value = JSON.parse(message)");
+    assert_eq!(
+        folder.write("in.json", r#"{"n":19.90}"#).tables_of("run p.ron", 0),
+        "t:\nn\n19.90\n"
+    );
+}
+
+#[test]
+fn the_preprocessors_local_time_is_utc() {
+    for (expression, expected) in [
+        ("new Date(2031, 4, 2, 8, 11)", "2031-05-02T08:11:00.000Z"),
+        ("new Date('2031-05-02T08:11')", "2031-05-02T08:11:00.000Z"),
+        ("new Date('2031-05-02 08:11:00')", "2031-05-02T08:11:00.000Z"),
+        ("new Date(Date.parse('May 2, 2031 8:11 PM'))", "2031-05-02T20:11:00.000Z"),
+        ("new Date('2031-05-02T08:11+02:00')", "2031-05-02T06:11:00.000Z"),
+        ("new Date('2 May 2031 08:11 EST')", "2031-05-02T13:11:00.000Z"),
+        ("new Date('2031-05-02')", "2031-05-02T00:00:00.000Z"),
+        ("new Date(new Date(0).setHours(3))", "1970-01-01T03:00:00.000Z"),
+        ("`${new Date(0)}`", "Thu Jan 01 1970 00:00:00 GMT+0000"),
+        ("new Date(0).toLocaleString()", "01/01/1970, 12:00:00 AM"),
+        (
+            "[new Date(0).getHours(), new Date().getTimezoneOffset(), new Date() instanceof Date].join()",
+            "0,0,true",
+        ),
+    ] {
+        assert_eq!(evaluated("1", expression).ok().out, format!("{expected:?}"));
+    }
+}
+
 fn preprocessed(script: &str) -> Folder {
     Folder::mapped(
         "callback([{\"n\":1}]);",

@@ -1,9 +1,11 @@
 //! The preprocessor: JavaScript with no files or network, and with limits on time and memory.
 
+mod spellings;
+
 use std::time::{Duration, Instant};
 
 use rquickjs::context::EvalOptions;
-use rquickjs::{CatchResultExt, Context, Runtime, Value};
+use rquickjs::{CatchResultExt, Context, Ctx, Function, Runtime, Value};
 
 use crate::error::{Context as _, Error, Result};
 
@@ -15,7 +17,7 @@ pub fn run(script: &str, message: &str, name: &str) -> Result<String> {
     let failed = || format!("the preprocessor failed on {name}");
     // Larger inputs get more of both.
     let (seconds, memory) =
-        (BASE_SECONDS + (message.len() >> 20) as u64, BASE_MEMORY + 20 * message.len());
+        (BASE_SECONDS + (message.len() >> 20) as u64, BASE_MEMORY + 40 * message.len());
     let deadline = Instant::now() + Duration::from_secs(seconds);
     let runtime = Runtime::new().context(failed)?;
     runtime.set_memory_limit(memory);
@@ -24,6 +26,7 @@ pub fn run(script: &str, message: &str, name: &str) -> Result<String> {
     let outcome = Context::full(&runtime).context(failed)?.with(|js| {
         let evaluate = || {
             js.globals().set("message", message)?;
+            keep_values(&js, message)?;
             let mut options = EvalOptions::default();
             // Scripts assign to `value` without declaring it.
             (options.strict, options.filename) = (false, Some("preprocessor".to_owned()));
@@ -48,4 +51,17 @@ pub fn run(script: &str, message: &str, name: &str) -> Result<String> {
         }
         Err(cause) => Err(Error::new(format!("{}: {cause}", failed()))),
     }
+}
+
+/// Mends the two ways in which JavaScript changes values that a script only passes on.
+fn keep_values(js: &Ctx, message: &str) -> rquickjs::Result<()> {
+    js.eval::<(), _>(include_str!("utc.js"))?;
+    let marked = Function::new(js.clone(), |json: String| spellings::marked(&json))?;
+    let odd = spellings::odd_spellings(message);
+    let odd_in_message = Function::new(js.clone(), move || odd.clone())?;
+    js.eval::<Function, _>(include_str!("numbers.js"))?.call((
+        spellings::MARK,
+        marked,
+        odd_in_message,
+    ))
 }

@@ -1,0 +1,80 @@
+//! Finds the numbers in a JSON text that JavaScript would not write back as they are spelled.
+
+use std::ops::Range;
+
+/// Starts the strings that stand for such numbers. JSON writes it without an escape, and no data
+/// has it, since Unicode keeps these characters for a program's own use.
+pub const MARK: &str = "\u{fdd0}\u{fdef}";
+
+/// `json` with each odd number as a string that starts with `MARK`; `None` if it has none.
+pub fn marked(json: &str) -> Option<String> {
+    let (mut marked, mut done) = (String::new(), 0);
+    for number in odd_numbers(json) {
+        marked.extend([&json[done..number.start], "\"", MARK, &json[number.clone()], "\""]);
+        done = number.end;
+    }
+    (done > 0).then(|| marked + &json[done..])
+}
+
+/// The spellings of the odd numbers, each once.
+pub fn odd_spellings(json: &str) -> Vec<String> {
+    let spellings: foldhash::HashSet<_> =
+        odd_numbers(json).into_iter().map(|it| &json[it]).collect();
+    spellings.into_iter().map(str::to_owned).collect()
+}
+
+fn odd_numbers(json: &str) -> Vec<Range<usize>> {
+    let bytes = json.as_bytes();
+    let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"+-.".contains(byte);
+    let (mut found, mut at, mut in_string) = (Vec::new(), 0, false);
+    while at < bytes.len() {
+        let start = at;
+        at += 1;
+        match bytes[start] {
+            b'"' => in_string = !in_string,
+            b'\\' if in_string => at += 1,
+            byte if !in_string && is_in_word(&byte) => {
+                at += bytes[at..].iter().take_while(|byte| is_in_word(byte)).count();
+                // As a string, a number would pass for a key, where JSON allows none.
+                if is_odd(&json[start..at]) && !json[at..].trim_start().starts_with(':') {
+                    found.push(start..at);
+                }
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+/// Errs towards yes, which only costs time.
+fn is_odd(word: &str) -> bool {
+    if matches!(word, "NaN" | "Infinity" | "-Infinity" | "-0") {
+        return true;
+    }
+    // A float gives back any 15 digits, but without an exponent only down to 0.000001.
+    let looks_odd = word.bytes().filter(u8::is_ascii_digit).count() > 15
+        || word.contains(['e', 'E'])
+        || (word.contains('.') && word.ends_with('0'))
+        || word.trim_start_matches('-').starts_with("0.000000");
+    looks_odd && word.parse::<serde_json::Number>().is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_numbers_that_would_change_are_marked() {
+        for (json, expected) in [
+            (r#"[1,-2.5,100,0.000001,true,false,"1.0","\"1.0"]"#, None),
+            ("[01.0, {1.0 : 1}]", None),
+            ("[1.0,1e3,-0,0.0000001]", Some(r##"["#1.0","#1e3","#-0","#0.0000001"]"##)),
+            (
+                r#"{"é\\":9007199254740993,"x":NaN}"#,
+                Some(r##"{"é\\":"#9007199254740993","x":"#NaN"}"##),
+            ),
+        ] {
+            assert_eq!(marked(json).map(|it| it.replace(MARK, "#")).as_deref(), expected);
+        }
+    }
+}
