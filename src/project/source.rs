@@ -54,6 +54,9 @@ pub struct Email {
     pub body: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub delete: bool,
+    /// The names or media types of unread parts that may be deleted with their message.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub discard: Vec<String>,
 }
 
 pub fn is_url(input: &str) -> bool {

@@ -2,6 +2,9 @@
 
 use std::path::PathBuf;
 
+use base64::Engine;
+
+use crate::sources::zipped;
 use crate::support::{Folder, Ran};
 
 struct Account {
@@ -119,4 +122,114 @@ fn a_body_is_read_over_starttls_from_a_named_mailbox() {
     Ran::from(account.folder.command("run p.ron").env("PASSWORD", "letmein").output().unwrap())
         .exits(1)
         .says("certificate");
+}
+
+const ATTACHED: &str = "Content-Type: application/json; name=a.json\r\n\r\n{\"n\":1}";
+
+/// A message with a letter and then these parts. `boundary` must differ from any in them.
+fn with_parts(boundary: &str, parts: &[&str]) -> String {
+    let parts: String = parts.iter().map(|part| format!("--{boundary}\r\n{part}\r\n")).collect();
+    format!(
+        "Subject: Calls\r\nContent-Type: multipart/mixed; boundary={boundary}\r\n\r\n--{boundary}\r\n\r\n[1] See attached.\r\n{parts}--{boundary}--\r\n"
+    )
+}
+
+fn in_base64(headers: &str, content: &[u8]) -> String {
+    let content = base64::engine::general_purpose::STANDARD.encode(content);
+    format!("{headers}\r\nContent-Transfer-Encoding: base64\r\n\r\n{content}")
+}
+
+/// The values of `n` that a run reads from `message`, and how many messages it leaves.
+fn read(settings: &str, message: &str) -> (Ran, usize) {
+    let account = Account::new(settings);
+    account.deliver("", 1, "", message);
+    let mut ran = account.run("run p.ron --to out/{run}", "letmein");
+    if ran.code == 0 {
+        let table = account.folder.read(&format!("out/{}/t.csv", account.folder.names("out")[0]));
+        let values = table.lines().skip(1).filter_map(|row| row.split(',').next());
+        ran.out = values.collect::<Vec<_>>().join(" ");
+    }
+    (ran, account.messages().len())
+}
+
+#[test]
+#[ignore = "needs Dovecot"]
+fn json_is_read_from_forwarded_inline_and_unnamed_parts() {
+    let forwarded = with_parts("inner", &[&ATTACHED.replace('1', "2")]);
+    let message = with_parts(
+        "outer",
+        &[
+            ATTACHED,
+            &format!("Content-Type: message/rfc822\r\n\r\n{forwarded}"),
+            "Content-Type: text/plain\r\nContent-Disposition: inline; filename=c.json\r\n\r\n{\"n\":3}",
+            "Content-Type: application/json\r\n\r\n{\"n\":4}",
+            "Content-Type: text/html\r\n\r\n<img src=\"cid:logo\">",
+            "Content-Type: image/png; name=logo.png\r\nContent-ID: <logo>\r\n\r\nPNG",
+        ],
+    );
+    let (ran, left) = read("delete: true", &message);
+    assert_eq!((&ran.ok().out[..], left), ("1 2 3 4", 0));
+}
+
+#[test]
+#[ignore = "needs Dovecot"]
+fn a_message_is_kept_if_deleting_it_would_lose_a_part() {
+    let archive = zipped(&[("b.json", "{\"n\":2}"), ("scan.pdf", "PDF")]);
+    let archive = in_base64("Content-Type: application/zip; name=b.zip", &archive);
+    for (part, lost, discard) in [
+        ("Content-Type: image/jpeg; name=photo.jpg\r\n\r\nJPEG", "photo.jpg", "image/*"),
+        (&archive, "scan.pdf in b.zip", "*.pdf"),
+        (
+            "Content-Type: application/octet-stream\r\n\r\n{\"n\":2}",
+            "part 3",
+            "application/octet-stream",
+        ),
+        ("Content-Type: text/plain\r\n\r\n{\"n\":2}", "part 3", "text/plain"),
+    ] {
+        let message = with_parts("b", &[ATTACHED, part]);
+        let (ran, left) = read("delete: true", &message);
+        ran.exits(1).says(lost).says("`discard`");
+        assert_eq!(left, 1);
+        let (ran, left) = read(&format!("delete: true, discard: [{discard:?}]"), &message);
+        assert_eq!((ran.code, left), (0, 0), "{}", ran.err);
+    }
+    let beside_body = with_parts("b", &[ATTACHED]).replace("[1] See attached.", "{\"n\":0}");
+    read("body: true, delete: true", &beside_body).0.exits(1).says("a.json");
+}
+
+#[test]
+#[ignore = "needs Dovecot"]
+fn subjects_and_texts_are_read_in_the_character_set_that_they_are_in() {
+    let japanese = encoding_rs::ISO_2022_JP.encode("注文").0;
+    let word = base64::engine::general_purpose::STANDARD.encode(&japanese);
+    for (subject, filter) in [
+        (&format!("=?ISO-2022-JP?B?{word}?=")[..], "注文"),
+        (std::str::from_utf8(&japanese).unwrap(), "注文"),
+        ("=?US-ASCII?Q?Troms=C3=B8?=", "tromsø"),
+    ] {
+        let message = with_parts("b", &[ATTACHED]).replace("Calls", subject);
+        assert_eq!(read(&format!("subject: {filter:?}"), &message).0.ok().out, "1");
+    }
+    let json = "{\"n\":\"注文\"}";
+    let headers =
+        |charset: &str| format!("Content-Type: text/plain; name=a.json; charset={charset}");
+    for part in [
+        format!("{}\r\n\r\n{json}", headers("us-ascii")),
+        in_base64(&headers("us-ascii"), format!("\u{feff}{json}").as_bytes()),
+        in_base64(&headers("shift_jis"), &encoding_rs::SHIFT_JIS.encode(json).0),
+        format!(
+            "{}\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n{{\"n\":\"=E6=B3=A8=\r\n=E6=96=87\"}}",
+            headers("ascii")
+        ),
+    ] {
+        let forwarded =
+            format!("Content-Type: message/rfc822\r\n\r\n{}", with_parts("inner", &[&part]));
+        assert_eq!(
+            read("", &with_parts("b", &[&part, &forwarded])).0.ok().out,
+            "注文 注文",
+            "{part}"
+        );
+    }
+    let alone = format!("Content-Type: text/plain; charset=us-ascii\r\n\r\n{json}");
+    assert_eq!(read("body: true", &alone).0.ok().out, "注文");
 }

@@ -1,5 +1,7 @@
 //! Mail over IMAP with TLS. Messages are addressed by UID and only peeked at.
 
+mod parts;
+
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -9,13 +11,13 @@ use async_imap::types::{Fetch, Flag};
 use async_imap::{Client, Session};
 use base64::Engine;
 use futures_util::TryStreamExt;
-use mail_parser::{Message, MessageParser, MimeHeaders};
+use mail_parser::{Message, MessageParser};
 use tokio::net::TcpStream;
 use tokio::runtime::Runtime;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 
-use super::{Input, Store, unpack};
+use super::{Input, Store};
 use crate::error::{Error, Result};
 use crate::path::glob_matches;
 use crate::project::Email;
@@ -142,13 +144,9 @@ impl Mailbox {
             let headers = connection
                 .headers(email, first..=mailbox.exists.min(first + HEADERS_AT_ONCE - 1))?;
             let matches = |fetch: &&Fetch| {
-                fetch.flags().all(|flag| flag != Flag::Deleted)
-                    && is_wanted(
-                        email,
-                        &MessageParser::new()
-                            .parse_headers(fetch.header().unwrap_or_default())
-                            .unwrap_or_default(),
-                    )
+                let headers = parts::relabelled(fetch.header().unwrap_or_default());
+                let message = MessageParser::new().parse_headers(&headers).unwrap_or_default();
+                fetch.flags().all(|flag| flag != Flag::Deleted) && is_wanted(email, &message)
             };
             waiting.extend(headers.iter().filter(matches).filter_map(|fetch| fetch.uid));
         }
@@ -185,66 +183,7 @@ impl Mailbox {
             self.email.host,
             self.email.mailbox.as_deref().unwrap_or("INBOX")
         );
-        let message = MessageParser::new()
-            .parse(raw)
-            .ok_or_else(|| Error::new(format!("{place} is not a mail message")))?;
-        let is_wanted = |name: &&str| {
-            self.email
-                .attachment
-                .as_ref()
-                .map_or(unpack::is_input(name), |wanted| is_like(name, wanted))
-        };
-        let parts: Vec<_> = match self.email.body {
-            true => message
-                .text_part(0)
-                .or(message.part(0).filter(|it| !it.is_multipart()))
-                .map(|part| (place.clone(), part))
-                .into_iter()
-                .collect(),
-            false => message
-                .attachments()
-                .filter_map(|part| {
-                    Some((format!("{place}/{}", part.attachment_name().filter(is_wanted)?), part))
-                })
-                .collect(),
-        };
-        let is_picture = |part: &&mail_parser::MessagePart| {
-            part.content_type().is_some_and(|it| it.ctype() == "image")
-        };
-        let mut others = message
-            .attachments()
-            .filter(|part| !is_picture(part))
-            .filter_map(|part| part.attachment_name())
-            .filter(|name| !is_wanted(name));
-        if let Some(other) = others.next().filter(|_| {
-            self.email.delete
-                && self.email.attachment.is_none()
-                && !self.email.body
-                && !parts.is_empty()
-        }) {
-            return Err(Error::new(format!(
-                "deleting {place} would lose its attachment {other}, which is not read"
-            ))
-            .with_help("name the attachments that matter with `attachment`"));
-        }
-        let mut inputs = Vec::new();
-        for (name, part) in parts {
-            // The parser writes U+FFFD for what a text part's charset does not explain.
-            let is_garbled = part.is_text()
-                && memchr::memmem::find(part.contents(), "\u{fffd}".as_bytes()).is_some();
-            if part.is_encoding_problem || is_garbled {
-                return Err(Error::new(format!(
-                    "{name} is damaged, or not in the character set that it claims"
-                )));
-            }
-            // A text part is UTF-8 by now, whatever the project's encoding, and the mark says so.
-            let mark = if part.is_text() { "\u{feff}" } else { "" };
-            inputs.extend(unpack::entries(
-                self.store
-                    .put(&name, &mut std::io::Read::chain(mark.as_bytes(), part.contents()))?,
-            )?);
-        }
-        Ok(inputs)
+        parts::inputs(&self.email, &place, raw, &self.store)
     }
 
     /// Deletes the messages that gave input, and no others.
