@@ -30,14 +30,34 @@ openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost \
     -CA "$servers/ca.pem" -CAkey "$servers/ca.key" \
     -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE \
     -keyout "$servers/key.pem" -out "$servers/cert.pem" 2>/dev/null
+# A client's certificate, and a list that revokes the server's.
+openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=tester \
+    -CA "$servers/ca.pem" -CAkey "$servers/ca.key" -addext basicConstraints=CA:FALSE \
+    -keyout "$servers/client.key" -out "$servers/client.pem" 2>/dev/null
+(
+    cd "$servers" || exit
+    printf '[ca]\ndefault_ca=ca\ndatabase=issued\ncrlnumber=lists\ndefault_md=sha256\n' >ca.conf
+    touch issued && echo 01 >lists
+    openssl ca -config ca.conf -cert ca.pem -keyfile ca.key -revoke cert.pem
+    openssl ca -config ca.conf -cert ca.pem -keyfile ca.key -gencrl -crldays 2 -out revoked.pem
+) 2>/dev/null
 echo letmein >"$servers/password"
 mkdir -m 777 "$servers/mail"
 chown -R "$owner" "$servers"
 
 as_owner "$postgres_bin/initdb" -D "$servers/data" -U tester -A scram-sha-256 -E UTF8 --no-locale \
     --pwfile="$servers/password" --no-sync >/dev/null
+# Three databases, which a test creates, can each be reached in only one way.
+cat >"$servers/data/pg_hba.conf" <<END
+hostnossl only_tls all all reject
+hostssl only_plain all all reject
+hostssl only_certificate all all cert
+host all all all scram-sha-256
+local all all scram-sha-256
+END
 as_owner "$postgres_bin/pg_ctl" -D "$servers/data" -l "$servers/postgres.log" -w start -o "-p $postgres_port \
-    -h 127.0.0.1 -k $servers -c ssl=on -c ssl_cert_file=$servers/cert.pem -c ssl_key_file=$servers/key.pem" >/dev/null
+    -h 127.0.0.1 -k $servers -c ssl=on -c ssl_cert_file=$servers/cert.pem -c ssl_key_file=$servers/key.pem \
+    -c ssl_ca_file=$servers/ca.pem" >/dev/null
 
 if [[ $(/usr/sbin/dovecot --version) == 2.3* ]]; then
     settings="ssl_cert = <$servers/cert.pem

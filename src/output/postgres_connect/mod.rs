@@ -1,0 +1,134 @@
+//! Connects as libpq would, except that a server on another machine must prove who it is unless
+//! the user says otherwise.
+
+mod files;
+mod security;
+mod settings;
+
+use std::hash::{BuildHasher, RandomState};
+
+use postgres::config::SslMode;
+use postgres::error::SqlState;
+use postgres::{Client, Config, NoTls};
+use tokio_postgres_rustls::MakeRustlsConnect;
+
+use crate::error::{Error, Result};
+use crate::secrets::{self, ShownUrl};
+use files::PasswordFile;
+use security::Security;
+use settings::{Server, Settings};
+
+/// Why one server gave no connection.
+struct Failure {
+    error: Error,
+    /// It answered and refused. The next server must not get the rows because of a wrong password.
+    is_final: bool,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        Failure { error, is_final: true }
+    }
+}
+
+pub fn connect(url: &str) -> Result<Client> {
+    connect_to_any(url).map_err(|cause| {
+        let error = Error::new(format!("cannot connect to {}: {}", ShownUrl(url), cause.message()));
+        match cause.help() {
+            Some(help) => error.with_help(help),
+            None => error,
+        }
+    })
+}
+
+fn connect_to_any(url: &str) -> Result<Client> {
+    let settings = Settings::resolve(url, &|name| std::env::var(name).ok())?;
+    let mut servers = settings.servers()?;
+    if settings.get("load_balance_hosts") == Some("random") {
+        let order = RandomState::new();
+        servers.sort_by_cached_key(|server| order.hash_one(server));
+    }
+    let (mut causes, mut help) = (Vec::new(), None);
+    for server in &servers {
+        let Failure { error, is_final } = match connect_to(server, &settings) {
+            Ok(client) => return Ok(client),
+            Err(failure) => failure,
+        };
+        causes.push(format!("{server}: {}", error.message().trim_start_matches("PostgreSQL: ")));
+        help = error.help().map(str::to_owned).or(help);
+        if is_final {
+            break;
+        }
+    }
+    let error = Error::new(causes.join("; "));
+    Err(match help {
+        Some(help) => error.with_help(help),
+        None => error,
+    })
+}
+
+fn connect_to(server: &Server, settings: &Settings) -> Result<Client, Failure> {
+    let security = Security::choose(server, settings, &|file| file.exists())?;
+    let mut config = settings.driver_config(server)?;
+    let mut password_help = None;
+    let password = match settings.get("password") {
+        Some(password) => Some(password.to_owned()),
+        None => match PasswordFile::read(settings) {
+            PasswordFile::Lines(lines) => files::password_in(&lines, settings.login_at(server)),
+            PasswordFile::TooOpen(file) => {
+                password_help = Some(format!(
+                    "{} was not read, since others have access to it; give it the mode 600",
+                    file.display()
+                ));
+                None
+            }
+        },
+    };
+    if let Some(password) = password {
+        secrets::hide(&password);
+        config.password(password);
+    }
+
+    let (last, earlier) = security.attempts().split_last().expect("every mode has an attempt");
+    for mode in earlier {
+        match attempt(&mut config, *mode, &security)? {
+            Ok(client) => return Ok(client),
+            Err(error) if depends_on_encryption(&error) => {}
+            Err(error) => return Err(failure(error, &security, password_help)),
+        }
+    }
+    attempt(&mut config, *last, &security)?.map_err(|it| failure(it, &security, password_help))
+}
+
+/// The outer error is about this machine's files, and the inner one about the server.
+fn attempt(
+    config: &mut Config,
+    mode: SslMode,
+    security: &Security,
+) -> Result<Result<Client, postgres::Error>> {
+    config.ssl_mode(mode);
+    if mode == SslMode::Disable {
+        return Ok(config.connect(NoTls));
+    }
+    Ok(config.connect(MakeRustlsConnect::new(security.tls()?)))
+}
+
+fn is_tls_failure(error: &postgres::Error) -> bool {
+    // The driver does not tell its kinds of error apart in any other way.
+    error.to_string().contains("TLS")
+}
+
+/// Whether the same server could answer otherwise with TLS turned on or off.
+fn depends_on_encryption(error: &postgres::Error) -> bool {
+    is_tls_failure(error) || error.code() == Some(&SqlState::INVALID_AUTHORIZATION_SPECIFICATION)
+}
+
+fn failure(error: postgres::Error, security: &Security, password_help: Option<String>) -> Failure {
+    let is_final = error.code().is_some_and(|code| *code != SqlState::CANNOT_CONNECT_NOW);
+    let help = if is_tls_failure(&error) { security.help() } else { password_help };
+    let error = match help {
+        Some(help) => Error::from(error).with_help(help),
+        None => Error::from(error),
+    };
+    Failure { error, is_final }
+}

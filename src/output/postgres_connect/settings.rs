@@ -1,0 +1,319 @@
+//! libpq's parameters: from the URL, else the service file, else the `PG*` variables.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::net::IpAddr;
+use std::path::{Path, PathBuf};
+
+use postgres::Config;
+
+use super::files;
+use crate::error::{Error, Result};
+use crate::secrets::percent_decoded;
+
+/// Gives the value of an environment variable.
+pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+const DEFAULT_PORT: u16 = 5432;
+
+const VARIABLES: [(&str, &str); 25] = [
+    ("host", "PGHOST"),
+    ("hostaddr", "PGHOSTADDR"),
+    ("port", "PGPORT"),
+    ("dbname", "PGDATABASE"),
+    ("user", "PGUSER"),
+    ("password", "PGPASSWORD"),
+    ("passfile", "PGPASSFILE"),
+    ("options", "PGOPTIONS"),
+    ("application_name", "PGAPPNAME"),
+    ("connect_timeout", "PGCONNECT_TIMEOUT"),
+    ("target_session_attrs", "PGTARGETSESSIONATTRS"),
+    ("load_balance_hosts", "PGLOADBALANCEHOSTS"),
+    ("channel_binding", "PGCHANNELBINDING"),
+    ("sslmode", "PGSSLMODE"),
+    ("requiressl", "PGREQUIRESSL"),
+    ("sslnegotiation", "PGSSLNEGOTIATION"),
+    ("sslrootcert", "PGSSLROOTCERT"),
+    ("sslcrl", "PGSSLCRL"),
+    ("sslcert", "PGSSLCERT"),
+    ("sslkey", "PGSSLKEY"),
+    // These ask for checks that are not made here. They are read so that they can be refused.
+    ("sslcrldir", "PGSSLCRLDIR"),
+    ("require_auth", "PGREQUIREAUTH"),
+    ("requirepeer", "PGREQUIREPEER"),
+    ("gssencmode", "PGGSSENCMODE"),
+    ("ssl_min_protocol_version", "PGSSLMINPROTOCOLVERSION"),
+];
+
+const DEFAULTS: [(&str, &str); 3] =
+    [("application_name", "rowsmith"), ("connect_timeout", "30"), ("keepalives_idle", "60")];
+
+pub struct Settings {
+    /// No value is empty.
+    values: BTreeMap<String, String>,
+    /// The user's home, or on Windows the `postgresql` folder in the application data.
+    home: Option<PathBuf>,
+}
+
+/// One of the servers to try.
+#[derive(Debug, Hash, PartialEq)]
+pub struct Server {
+    /// What its certificate and the password file call it, or the folder of its socket.
+    pub host: String,
+    /// Where to connect, in place of looking up `host`.
+    pub address: Option<IpAddr>,
+    pub port: u16,
+}
+
+impl Server {
+    pub fn is_socket(&self) -> bool {
+        self.address.is_none() && self.host.starts_with('/')
+    }
+
+    /// Whether a connection stays on this machine. No name is looked up: whoever could forge the
+    /// server could forge that answer too.
+    pub fn is_local(&self) -> bool {
+        match self.address.or_else(|| self.host.parse().ok()) {
+            Some(address) => address.to_canonical().is_loopback(),
+            None => self.is_socket() || self.host.eq_ignore_ascii_case("localhost"),
+        }
+    }
+}
+
+impl fmt::Display for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.address {
+            Some(address) => write!(f, "{address}, port {}", self.port),
+            None => write!(f, "{}, port {}", self.host, self.port),
+        }
+    }
+}
+
+impl Settings {
+    pub fn resolve(url: &str, environment: Environment) -> Result<Settings> {
+        let home = if cfg!(windows) {
+            environment("APPDATA").map(|folder| Path::new(&folder).join("postgresql"))
+        } else {
+            environment("HOME").map(PathBuf::from).or_else(std::env::home_dir)
+        };
+        let mut settings = Settings { values: BTreeMap::new(), home };
+        // Within a URL the later value counts.
+        for (key, value) in in_url(url)?.into_iter().rev() {
+            settings.fall_back_on(key, &value);
+        }
+        let service = settings.values.remove("service").or_else(|| environment("PGSERVICE"));
+        if let Some(name) = service.filter(|name| !name.is_empty()) {
+            for (key, value) in files::service(&name, settings.home.as_deref(), environment)? {
+                settings.fall_back_on(&key, &value);
+            }
+        }
+        for (key, variable) in VARIABLES {
+            settings.fall_back_on(key, &environment(variable).unwrap_or_default());
+        }
+        if let Some(name) = settings.values.remove("fallback_application_name") {
+            settings.fall_back_on("application_name", &name);
+        }
+        for (key, value) in DEFAULTS {
+            settings.fall_back_on(key, value);
+        }
+        if settings.get("user").is_none() {
+            let user = whoami::username()
+                .map_err(|error| Error::new(format!("no user is named, and {error}")))?;
+            settings.fall_back_on("user", &user);
+        }
+        let user = settings.values.get("user").cloned().unwrap_or_default();
+        settings.fall_back_on("dbname", &user);
+        Ok(settings)
+    }
+
+    fn fall_back_on(&mut self, key: &str, value: &str) {
+        let (key, value) = match (key, value) {
+            (_, "") | ("requiressl", "0") => return,
+            ("requiressl", "1") | ("ssl", "true") => ("sslmode", "require"),
+            ("keepalives_count", count) => ("keepalives_retries", count),
+            other => other,
+        };
+        self.values.entry(key.to_owned()).or_insert_with(|| value.to_owned());
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.values.get(key).map(String::as_str)
+    }
+
+    /// The file that `key` names, or else the one at `usual` in the user's home.
+    pub fn file(&self, key: &str, usual: &str) -> Option<PathBuf> {
+        self.get(key).map(PathBuf::from).or_else(|| Some(self.home.as_ref()?.join(usual)))
+    }
+
+    pub fn servers(&self) -> Result<Vec<Server>> {
+        let list = |key| self.get(key).map_or(Vec::new(), |list| list.split(',').collect());
+        let (hosts, addresses, ports) = (list("host"), list("hostaddr"), list("port"));
+        let count = hosts.len().max(addresses.len()).max(1);
+        let is_matched = |list: &[&str]| list.is_empty() || list.len() == count;
+        if !is_matched(&hosts)
+            || !is_matched(&addresses)
+            || (ports.len() > 1 && !is_matched(&ports))
+        {
+            return Err(Error::new(
+                "`host`, `hostaddr` and `port` list different numbers of servers",
+            ));
+        }
+        let mut servers = Vec::new();
+        for at in 0..count {
+            let (host, address) = (item(&hosts, at), item(&addresses, at));
+            // The values are not quoted: a URL that was cut in the wrong place has a password here.
+            let port = item(&ports, if ports.len() == 1 { 0 } else { at })
+                .map_or(Ok(DEFAULT_PORT), str::parse)
+                .map_err(|_| Error::new("the port is not a number up to 65535"))?;
+            servers.push(Server {
+                host: host.or(address).unwrap_or("localhost").to_owned(),
+                address: address
+                    .map(str::parse)
+                    .transpose()
+                    .map_err(|_| Error::new("`hostaddr` is not an IP address"))?,
+                port,
+            });
+        }
+        Ok(servers)
+    }
+
+    /// The host, port, database and user that the password file is searched for.
+    pub fn login_at(&self, server: &Server) -> [String; 4] {
+        // Where builds of libpq have their socket by default.
+        let is_usual_socket =
+            ["/var/run/postgresql", "/run/postgresql", "/tmp"].contains(&&*server.host);
+        let host = if is_usual_socket { "localhost" } else { &server.host };
+        let [database, user] = ["dbname", "user"].map(|key| self.get(key).unwrap_or_default());
+        [host, &server.port.to_string(), database, user].map(str::to_owned)
+    }
+
+    /// Everything but the password and TLS. The driver refuses a parameter that it does not know.
+    pub fn driver_config(&self, server: &Server) -> Result<Config> {
+        let mut pairs = Vec::new();
+        for (key, value) in &self.values {
+            match (key.as_str(), value.as_str()) {
+                ("host" | "hostaddr" | "port" | "password" | "passfile", _)
+                | ("sslmode" | "sslrootcert" | "sslcrl" | "sslcert" | "sslkey", _) => {}
+                // These ask for nothing that the connection lacks.
+                ("client_encoding" | "sslcompression" | "sslsni" | "krbsrvname" | "gsslib", _)
+                | ("gssencmode", "disable" | "prefer")
+                | ("ssl_min_protocol_version", "TLSv1" | "TLSv1.1" | "TLSv1.2") => {}
+                _ => pairs
+                    .push(format!("{key}='{}'", value.replace('\\', "\\\\").replace('\'', "\\'"))),
+            }
+        }
+        let mut config: Config = pairs.join(" ").parse()?;
+        config.host(&server.host).port(server.port);
+        if let Some(address) = server.address {
+            config.hostaddr(address);
+        }
+        Ok(config)
+    }
+}
+
+/// An empty item of a list stands for the default.
+fn item<'a>(list: &[&'a str], at: usize) -> Option<&'a str> {
+    list.get(at).map(|item| item.trim()).filter(|item| !item.is_empty())
+}
+
+/// URL parsers take neither a list of hosts nor a password that was pasted with a bare `/`.
+fn in_url(url: &str) -> Result<Vec<(&str, String)>> {
+    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
+    let (credentials, rest) = rest.rsplit_once('@').unwrap_or(("", rest));
+    let (user, password) = credentials.split_once(':').unwrap_or((credentials, ""));
+    let (servers, database) = rest.split_once('/').unwrap_or((rest, ""));
+    let (mut hosts, mut ports) = (Vec::new(), Vec::new());
+    for server in servers.split(',') {
+        let with_port = server.rsplit_once(':').filter(|(_, port)| !port.ends_with(']'));
+        let (host, port) = with_port.unwrap_or((server, ""));
+        hosts.push(host.trim_matches(['[', ']']));
+        ports.push(port);
+    }
+    let mut pairs = vec![
+        ("user", percent_decoded(user)),
+        ("password", percent_decoded(password)),
+        ("host", percent_decoded(&hosts.join(","))),
+        ("port", percent_decoded(&ports.join(","))),
+        ("dbname", percent_decoded(database)),
+    ];
+    for pair in query.split('&').filter(|pair| !pair.is_empty()) {
+        let (key, value) =
+            files::parameter(pair).ok_or_else(|| Error::new("a parameter is malformed"))?;
+        pairs.push((key, percent_decoded(value)));
+    }
+    Ok(pairs)
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use super::*;
+
+    type Variables<'a> = &'a [(&'a str, &'a str)];
+
+    /// With `variables` as the whole environment, apart from a home and a user.
+    pub fn settings(url: &str, variables: Variables) -> Settings {
+        let usual = [("HOME", "/home"), ("APPDATA", "/home"), ("PGUSER", "me")];
+        let environment = |name: &str| {
+            variables.iter().chain(&usual).find(|it| it.0 == name).map(|it| it.1.to_owned())
+        };
+        Settings::resolve(url, &environment).unwrap()
+    }
+
+    #[test]
+    fn only_loopback_and_sockets_are_local() {
+        for (url, is_local) in [
+            ("postgres://", true),
+            ("postgres://LocalHost/d", true),
+            ("postgres://127.8.9.1:1", true),
+            ("postgres://[::1]:1", true),
+            ("postgres://[::ffff:127.0.0.1]", true),
+            ("postgres://%2Frun%2Fpostgresql", true),
+            ("postgres://db.example?hostaddr=127.0.0.1", true),
+            ("postgres://localhost?hostaddr=192.0.2.1", false),
+            ("postgres://localhost?host=db.example", false),
+            ("postgres://%2Ftmp?hostaddr=192.0.2.1", false),
+            ("postgres://localhost.example", false),
+            ("postgres://127.0.0.1.example", false),
+            ("postgres://localhost:pw@db", false),
+            ("postgres://10.0.0.1", false),
+            ("postgres://[2001:db8::1]", false),
+        ] {
+            assert_eq!(settings(url, &[]).servers().unwrap()[0].is_local(), is_local, "{url}");
+        }
+    }
+
+    #[test]
+    fn servers_come_from_the_url_and_then_from_variables() {
+        let cases: [(&str, Variables, &str); 6] = [
+            ("postgres://", &[], "localhost, port 5432"),
+            ("postgres://a", &[("PGHOST", "b"), ("PGPORT", "7")], "a, port 7"),
+            ("postgres://a", &[("PGHOSTADDR", "192.0.2.1")], "192.0.2.1, port 5432"),
+            ("postgres://a:1,[::1],c:3/d", &[], "a, port 1; ::1, port 5432; c, port 3"),
+            ("postgres://?host=a,b&port=9", &[], "a, port 9; b, port 9"),
+            ("postgres://a,b?hostaddr=,::1", &[], "a, port 5432; ::1, port 5432"),
+        ];
+        for (url, variables, expected) in cases {
+            let servers = settings(url, variables).servers().unwrap();
+            assert_eq!(Vec::from_iter(servers.iter().map(Server::to_string)).join("; "), expected);
+        }
+        for url in ["postgres://a,b?port=1,2,3", "postgres://a,b?hostaddr=::1", "postgres://a:b"] {
+            assert!(settings(url, &[]).servers().is_err(), "{url}");
+        }
+    }
+
+    #[test]
+    fn a_check_that_is_asked_for_and_not_made_is_refused() {
+        for (variable, value, is_taken) in [
+            ("PGGSSENCMODE", "disable", true),
+            ("PGGSSENCMODE", "require", false),
+            ("PGREQUIREAUTH", "scram-sha-256", false),
+            ("PGSSLMINPROTOCOLVERSION", "TLSv1.2", true),
+            ("PGSSLMINPROTOCOLVERSION", "TLSv1.3", false),
+        ] {
+            let settings = settings("postgres://", &[(variable, value)]);
+            let config = settings.driver_config(&settings.servers().unwrap()[0]);
+            assert_eq!(config.is_ok(), is_taken, "{variable}={value}");
+        }
+    }
+}
