@@ -26,6 +26,8 @@ pub struct Line {
     pub anchors: Vec<Anchor>,
     /// Its key is data: a transaction takes it as one of the members of a `{}`.
     pub is_member: bool,
+    /// A later member of its object has the same key, and is the one that a path finds.
+    pub is_shadowed: bool,
     pub is_hoisted: bool,
     /// It has a cell, or something in it has.
     pub is_mapped: bool,
@@ -159,6 +161,7 @@ fn add(
         item_of: None,
         anchors: Vec::new(),
         is_member: false,
+        is_shadowed: false,
         is_hoisted: false,
         is_mapped: false,
     };
@@ -201,6 +204,7 @@ fn add(
     let mut is_mapped = is_covered;
     let has_members =
         others.iter().any(|way| way.steps[0] == Step::Members && matches!(way.goal, Goal::Item(_)));
+    let mut line_of_key = HashMap::default();
     for child in &node.children {
         let position = if let Step::Position(position) = child.step { position } else { 0 };
         let mut inner =
@@ -219,6 +223,9 @@ fn add(
         let first = lines.len();
         add(child, inner, Some(at), is_covered, lines);
         lines[first].is_member = has_members;
+        if let Some(earlier) = child.step.as_key().and_then(|key| line_of_key.insert(key, first)) {
+            lines[earlier].is_shadowed = true;
+        }
         is_mapped |= lines[first].is_mapped;
     }
     (lines[at].end, lines[at].is_mapped) = (lines.len(), is_mapped);

@@ -1,6 +1,6 @@
 //! What one click in the sample adds to the project.
 
-use eframe::egui::Ui;
+use eframe::egui::{Button, Ui};
 
 use super::shapes::choose;
 use super::toolbar::set_entry;
@@ -83,12 +83,19 @@ impl Reading {
     }
 }
 
+/// Whether a path from the nearest item leads to this value, and not to a later one with its key.
+fn is_reachable(lines: &[Line], at: usize) -> bool {
+    let mut inside_item = outwards(lines, at).take_while(|at| lines[*at].anchors.is_empty());
+    inside_item.all(|at| !lines[at].is_shadowed)
+}
+
 pub fn can_add(lines: &[Line], at: usize) -> bool {
     let line = &lines[at];
     !line.is_mapped
         && !line.is_hoisted
         && line.kind != Kind::Object
         && (line.kind != Kind::Array || (line.end > at + 1 && lines[at + 1].item_of.is_none()))
+        && is_reachable(lines, at)
 }
 
 /// `field` with the type that its values in the sample have.
@@ -177,7 +184,9 @@ pub fn menu(ui: &mut Ui, cx: &mut Context, lines: &[Line], at: usize) {
         }
     }
     let is_container = line.kind.is_container();
-    if ui.button(if is_container { "Add as JSON text" } else { "Add as a field" }).clicked() {
+    let add = Button::new(if is_container { "Add as JSON text" } else { "Add as a field" });
+    let add = ui.add_enabled(is_reachable(lines, at), add);
+    if add.on_disabled_hover_text("A later value has the same key").clicked() {
         add_field(cx, lines, at, is_container);
     }
     if line.kind == Kind::Object

@@ -53,6 +53,37 @@ fn a_list_in_one_member_stands_for_that_list_in_every_member() {
     assert!(!window.saved().contains("d1"), "{}", window.saved());
 }
 
+#[test]
+fn a_large_sample_shows_the_outer_items_values_too() {
+    let books = |count| vec![format!(r#"{{"text":"{}"}}"#, "x".repeat(1000)); count].join(",");
+    let shelves = (0..).zip([2, 700, 2].into_iter().chain([2; 200])).map(|(number, count)| {
+        format!(r#"{{"first":"f{number}","books":[{}],"last":"l{number}"}}"#, books(count))
+    });
+    let json = format!(r#"{{"shelves":[{}]}}"#, shelves.collect::<Vec<_>>().join(","));
+    let mut window = window(
+        &json,
+        r##"(name: "books", path: "/shelves[]/books[]", fields: [(name: "n", path: "#id")])"##,
+    );
+    for (record, shelf) in [(1, 1), (3, 2), (350, 2), (702, 2), (703, 3), (1104, 203)] {
+        window.fill("Record number", &record.to_string()).press(Key::Enter);
+        for key in ["first", "last"] {
+            window.shows(&format!("Add as a field /shelves[{shelf}]/{key}"));
+        }
+    }
+    assert!(window.click("Add as a field /shelves[203]/last").tables().ends_with("1104,l202\n"));
+}
+
+#[test]
+fn a_value_that_a_later_one_with_its_key_hides_cannot_be_added() {
+    let mut window = window(
+        r#"[{"n":1,"twice":"hidden","twice":"read"}]"#,
+        r#"(name: "t", fields: [(name: "n", path: "n")])"#,
+    );
+    assert!(!window.fill("Search the record", "hidden").has("Add as a field"));
+    window.fill("Search the record", "read").click("Add as a field /[1]/twice");
+    window.shows("twice in row 1: read");
+}
+
 /// A key of an object, or a position in an array from 0.
 #[derive(Clone, Debug, PartialEq)]
 enum Turn {
