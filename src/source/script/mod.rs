@@ -17,7 +17,7 @@ pub fn run(script: &str, message: &str, name: &str) -> Result<String> {
     let failed = || format!("the preprocessor failed on {name}");
     // Larger inputs get more of both.
     let (seconds, memory) =
-        (BASE_SECONDS + (message.len() >> 20) as u64, BASE_MEMORY + 40 * message.len());
+        (BASE_SECONDS + 3 * (message.len() >> 20) as u64, BASE_MEMORY + 40 * message.len());
     let deadline = Instant::now() + Duration::from_secs(seconds);
     let runtime = Runtime::new().context(failed)?;
     runtime.set_memory_limit(memory);

@@ -46,17 +46,15 @@ fn odd_numbers(json: &str) -> Vec<Range<usize>> {
     found
 }
 
-/// Errs towards yes, which only costs time.
 fn is_odd(word: &str) -> bool {
     if matches!(word, "NaN" | "Infinity" | "-Infinity" | "-0") {
         return true;
     }
-    // A float gives back any 15 digits, but without an exponent only down to 0.000001.
-    let looks_odd = word.bytes().filter(u8::is_ascii_digit).count() > 15
-        || word.contains(['e', 'E'])
-        || (word.contains('.') && word.ends_with('0'))
-        || word.trim_start_matches('-').starts_with("0.000000");
-    looks_odd && word.parse::<serde_json::Number>().is_ok()
+    let Ok(float) = word.parse::<f64>() else { return false };
+    // Both languages write the fewest digits that give the float back, but outside this range
+    // JavaScript takes an exponent.
+    let is_plain = float == 0.0 || (1e-6..1e21).contains(&float.abs());
+    (!is_plain || float.to_string() != word) && word.parse::<serde_json::Number>().is_ok()
 }
 
 #[cfg(test)]
@@ -66,7 +64,7 @@ mod tests {
     #[test]
     fn only_numbers_that_would_change_are_marked() {
         for (json, expected) in [
-            (r#"[1,-2.5,100,0.000001,true,false,"1.0","\"1.0"]"#, None),
+            (r#"[1,-2.5,100,0.000001,0.30000000000000004,true,false,"1.0","\"1.0"]"#, None),
             ("[01.0, {1.0 : 1}]", None),
             ("[1.0,1e3,-0,0.0000001]", Some(r##"["#1.0","#1e3","#-0","#0.0000001"]"##)),
             (
