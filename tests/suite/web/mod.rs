@@ -1,5 +1,7 @@
 //! Web services, against servers on loopback.
 
+#[cfg(feature = "editor")]
+mod editor;
 mod ends;
 mod failures;
 mod markers;
