@@ -243,6 +243,22 @@ fn a_list_inside_a_record_is_completed_or_refused() {
 }
 
 #[test]
+fn records_may_stand_under_ids_or_dates() {
+    for (first, last, entry) in [
+        (r#"{"a":{"n":0},"b":{"n":1}}"#, r#"{"c":{"n":2}}"#, "/ships{}"),
+        (r#"{"mon":[{"n":0},{"n":1}]}"#, r#"{"tue":[{"n":2}]}"#, "/ships{}[]"),
+        (r#"{"a":{"n":0,"l":[]}}"#, r#"{"b":{"n":1,"l":[]},"c":{"n":2,"l":[]}}"#, "/ships{}"),
+    ] {
+        let pages =
+            [format!(r#"{{"ships":{first},"next":"/2"}}"#), format!(r#"{{"ships":{last}}}"#)];
+        let server = scripted(&[&pages[0], &pages[1]]);
+        let line = format!("convert {} --entry '{entry}' --to -", server.url);
+        let table = Folder::new().run(&line).ok().out;
+        assert_eq!(table.lines().count(), 4, "{table}");
+    }
+}
+
+#[test]
 fn links_may_lead_from_one_thing_to_the_next() {
     let things = scripted(&[
         r#"{"id":0,"n":0,"tags":["a"],"next":"/1"}"#,

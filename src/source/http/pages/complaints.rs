@@ -1,12 +1,13 @@
 //! Failures that a service tells of in an answer whose status is a success.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::keys;
-use super::markers::Standing;
+use super::markers::{Standing, beside};
 use super::page::{Node, Page};
 use super::records::Records;
 use crate::error::{Error, Result};
+use crate::path::Step;
 use crate::project::Errors;
 use crate::source::http::client::excerpt;
 use crate::value::Kind;
@@ -90,15 +91,28 @@ fn is_all_clear(error: Node) -> bool {
     error.is_object() && error.members().all(|it| it.is_nothing() || it.number() == Some(0))
 }
 
-/// The plain values that stood around the first page's records, by their words.
+/// What stood around the first page's records.
 #[derive(Default)]
-pub struct Surroundings(HashMap<String, String>);
+pub struct Surroundings {
+    /// The JSON of the plain values, by their words.
+    values: HashMap<String, String>,
+    /// The words of the objects, with those on the way to the records.
+    objects: HashSet<String>,
+}
 
 impl Surroundings {
-    pub fn of(page: &Page, records: &Records) -> Surroundings {
-        let members = super::markers::beside(page, Some(records), |_| true).into_iter();
-        let plain = members.filter(|it| !it.node.kind().is_container());
-        Surroundings(plain.map(|it| (it.word, it.node.json().to_owned())).collect())
+    /// `steps` lead to each of the `records`.
+    pub fn of(page: &Page, records: &Records, steps: &[Step]) -> Surroundings {
+        let mut own = Surroundings::default();
+        own.objects.extend(steps.iter().filter_map(Step::as_key).map(keys::word));
+        for member in beside(page, Some(records), |_| true) {
+            if member.node.is_object() {
+                own.objects.insert(member.word);
+            } else if !member.node.is_array() {
+                own.values.insert(member.word, member.node.json().to_owned());
+            }
+        }
+        own
     }
 
     /// Whether `node`, which lacks the list, is a page without records rather than a failure.
@@ -109,9 +123,12 @@ impl Surroundings {
         node.is_object()
             && node.members().all(|member| {
                 let word = member.word();
-                let before = self.0.get(&word);
-                if member.is_nothing() || member.is_object() {
-                    self.explain(member)
+                let before = self.values.get(&word);
+                if member.is_nothing() {
+                    true
+                } else if member.is_object() {
+                    (keys::is_about_page(&word) || self.objects.contains(&word))
+                        && self.explain(member)
                 } else if keys::OUTCOMES.contains(&&*word) {
                     before.is_some_and(|before| before == member.json())
                 } else {

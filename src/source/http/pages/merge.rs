@@ -26,9 +26,8 @@ fn merge(values: &[Node]) -> Option<String> {
     let last = present.last()?;
     let (mut seen, mut members) = (foldhash::HashSet::default(), Vec::new());
     for member in present.iter().flat_map(|it| it.members()).filter(|it| seen.insert(it.key())) {
-        let (key, word) = (member.key(), member.word());
-        let is_list = member.is_array() && !keys::SIDE_LISTS.contains(&&*word);
-        let json = if keys::is_about_page(&word) && !is_list {
+        let key = member.key();
+        let json = if describes_page(member) {
             let Some(value) = last.get(key) else { continue };
             value.json().to_owned()
         } else {
@@ -37,6 +36,28 @@ fn merge(values: &[Node]) -> Option<String> {
         members.push(format!("{}:{json}", quoted(key)));
     }
     Some(format!("{{{}}}", members.join(",")))
+}
+
+fn describes_page(member: Node) -> bool {
+    const ALWAYS: [&str; 9] = [
+        "link",
+        "links",
+        "meta",
+        "next",
+        "pageinfo",
+        "pagination",
+        "paging",
+        "previous",
+        "responsemetadata",
+    ];
+    let word = member.word();
+    if !member.kind().is_container() {
+        return keys::is_about_page(&word);
+    }
+    // Such an object may also be the one that holds the records.
+    ALWAYS.contains(&&*word)
+        && !member.members().any(|it| it.is_array() && !it.is_nothing())
+        && (member.is_object() || word == "link")
 }
 
 #[cfg(test)]
@@ -59,6 +80,7 @@ mod tests {
                 [r#"{"unit":["m"],"l":[1]}"#, r#"{"unit":["m"],"l":[2]}"#],
                 Some(r#"{"unit":["m"],"l":[1,2]}"#),
             ),
+            ([r#"{"page":{"l":[1]}}"#, r#"{"page":{"l":[2]}}"#], Some(r#"{"page":{"l":[1,2]}}"#)),
             ([r#"{"day":1,"l":[1]}"#, r#"{"day":2,"l":[2]}"#], None),
         ] {
             let pages = pages.map(|json| Page::parse("", json.into()).unwrap());

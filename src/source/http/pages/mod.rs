@@ -262,9 +262,24 @@ impl Pages {
             .or_else(|| Records::lone(page, &list.steps, &list.record_keys))
     }
 
+    /// The way to the first page's list may have led through an id or a date, which no later page
+    /// has. A list is then the same if its records are of the same kind.
+    fn records_elsewhere(&self, page: &mut Page, answer: &Answer) -> Option<Records> {
+        let known = self.list.as_ref().filter(|_| !matches!(self.paging, Paging::Offset { .. }))?;
+        let guess = records::guess(page, &Clues { entry: None, cursor: &[], url: &answer.url })?;
+        let records = Records::at(page, &guess.steps)?;
+        let first = page.node(*records.held.first()?);
+        let has_known_keys = known.record_keys.iter().all(|key| first.get(key).is_some());
+        let is_alike = has_known_keys && first.is_object() != known.record_keys.is_empty();
+        let is_keyed = guess.steps.last() == Some(&Step::Members);
+        let is_through_id =
+            is_keyed && known.steps.starts_with(&guess.steps[..guess.steps.len() - 1]);
+        ((is_alike && guess.steps.len() == known.steps.len()) || is_through_id).then_some(records)
+    }
+
     fn find_records(&mut self, page: &mut Page, answer: &Answer) -> Option<Records> {
         if self.list.is_some() {
-            return self.records_in(page);
+            return self.records_in(page).or_else(|| self.records_elsewhere(page, answer));
         }
         let (stated, cursor) = match &self.paging {
             Paging::Offset { records, .. } | Paging::Page { records, .. } => {
@@ -285,10 +300,10 @@ impl Pages {
         let first_record = records.held.first().map(|token| page.node(*token));
         let keys = first_record.iter().flat_map(|it| it.members()).map(|it| it.key().to_owned());
         self.list = Some(KnownList {
+            surroundings: Surroundings::of(page, &records, &steps),
             steps,
             rival,
             record_keys: keys.collect(),
-            surroundings: Surroundings::of(page, &records),
         });
         Some(records)
     }
@@ -322,8 +337,11 @@ impl Pages {
         let is_wanted = match novelty {
             // "No content" is a page without records; only as the whole source is it an error.
             Novelty::Empty if !has_content => is_whole_source,
-            // Until a page has had a list, what looks like paging keys may be the data.
-            Novelty::Empty if reply.records.is_none() => self.list.is_none(),
+            // Where the page itself is the list, anything else would be taken for a record.
+            Novelty::Empty if reply.records.is_none() && self.list.is_some() => {
+                let is_wrapped = self.list.as_ref().is_some_and(|list| list.steps.len() > 1);
+                is_wrapped && self.counter.is_none() && !reply.page.root().is_nothing()
+            }
             Novelty::Empty => reply.is_first || self.counter.is_none(),
             _ => true,
         };

@@ -153,9 +153,12 @@ impl ShortList<'_> {
         let mut items = Vec::new();
         while let Some(input) = pages.next()? {
             let mut page = Page::whole(client, &input)?;
-            let records = pages.records_in(&mut page);
-            let records =
-                records.ok_or_else(|| Error::new(format!("{} has no list", page.name)))?;
+            let Some(records) = pages.records_in(&mut page) else {
+                if pages.is_empty_page(&page) {
+                    continue;
+                }
+                return Err(Error::new(format!("{} has no list", page.name)));
+            };
             items.extend(records.held.iter().map(|token| page.node(*token).json().to_owned()));
         }
         let id = |json: &str| Page::parse("", json.into()).ok()?.root().get("id")?.text();

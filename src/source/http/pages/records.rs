@@ -148,6 +148,10 @@ fn gather<'a>(node: Node<'a>, steps: &mut Vec<Step>, all: &mut Vec<Candidate<'a>
         };
         all.push(Candidate { steps, list });
     }
+    if is_keyed(node) {
+        all.push(Candidate { steps: [&steps[..], &[Step::Members]].concat(), list: node });
+        return;
+    }
     for member in node.members().filter(|it| it.kind().is_container()) {
         let step = Step::key(member.key());
         if !is_side_key(&step) {
@@ -156,6 +160,16 @@ fn gather<'a>(node: Node<'a>, steps: &mut Vec<Step>, all: &mut Vec<Candidate<'a>
             steps.pop();
         }
     }
+}
+
+/// Whether an object's members are records under their ids: objects alike, which wrap no page.
+fn is_keyed(object: Node) -> bool {
+    let mut members = object.members();
+    let (Some(first), Some(second)) = (members.next(), members.next()) else { return false };
+    let is_page_key = |it: Node| it.is_array() && keys::RECORD_LISTS.contains(&&*it.word());
+    object.members().all(|it| it.is_object() && !keys::is_holder(&it.word()))
+        && first.members().map(Node::key).eq(second.members().map(Node::key))
+        && !first.members().any(is_page_key)
 }
 
 #[cfg(test)]
@@ -175,6 +189,7 @@ mod tests {
             (r#"{"a":[{}],"b":[{"a":1},{}]}"#, "", "/b[] or /a[]"),
             (r#"{"a":[{}],"tags":["long","longer"]}"#, "", "/a[]"),
             (r#"{"a":{"x":{"l":[1]}}}"#, "/a{}", "/a{}"),
+            (r#"{"a":{"x":{"l":[1]},"y":{"l":[]}}}"#, "", "/a{}"),
             (r#"{"a":1,"links":[{}]}"#, "", "none"),
         ] {
             let mut page = Page::parse("", json.into()).unwrap();
