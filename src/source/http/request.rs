@@ -127,9 +127,10 @@ fn fill_body(body: &str, variables: &Variables, position: Option<&Position>) -> 
     let placeholder = format!("{{{}}}", position.name);
     // To GraphQL, an empty text is a cursor like any other, and a wrong one.
     let is_graphql = body.contains("\"query\"") && body.contains("\"variables\"");
-    let body = match is_graphql && position.json == "null" {
-        true => body.replace(&format!("\"{placeholder}\""), &placeholder),
-        false => body.to_owned(),
+    let body = if is_graphql && position.json == "null" {
+        body.replace(&format!("\"{placeholder}\""), &placeholder)
+    } else {
+        body.to_owned()
     };
     let (mut filled, mut done) = (String::new(), 0);
     for (at, _) in body.match_indices(&placeholder) {

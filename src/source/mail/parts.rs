@@ -33,9 +33,10 @@ pub fn inputs(email: &Email, place: &str, raw: &[u8], store: &Store) -> Result<V
             Some(name) => name.to_owned(),
             None => format!("part {}", number + 1),
         };
-        let is_wanted = match email.body {
-            true => body.is_some_and(|body| std::ptr::eq(body, part.part)),
-            false => part.is_wanted(email),
+        let is_wanted = if email.body {
+            body.is_some_and(|body| std::ptr::eq(body, part.part))
+        } else {
+            part.is_wanted(email)
         };
         if !is_wanted {
             if part.matters(email) {

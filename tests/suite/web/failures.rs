@@ -28,6 +28,7 @@ fn a_later_page_that_tells_of_a_failure_fails_the_run() {
             fails(&scripted(&[FIRST, later]), paging).says("out of coal");
         }
     }
+    fails(&scripted(&[r#"{"ok":false,"error":"out of coal","needed":2}"#]), "").says("out of coal");
     let list = scripted(&[r#"[{"n":0}]"#, r#"{"message":"out of coal"}"#]);
     fails(&list, PAGINGS[1]).says("out of coal");
     fails(&scripted(&[r#"{"data":null,"errors":["out of coal"]}"#]), "").says("out of coal");

@@ -23,8 +23,8 @@ pub fn check(
     let (complaint, help) = match errors {
         Errors::Off => return Ok(()),
         Errors::At { path } => {
-            let found = page.select_setting(path).into_iter().map(|token| page.node(token));
-            (found.into_iter().find(|it| !it.is_nothing() && it.json() != "0"), None)
+            let mut found = page.select_setting(path).into_iter().map(|token| page.node(token));
+            (found.find(|it| !it.is_nothing() && it.json() != "0"), None)
         }
         Errors::Auto => (
             usual_complaint(page, records, follows_page),
@@ -45,7 +45,10 @@ pub fn check(
         page.name,
         excerpt(words.join(", ").as_bytes())
     ));
-    Err(help.into_iter().fold(error, Error::with_help))
+    Err(match help {
+        Some(help) => error.with_help(help),
+        None => error,
+    })
 }
 
 fn usual_complaint<'a>(
@@ -66,7 +69,11 @@ fn usual_complaint<'a>(
                     || word == "extensions"
             }),
         };
-    if !is_wrapping {
+    let is_refusal =
+        ["ok", "success"].iter().any(|key| root.get(key).and_then(Node::flag) == Some(false))
+            && root.get("error").is_some_and(|error| !error.is_nothing())
+            && !root.has_id();
+    if !is_wrapping && !is_refusal {
         return None;
     }
     let has_records = records.is_some_and(|records| records.count > 0);

@@ -61,9 +61,10 @@ pub fn probably_meant(
     let members = beside(page, records, |_| true);
     let meant = members.iter().find(|member| {
         let Some(text) = member.node.text().filter(|text| !text.is_empty()) else { return false };
-        match is_link {
-            true => is_url(&text) && is_slip(&wanted, &member.word),
-            false => is_slip(&wanted, &member.word) || sounds_like_cursor(&member.word),
+        if is_link {
+            is_url(&text) && is_slip(&wanted, &member.word)
+        } else {
+            is_slip(&wanted, &member.word) || sounds_like_cursor(&member.word)
         }
     });
     if let Some(member) = meant {

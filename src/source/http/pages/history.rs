@@ -60,9 +60,10 @@ impl History {
         let hashes: Vec<_> = held.map(|it| hash((it.key(), it.json()))).collect();
         let Some(first) = hashes.first() else { return self.add_empty() };
         // Records without an id may be alike by chance, so of those only neighbours are compared.
-        let overlaps = match page.node(records.held[0]).has_id() {
-            true => self.latest_records.contains(first),
-            false => self.latest_records.last() == Some(first),
+        let overlaps = if page.node(records.held[0]).has_id() {
+            self.latest_records.contains(first)
+        } else {
+            self.latest_records.last() == Some(first)
         };
         let novelty = self.add_page(hash(&hashes));
         self.latest_records = hashes;

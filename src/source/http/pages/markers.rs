@@ -185,14 +185,13 @@ impl Markers {
     }
 
     fn read_flag(&mut self, member: &Member, standing: Standing) {
-        let is_everyday_word = member.is_in(&["more", "last"]);
         let Some(flag) = member.node.flag() else { return };
-        let more = match () {
-            _ if is_everyday_word && standing < Standing::Unsure => return,
-            _ if member.is_in(keys::MORE_FLAGS) => flag,
-            _ if member.is_in(keys::END_FLAGS) => !flag,
-            _ => return,
-        };
+        let is_everyday_word = member.is_in(&["more", "last"]);
+        let is_flag = member.is_in(keys::MORE_FLAGS) || member.is_in(keys::END_FLAGS);
+        if !is_flag || (is_everyday_word && standing < Standing::Unsure) {
+            return;
+        }
+        let more = if member.is_in(keys::END_FLAGS) { !flag } else { flag };
         // Where two disagree, reading on can do less harm.
         if !self.says_more() {
             self.more = Some(member.found(more));

@@ -164,10 +164,8 @@ impl Pages {
         let mut page = self.parse(&answer.content)?;
         let mut records = self.find_records(&mut page, &answer);
         complaints::check(&mut page, records.as_ref(), &self.client.http.errors, follows_records)?;
-        let standing = match follows_records {
-            true => Standing::Page,
-            false => self.standing(&page, records.as_ref()),
-        };
+        let standing =
+            if follows_records { Standing::Page } else { self.standing(&page, records.as_ref()) };
         if standing == Standing::Thing {
             (records, self.list) = (None, None);
         }
@@ -178,9 +176,10 @@ impl Pages {
                 page.name,
                 excerpt(&page.tape.text)
             ));
-            return Err(match follows_records {
-                true => error,
-                false => error.with_help("if it is the right answer, name the list with `records`"),
+            return Err(if follows_records {
+                error
+            } else {
+                error.with_help("if it is the right answer, name the list with `records`")
             });
         }
         let steps = self.list.as_ref().map_or(&[][..], |list| &list.steps);
@@ -200,11 +199,10 @@ impl Pages {
         }
         // Links may lead from one thing to the next, whose lists may be alike, empty or absent.
         let sure = Markers::read(page, records, &[], Standing::Named);
-        match sure.more.is_some() || sure.sign_of_more().is_some() {
-            true if is_set => Standing::Page,
-            true => Standing::Named,
-            false => Standing::Thing,
+        if sure.more.is_none() && sure.sign_of_more().is_none() {
+            return Standing::Thing;
         }
+        if is_set { Standing::Page } else { Standing::Named }
     }
 
     /// Whether a page without the list is just empty.
@@ -236,7 +234,10 @@ impl Pages {
                 ["@odata.nextLink", "@nextLink"].iter().any(|key| page.root().get(key).is_some())
             });
             self.skips_script = !makes_link;
-            self.skips_script &= self.read(content, true).is_ok();
+            if self.skips_script && self.read(content, true).is_err() {
+                // It takes the script to make JSON of it.
+                self.skips_script = false;
+            }
         }
         let needs_json = self.list.is_some()
             || !matches!(self.paging, Paging::Auto | Paging::Off | Paging::HeaderCursor { .. });
