@@ -5,7 +5,7 @@ use super::{Action, Change, Kind};
 use crate::engine::FieldFindings;
 use crate::project::{Field, Project};
 use crate::survey::Survey;
-use crate::value::{Recognizer, Stats, Type, Typing};
+use crate::value::{Recognizer, Stats, Type, Typing, is_code};
 use crate::words::{quoted, shortened};
 
 pub fn example(stats: &Stats) -> String {
@@ -79,8 +79,12 @@ fn retype(
     if found.misfits > 0 {
         // A type edited in the file has no `pinned`, but shows in what detection never does: it
         // gives quoted numbers no numeric type, and gives `digits` to every Decimal and nothing else.
-        let only_quoted =
-            found.converted > 0 && stats.strings == stats.values() && field.digits.is_none();
+        // A code such as `007` shows that the quoted numbers beside it were codes too.
+        let has_codes = found.misfit_texts.iter().any(|text| is_code(text.as_bytes()));
+        let only_quoted = found.converted > 0
+            && stats.strings == stats.values()
+            && field.digits.is_none()
+            && !has_codes;
         let chosen = field.pinned
             || field.untyped
             || only_quoted

@@ -199,7 +199,7 @@ impl Evaluator<'_> {
         let fit = if rules.accepted_kinds() & kind.bit() != 0 {
             Ok(Fit::Same(0..bytes.len()))
         } else {
-            rules.fit(bytes)
+            rules.fit(kind, bytes)
         };
         if self.purpose == Purpose::Survey && !self.dry && fit != Ok(Fit::Null) {
             let findings = &mut self.findings.fields[target.number];

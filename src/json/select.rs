@@ -3,7 +3,7 @@
 use super::NONE;
 use super::tape::{Tape, flag};
 use crate::path::{Filter, Literal, Step};
-use crate::value::{Kind, Number};
+use crate::value::{Kind, Number, is_code};
 
 /// A value that a path led to.
 #[derive(Clone, Copy, Debug)]
@@ -160,7 +160,8 @@ impl Selector {
                 Literal::Null => false,
                 Literal::Text(literal) => tape.bytes(text) == literal.as_bytes(),
                 Literal::Number(literal) => {
-                    Number::parse(tape.bytes(text)) == Number::parse(literal.as_bytes())
+                    let text = tape.bytes(text);
+                    !is_code(text) && Number::parse(text) == Number::parse(literal.as_bytes())
                 }
             };
         if equal && !filter.negated {

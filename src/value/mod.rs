@@ -8,7 +8,7 @@ mod stats;
 pub mod time;
 
 pub use format::DateFormat;
-pub use number::{Digits, Number, float, integer};
+pub use number::{Digits, Number, float, integer, is_code};
 pub use rules::{Fit, Rules};
 pub use stats::{Recognizer, Stats, Typing};
 

@@ -21,7 +21,7 @@ pub struct Number<'a> {
 }
 
 impl<'a> Number<'a> {
-    /// Also reads what people put in quotes: `+5`, `007` and `.5`.
+    /// Also reads what people put in quotes: `+5`, `007` and `.5`. See `is_code` for the first two.
     #[inline(always)]
     pub fn parse(text: &'a [u8]) -> Option<Number<'a>> {
         let (negative, text) = sign(text);
@@ -174,6 +174,13 @@ pub fn float(text: &[u8]) -> Option<f64> {
 fn is_printed_back(text: &[u8]) -> bool {
     let Some(value) = float(text).filter(|it| it.is_finite()) else { return false };
     Number::parse(zmij::Buffer::new().format_finite(value).as_bytes()) == Number::parse(text)
+}
+
+/// Whether the text starts as a postal code or a phone number does, with a sign or a zero that no
+/// number keeps.
+#[inline]
+pub fn is_code(text: &[u8]) -> bool {
+    matches!(text, [b'+', ..] | [b'0', b'0'..=b'9', ..] | [b'-', b'0', b'0'..=b'9', ..])
 }
 
 pub fn is_not_finite(text: &[u8]) -> bool {

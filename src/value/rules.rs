@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::number::{MAX_DIGITS, is_not_finite};
-use super::{DateFormat, Kind, Number, Type, as_text, integer, time};
+use super::{DateFormat, Kind, Number, Type, as_text, integer, is_code, time};
 
 /// How one field reads its values.
 #[derive(Clone, Debug, Default)]
@@ -61,9 +61,12 @@ impl Rules {
     }
 
     /// `Err` says how the value falls short.
-    pub fn fit(&self, text: &[u8]) -> Result<Fit, &'static str> {
+    pub fn fit(&self, kind: Kind, text: &[u8]) -> Result<Fit, &'static str> {
         let Some(range) = self.cleaned(text) else { return Ok(Fit::Null) };
         let text = &text[range.clone()];
+        if kind.is_string() && self.ty.is_numeric() {
+            self.refuse_code(text)?;
+        }
         let number = || Number::parse(text).ok_or("it is not a number");
         let holds = |holds: bool, cause| if holds { Ok(()) } else { Err(cause) };
         match self.ty {
@@ -103,5 +106,42 @@ impl Rules {
             }
         }
         Ok(Fit::Same(range))
+    }
+
+    /// A string that only looks like a number would not come back from a numeric column.
+    fn refuse_code(&self, text: &[u8]) -> Result<(), &'static str> {
+        if is_code(text) && Number::parse(text).is_some() {
+            return Err("a number would lose its leading zero or plus sign; make the field Text");
+        }
+        if self.ty == Type::Integer && Number::parse(text).is_some_and(|it| it.has_exponent) {
+            return Err("its letter would be taken for an exponent; make the field Text");
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strings_fit_numeric_types_unless_they_are_codes() {
+        let cases = [
+            ("12", [true, true, true]),
+            ("0", [true, true, true]),
+            ("-0.5", [false, true, true]),
+            (".5", [false, true, true]),
+            ("12E3", [false, true, true]),
+            ("01234", [false, false, false]),
+            ("-007", [false, false, false]),
+            ("00.5", [false, false, false]),
+            ("+4420794", [false, false, false]),
+        ];
+        for (text, expected) in cases {
+            let fits = [Type::Integer, Type::Decimal, Type::Float].map(|ty| {
+                Rules { ty, ..Rules::default() }.fit(Kind::String, text.as_bytes()).is_ok()
+            });
+            assert_eq!(fits, expected, "{text}");
+        }
     }
 }

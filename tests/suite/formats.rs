@@ -112,7 +112,7 @@ fn csv_for_excel_is_inert() {
 #[test]
 fn json_nests_the_tables_again() {
     let folder = Folder::mapped(
-        r#"[{"n":"007","l":[1,2]},{"n":8,"l":[3]},{"n":9}]"#,
+        r#"[{"n":"7","l":[1,2]},{"n":8,"l":[3]},{"n":9}]"#,
         r#"(name: "t", fields: [(name: "n", path: "n", type: Integer)], children: [(name: "l", path: "l", fields: [(name: "v", path: ".", type: Integer)])])"#,
         "",
     );

@@ -25,5 +25,6 @@ mod properties;
 mod rejects;
 mod server;
 mod sources;
+mod values;
 mod version1;
 mod web;

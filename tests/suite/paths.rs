@@ -126,8 +126,8 @@ fn chosen_types_keep_the_sources_spelling() {
     let transactions = r#"(name: "t", fields: [(name: "a", path: "a", type: Integer), (name: "b", path: "b", type: Decimal),
         (name: "c", path: "c", type: Timestamp, format: "epoch_millis"), (name: "d", path: "d", type: Date, format: "%d.%m.%Y"),
         (name: "e", path: "e", type: Json), (name: "f", path: "f", type: Integer, nulls: ["n/a"], trim: true)])"#;
-    let json = r#"{"a":29.00,"b":"007.50","c":1930385700123,"d":"04.03.2031","e":{"x": [1, "a b"]},"f":" n/a "}"#;
-    let expected = "t:\na,b,c,d,e,f\n29.00,007.50,2031-03-04T10:15:00.123Z,2031-03-04,\"{\"\"x\"\":[1,\"\"a b\"\"]}\",\n";
+    let json = r#"{"a":29.00,"b":"7.50","c":1930385700123,"d":"04.03.2031","e":{"x": [1, "a b"]},"f":" n/a "}"#;
+    let expected = "t:\na,b,c,d,e,f\n29.00,7.50,2031-03-04T10:15:00.123Z,2031-03-04,\"{\"\"x\"\":[1,\"\"a b\"\"]}\",\n";
     assert_eq!(Folder::mapped(json, transactions, "").tables_of("run p.ron", 0), expected);
 }
 

@@ -1,0 +1,25 @@
+//! Values that would be easy to change or lose without a word.
+
+use crate::changes::listed;
+use crate::support::{Folder, converted, fields};
+
+#[test]
+fn a_code_does_not_fit_a_numeric_field_and_a_refresh_makes_it_text() {
+    for sample in ["12345", "1.5", "1e-20"] {
+        let folder = Folder::detected(format!(r#"[{{"zip":{sample}}}]"#));
+        folder.write("in.json", r#"[{"zip":"01234"},{"zip":"+4420794"},{"zip":"75001"}]"#);
+        for target in ["a.jsonl", "a.sqlite", "a.parquet", "a.xlsx", "a.csv"] {
+            folder.run(&format!("run p.ron --to {target}")).exits(1).says("leading zero");
+        }
+        assert_eq!(listed(&folder), ["type_too_narrow in zip apply 2"]);
+        folder.run("refresh p.ron --apply").ok();
+        assert_eq!(folder.tables_of("run p.ron", 0), "in:\nzip\n01234\n+4420794\n75001\n");
+    }
+}
+
+#[test]
+fn a_code_does_not_match_a_number_in_a_filter() {
+    let transaction = format!(r#"(name: "t", path: "/[k=7]", {})"#, fields(&["v"]));
+    let folder = Folder::mapped(r#"[{"k":"007","v":1},{"k":"7","v":2}]"#, &transaction, "");
+    assert_eq!(folder.tables_of("run p.ron", 3), "t:\na\n2\n");
+}
