@@ -3,6 +3,7 @@
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::Offset;
 
+use super::letters::Letters;
 use super::{Number, Type, time};
 
 /// Spellings that detection tries on request. A column that two of them read differently stays
@@ -35,31 +36,6 @@ pub const WELL_KNOWN: [(Type, &str); 25] = [
     (Type::Timestamp, "%Y-%m-%d %H:%M:%S%.f UTC"),
 ];
 
-/// Java's pattern letters, longest first, for people who come from a tool that uses them.
-const LETTERS: [(&str, &str); 21] = [
-    ("yyyy", "%Y"),
-    ("yy", "%y"),
-    ("MMMM", "%B"),
-    ("MMM", "%b"),
-    ("MM", "%m"),
-    ("M", "%m"),
-    ("dd", "%d"),
-    ("d", "%d"),
-    ("EEEE", "%A"),
-    ("EEE", "%a"),
-    ("HH", "%H"),
-    ("H", "%H"),
-    ("hh", "%I"),
-    ("h", "%I"),
-    ("mm", "%M"),
-    ("ss", "%S"),
-    (".SSSSSS", "%.f"),
-    (".SSS", "%.f"),
-    ("a", "%p"),
-    ("XXX", "%:z"),
-    ("Z", "%z"),
-];
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum DateFormat {
     /// A number since 1970, with how many decimal places its unit is from a nanosecond.
@@ -67,27 +43,41 @@ pub enum DateFormat {
         places: u8,
     },
     Strftime(String),
+    /// `in_utc` says that the format ends in a fixed word for UTC.
+    Letters {
+        letters: Letters,
+        in_utc: bool,
+    },
 }
 
 impl DateFormat {
     /// Reads `format` for values of `ty`, or says why it could never give one.
     pub fn new(format: &str, ty: Type) -> Result<DateFormat, String> {
-        let pattern = match format {
+        let bad = |cause: String| format!("bad format `{format}`: {cause}");
+        let (parsed, example) = match format {
             _ if !ty.is_temporal() => return Err(format!("a {ty} field takes no format")),
             "epoch_seconds" | "epoch_millis" if ty != Type::Timestamp => {
                 return Err(format!("`{format}` gives a Timestamp, not a {ty}"));
             }
             "epoch_seconds" => return Ok(DateFormat::Epoch { places: 9 }),
             "epoch_millis" => return Ok(DateFormat::Epoch { places: 6 }),
-            _ if format.contains('%') => format.to_owned(),
-            _ => from_letters(format)?,
+            _ if format.contains('%') => {
+                let mut probe =
+                    BrokenDownTime::from(jiff::civil::date(2031, 3, 4).at(10, 20, 30, 0));
+                probe.set_offset(Some(Offset::UTC));
+                let text = probe.to_string(format).map_err(|error| bad(error.to_string()))?;
+                let parsed = DateFormat::Strftime(format.to_owned());
+                let example = parsed.to_iso(text.as_bytes(), ty);
+                (parsed, example)
+            }
+            _ => {
+                let letters = Letters::new(format).map_err(bad)?;
+                let in_utc = format.strip_suffix('\'').is_some_and(ends_in_utc);
+                let example = letters.example().and_then(|parts| iso(&parts, in_utc, ty));
+                (DateFormat::Letters { letters, in_utc }, example)
+            }
         };
-        let mut probe = BrokenDownTime::from(jiff::civil::date(2031, 3, 4).at(10, 20, 30, 0));
-        probe.set_offset(Some(Offset::UTC));
-        let example =
-            probe.to_string(&pattern).map_err(|it| format!("bad format `{format}`: {it}"))?;
-        let parsed = DateFormat::Strftime(pattern);
-        match parsed.to_iso(example.as_bytes(), ty) {
+        match example {
             Some(_) => Ok(parsed),
             None => Err(format!("the format `{format}` does not read exactly the parts of a {ty}")),
         }
@@ -101,51 +91,131 @@ impl DateFormat {
                 jiff::Timestamp::from_nanosecond(nanoseconds).ok()?.to_string()
             }
             DateFormat::Strftime(pattern) => {
-                let parts = BrokenDownTime::parse(pattern, text).ok()?;
-                // `%Y` also reads `31`, which nobody means as the year 31.
-                if parts.year().is_some_and(|year| year < 1000) {
-                    return None;
-                }
-                let in_utc =
-                    pattern.ends_with("GMT") || pattern.ends_with("UTC") || pattern.ends_with('Z');
-                let zone = parts.offset().or(in_utc.then_some(Offset::UTC));
-                match (ty, parts.to_date().ok(), parts.hour().is_some(), zone) {
-                    (Type::Date, Some(date), false, None) => date.to_string(),
-                    (Type::Time, None, true, None) => parts.to_time().ok()?.to_string(),
-                    (Type::DateTime, Some(_), true, None) => parts.to_datetime().ok()?.to_string(),
-                    (Type::Timestamp, Some(_), true, Some(zone)) => {
-                        let instant = zone.to_timestamp(parts.to_datetime().ok()?).ok()?;
-                        instant.display_with_offset(zone).to_string()
-                    }
-                    _ => return None,
-                }
+                iso(&parse_exactly(pattern, text)?, ends_in_utc(pattern), ty)?
             }
+            DateFormat::Letters { letters, in_utc } => iso(&letters.parse(text)?, *in_utc, ty)?,
         };
         time::parse(iso.as_bytes()).map(|_| iso)
     }
 }
 
-fn from_letters(format: &str) -> Result<String, String> {
-    let mut pattern = String::new();
-    for (index, mut rest) in format.split('\'').enumerate() {
-        let in_quotes = index % 2 == 1;
-        while let Some(next) = rest.chars().next() {
-            match LETTERS.iter().find(|(letters, _)| !in_quotes && rest.starts_with(letters)) {
-                Some((letters, specifier)) => {
-                    pattern += specifier;
-                    rest = &rest[letters.len()..];
-                }
-                None if next.is_ascii_alphabetic() && !in_quotes => {
-                    return Err(format!(
-                        "bad format `{format}`: unknown letter `{next}`; write it as in `dd/MM/yyyy` or `%d/%m/%Y`, or use `epoch_seconds` or `epoch_millis`"
-                    ));
-                }
-                None => {
-                    pattern.push(next);
-                    rest = &rest[next.len_utf8()..];
-                }
-            }
+fn ends_in_utc(format: &str) -> bool {
+    ["GMT", "UTC", "Z"].iter().any(|word| format.ends_with(word))
+}
+
+fn iso(parts: &BrokenDownTime, in_utc: bool, ty: Type) -> Option<String> {
+    // `%Y` also reads `31`, which nobody means as the year 31.
+    if parts.year().is_some_and(|year| year < 1000) {
+        return None;
+    }
+    let has_date = parts.year().is_some() || parts.month().is_some() || parts.day().is_some();
+    let has_time = parts.hour().is_some() || parts.minute().is_some() || parts.second().is_some();
+    let zone = parts.offset().or(in_utc.then_some(Offset::UTC));
+    Some(match (ty, has_date, has_time, zone) {
+        (Type::Date, _, false, None) => parts.to_date().ok()?.to_string(),
+        (Type::Time, false, true, None) => parts.to_time().ok()?.to_string(),
+        (Type::DateTime, _, true, None) => parts.to_datetime().ok()?.to_string(),
+        (Type::Timestamp, _, true, Some(zone)) => {
+            let instant = zone.to_timestamp(parts.to_datetime().ok()?).ok()?;
+            instant.display_with_offset(zone).to_string()
+        }
+        _ => return None,
+    })
+}
+
+/// `strptime` makes the best of any text: it takes `130` for 13:00, second 60 for 59, and the later
+/// of two parts that disagree. So what it read must print as the same numbers.
+fn parse_exactly(pattern: &str, text: &[u8]) -> Option<BrokenDownTime> {
+    let parts = BrokenDownTime::parse(pattern, text).ok()?;
+    let printed = parts.to_string(pattern).ok()?;
+    let has_fraction = parts.subsec_nanosecond().is_some();
+    let is_same = printed.as_bytes() == text
+        || numbers(printed.as_bytes(), has_fraction) == numbers(text, has_fraction);
+    is_same.then_some(parts)
+}
+
+/// The runs of digits in `text`, without the zeros that only pad them.
+fn numbers(text: &[u8], has_fraction: bool) -> Vec<&[u8]> {
+    let (mut all, mut after_point) = (Vec::new(), false);
+    for mut run in text.chunk_by(|one, next| one.is_ascii_digit() == next.is_ascii_digit()) {
+        if !run[0].is_ascii_digit() {
+            after_point = run.ends_with(b".") || run.ends_with(b",");
+            continue;
+        }
+        while let [b'0', rest @ ..] = run {
+            run = rest;
+        }
+        while let ([rest @ .., b'0'], true) = (run, after_point && has_fraction) {
+            run = rest;
+        }
+        if !run.is_empty() {
+            all.push(run);
         }
     }
-    Ok(pattern)
+    all
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_spelling_is_read_rightly_or_refused() {
+        use Type::{Date, DateTime, Time, Timestamp};
+        let cases = [
+            (Time, "Hmm", "130", Some("01:30:00")),
+            (Time, "Hmm", "1305", Some("13:05:00")),
+            (Time, "HHmm", "130", None),
+            (Date, "MMddyy", "11224", None),
+            (Date, "Mddyy", "11224", Some("2024-01-12")),
+            (Date, "dd/MM/yy", "01/02/68", Some("2068-02-01")),
+            (Date, "dd/MM/yy", "01/02/69", Some("1969-02-01")),
+            (Date, "d/M/yyyy", "2/5/2031", Some("2031-05-02")),
+            (Date, "dd/MM/yyyy", "2/5/2031", None),
+            (Date, "dd/MM/yyyy", "30/02/2031", None),
+            (Date, "dd-MMM-yyyy", "02-MAY-2031", Some("2031-05-02")),
+            (Date, "EEEE, d MMMM ''yy", "Friday, 2 May '31", Some("2031-05-02")),
+            (Date, "EEE d MMM yyyy", "Mon 2 May 2031", None),
+            (Time, "HH:mm:ss", "23:59:60", None),
+            (Time, "HH:mm", "24:00", None),
+            (Time, "hh:mm a", "13:30 AM", None),
+            (Time, "HH:mm a", "13:30 AM", None),
+            (Time, "HH:mm a", "13:30 PM", Some("13:30:00")),
+            (Time, "h:mm a", "12:05 am", Some("00:05:00")),
+            (Time, "HH:mm:ss,SSS", "08:00:01,050", Some("08:00:01.05")),
+            (DateTime, "yyyyMMddHHmmssSSS", "20310502080001500", Some("2031-05-02T08:00:01.5")),
+            (Timestamp, "d.M.yy H:mmXXX", "2.5.31 8:00Z", Some("2031-05-02T08:00:00+00:00")),
+            (Timestamp, "d.M.yy H:mmXXX", "2.5.31 8:00-03:30", Some("2031-05-02T08:00:00-03:30")),
+            (Timestamp, "d.M.yy H:mm Z", "2.5.31 8:00 +0100", Some("2031-05-02T08:00:00+01:00")),
+            (Timestamp, "d.M.yy H:mm 'GMT'", "2.5.31 8:00 GMT", Some("2031-05-02T08:00:00+00:00")),
+            (Time, "%H%M", "130", None),
+            (Time, "%H%M", "0130", Some("01:30:00")),
+            (Date, "%m%d%y", "11224", None),
+            (Date, "%d/%m/%y", "2/5/69", Some("1969-05-02")),
+            (DateTime, "%d/%m/%Y %H:%m", "02/05/2031 08:11", None),
+            (Time, "%H:%M:%S", "23:59:60", None),
+            (Time, "%H:%M %p", "13:30 AM", None),
+            (Time, "%I:%M %p", "1:30 pm", Some("13:30:00")),
+            (Time, "%H.%M.%S%.f", "8.10.00.500", Some("08:10:00.5")),
+            (Time, "%H:%M:%S%.f", "8:10:00.000", Some("08:10:00")),
+        ];
+        for (ty, format, text, expected) in cases {
+            let read = DateFormat::new(format, ty).unwrap().to_iso(text.as_bytes(), ty);
+            assert_eq!(read.as_deref(), expected, "{format} on {text}");
+        }
+    }
+
+    #[test]
+    fn a_format_that_would_lose_a_part_is_refused() {
+        let cases = [
+            (Type::DateTime, "dd/MM/yyyy HH:MM"),
+            (Type::DateTime, "dd/MM/yyyy hh:mm"),
+            (Type::Date, "dd/mm/yyyy"),
+            (Type::Date, "dd/MM/yyyy mm"),
+            (Type::Time, "dd HH:mm"),
+        ];
+        for (ty, format) in cases {
+            assert!(DateFormat::new(format, ty).is_err(), "{format}");
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 mod digits;
 mod format;
+mod letters;
 mod number;
 mod rules;
 mod stats;

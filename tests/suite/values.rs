@@ -23,3 +23,21 @@ fn a_code_does_not_match_a_number_in_a_filter() {
     let folder = Folder::mapped(r#"[{"k":"007","v":1},{"k":"7","v":2}]"#, &transaction, "");
     assert_eq!(folder.tables_of("run p.ron", 3), "t:\na\n2\n");
 }
+
+#[test]
+fn date_formats_read_the_right_value_or_none() {
+    let run = |ty: &str, format: &str, text: &str| {
+        let field = format!(r#"(name: "v", path: "v", type: {ty}, format: "{format}")"#);
+        let transaction = format!(r#"(name: "t", fields: [{field}])"#);
+        Folder::mapped(&format!(r#"{{"v":"{text}"}}"#), &transaction, "").run("run p.ron --to -")
+    };
+    assert_eq!(run("Time", "Hmm", "130").ok().out, "v\n01:30:00\n");
+    assert_eq!(
+        run("Timestamp", "dd.MM.yyyy HH:mmXXX", "02.05.2031 08:11Z").ok().out,
+        "v\n2031-05-02T08:11:00+00:00\n"
+    );
+    run("Date", "MMddyy", "11224").exits(1).says("does not match the format");
+    run("DateTime", "dd/MM/yyyy HH:MM", "02/05/2031 08:11").exits(1).says("`mm` the minute");
+    run("Time", "HH:mm:ss", "23:59:60").exits(1);
+    run("Time", "HH:mm a", "13:30 AM").exits(1);
+}
