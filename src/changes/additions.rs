@@ -131,11 +131,10 @@ impl<'a> Additions<'a> {
                 values.name = "document".to_owned();
                 let paths: Vec<_> =
                     values.fields.iter().map(|field| field.path.steps.clone()).collect();
-                let several = self.survey.items.last().is_some_and(|documents| *documents > 1);
                 self.transaction(None, &[], values, unread);
                 let choices = self.changes.last_mut().map(|change| &mut change.choices[..]);
                 if let Some([(_, apply), _, (_, ignore)]) = choices {
-                    apply.extend(several.then_some(Edit::LinkToDocument));
+                    apply.push(Edit::LinkToDocument);
                     *ignore = paths.into_iter().map(Edit::Ignore).collect();
                 }
             }

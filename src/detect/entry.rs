@@ -127,8 +127,6 @@ impl Proposer<'_> {
         else {
             return vec![self.each_document(root)];
         };
-        let linked =
-            !is_page(root, &best) || (profile.documents() > 1 && may_be_things(root, &best));
         lists.insert(0, best);
         let (mut found, mut loose) = self.top_level(root, &lists);
         if self.is_flat() {
@@ -139,7 +137,8 @@ impl Proposer<'_> {
         } else if !loose.fields.is_empty() {
             loose.name = "document".to_owned();
             found.push(loose);
-            for transaction in found.iter_mut().filter(|_| linked) {
+            // However few documents the sample has, a later run may have many.
+            for transaction in &mut found {
                 link_to_document(transaction);
             }
         }
@@ -332,17 +331,6 @@ fn is_page(root: &Node, list: &Candidate) -> bool {
         && (list.wrapper_rank().is_some_and(|rank| WRAPPERS[rank] != "items")
             || is_envelope(root)
             || is_envelope_beside(root, list, &[]))
-}
-
-/// Whether documents that pass for pages may each be a thing, whose rows must stay linked to it.
-/// A `total` beside `lines` is as likely an amount as a count.
-fn may_be_things(root: &Node, list: &Candidate) -> bool {
-    let has_only_counts = root.fields().all(|(key, _)| {
-        list.steps[0].as_key() == Some(key)
-            || ["total", "count"].iter().any(|word| key.to_lowercase().contains(word))
-    });
-    !is_envelope_beside(root, list, &RESPONSE_KEYS)
-        || (list.wrapper_rank().is_none() && has_only_counts)
 }
 
 /// Whether nothing stands beside the list but counts, paging keys and those in `also`.

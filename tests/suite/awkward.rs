@@ -244,7 +244,7 @@ fn a_project_survives_windows_and_odd_folder_names() {
 fn several_documents_are_records_unless_they_are_pages() {
     assert_eq!(
         converted(r#"{"items":[{"a":1}],"next":"2"} {"items":[{"a":2}],"next":null}"#, ""),
-        "document:\nnext\n2\n\nitems:\na\n1\n2\n"
+        "document:\n_document,next\n1,2\n2,\nitems:\n_document,a\n1,1\n2,2\n"
     );
     assert_eq!(
         converted(r#"{"no":5,"items":[{"a":1}]} {"no":6,"items":[{"a":2}]}"#, ""),

@@ -49,7 +49,7 @@ fn new_fields_and_transactions() {
     );
     assert_eq!(
         tables,
-        "document:\non\n5\no:\n_id,a,d_c\n1,1,X\n2,2,Y\nr:\n_parent_id,_index,m\n1,1,2\n"
+        "document:\n_document,on\n1,5\no:\n_id,_document,a,d_c\n1,1,1,X\n2,1,2,Y\nr:\n_parent_id,_index,m\n1,1,2\n"
     );
 }
 

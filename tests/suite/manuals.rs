@@ -31,7 +31,7 @@ fn yres_finds_the_collection() {
     let two = r#"[{"no":1,"tree":"Ash"},{"no":2,"tree":"Elm"}]"#;
     assert_eq!(
         converted(&format!(r#"{{"status":"ok","data":{two}}}"#), ""),
-        "data:\nno,tree\n1,Ash\n2,Elm\ndocument:\nstatus\nok\n"
+        "data:\n_document,no,tree\n1,1,Ash\n1,2,Elm\ndocument:\n_document,status\n1,ok\n"
     );
     assert_eq!(converted(two, ""), "in:\nno,tree\n1,Ash\n2,Elm\n");
     for entry in ["", "--entry reply.body.trees", "--entry $.reply.body.trees"] {

@@ -41,3 +41,17 @@ fn date_formats_read_the_right_value_or_none() {
     run("Time", "HH:mm:ss", "23:59:60").exits(1);
     run("Time", "HH:mm a", "13:30 AM").exits(1);
 }
+
+#[test]
+fn lists_are_always_linked_to_their_document() {
+    let folder = Folder::detected(r#"{"id":"A","results":[{"v":1}]}"#);
+    folder.write("b.json", r#"{"id":"B","results":[{"v":2}]}"#);
+    assert_eq!(
+        folder.tables_of("run p.ron in.json b.json", 0),
+        "document:\n_document,id\n1,A\n2,B\nresults:\n_document,v\n1,1\n2,2\n"
+    );
+    assert_eq!(
+        converted("{\"total\":6,\"items\":[{\"v\":6}]}\n{\"total\":2,\"items\":[{\"v\":2}]}", ""),
+        "document:\n_document,total\n1,6\n2,2\nitems:\n_document,v\n1,6\n2,2\n"
+    );
+}
