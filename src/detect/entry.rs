@@ -261,6 +261,7 @@ impl Proposer<'_> {
             _ if entry.steps.is_empty() => self.each_document(root),
             Some(Step::Position(_)) => {
                 let mut found = self.items(&root.follow(&steps).unwrap_or_default(), &steps);
+                found.fields.splice(0..0, self.outer_keys(&steps, 0));
                 self.link(&mut found, true, false);
                 Transaction { path: Path::absolute(steps.clone()), ..found }
             }

@@ -1,7 +1,7 @@
 //! Turns the profile of an item into fields and child transactions.
 
 use super::{recursion, rows};
-use crate::path::{Meta, Path, Step, name_parts};
+use crate::path::{Base, Meta, Path, Step, name_parts};
 use crate::profile::Node;
 use crate::project::names::Taken;
 use crate::project::{Arrays, Detection, Field, Project, Transaction};
@@ -77,6 +77,7 @@ impl<'a> Proposer<'a> {
             }
             found.fields.insert(0, key);
         }
+        found.fields.splice(0..0, self.outer_keys(steps, depth));
         // The items of parallel lists, such as times and values, have only their position in common.
         let is_plain = !keyed
             && steps.len() > 1
@@ -89,6 +90,22 @@ impl<'a> Proposer<'a> {
         );
         self.link(&mut found, top_level, keyed);
         found
+    }
+
+    /// A field for the key of each `{}` that a transaction's own path, from `steps[depth]` on,
+    /// passes through on the way to its items.
+    pub(super) fn outer_keys(&self, steps: &[Step], depth: usize) -> Vec<Field> {
+        let (mut fields, mut lists) = (Vec::new(), 0);
+        for at in depth..steps.len().saturating_sub(1) {
+            lists += usize::from(steps[at].is_list());
+            if steps[at] == Step::Members {
+                let key = Field::link(Meta::Key);
+                let object = name_parts(&steps[..at]).pop();
+                let name = self.options.name(&[Vec::from_iter(object), vec![key.name]].concat());
+                fields.push(Field::new(name, Path { base: Base::Via(lists), ..key.path }, key.ty));
+            }
+        }
+        fields
     }
 
     /// Like `contents`, but a tree of alike items becomes one transaction that recurs.

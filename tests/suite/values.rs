@@ -55,3 +55,21 @@ fn lists_are_always_linked_to_their_document() {
         "document:\n_document,total\n1,6\n2,2\nitems:\n_document,v\n1,6\n2,2\n"
     );
 }
+
+#[test]
+fn an_entry_point_keeps_the_keys_that_it_passes_through() {
+    assert_eq!(
+        converted(
+            r#"{"days":{"2031-01-01":[{"v":1}],"2031-01-02":[{"v":2}]}}"#,
+            "--entry '/days{}[]'"
+        ),
+        "days:\ndays_key,v\n2031-01-01,1\n2031-01-02,2\n"
+    );
+    assert_eq!(
+        converted(
+            r#"{"sites":{"north":{"days":{"mon":[{"v":1}]}}}}"#,
+            "--entry '/sites{}/days{}[1]'"
+        ),
+        "days:\nsites_key,days_key,v\nnorth,mon,1\n"
+    );
+}
