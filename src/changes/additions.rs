@@ -153,6 +153,7 @@ impl<'a> Additions<'a> {
             .filter(|(old, found)| !found.seen && old.path.end == End::Value)
             .map(|(old, _)| old)
             .collect();
+        let mut additions = Vec::new();
         for field in fields {
             let stats = owner.unread.stats_at(&field.path.steps);
             let hoist = owner
@@ -171,7 +172,12 @@ impl<'a> Additions<'a> {
                 }
             };
             copies.retain(|copy| known.insert(copy.effective_path()));
-            owner.columns.settle(copies.iter_mut().map(|copy| &mut copy.name));
+            additions.push((copies, stats, ignored, hoist));
+        }
+        let all_copies = additions.iter_mut().flat_map(|(copies, ..)| copies);
+        let named = all_copies.map(|copy| (copy.path.steps.clone(), &mut copy.name));
+        owner.columns.settle_by_path(named.collect());
+        for (copies, stats, ignored, hoist) in additions {
             let Some(first) = copies.first().cloned() else { continue };
             let add = copies
                 .into_iter()

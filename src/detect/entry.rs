@@ -169,7 +169,7 @@ impl Proposer<'_> {
         } else {
             self.spread(root, &mut trail, &mut loose);
         }
-        Taken::default().settle(loose.fields.iter_mut().map(|field| &mut field.name));
+        Taken::default().settle_columns(&mut loose);
         (lists.iter().filter_map(transaction).collect(), loose)
     }
 

@@ -20,21 +20,26 @@ impl Proposer<'_> {
         for transaction in transactions.iter() {
             collect(transaction, steps, stem, &mut paths);
         }
-        let name =
-            |(parts, used): &(Vec<String>, usize)| self.options.name(&parts[parts.len() - used..]);
+        let name = |path: &Naming| self.options.name(&path.words[path.words.len() - path.used..]);
         loop {
             let mut users: HashMap<String, usize> = HashMap::default();
-            paths.iter().for_each(|path| *users.entry(name(path).to_lowercase()).or_default() += 1);
-            let clashes = |path: &(Vec<String>, usize)| {
-                users[&name(path).to_lowercase()] > 1 || taken.has(&name(path))
-            };
-            let longer = paths.iter_mut().filter(|path| path.1 < path.0.len() && clashes(path));
-            if longer.map(|path| path.1 += 1).count() == 0 {
+            for path in &paths {
+                *users.entry(name(path).to_lowercase()).or_default() += 1;
+            }
+            let mut any_longer = false;
+            for path in &mut paths {
+                let clashes = users[&name(path).to_lowercase()] > 1 || taken.has(&name(path));
+                if clashes && path.used < path.words.len() {
+                    path.used += 1;
+                    any_longer = true;
+                }
+            }
+            if !any_longer {
                 break;
             }
         }
         let mut names: Vec<_> = paths.iter().map(name).collect();
-        taken.settle(&mut names);
+        taken.settle_by_path(paths.into_iter().map(|path| path.steps).zip(&mut names).collect());
         let mut names = names.into_iter();
         for transaction in transactions {
             transaction.visit_mut(&mut |it| it.name = names.next().unwrap_or_default());
@@ -42,13 +47,15 @@ impl Proposer<'_> {
     }
 }
 
-/// For each transaction, the words of its path and how many of the last make its name.
-fn collect(
-    transaction: &Transaction,
-    parent: &[Step],
-    stem: &str,
-    paths: &mut Vec<(Vec<String>, usize)>,
-) {
+/// A transaction on its way to a name.
+struct Naming {
+    steps: Vec<Step>,
+    /// The last `used` of these make the name.
+    words: Vec<String>,
+    used: usize,
+}
+
+fn collect(transaction: &Transaction, parent: &[Step], stem: &str, paths: &mut Vec<Naming>) {
     let steps = [parent, &transaction.path.steps].concat();
     let mut parts: Vec<_> = steps.iter().filter_map(Step::as_key).map(str::to_owned).collect();
     if parts.is_empty() {
@@ -66,11 +73,10 @@ fn collect(
         parts.push(if levels == 2 { "item".to_owned() } else { format!("item{}", levels - 1) });
         used = 2;
     }
-    paths.push(if transaction.name.is_empty() {
-        (parts, used)
-    } else {
-        (vec![transaction.name.clone()], 1)
-    });
+    if !transaction.name.is_empty() {
+        (parts, used) = (vec![transaction.name.clone()], 1);
+    }
+    paths.push(Naming { steps: steps.clone(), words: parts, used });
     let own = if steps.is_empty() { vec![Step::Each] } else { steps };
     transaction.children.iter().for_each(|child| collect(child, &own, stem, paths));
 }

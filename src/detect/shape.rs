@@ -150,11 +150,7 @@ impl<'a> Proposer<'a> {
         });
         transaction.fields.splice(0..0, links);
         if !transaction.repeats_parent {
-            let mut taken = Taken::default();
-            let mut settle = |it: &mut Transaction| {
-                taken.settle(it.fields.iter_mut().map(|field| &mut field.name))
-            };
-            if linked { settle(transaction) } else { transaction.visit_mut(&mut settle) }
+            Taken::default().settle_columns(transaction);
         }
     }
 

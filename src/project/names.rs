@@ -2,7 +2,8 @@
 
 use foldhash::HashSet;
 
-use super::Detection;
+use super::{Detection, Field, Transaction};
+use crate::path::{Path, Step};
 
 /// The name of a field for plain items.
 pub const VALUE: &str = "value";
@@ -64,5 +65,42 @@ impl Taken {
         for name in clashing {
             *name = self.take_like(name);
         }
+    }
+
+    /// Like `settle`, but which name gets a suffix follows from the paths. The order of keys in a
+    /// sample may change overnight, and two columns must not swap with it.
+    pub fn settle_by_path(&mut self, mut named: Vec<(Vec<Step>, &mut String)>) {
+        // The shortest path keeps its name; of `id` and `ID`, the one in lower case.
+        named.sort_by_cached_key(|(steps, _)| {
+            (steps.len(), std::cmp::Reverse(Path::relative(steps.clone()).to_string()))
+        });
+        self.settle(named.into_iter().map(|(_, name)| name));
+    }
+
+    /// Settles the columns of `table`, with those of the children that repeat it. Links come first.
+    pub fn settle_columns(&mut self, table: &mut Transaction) {
+        let mut columns = Vec::new();
+        gather_columns(table, &[], &mut columns);
+        self.settle_by_path(columns);
+    }
+}
+
+/// `steps` lead from the table's own item to that of `transaction`.
+fn gather_columns<'a>(
+    transaction: &'a mut Transaction,
+    steps: &[Step],
+    columns: &mut Vec<(Vec<Step>, &'a mut String)>,
+) {
+    for Field { name, path, .. } in &mut transaction.fields {
+        let mut own = [steps, &path.steps].concat();
+        if path.as_meta().is_none() {
+            // One step longer, so that even the item itself comes after the links.
+            own.push(Step::Each);
+        }
+        columns.push((own, name));
+    }
+    for child in transaction.children.iter_mut().filter(|child| child.repeats_parent) {
+        let steps = [steps, &child.path.steps].concat();
+        gather_columns(child, &steps, columns);
     }
 }

@@ -70,7 +70,7 @@ fn names_that_collide_and_odd_keys() {
     let json = r#"[{"box":{"size":4},"box_size":"S","no":1,"No":2,"no_2":3,"_id":"z","k":[1]}]"#;
     assert_eq!(
         converted(json, ""),
-        "in:\n_id,box_size,box_size_2,no,No_3,no_2,_id_2\n1,4,S,1,2,3,z\nk:\n_parent_id,_index,value\n1,1,1\n"
+        "in:\n_id,box_size_2,box_size,no,No_3,no_2,_id_2\n1,4,S,1,2,3,z\nk:\n_parent_id,_index,value\n1,1,1\n"
     );
     let json = r##"[{"p.q":1,"p":{"q":8},"":2,"#id":5,"../up/down":[{"v":3}],"CON":["x"]}]"##;
     assert_eq!(

@@ -73,3 +73,23 @@ fn an_entry_point_keeps_the_keys_that_it_passes_through() {
         "days:\nsites_key,days_key,v\nnorth,mon,1\n"
     );
 }
+
+#[test]
+fn the_order_of_keys_does_not_decide_which_name_gets_a_suffix() {
+    let pairs = [
+        (r#""ship_to":1"#, r#""ship":{"to":2}"#, "ship_to", "ship_to_2"),
+        (r#""id":1"#, r#""ID":2"#, "id", "ID_2"),
+    ];
+    for (first, second, plain, suffixed) in pairs {
+        for members in [format!("{first},{second}"), format!("{second},{first}")] {
+            let folder = Folder::detected(r#"[{"no":0}]"#);
+            folder.write("in.json", format!(r#"[{{"no":0,{members}}}]"#));
+            for line in ["convert in.json", "convert in.json --arrays rows", "run p.ron"] {
+                let ran = folder.run(&format!("{line} --to - --format jsonl --on-new-field add"));
+                let row: serde_json::Value = serde_json::from_str(&ran.ok().out).unwrap();
+                assert_eq!(row, serde_json::json!({"no": 0, plain: 1, suffixed: 2}), "{line}");
+            }
+        }
+    }
+    assert_eq!(converted(r#"[{"l":[1],"L":[2]}]"#, ""), converted(r#"[{"L":[2],"l":[1]}]"#, ""));
+}
