@@ -11,10 +11,16 @@ pub const VALUE: &str = "value";
 impl Detection {
     /// The name for the keys in `parts`.
     pub fn name(&self, parts: &[String]) -> String {
+        let is_blank = |part: &str| part.chars().all(|c| c.is_whitespace() || c.is_control());
         let parts: Vec<_> =
-            parts.iter().map(|it| if it.trim().is_empty() { "blank" } else { it }).collect();
+            parts.iter().map(|it| if is_blank(it) { "blank" } else { it }).collect();
         let name = if parts.is_empty() { VALUE.to_owned() } else { parts.join(self.separator()) };
-        if self.sql_names { sql_name(&name) } else { name.replace(char::is_control, " ") }
+        // A field of that one name would read the file's name instead of its path.
+        if self.sql_names || name.eq_ignore_ascii_case(Field::INPUT_FILE) {
+            sql_name(&name)
+        } else {
+            name.replace(char::is_control, " ")
+        }
     }
 }
 

@@ -93,3 +93,15 @@ fn the_order_of_keys_does_not_decide_which_name_gets_a_suffix() {
     }
     assert_eq!(converted(r#"[{"l":[1],"L":[2]}]"#, ""), converted(r#"[{"L":[2],"l":[1]}]"#, ""));
 }
+
+#[test]
+fn every_key_gets_a_usable_name() {
+    assert_eq!(
+        converted(r#"[{"SYS.INPUTFILE":1,"\u0000":2,"\u0001 ":[3]}]"#, ""),
+        "blank:\n_parent_id,_index,value\n1,1,3\nin:\n_id,SYS_INPUTFILE,blank\n1,1,2\n"
+    );
+    assert_eq!(
+        converted(r#"[{"sys":{"inputfile":1}}]"#, "--separator ."),
+        "in:\nsys_inputfile\n1\n"
+    );
+}
