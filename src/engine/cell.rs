@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::json::{Chunk, Hit, NONE, Reach, Span, flag};
 use crate::path::{Base, End, Meta, Step};
 use crate::value::{Fit, Kind, Type, as_text};
-use crate::words::shortened;
+use crate::words::{quoted, shortened};
 
 pub type Outcome<T> = Result<T, Box<Fault>>;
 
@@ -213,6 +213,10 @@ impl Evaluator<'_> {
         }
         let cell = match fit {
             Ok(Fit::Null) => return Ok(NULL),
+            // Only what a path makes itself comes here, such as a joined text or a key.
+            Ok(Fit::Same(range)) if rules.ty == Type::Json => self
+                .tape
+                .derive(text.part(range), |text, out| out.extend(quoted(as_text(text)).bytes())),
             Ok(Fit::Same(range)) => text.part(range),
             Ok(Fit::Rewritten(iso)) => self.tape.append(iso.as_bytes()),
             Err(cause) => return target.fault(token, Found::Text(text), cause),

@@ -4,6 +4,7 @@ use wide::u8x16;
 
 use super::text::TextFormat;
 use crate::engine::{Batch, Table};
+use crate::error::Result;
 use crate::json::{NONE, PADDING, Span};
 use crate::project::Format;
 
@@ -122,8 +123,12 @@ impl TextFormat for Csv {
         out
     }
 
-    fn rows(&self, table: &Table, batch: &Batch, out: &mut Vec<u8>) -> usize {
+    fn rows(&self, table: &Table, batch: &Batch, out: &mut Vec<u8>) -> Result<usize> {
         let is_text = |column: usize| !table.columns[column].ty.is_numeric();
-        batch.rows(table.index).fold(0, |at, cells| self.line(&batch.text, cells, is_text, out, at))
+        let mut end = 0;
+        for cells in batch.rows(table.index) {
+            end = self.line(&batch.text, cells, is_text, out, end);
+        }
+        Ok(end)
     }
 }

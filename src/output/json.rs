@@ -6,14 +6,14 @@ use std::sync::Mutex;
 use super::file_set::FileSet;
 use super::sink::Sink;
 use super::text::TextFormat;
-use super::{Committed, Committing, Encoder, Output};
+use super::{Committed, Committing, Encoder, Output, unconverted};
 use crate::engine::{Batch, Table};
 use crate::error::{Error, Result};
 use crate::json::Span;
 use crate::project::names::Taken;
 use crate::project::{self, Nesting};
 use crate::sync::{self, lock};
-use crate::value::{Number, Type, as_text};
+use crate::value::{Number, Type};
 use crate::words::quoted;
 
 /// For each column, what stands before its value: `{"name":` or `,"name":`.
@@ -28,23 +28,52 @@ fn keys(table: &Table) -> Vec<String> {
 }
 
 /// Writes a row as an object, all but its closing brace.
-fn members(table: &Table, keys: &[String], batch: &Batch, cells: &[Span], out: &mut Vec<u8>) {
+fn members(
+    table: &Table,
+    keys: &[String],
+    batch: &Batch,
+    cells: &[Span],
+    out: &mut Vec<u8>,
+) -> Result<()> {
     for ((column, key), cell) in table.columns.iter().zip(keys).zip(cells) {
         out.extend_from_slice(key.as_bytes());
-        let text = batch.cell(*cell);
-        match text.map(|text| (text, column.ty.is_numeric().then(|| Number::parse(text)).flatten()))
-        {
-            None => out.extend_from_slice(b"null"),
-            Some((text, None)) if matches!(column.ty, Type::Boolean | Type::Json) => {
-                out.extend_from_slice(text)
-            }
-            Some((text, Some(number))) if number.is_spelled_as_json(text) => {
-                out.extend_from_slice(text)
-            }
-            Some((_, Some(number))) => out.extend_from_slice(number.plain().as_bytes()),
+        let Some(text) = batch.cell(*cell) else {
+            out.extend_from_slice(b"null");
+            continue;
+        };
+        let number = if column.ty.is_numeric() { Number::parse(text) } else { None };
+        match (column.ty, number) {
+            (Type::Boolean, _) => out.extend_from_slice(text),
+            (Type::Json, _) => strict_json(text, out),
+            (_, Some(number)) if number.is_spelled_as_json(text) => out.extend_from_slice(text),
+            (_, Some(number)) => out.extend_from_slice(number.plain().as_bytes()),
             // JSON has no NaN or Infinity, so those become strings too.
-            Some((text, None)) => drop(serde_json::to_writer(&mut *out, as_text(text))),
+            (_, None) => {
+                let text = simdutf8::basic::from_utf8(text).map_err(|_| unconverted(column))?;
+                serde_json::to_writer(&mut *out, text).map_err(std::io::Error::from)?;
+            }
         }
+    }
+    Ok(())
+}
+
+/// Copies compact JSON, with quotes around the words for numbers that JSON does not have.
+fn strict_json(mut json: &[u8], out: &mut Vec<u8>) {
+    if memchr::memchr2(b'N', b'I', json).is_none() {
+        return out.extend_from_slice(json);
+    }
+    let mut in_string = false;
+    while let Some(&first) = json.first() {
+        let word = ["NaN", "Infinity", "-Infinity"]
+            .into_iter()
+            .find(|word| !in_string && json.starts_with(word.as_bytes()));
+        let length = word.map_or(if first == b'\\' { 2 } else { 1 }, str::len);
+        match word {
+            Some(word) => out.extend_from_slice(quoted(word).as_bytes()),
+            None => out.extend_from_slice(&json[..length]),
+        }
+        in_string ^= first == b'"';
+        json = &json[length..];
     }
 }
 
@@ -55,14 +84,14 @@ impl TextFormat for JsonLines {
         Vec::new()
     }
 
-    fn rows(&self, table: &Table, batch: &Batch, out: &mut Vec<u8>) -> usize {
+    fn rows(&self, table: &Table, batch: &Batch, out: &mut Vec<u8>) -> Result<usize> {
         out.clear();
         let keys = keys(table);
         for cells in batch.rows(table.index) {
-            members(table, &keys, batch, cells, out);
+            members(table, &keys, batch, cells, out)?;
             out.extend_from_slice(b"}\n");
         }
-        out.len()
+        Ok(out.len())
     }
 }
 
@@ -110,7 +139,7 @@ impl Tree {
         let (rows, row, width) =
             (&batch.tables[self.table.index], next[self.table.index], self.keys.len());
         next[self.table.index] += 1;
-        members(&self.table, &self.keys, batch, &rows.cells[row * width..][..width], out);
+        members(&self.table, &self.keys, batch, &rows.cells[row * width..][..width], out)?;
         for (key, child) in &self.children {
             let links = &batch.tables[child.table.index].links[next[child.table.index]..];
             let count = links.iter().take_while(|link| link.parent == rows.links[row].id).count();

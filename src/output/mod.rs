@@ -92,3 +92,11 @@ impl Committing {
         }
     }
 }
+
+/// The error for a cell that an output cannot turn into a value of its column's type.
+pub fn unconverted(column: &Column) -> Error {
+    Error::new(format!(
+        "a value of `{}` cannot be written as this output's {}",
+        column.name, column.ty
+    ))
+}

@@ -15,7 +15,7 @@ pub trait TextFormat: Sync {
 
     /// Writes the table's rows from the start of `out`, which holds earlier bytes of no meaning.
     /// Gives how many bytes they are.
-    fn rows(&self, table: &Table, batch: &Batch, out: &mut Vec<u8>) -> usize;
+    fn rows(&self, table: &Table, batch: &Batch, out: &mut Vec<u8>) -> Result<usize>;
 }
 
 pub struct TextFiles<F> {
@@ -57,7 +57,7 @@ struct TextEncoder<'a, F> {
 impl<F: TextFormat> Encoder for TextEncoder<'_, F> {
     fn encode(&mut self, batch: &Batch) -> Result<()> {
         for (table, (bytes, length)) in self.files.tables.iter().zip(&mut self.buffers) {
-            *length = self.files.format.rows(table, batch, bytes);
+            *length = self.files.format.rows(table, batch, bytes)?;
         }
         Ok(())
     }

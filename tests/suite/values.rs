@@ -105,3 +105,22 @@ fn every_key_gets_a_usable_name() {
         "in:\nsys_inputfile\n1\n"
     );
 }
+
+#[test]
+fn a_json_field_is_always_valid_json() {
+    let paths = ["tags[]/join(', ')", "#key", "#source", "odd"];
+    let fields = paths
+        .iter()
+        .zip('a'..)
+        .map(|(path, name)| format!(r#"(name: "{name}", path: {path:?}, type: Json)"#));
+    let transaction = format!(
+        r#"(name: "t", path: "/{{}}", fields: [{}])"#,
+        fields.collect::<Vec<_>>().join(",")
+    );
+    let json = r#"{"k\"":{"tags":["a","b"],"odd":[NaN,"\"NaN",-Infinity]}}"#;
+    let ran = Folder::mapped(json, &transaction, "").run("run p.ron --to - --format jsonl").ok();
+    assert_eq!(
+        ran.out.trim(),
+        r#"{"a":"a, b","b":"k\"","c":"in.json","d":["NaN","\"NaN","-Infinity"]}"#
+    );
+}
