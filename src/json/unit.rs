@@ -50,7 +50,8 @@ impl<'a> Units<'a> {
         tape.keep_tokens(0);
         tape.pad();
         let context = chunk.context.as_ref().and_then(|context| {
-            let text = tape.append(context.text());
+            // A context that is broken is reported where its own bytes come.
+            let text = tape.append(simdutf8::basic::from_utf8(context.text()).ok()?.as_bytes());
             tape.parse_whole(text)
         });
         let levels = if let Cut::Members { spine, .. } = &chunk.cut { &spine[..] } else { &[] };

@@ -15,7 +15,7 @@ use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef, TimeUnit};
 
 use super::file_set::FileSet;
 use super::sink::Sink;
-use super::{Committed, Committing, Encoder, Output};
+use super::{Committed, Committing, Encoder, Output, unconverted};
 use crate::engine::{Batch, Column, Limit, Table};
 use crate::error::{Error, Result};
 use crate::json::{NONE, Span};
@@ -71,7 +71,7 @@ pub fn limit(column: &Column) -> Option<Limit> {
         })),
         Type::Time | Type::DateTime | Type::Timestamp if column.nanoseconds => {
             Some(Arc::new(move |text| {
-                refuse(moment(text).in_nanoseconds().is_some(), &|| {
+                refuse(moment(text).and_then(Moment::in_nanoseconds).is_some(), &|| {
                     "nanoseconds reach only from the year 1678 to 2261".into()
                 })
             }))
@@ -86,38 +86,21 @@ pub fn limit(column: &Column) -> Option<Limit> {
     }
 }
 
-fn moment(text: &[u8]) -> Moment {
-    time::parse(text).map(|(_, moment)| moment).unwrap_or_default()
+fn moment(text: &[u8]) -> Option<Moment> {
+    time::parse(text).map(|(_, moment)| moment)
 }
 
-/// The engine has checked every cell against its type and `limit`, so each converts.
 pub fn record_batch(table: &Table, schema: &SchemaRef, batch: &Batch) -> Result<RecordBatch> {
     let (all, width) = (&batch.tables[table.index].cells, table.columns.len());
-    let mut cells = Vec::new();
-    let arrays =
-        table.columns.iter().zip(schema.fields()).enumerate().map(|(at, (column, field))| {
-            cells.clear();
-            cells.extend(all.iter().skip(at).step_by(width));
-            let cells = Cells { text: &batch.text, cells: &cells, data_type: field.data_type() };
-            let micros = |text: &[u8]| moment(text).in_microseconds();
-            let nanos = |text: &[u8]| moment(text).in_nanoseconds();
-            Ok(match (column.ty, column.nanoseconds) {
-                (Type::Text | Type::Json, _) => cells.strings()?,
-                (Type::Boolean, _) => {
-                    Arc::new(BooleanArray::new(cells.bits(|cell| cell.len == 4), cells.nulls()))
-                }
-                (Type::Integer, _) => cells.numbers::<Int64Type>(integer),
-                (Type::Decimal, _) => cells
-                    .numbers::<Decimal128Type>(|text| Number::parse(text)?.scaled(column.digits.1)),
-                (Type::Float, _) => cells.numbers::<Float64Type>(float),
-                (Type::Date, _) => cells.numbers::<Date32Type>(|text| Some(moment(text).days())),
-                (Type::Time, false) => cells.numbers::<Time64MicrosecondType>(micros),
-                (Type::Time, true) => cells.numbers::<Time64NanosecondType>(nanos),
-                (_, false) => cells.numbers::<TimestampMicrosecondType>(micros),
-                (_, true) => cells.numbers::<TimestampNanosecondType>(nanos),
-            })
-        });
-    Ok(RecordBatch::try_new(schema.clone(), arrays.collect::<Result<_>>()?)?)
+    let (mut cells, mut arrays) = (Vec::new(), Vec::with_capacity(width));
+    for (at, (column, field)) in table.columns.iter().zip(schema.fields()).enumerate() {
+        cells.clear();
+        cells.extend(all.iter().skip(at).step_by(width));
+        let cells =
+            Cells { text: &batch.text, cells: &cells, data_type: field.data_type(), column };
+        arrays.push(cells.array()?);
+    }
+    Ok(RecordBatch::try_new(schema.clone(), arrays)?)
 }
 
 /// One column of a batch.
@@ -125,9 +108,33 @@ struct Cells<'a> {
     text: &'a [u8],
     cells: &'a [Span],
     data_type: &'a DataType,
+    column: &'a Column,
 }
 
 impl Cells<'_> {
+    fn array(&self) -> Result<ArrayRef> {
+        let digits = self.column.digits;
+        let micros = |text: &[u8]| moment(text)?.in_microseconds();
+        let nanos = |text: &[u8]| moment(text)?.in_nanoseconds();
+        match (self.column.ty, self.column.nanoseconds) {
+            (Type::Text | Type::Json, _) => self.strings(),
+            (Type::Boolean, _) => {
+                Ok(Arc::new(BooleanArray::new(self.bits(|cell| cell.len == 4), self.nulls())))
+            }
+            (Type::Integer, _) => self.numbers::<Int64Type>(integer),
+            // Row numbers are made after `limit` was asked, so the precision is checked again.
+            (Type::Decimal, _) => self.numbers::<Decimal128Type>(|text| {
+                Number::parse(text).filter(|number| number.fits(digits))?.scaled(digits.1)
+            }),
+            (Type::Float, _) => self.numbers::<Float64Type>(float),
+            (Type::Date, _) => self.numbers::<Date32Type>(|text| moment(text).map(Moment::days)),
+            (Type::Time, false) => self.numbers::<Time64MicrosecondType>(micros),
+            (Type::Time, true) => self.numbers::<Time64NanosecondType>(nanos),
+            (_, false) => self.numbers::<TimestampMicrosecondType>(micros),
+            (_, true) => self.numbers::<TimestampNanosecondType>(nanos),
+        }
+    }
+
     fn bits(&self, test: impl Fn(Span) -> bool) -> BooleanBuffer {
         BooleanBuffer::collect_bool(self.cells.len(), |at| test(self.cells[at]))
     }
@@ -142,14 +149,18 @@ impl Cells<'_> {
     fn numbers<T: ArrowPrimitiveType>(
         &self,
         convert: impl Fn(&[u8]) -> Option<T::Native>,
-    ) -> ArrayRef {
+    ) -> Result<ArrayRef> {
         let (mut values, nulls) = (vec![T::Native::default(); self.cells.len()], self.nulls());
-        self.each_filled(nulls.as_ref(), |row, cell| {
-            values[row] = convert(&self.text[cell.range()]).unwrap_or_default();
+        let mut all_convert = true;
+        self.each_filled(nulls.as_ref(), |row, cell| match convert(&self.text[cell.range()]) {
+            Some(value) => values[row] = value,
+            None => all_convert = false,
         });
-        Arc::new(
-            PrimitiveArray::<T>::new(values.into(), nulls).with_data_type(self.data_type.clone()),
-        )
+        if !all_convert {
+            return Err(unconverted(self.column));
+        }
+        let array = PrimitiveArray::<T>::new(values.into(), nulls);
+        Ok(Arc::new(array.with_data_type(self.data_type.clone())))
     }
 
     /// Goes by the bits, since a branch on each cell of a sparse column is hard to predict.

@@ -95,5 +95,6 @@ impl Write for Place {
 
 /// A failed sync is reported once only, so the helper thread's result must not be lost.
 fn join(syncing: &mut Option<JoinHandle<io::Result<()>>>) -> io::Result<()> {
-    syncing.take().map_or(Ok(()), |thread| thread.join().unwrap_or(Ok(())))
+    let Some(thread) = syncing.take() else { return Ok(()) };
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -127,10 +127,10 @@ impl Row {
     }
 
     fn value(&self, at: usize) -> Value<'_> {
-        let text = self.block.cells[self.start + at]
-            .map(|(start, end)| &self.block.text[start as usize..end as usize]);
-        text.and_then(|text| Value::parse(text, self.block.table.columns[at].ty))
-            .unwrap_or(Value::Null)
+        let Some((start, end)) = self.block.cells[self.start + at] else { return Value::Null };
+        let text = &self.block.text[start as usize..end as usize];
+        Value::parse(text, self.block.table.columns[at].ty)
+            .expect("the engine has checked each cell against its type")
     }
 }
 
@@ -173,7 +173,6 @@ pub enum Value<'a> {
 }
 
 impl Value<'_> {
-    /// The engine has checked that `text` is of type `ty`.
     fn parse(text: &str, ty: Type) -> Option<Value<'_>> {
         let civil = || time::parse(text.as_bytes())?.1.civil();
         Some(match ty {

@@ -124,3 +124,11 @@ fn a_json_field_is_always_valid_json() {
         r#"{"a":"a, b","b":"k\"","c":"in.json","d":["NaN","\"NaN","-Infinity"]}"#
     );
 }
+
+#[test]
+fn a_value_that_an_output_cannot_convert_is_an_error() {
+    let transaction =
+        r##"(name: "t", fields: [(name: "n", path: "#id", type: Decimal, digits: (1, 0))])"##;
+    let folder = Folder::mapped(&"{}".repeat(10), transaction, "");
+    folder.run("run p.ron --to a.parquet").exits(1).says("`n` cannot be written");
+}
