@@ -265,6 +265,9 @@ impl<'a> Evaluator<'a> {
         if !self.tape.has_unread(token) {
             return Ok(());
         }
+        if self.plan.has_headers {
+            self.tape.show_headed_as_objects();
+        }
         let replaced = self.tape.replaced;
         let mut audit = Audit {
             plan: self.plan,

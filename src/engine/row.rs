@@ -42,10 +42,12 @@ impl Evaluator<'_> {
         let transaction = &self.plan.transactions[at];
         let item = hit.token;
         let is_first_row = hit.index == 1 || self.first_rows[at] == item;
+        // A replayed record was no header, whatever its position; its header came with it.
+        let is_replayed = self.envelope.is_some() && transaction.parent.is_none();
         if transaction.header == Some(Header::FirstRow)
             && is_first_row
             && above.is_none()
-            && self.envelope.is_none()
+            && !is_replayed
         {
             self.first_rows[at] = item;
             self.tape.mark_read(item);
@@ -55,9 +57,27 @@ impl Evaluator<'_> {
             self.tape[item].owner = at as u16 + 1;
         }
         let start = self.open_row(at, hit, above);
-        if let Some(header) = &transaction.header {
-            self.apply_header(at, header, item)?;
-        }
+        let header = transaction.header.as_ref();
+        let Some(header) = header.filter(|_| self.tape[item].kind == Kind::Array) else {
+            return self.fill_with_children(chunk, at, item, start);
+        };
+        self.apply_header(at, header, item)?;
+        let made = self.fill_with_children(chunk, at, item, start);
+        // Another transaction may read the same array by another header, or by none.
+        self.tape[item].kind = Kind::Array;
+        made
+    }
+
+    /// Fills the row that `open_row` began at `start`, and pops its frame.
+    #[inline(always)]
+    fn fill_with_children(
+        &mut self,
+        chunk: &Chunk,
+        at: usize,
+        item: u32,
+        start: usize,
+    ) -> Outcome<()> {
+        let transaction = &self.plan.transactions[at];
         self.tries[at].locate(&mut self.tape, item);
         self.fill(chunk, at, start + transaction.columns.start)?;
         if !transaction.hoists.is_empty() {
@@ -252,9 +272,6 @@ impl Evaluator<'_> {
 
     /// Gives the cells of an array the header's names as keys, so that it reads as an object.
     fn apply_header(&mut self, at: usize, header: &Header, item: u32) -> Outcome<()> {
-        if self.tape[item].kind != Kind::Array {
-            return Ok(());
-        }
         let first = self.selector.hits.len();
         match header {
             Header::From(path) => self.select_path(path, &path.list_steps(), Reach::All),
@@ -276,6 +293,8 @@ impl Evaluator<'_> {
             .hits
             .drain(first..)
             .for_each(|name| self.tape[name.token].flags &= !flag::UNREAD);
+        // What is left in it is reported under these keys, so it is this transaction's.
+        self.tape[item].owner = at as u16 + 1;
         self.tape[item].kind = Kind::Object;
         self.tape[item].flags |= flag::HEADED;
         Ok(())

@@ -271,6 +271,15 @@ impl Tape {
         }
     }
 
+    /// Lets every array that a header gave keys to read as an object, by the last header's keys.
+    pub fn show_headed_as_objects(&mut self) {
+        for token in &mut self.tokens {
+            if token.flags & flag::HEADED != 0 {
+                token.kind = Kind::Object;
+            }
+        }
+    }
+
     #[inline]
     pub fn has_unread(&self, token: u32) -> bool {
         let tokens = token..self[token].next;

@@ -132,3 +132,20 @@ fn a_value_that_an_output_cannot_convert_is_an_error() {
     let folder = Folder::mapped(&"{}".repeat(10), transaction, "");
     folder.run("run p.ron --to a.parquet").exits(1).says("`n` cannot be written");
 }
+
+#[test]
+fn each_transaction_on_a_list_has_its_own_header() {
+    let table = |name: &str, header: &str, paths: &[&str]| {
+        format!(r#"(name: "{name}", path: "/rows[]", {header} {})"#, fields(paths))
+    };
+    let transactions = [
+        table("en", r#"header: From("/en[]"),"#, &["city"]),
+        table("fr", r#"header: From("/fr[]"),"#, &["ville"]),
+        table("plain", "", &["ville", "[1]"]),
+    ];
+    let json = r#"{"en":["city"],"fr":["ville"],"rows":[["Ghent"]]}"#;
+    assert_eq!(
+        Folder::mapped(json, &transactions.join(","), "").tables_of("run p.ron", 0),
+        "en:\na\nGhent\nfr:\na\nGhent\nplain:\na,b\n,Ghent\n"
+    );
+}
