@@ -42,8 +42,6 @@ pub struct Cutter {
     after_member: bool,
     skeleton: Skeleton,
     document_start: u64,
-    /// When looking ahead, the kept paths whose values have not come yet.
-    awaited: Vec<usize>,
 }
 
 impl Cutter {
@@ -70,7 +68,6 @@ impl Cutter {
             after_member: false,
             skeleton: Skeleton::default(),
             document_start: 0,
-            awaited: Vec::new(),
         }
     }
 
@@ -101,21 +98,18 @@ impl Cutter {
         }
     }
 
-    /// Reads ahead in the document at `offset`, just until every kept value has come.
+    /// Reads ahead through the document at `offset`. A value that has come is not final before
+    /// the end: its key may come again, or it may be null and give way to another choice.
     pub fn skeleton_at(&mut self, offset: u64) -> Result<Chunk> {
         while self.position.offset < offset && self.fill(self.chunk_bytes)? > 0 {
             self.consume(self.window((offset - self.position.offset) as usize).len());
         }
         self.spine.clear();
         self.skeleton = Skeleton::default();
-        self.awaited = (0..self.guide.kept.len()).collect();
         let mut spare = Vec::new();
         while let Some(chunk) = self.next(&mut spare)? {
             if !chunk.is_part_of_document() {
                 return Ok(chunk);
-            }
-            if self.awaited.is_empty() {
-                break;
             }
             spare = chunk.bytes;
         }
@@ -304,12 +298,6 @@ impl Cutter {
     }
 
     fn keep(&mut self, length: usize) -> Result<()> {
-        if let Some((key, kind, _)) = self.peek(0) {
-            let place = Place { spine: &self.spine, key: &key, kind };
-            self.awaited.retain(|path| {
-                place.relation(&self.guide.kept[*path], 0, false) == Relation::Outside
-            });
-        }
         self.skeleton.add(
             self.spine.last(),
             &self.buffer[self.at..self.at + length],

@@ -59,7 +59,7 @@ impl Place<'_> {
     }
 
     /// Follows `steps` from the container at `depth`. Unless `streams`, a list is needed whole.
-    pub fn relation(self, steps: &[Step], depth: usize, streams: bool) -> Relation {
+    fn relation(self, steps: &[Step], depth: usize, streams: bool) -> Relation {
         let Some((step, rest)) = steps.split_first() else { return Relation::Covers };
         let level = self.spine.get(depth);
         let Some(kind) = level.map(|level| level.kind).or(self.kind) else {
@@ -87,6 +87,8 @@ impl Place<'_> {
             (Step::Each, Kind::Array) | (Step::Members, Kind::Object) => (true, rest),
             (Step::Filter(_), Kind::Array) => (true, &[][..]),
             (Step::Filter(_), _) => return Relation::Covers,
+            // The path finds nothing in it, but it still hides an earlier value of its key.
+            _ if !streams && level.is_none() => return Relation::Through,
             _ => return Relation::Outside,
         };
         match level {

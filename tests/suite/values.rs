@@ -149,3 +149,14 @@ fn each_transaction_on_a_list_has_its_own_header() {
         "en:\na\nGhent\nfr:\na\nGhent\nplain:\na,b\n,Ghent\n"
     );
 }
+
+#[test]
+fn a_late_root_value_is_read_in_a_large_document_as_in_a_small_one() {
+    let run = |json: &str, path: &str, code| {
+        let transaction = format!(r#"(name: "t", path: "/rows[]", {})"#, fields(&["v", path]));
+        Folder::mapped(json, &transaction, "").tables_of("run p.ron", code)
+    };
+    assert_eq!(run(r#"{"a":null,"rows":[{"v":1}],"b":"late"}"#, "/a|b", 0), "t:\na,b\n1,late\n");
+    assert_eq!(run(r#"{"a":"early","rows":[{"v":1}],"a":"late"}"#, "/a", 3), "t:\na,b\n1,late\n");
+    assert_eq!(run(r#"{"a":{"x":5},"rows":[{"v":1}],"a":[6,7,8,9]}"#, "/a/x", 3), "t:\na,b\n1,\n");
+}
