@@ -68,7 +68,7 @@ impl Evaluator<'_> {
         let plan = &transaction.fields[field];
         let target =
             Target { transaction: at, field, number: transaction.first_field + field, plan };
-        let is_absolute = matches!(plan.path.base, Base::Root | Base::Document);
+        let is_absolute = plan.path.base.is_absolute();
         let cell = match (&plan.path.end, plan.path.base) {
             (End::Meta(meta), _) => self.meta(target, *meta)?,
             (End::Value, Base::Item) if plan.steps.is_empty() => {

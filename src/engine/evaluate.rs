@@ -11,7 +11,7 @@ use super::row::Frame;
 use super::trie::Trie;
 use crate::error::{Error, Result};
 use crate::json::{Chunk, Hit, NONE, Reach, Selector, Span, Tape, Unit, Units, flag};
-use crate::path::{End, Step};
+use crate::path::Step;
 use crate::project::{Header, OnError, OnNewField};
 
 /// A batch is handed on at the next record's end once it has this many cells, however wide and
@@ -44,6 +44,8 @@ pub struct Evaluator<'a> {
     pub(super) document: u32,
     /// The cells of absolute fields in the current document, by field number.
     pub(super) absolute: HashMap<usize, Span>,
+    /// At the end of a large document, whether each transaction had items in it; otherwise empty.
+    pub(super) had_items: Vec<bool>,
     /// For each transaction, its current header row.
     pub(super) first_rows: Vec<u32>,
     pub(super) source: Span,
@@ -70,6 +72,7 @@ impl<'a> Evaluator<'a> {
             cells: 0,
             document: NONE,
             absolute: HashMap::default(),
+            had_items: Vec::new(),
             first_rows: vec![NONE; plan.transactions.len()],
             source: Span::EMPTY,
             numerals: 0,
@@ -79,7 +82,15 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub fn chunk(&mut self, chunk: &mut Chunk, deliver: &mut Deliver) -> Result<()> {
+    /// For the chunk that ends a large document, `had_items` says which transactions had items in
+    /// its earlier chunks.
+    pub fn chunk(
+        &mut self,
+        chunk: &mut Chunk,
+        had_items: Vec<bool>,
+        deliver: &mut Deliver,
+    ) -> Result<()> {
+        self.had_items = had_items;
         std::mem::swap(&mut self.tape.text, &mut chunk.bytes);
         let result = self.units(chunk, deliver);
         std::mem::swap(&mut self.tape.text, &mut chunk.bytes);
@@ -157,7 +168,7 @@ impl<'a> Evaluator<'a> {
         }
         self.dry = false;
         if !is_member && !self.plan.needs.absolute.is_empty() && self.tape.has_unread(root) {
-            self.read_absolute_values();
+            self.mark_absolute_values();
         }
         if unit != (Unit::Member { kept: true }) {
             self.audit(chunk, root, &[])?;
@@ -248,17 +259,6 @@ impl<'a> Evaluator<'a> {
             }),
         };
         found.unwrap_or(NONE)
-    }
-
-    /// Marks what absolute paths read, also where their rows came from earlier chunks or are none.
-    fn read_absolute_values(&mut self) {
-        for (path, steps, reach) in
-            self.plan.absolute_reads().filter(|(path, ..)| path.end != End::Count)
-        {
-            self.selector.clear();
-            self.select_path(path, &steps, reach);
-            self.selector.hits.iter().for_each(|hit| self.tape.mark_read(hit.token));
-        }
     }
 
     pub(super) fn audit(&mut self, chunk: &Chunk, token: u32, steps: &[Step]) -> Result<()> {

@@ -6,6 +6,7 @@ mod cell;
 mod evaluate;
 mod findings;
 mod needs;
+mod outer;
 mod outline;
 mod plan;
 mod reject;

@@ -10,8 +10,7 @@ pub fn needs(placed: &[Placed]) -> Needs {
     for own in placed {
         let transaction = own.transaction;
 
-        let absolute =
-            paths(transaction).filter(|path| matches!(path.base, Base::Root | Base::Document));
+        let absolute = paths(transaction).filter(|path| path.base.is_absolute());
         needs.absolute.extend(absolute.map(|path| path.steps));
         if own.parent.is_some() {
             continue;

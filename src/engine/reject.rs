@@ -93,6 +93,10 @@ impl Evaluator<'_> {
     fn count_rejected(&mut self, at: usize, item: u32) {
         *self.findings.rejected.entry(at).or_default() += 1;
         let transaction = &self.plan.transactions[at];
+        // The rejects file keeps these for the row that the item will have.
+        for read in transaction.reads_from(Base::is_absolute) {
+            self.mark_taken(&read);
+        }
         let own_steps = |child: usize| {
             &self.plan.transactions[child].steps_from_root[transaction.steps_from_root.len()..]
         };

@@ -48,6 +48,11 @@ impl Chunk {
         matches!(self.cut, Cut::Members { .. })
     }
 
+    /// Whether it is the last part of a large document.
+    pub fn ends_large_document(&self) -> bool {
+        matches!(self.cut, Cut::Skeleton)
+    }
+
     pub fn text(&self) -> &[u8] {
         &self.bytes[self.range.clone()]
     }

@@ -38,6 +38,8 @@ pub fn feed(
     output.continue_counts(&mut counts);
     let (counts, written) = (&Mutex::new(counts), Mutex::new((totals, watch)));
     let shared = &written;
+    // Which transactions have had items in the large document that is being read.
+    let had_items = &Mutex::new(vec![false; plan.counters()]);
     // Outputs pay for each column of each batch, so wide rows need larger chunks. A preview
     // would only come later.
     let widest = plan.tables.iter().map(|table| table.columns.len()).max().unwrap_or(0);
@@ -46,11 +48,21 @@ pub fn feed(
     for_each_chunk(Chunks::new(inputs, &plan.needs, control), control, || {
         let (mut evaluator, mut encoder) = (Evaluator::new(plan, purpose), output.encoder());
         move |chunk: &mut Chunk, turn: &Turn| {
-            evaluator.chunk(chunk, &mut |batch, findings| {
+            let is_part = chunk.is_part_of_document();
+            let mut had_earlier = Vec::new();
+            if chunk.ends_large_document() && !plan.needs.absolute.is_empty() {
+                // A root value is left behind unless a row took it, in whichever chunk.
+                turn.wait(Stage::Number)?;
+                had_earlier = std::mem::replace(&mut lock(had_items), vec![false; plan.counters()]);
+            }
+            evaluator.chunk(chunk, had_earlier, &mut |batch, findings| {
                 let is_last = findings.is_some();
                 control.check()?;
                 turn.wait(Stage::Number)?;
                 batch.count_into(&mut lock(counts));
+                if is_part {
+                    note_items(&mut lock(had_items), batch, findings.as_ref());
+                }
                 if is_last {
                     turn.pass(Stage::Number);
                 }
@@ -71,6 +83,13 @@ pub fn feed(
         }
     })?;
     Ok(sync::unwrap(written).0)
+}
+
+fn note_items(had_items: &mut [bool], batch: &Batch, findings: Option<&Findings>) {
+    for (at, had_any) in had_items.iter_mut().enumerate() {
+        *had_any |=
+            batch.counts[at] > 0 || findings.is_some_and(|it| it.rejected.contains_key(&at));
+    }
 }
 
 impl Totals {

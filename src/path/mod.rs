@@ -111,6 +111,12 @@ impl Meta {
     }
 }
 
+impl Base {
+    pub fn is_absolute(self) -> bool {
+        matches!(self, Base::Root | Base::Document)
+    }
+}
+
 impl Step {
     pub fn key(name: &str) -> Step {
         Step::Key(name.to_owned())

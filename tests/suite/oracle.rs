@@ -186,14 +186,6 @@ impl Walk {
                 .for_each(|child| self.rows(child, root, item.value, Some(id)));
         }
     }
-
-    /// An absolute field has its value even in a document where its table has no rows.
-    fn absolute_fields(&mut self, transaction: &Transaction, root: &Value) {
-        for (_, steps) in transaction.fields.iter().filter(|(start, _)| *start == Start::Root) {
-            self.field(root, steps);
-        }
-        transaction.children.iter().for_each(|child| self.absolute_fields(child, root));
-    }
 }
 
 #[test]
@@ -210,7 +202,6 @@ fn rows_and_what_is_left_behind_agree_with_the_oracle() {
             walk.document += 1;
             for transaction in &transactions {
                 walk.rows(transaction, document, document, None);
-                walk.absolute_fields(transaction, document);
             }
         }
         let unread = documents

@@ -160,3 +160,13 @@ fn a_late_root_value_is_read_in_a_large_document_as_in_a_small_one() {
     assert_eq!(run(r#"{"a":"early","rows":[{"v":1}],"a":"late"}"#, "/a", 3), "t:\na,b\n1,late\n");
     assert_eq!(run(r#"{"a":{"x":5},"rows":[{"v":1}],"a":[6,7,8,9]}"#, "/a/x", 3), "t:\na,b\n1,\n");
 }
+
+#[test]
+fn a_root_value_that_no_row_takes_is_left_behind() {
+    let folder = Folder::with(r#"{"items":[{"a":1}],"owner":"north"}"#);
+    folder.run("detect in.json -o p.ron --arrays rows").ok();
+    folder.write("b.json", r#"{"items":[],"owner":"south"}"#);
+    assert_eq!(folder.tables_of("run p.ron in.json b.json", 3), "items:\nitems_a,owner\n1,north\n");
+    folder.run("run p.ron b.json --to -").exits(3).says("/owner  1 value");
+    folder.run("run p.ron in.json b.json --on-new-field fail").exits(1).says("b.json:1:21");
+}

@@ -1,0 +1,77 @@
+//! The values that rows read from outside their record: from the document's root, or through `#via`.
+
+use super::evaluate::Evaluator;
+use super::plan::{Compiled, FieldPlan};
+use crate::json::{Reach, flag};
+use crate::path::{Base, End, Path, Step};
+use crate::project::Header;
+use crate::value::Type;
+
+/// A path that does not start at the row's own item.
+pub(super) struct OuterRead<'a> {
+    pub path: &'a Path,
+    pub steps: Vec<Step>,
+    pub reach: Reach,
+    /// `None` for the names of a header.
+    pub field: Option<&'a FieldPlan>,
+}
+
+impl Compiled {
+    /// The paths of its fields and header whose base is one that `wanted` takes.
+    pub(super) fn reads_from(
+        &self,
+        wanted: impl Fn(Base) -> bool + Copy,
+    ) -> impl Iterator<Item = OuterRead<'_>> {
+        let fields = self.fields.iter().filter(move |field| wanted(field.path.base));
+        let fields = fields.map(|field| OuterRead {
+            path: &field.path,
+            steps: field.steps.clone(),
+            reach: field.reach(),
+            field: Some(field),
+        });
+        let header = match &self.header {
+            Some(Header::From(path)) if wanted(path.base) => {
+                Some(OuterRead { path, steps: path.list_steps(), reach: Reach::All, field: None })
+            }
+            _ => None,
+        };
+        fields.chain(header)
+    }
+
+    /// Whether a path with this base leaves the records of this top-level transaction.
+    pub(super) fn leaves_record(&self, base: Base) -> bool {
+        match base {
+            // The last list gives the record itself.
+            Base::Via(list) => list < self.steps.iter().filter(|step| step.is_list()).count(),
+            base => base.is_absolute(),
+        }
+    }
+}
+
+impl Evaluator<'_> {
+    /// Marks the absolute values that no row of this chunk reads, but which are not left behind:
+    /// those that rows of earlier chunks took, and headers, which name columns even without rows.
+    pub(super) fn mark_absolute_values(&mut self) {
+        for (at, transaction) in self.plan.transactions.iter().enumerate() {
+            for read in transaction.reads_from(Base::is_absolute) {
+                if read.field.is_none() || self.had_items.get(at) == Some(&true) {
+                    self.mark_taken(&read);
+                }
+            }
+        }
+    }
+
+    /// Marks as read what a row would take by `read`.
+    pub(super) fn mark_taken(&mut self, read: &OuterRead) {
+        let first = self.selector.hits.len();
+        self.select_path(read.path, &read.steps, read.reach);
+        let is_json = read.field.is_some_and(|field| field.rules.ty == Type::Json);
+        for hit in self.selector.hits.drain(first..) {
+            match read.path.end {
+                End::Count | End::Meta(_) => {}
+                End::Value if !is_json => self.tape[hit.token].flags &= !flag::UNREAD,
+                End::Value | End::Join(_) => self.tape.mark_read(hit.token),
+            }
+        }
+    }
+}
