@@ -70,6 +70,12 @@ impl Evaluator<'_> {
             Target { transaction: at, field, number: transaction.first_field + field, plan };
         let is_absolute = plan.path.base.is_absolute();
         let cell = match (&plan.path.end, plan.path.base) {
+            (End::Meta(_), base) if self.is_replayed_from(base) => {
+                let first = self.selector.hits.len();
+                self.select_from_envelope(&plan.path);
+                let kept = self.selector.hits.drain(first..).next();
+                self.value(target, kept.map_or(NONE, |hit| hit.token))?
+            }
             (End::Meta(meta), _) => self.meta(target, *meta)?,
             (End::Value, Base::Item) if plan.steps.is_empty() => {
                 self.value(target, self.tries[at].slots[plan.slot])?
@@ -103,32 +109,25 @@ impl Evaluator<'_> {
 
     fn selected(&mut self, target: Target, first: usize) -> Outcome<Span> {
         let plan = target.plan;
-        let select = |this: &mut Self, steps, reach| match (
-            plan.path.base,
-            this.tries[target.transaction].slots[plan.slot],
-        ) {
+        let slot = self.tries[target.transaction].slots[plan.slot];
+        match (plan.path.base, slot) {
             (Base::Item, NONE) => {}
-            (Base::Item, from) => this.selector.select(&mut this.tape, steps, Hit::at(from), reach),
-            _ => this.select_path(&plan.path, steps, reach),
-        };
-        select(self, &plan.steps, plan.reach());
+            (Base::Item, from) => {
+                self.selector.select(&mut self.tape, &plan.steps, Hit::at(from), plan.reach())
+            }
+            _ => self.select_path(&plan.path, &plan.steps, plan.reach()),
+        }
         let count = self.selector.hits.len() - first;
         if plan.path.end == End::Value {
             return self.value(target, self.selector.hits.get(first).map_or(NONE, |hit| hit.token));
         }
         if count == 0 {
             // An empty list has a count of 0; a missing one has none. No match joins to NULL.
-            select(
-                self,
-                &plan.steps[..plan.steps.iter().position(|it| it.is_list()).unwrap_or(0)],
-                Reach::First,
-            );
-            let is_missing = self
-                .selector
-                .hits
-                .drain(first..)
-                .all(|hit| self.tape[hit.token].kind == Kind::Null);
-            if is_missing
+            let has_list = match plan.path.base {
+                Base::Item => self.has_list(slot, &plan.steps),
+                _ => self.has_outer_list(&plan.path, &plan.steps),
+            };
+            if !has_list
                 || (plan.path.end != End::Count
                     && plan.steps.iter().any(|it| matches!(it, Step::Filter(_))))
             {

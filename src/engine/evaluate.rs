@@ -6,7 +6,7 @@ use super::audit::{Audit, Scratch};
 use super::batch::Batch;
 use super::findings::{FieldFindings, Findings};
 use super::plan::Plan;
-use super::reject::Envelope;
+use super::replay::Envelope;
 use super::row::Frame;
 use super::trie::Trie;
 use crate::error::{Error, Result};

@@ -10,6 +10,7 @@ mod outer;
 mod outline;
 mod plan;
 mod reject;
+mod replay;
 mod row;
 mod trie;
 

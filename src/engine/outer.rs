@@ -1,11 +1,11 @@
 //! The values that rows read from outside their record: from the document's root, or through `#via`.
 
 use super::evaluate::Evaluator;
-use super::plan::{Compiled, FieldPlan};
-use crate::json::{Reach, flag};
+use super::plan::{Compiled, FieldPlan, Plan};
+use crate::json::{NONE, Reach, flag};
 use crate::path::{Base, End, Path, Step};
 use crate::project::Header;
-use crate::value::Type;
+use crate::value::{Kind, Type};
 
 /// A path that does not start at the row's own item.
 pub(super) struct OuterRead<'a> {
@@ -48,7 +48,35 @@ impl Compiled {
     }
 }
 
+impl Plan {
+    /// What a record of the top-level transaction `at` may need from outside itself.
+    pub(super) fn outer_reads(&self, at: usize) -> impl Iterator<Item = OuterRead<'_>> {
+        let own = &self.transactions[at];
+        let absolute = self.transactions.iter().flat_map(|it| it.reads_from(Base::is_absolute));
+        absolute.chain(own.reads_from(move |base| !base.is_absolute() && own.leaves_record(base)))
+    }
+}
+
 impl Evaluator<'_> {
+    /// Whether the first list in `steps`, taken from where `path` starts, is there and not null.
+    pub(super) fn has_outer_list(&mut self, path: &Path, steps: &[Step]) -> bool {
+        if self.is_replayed_from(path.base) {
+            return self.had_empty_list(path);
+        }
+        let start = self.start_of(path.base);
+        self.has_list(start, steps)
+    }
+
+    /// Whether the first list in `steps`, taken from the token `start`, is there and not null.
+    pub(super) fn has_list(&mut self, start: u32, steps: &[Step]) -> bool {
+        let to_list = &steps[..steps.iter().position(Step::is_list).unwrap_or(0)];
+        start != NONE
+            && self
+                .selector
+                .first(&mut self.tape, to_list, start)
+                .is_some_and(|list| self.tape[list].kind != Kind::Null)
+    }
+
     /// Marks the absolute values that no row of this chunk reads, but which are not left behind:
     /// those that rows of earlier chunks took, and headers, which name columns even without rows.
     pub(super) fn mark_absolute_values(&mut self) {

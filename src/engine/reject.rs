@@ -1,29 +1,20 @@
-//! Writes a bad record as a line of the rejects file, and reads such lines back in.
+//! Writes a bad record as a line of the rejects file, with all that a replay needs.
 
 use base64::Engine;
 
 use super::cell::Fault;
-use super::evaluate::{Deliver, Evaluator};
-use crate::error::{Error, Result};
-use crate::json::{Chunk, Hit, NONE, Reach, Span, Unit};
-use crate::path::{Base, Path, Step};
-use crate::project::{Header, OnError};
-use crate::value::{Kind, as_text};
+use super::evaluate::Evaluator;
+use super::outer::OuterRead;
+use crate::error::Error;
+use crate::json::{Chunk, Hit, NONE, REJECT_MARK, Reach, Span, flag};
+use crate::path::{Base, End, Meta, Path, Step};
+use crate::value::as_text;
 use crate::words::quoted;
-
-const MARK: &str = "rejected_by";
-
-/// What a line of a rejects file says about the place that its record came from.
-#[derive(Clone, Copy)]
-pub struct Envelope {
-    pub document: Option<Span>,
-    /// An object with the values of each absolute path.
-    absolute: Option<u32>,
-}
 
 /// `members` is an object without its opening brace.
 pub fn line(document: u64, members: &[u8]) -> Vec<u8> {
-    [format!(r#"{{"{MARK}":"rowsmith","document":{document},"#).as_bytes(), members, b"\n"].concat()
+    [format!(r#"{{"{REJECT_MARK}":"rowsmith","document":{document},"#).as_bytes(), members, b"\n"]
+        .concat()
 }
 
 impl Evaluator<'_> {
@@ -51,13 +42,13 @@ impl Evaluator<'_> {
             keys.push((&field.name[..], token.map_or(b"null".to_vec(), |token| self.json(token))));
         }
         members.push(("keys", object(&keys)));
-        members.push(("absolute", self.absolute_values()));
+        members.extend(self.outer_values(at));
         members.extend(
             (self.first_rows[at] != NONE).then(|| ("header", self.json(self.first_rows[at]))),
         );
         members.push(("record", self.json(hit.token)));
         self.count_rejected(at, hit.token);
-        self.tape.mark_read(hit.token);
+        self.mark_rejected(at, hit.token);
         self.write_reject(error, &members);
     }
 
@@ -71,7 +62,7 @@ impl Evaluator<'_> {
         self.write_reject(error, &[(member.0, member.1.into_bytes())]);
     }
 
-    fn write_reject(&mut self, error: Error, members: &[(&str, Vec<u8>)]) {
+    pub(super) fn write_reject(&mut self, error: Error, members: &[(&str, Vec<u8>)]) {
         let (line, column) = error.location().map_or((0, 0), |at| (at.line, at.column));
         let source = quoted(as_text(self.tape.bytes(self.source)));
         let about = [
@@ -116,167 +107,87 @@ impl Evaluator<'_> {
         }
     }
 
-    fn absolute_values(&mut self) -> Vec<u8> {
-        let mut values: Vec<(String, Vec<u8>)> = Vec::new();
-        for (path, steps, reach) in self.plan.absolute_reads() {
-            let first = self.selector.hits.len();
-            self.select_path(path, &steps, reach);
-            let found: Vec<_> = self
-                .selector
-                .hits
-                .split_off(first)
-                .iter()
-                .map(|hit| self.json(hit.token))
-                .collect();
-            if values.iter().all(|(known, _)| *known != path.to_string()) {
-                values.push((path.to_string(), [b"[", &found.join(&b',')[..], b"]"].concat()));
-            }
+    /// What is in the rejects file is not left behind. But the items that other transactions have
+    /// inside the record are theirs to answer for: a replay passes over them.
+    fn mark_rejected(&mut self, at: usize, record: u32) {
+        let mut unread_by_others = Vec::new();
+        for item in self.items_of_others(at, record) {
+            let tokens = item..self.tape[item].next;
+            unread_by_others.extend(tokens.filter(|it| self.tape[*it].flags & flag::UNREAD != 0));
         }
-        object(&values)
+        self.tape.mark_read(record);
+        for token in unread_by_others {
+            self.tape[token].flags |= flag::UNREAD;
+        }
     }
 
-    fn json(&mut self, token: u32) -> Vec<u8> {
+    /// The items of other top-level transactions that lie inside a record of `at`.
+    pub(super) fn items_of_others(&mut self, at: usize, record: u32) -> Vec<u32> {
+        let (steps, first) = (&self.plan.transactions[at].steps, self.selector.hits.len());
+        for &other in self.plan.roots.iter().filter(|other| **other != at) {
+            let theirs = &self.plan.transactions[other].steps[..];
+            // `/` is the document itself, unless that is an array.
+            let from_document = (steps[..] == [Step::Each]).then_some(theirs);
+            if let Some(inside) = theirs.strip_prefix(&steps[..]).or(from_document) {
+                self.selector.select(&mut self.tape, inside, Hit::at(record), Reach::All);
+            }
+        }
+        let items = self.selector.hits.drain(first..).map(|hit| hit.token);
+        items.filter(|item| *item != record).collect()
+    }
+
+    /// The members that keep what a record of `at` reads from outside itself.
+    fn outer_values(&mut self, at: usize) -> Vec<(&'static str, Vec<u8>)> {
+        // `#via` starts at the record, and the fault may have been in a child.
+        self.frames.truncate(1);
+        let (mut values, mut empty_lists) = (Vec::<(String, Vec<u8>)>::new(), Vec::new());
+        for read in self.plan.outer_reads(at) {
+            let name = read.path.to_string();
+            if values.iter().any(|(known, _)| *known == name) {
+                continue;
+            }
+            let found = self.found_by(&read);
+            let is_summary = matches!(read.path.end, End::Count | End::Join(_));
+            if found.is_empty() && is_summary && self.has_outer_list(read.path, &read.steps) {
+                empty_lists.push(quoted(&name).into_bytes());
+            }
+            if matches!(read.path.base, Base::Via(_)) {
+                self.mark_taken(&read);
+            }
+            values.push((name, array(&found)));
+        }
+        let mut members = vec![("absolute", object(&values))];
+        if !empty_lists.is_empty() {
+            members.push(("empty_lists", array(&empty_lists)));
+        }
+        members
+    }
+
+    /// Each value that `read` finds, as JSON.
+    fn found_by(&mut self, read: &OuterRead) -> Vec<Vec<u8>> {
+        if let (End::Meta(meta), None) = (&read.path.end, self.envelope) {
+            let Some(item) = self.frame_at(read.path.base).map(|frame| frame.hit) else {
+                return Vec::new();
+            };
+            return match meta {
+                Meta::Key if !item.keyed => Vec::new(),
+                Meta::Key => vec![quoted(as_text(self.tape.key(item.item))).into_bytes()],
+                _ => vec![item.index.to_string().into_bytes()],
+            };
+        }
+        let first = self.selector.hits.len();
+        self.select_path(read.path, &read.steps, read.reach);
+        self.selector.hits.split_off(first).iter().map(|hit| self.json(hit.token)).collect()
+    }
+
+    pub(super) fn json(&mut self, token: u32) -> Vec<u8> {
         let text = self.tape.compact(token);
         self.tape.bytes(text).to_vec()
     }
-
-    /// A tool that mended the file may have sorted its keys, which puts one of the others first.
-    #[inline]
-    pub(super) fn is_envelope(&self, root: u32) -> bool {
-        let is_mark = |member: u32| {
-            self.tape.key(member) == MARK.as_bytes()
-                && self.tape.bytes(self.tape[member].text) == b"rowsmith"
-        };
-        let may_be = |first: u32| {
-            matches!(self.tape.key(first), b"rejected_by" | b"absolute" | b"base64" | b"column")
-        };
-        self.tape.each_child(root).next().is_some_and(may_be)
-            && self.tape.each_child(root).any(is_mark)
-    }
-
-    /// Reads what a line of a rejects file holds as if it were in its old place.
-    pub(super) fn replay(&mut self, chunk: &Chunk, line: u32, deliver: &mut Deliver) -> Result<()> {
-        (self.findings.entry_found, self.findings.replayed) = (true, true);
-        let own_source = self.source;
-        self.source = self.text_of(line, "source").unwrap_or(own_source);
-        let replayed = match self.member(line, "record") {
-            Some(record) => self.replay_record(chunk, line, record, deliver),
-            None => self.replay_line(chunk, line, deliver),
-        };
-        (self.source, self.envelope) = (own_source, None);
-        replayed
-    }
-
-    fn member(&mut self, line: u32, key: &str) -> Option<u32> {
-        self.selector.first(&mut self.tape, &[Step::key(key)], line)
-    }
-
-    fn text_of(&mut self, line: u32, key: &str) -> Option<Span> {
-        self.member(line, key).map(|token| self.tape.plain(token))
-    }
-
-    fn refusal(&self, chunk: &Chunk, line: u32, cause: &str) -> Error {
-        Error::new(cause).at(chunk.locate(&self.tape.text, self.tape.offset(line)))
-    }
-
-    fn replay_line(&mut self, chunk: &Chunk, line: u32, deliver: &mut Deliver) -> Result<()> {
-        if let Some(document) = self.member(line, "text").and_then(|text| self.tape.open(text)) {
-            return self.unit(chunk, Unit::Document, document, None, false, deliver);
-        }
-        let error = self.refusal(
-            chunk,
-            line,
-            "this rejected line is still broken; put the mended JSON in its `text`",
-        );
-        if self.plan.on_error != OnError::Reject {
-            return Err(error);
-        }
-        let kept: Vec<_> = ["text", "base64"]
-            .into_iter()
-            .filter_map(|key| self.member(line, key).map(|token| (key, self.json(token))))
-            .collect();
-        *self.findings.rejected.entry(0).or_default() += 1;
-        self.write_reject(error, &kept);
-        Ok(())
-    }
-
-    fn replay_record(
-        &mut self,
-        chunk: &Chunk,
-        line: u32,
-        record: u32,
-        deliver: &mut Deliver,
-    ) -> Result<()> {
-        let [name, index, key, document] =
-            ["transaction", "index", "key", "document"].map(|key| self.text_of(line, key));
-        let name = as_text(self.tape.bytes(name.unwrap_or(Span::EMPTY)));
-        let Some(&at) = self.plan.roots.iter().find(|at| self.plan.transactions[**at].name == name)
-        else {
-            return Err(self.refusal(
-                chunk,
-                line,
-                &format!("this record was rejected from `{name}`, which the project no longer has"),
-            ));
-        };
-        let absolute = self.member(line, "absolute");
-        for (path, ..) in self.plan.absolute_reads() {
-            if absolute.and_then(|values| self.member(values, &path.to_string())).is_none() {
-                let cause =
-                    format!("the project now reads `{path}`, which this rejects file did not keep");
-                return Err(self
-                    .refusal(chunk, line, &cause)
-                    .with_help("run the original input again"));
-            }
-        }
-        let index = index.and_then(|index| as_text(self.tape.bytes(index)).parse().ok());
-        self.tape[record].key = key.unwrap_or(Span::EMPTY);
-        (self.envelope, self.document) = (Some(Envelope { document, absolute }), NONE);
-        self.first_rows[at] = self.member(line, "header").unwrap_or(NONE);
-        self.absolute.clear();
-        self.selector.clear();
-        self.record(chunk, at, Hit::displaced(record, index.unwrap_or(1), key.is_some()), deliver)?;
-        // The other transactions have had what they read of this record, so that is not left behind.
-        let steps = &self.plan.transactions[at].steps;
-        for &other in self.plan.roots.iter().filter(|other| **other != at) {
-            let theirs = &self.plan.transactions[other].steps;
-            if let Some(inside) =
-                theirs.strip_prefix(&steps[..]).or((steps[..] == [Step::Each]).then_some(theirs))
-            {
-                self.selector.clear();
-                self.selector.select(&mut self.tape, inside, Hit::at(record), Reach::All);
-                self.selector
-                    .hits
-                    .iter()
-                    .filter(|hit| hit.token != record)
-                    .for_each(|hit| self.tape.mark_read(hit.token));
-            }
-        }
-        self.audit(chunk, record, &self.plan.transactions[at].steps_from_root)
-    }
-
-    pub(super) fn select_from_envelope(&mut self, path: &Path) {
-        let key = [Step::Key(path.to_string())];
-        let values =
-            self.envelope.and_then(|it| self.selector.first(&mut self.tape, &key, it.absolute?));
-        for values in values.iter().filter(|it| self.tape[**it].kind == Kind::Array) {
-            self.selector.hits.extend(self.tape.each_child(*values).map(Hit::at));
-        }
-    }
 }
 
-impl super::Plan {
-    /// Every path from the document's root, with its steps and how much of a list it takes.
-    pub(super) fn absolute_reads(&self) -> impl Iterator<Item = (&Path, Vec<Step>, Reach)> {
-        let reads = self.transactions.iter().flat_map(|transaction| {
-            let header = match &transaction.header {
-                Some(Header::From(path)) => Some((path, path.list_steps(), Reach::All)),
-                _ => None,
-            };
-            let fields = transaction.fields.iter().filter(|field| field.path.base != Base::Item);
-            fields.map(|field| (&field.path, field.steps.clone(), field.reach())).chain(header)
-        });
-        reads.filter(|(path, ..)| matches!(path.base, Base::Root | Base::Document))
-    }
+fn array(items: &[Vec<u8>]) -> Vec<u8> {
+    [b"[", &items.join(&b',')[..], b"]"].concat()
 }
 
 fn object(members: &[(impl AsRef<str>, Vec<u8>)]) -> Vec<u8> {

@@ -40,6 +40,8 @@ impl Evaluator<'_> {
         above: Option<&Frame>,
     ) -> Outcome<()> {
         let transaction = &self.plan.transactions[at];
+        // Every level of a tree lies in the same outer items as its top.
+        let hit = above.map_or(hit, |above| hit.beside(above.hit));
         let item = hit.token;
         let is_first_row = hit.index == 1 || self.first_rows[at] == item;
         // A replayed record was no header, whatever its position; its header came with it.
@@ -310,15 +312,21 @@ impl Evaluator<'_> {
 
     /// Adds the hits of `steps`, taken from where `path` starts.
     pub(super) fn select_path(&mut self, path: &Path, steps: &[Step], reach: Reach) {
-        let start = match path.base {
-            Base::Root | Base::Document if self.envelope.is_some() => {
-                return self.select_from_envelope(path);
-            }
-            Base::Root | Base::Document => self.document,
-            base => self.frame_at(base).map_or(NONE, |frame| frame.hit.token),
-        };
+        if self.is_replayed_from(path.base) {
+            return self.select_from_envelope(path);
+        }
+        let start = self.start_of(path.base);
         if start != NONE {
             self.selector.select(&mut self.tape, steps, Hit::at(start), reach);
+        }
+    }
+
+    /// The token that a path with this base starts at, or `NONE`.
+    pub(super) fn start_of(&self, base: Base) -> u32 {
+        if base.is_absolute() {
+            self.document
+        } else {
+            self.frame_at(base).map_or(NONE, |frame| frame.hit.token)
         }
     }
 
@@ -327,6 +335,8 @@ impl Evaluator<'_> {
         let own = *self.frames.last()?;
         match base {
             Base::Up(levels) => self.frames.iter().nth_back(levels).copied(),
+            // What lies further out than a replayed record comes from its envelope.
+            Base::Via(_) if self.envelope.is_some() && self.frames.len() == 1 => Some(own),
             Base::Via(list) => {
                 let mut outer_first: Vec<_> =
                     (0..).map_while(|back| self.selector.earlier(own.hit, back)).collect();

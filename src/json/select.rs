@@ -28,6 +28,11 @@ impl Hit {
         Hit { token: hit.item, ..hit }
     }
 
+    /// The same item, with the earlier list steps of `other`.
+    pub fn beside(self, other: Hit) -> Hit {
+        Hit { outer: other.outer, ..self }
+    }
+
     /// An item that was at `index` in a list which is not at hand.
     pub fn displaced(token: u32, index: u32, keyed: bool) -> Hit {
         Hit { index, keyed, ..Hit::at(token) }

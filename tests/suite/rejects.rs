@@ -91,3 +91,33 @@ fn mended_rejects_keep_their_document_and_are_known_in_any_layout() {
         "_document,q\n2,3\n_document,on\n2,6\n"
     );
 }
+
+/// Rejects what does not fit, mends `"bad"` to `9`, and gives the tables of the replay.
+#[track_caller]
+fn replayed(folder: &Folder) -> String {
+    folder.run("run p.ron --on-error reject --rejects bad.jsonl --to first").exits(3);
+    folder.write("bad.jsonl", folder.read("bad.jsonl").replace("\"bad\"", "9"));
+    folder.run("run p.ron bad.jsonl").ok();
+    folder.tables()
+}
+
+#[test]
+fn a_replayed_record_has_the_values_of_the_items_around_it() {
+    let transaction = r##"(name: "t", path: "/a{}/b[]", fields: [
+        (name: "outer", path: "#via(1)/id"), (name: "key", path: "#via(1)/#key"), (name: "at", path: "#via(1)/#index"),
+        (name: "notes", path: "#via(1)/notes[]/count()"), (name: "tags", path: "/tags[]/count()"),
+        (name: "id", path: "id"), (name: "q", path: "#via(2)/q", type: Integer)])"##;
+    let json = r#"{"tags":[],"a":{"x":{"id":"X","b":[{"id":"x1","q":1}]},
+        "y":{"id":"Y","notes":[],"b":[{"id":"y1","q":"bad"}]}}}"#;
+    assert_eq!(
+        replayed(&Folder::mapped(json, transaction, "")),
+        "t:\nouter,key,at,notes,tags,id,q\nY,y,2,0,0,y1,9\n"
+    );
+}
+
+#[test]
+fn a_rejected_document_hides_no_new_value_of_its_lists() {
+    let folder = Folder::detected(r#"{"on":5,"sales":[{"q":1}]}"#);
+    folder.write("in.json", r#"{"on":"bad","sales":[{"q":1,"new":2}]}"#);
+    folder.run("run p.ron --on-error reject").exits(3).says("/sales[]/new");
+}
