@@ -2,6 +2,8 @@
 
 pub const NESTING: usize = 512;
 pub const RECORD_BYTES: usize = 1 << 30;
+/// A line of JSON Lines is held whole up to this size, so that it can be rejected if it is broken.
+pub const LINE_BYTES: usize = 16 << 20;
 pub const FIELDS: usize = 16_000;
 pub const TRANSACTIONS: usize = 2_000;
 

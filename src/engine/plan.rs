@@ -154,7 +154,7 @@ impl Plan {
         let outline = outline(project, &placed);
         let mut plan = Plan {
             tables: Vec::new(),
-            needs: needs(&placed),
+            needs: Needs { rejects_lines: project.on_error == OnError::Reject, ..needs(&placed) },
             transactions: Vec::new(),
             roots: (0..placed.len()).filter(|at| placed[*at].parent.is_none()).collect(),
             patterns: Patterns::new(&project.ignore, &project.detection.include),

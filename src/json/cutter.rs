@@ -10,10 +10,10 @@ use std::sync::Arc;
 use super::chunk::{Chunk, Cut, Level};
 use super::guide::{Guide, Place, Relation};
 use super::parse::{self, skip_space};
-use super::scan::{Between, boundaries, last_line_boundary};
+use super::scan::{Between, boundaries, last_line_boundary, last_loose_line_boundary};
 use super::skeleton::Skeleton;
 use super::syntax::Fault;
-use super::{PADDING, Span, Tape};
+use super::{PADDING, lines, starts_reject};
 use crate::error::{Error, Location, Position, Result};
 use crate::limits;
 use crate::value::Kind;
@@ -121,6 +121,12 @@ impl Cutter {
         if self.accounted.is_none() {
             self.recognise_lines()?;
         }
+        if self.lines
+            && self.guide.whole_lines
+            && let Some(length) = self.whole_lines()?
+        {
+            return Ok(Some(self.emit(length, length, Cut::Documents { lines: true }, spare)));
+        }
         let mut size = self.chunk_bytes;
         let length = loop {
             let available = self.fill(size)?;
@@ -135,7 +141,7 @@ impl Cutter {
             if let Some(last) = found.close.or(found.last) {
                 break last + 1;
             }
-            if size == self.chunk_bytes && self.open()? {
+            if size == self.opening_size() && self.open()? {
                 return Ok(None);
             }
             size = self.grown(size)?;
@@ -143,23 +149,34 @@ impl Cutter {
         Ok(Some(self.emit(length, length, Cut::Documents { lines: self.lines }, spare)))
     }
 
-    /// The input is JSON Lines if one of its first two lines is a whole object or array, and is
-    /// followed by another.
+    /// The length of about a chunk of lines. `None` if the next line is past the limit.
+    fn whole_lines(&mut self) -> Result<Option<usize>> {
+        let mut size = self.chunk_bytes;
+        loop {
+            let available = self.fill(size)?;
+            if available < size {
+                return Ok(Some(available));
+            }
+            let end = last_loose_line_boundary(self.window(size));
+            if end.is_some() || size >= limits::LINE_BYTES {
+                return Ok(end);
+            }
+            size = (size * 2).min(limits::LINE_BYTES);
+        }
+    }
+
     fn recognise_lines(&mut self) -> Result<()> {
-        let size = self.chunk_bytes.max(PEEK_BYTES);
-        self.fill(size)?;
-        let mut lines =
-            self.window(size).split(|byte| *byte == b'\n').filter(|it| !it.trim_ascii().is_empty());
-        let (Some(first), Some(second)) = (lines.next(), lines.next()) else { return Ok(()) };
-        let starts_document = |line: &[u8]| matches!(line[0], b'{' | b'[');
-        let is_whole = |line: &[u8]| {
-            let mut tape = Tape::default();
-            tape.append(line);
-            starts_document(line) && tape.parse_whole(Span::new(0, line.len())).is_some()
-        };
-        let first_line = (starts_document(second) && is_whole(first)).then(|| first.to_vec());
-        self.lines =
-            first_line.is_some() || (lines.next().is_some_and(starts_document) && is_whole(second));
+        let mut size = self.chunk_bytes.max(PEEK_BYTES);
+        while self.fill(size)? == size
+            && self.guide.whole_lines
+            && size < limits::LINE_BYTES
+            && !lines::is_enough_to_tell(self.window(size))
+        {
+            size = (size * 2).min(limits::LINE_BYTES);
+        }
+        let found = lines::recognise(self.window(size), self.ended, &self.source);
+        let first_line = found.first.map(<[u8]>::to_vec);
+        self.lines = found.is_lines;
         self.first_line = first_line.map(|bytes| {
             let (source, pieces, cut) =
                 (self.source.clone(), vec![(0, self.position)], Cut::Documents { lines: true });
@@ -208,7 +225,7 @@ impl Cutter {
                 (Some(close), _) => (close, found.count + 1),
                 (None, Some(comma)) => (comma, found.count),
                 (None, None) if available < size => (available, 1),
-                (None, None) if size == self.chunk_bytes && self.open()? => return Ok(None),
+                (None, None) if size == self.opening_size() && self.open()? => return Ok(None),
                 (None, None) => {
                     size = self.grown(size)?;
                     continue;
@@ -268,6 +285,10 @@ impl Cutter {
     /// Goes into the next value, if it is a container that nothing needs whole.
     fn open(&mut self) -> Result<bool> {
         self.fill(PEEK_BYTES)?;
+        // A line of a rejects file has its record in another place than the guide knows.
+        if self.spine.is_empty() && starts_reject(self.window(PEEK_BYTES)) {
+            return Ok(false);
+        }
         let Some((key, Some(kind), bracket)) = self.peek(0) else { return Ok(false) };
         let place = Place { spine: &self.spine, key: &key, kind: Some(kind) };
         let kept = self.guide.kept(place);
@@ -379,8 +400,15 @@ impl Cutter {
         }
     }
 
+    /// A container is cut up if it does not end within this many bytes.
+    fn opening_size(&self) -> usize {
+        self.chunk_bytes.max(self.guide.whole_bytes)
+    }
+
     fn grown(&self, size: usize) -> Result<usize> {
-        if size > limits::RECORD_BYTES {
+        if size < self.opening_size() {
+            Ok((size * 2).min(self.opening_size()))
+        } else if size > limits::RECORD_BYTES {
             Err(self.too_large())
         } else {
             Ok((size * 2).min(limits::RECORD_BYTES + 1))

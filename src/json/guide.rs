@@ -15,6 +15,10 @@ pub struct Guide {
     pub kept: Vec<Vec<Step>>,
     /// The same, if the document is an object.
     pub kept_in_object: Vec<Vec<Step>>,
+    /// JSON Lines is cut only between lines: one may have to be rejected, or is a header.
+    pub whole_lines: bool,
+    /// No container of up to this size is cut up, however small chunks are.
+    pub whole_bytes: usize,
 }
 
 /// How a path stands to one value.

@@ -5,6 +5,7 @@ mod chunk;
 mod cutter;
 mod guide;
 mod keys;
+mod lines;
 mod parse;
 mod reject_mark;
 mod scan;

@@ -109,6 +109,15 @@ impl Strings {
     }
 }
 
+/// Like `last_line_boundary`, for JSON Lines in which any line may be broken: the end of the last
+/// line that leaves no room for the object or array that starts the next.
+pub fn last_loose_line_boundary(text: &[u8]) -> Option<usize> {
+    memchr::memrchr_iter(b'\n', text).map(|at| at + 1).find(|&start| {
+        matches!(text[start..].trim_ascii_start().first(), Some(b'{' | b'['))
+            && !matches!(text[..start].trim_ascii_end().last(), Some(b',' | b':' | b'[') | None)
+    })
+}
+
 /// The end of the last line that closes a value just before the next line opens one. Inside a
 /// document a comma would have to stand there, so this is a boundary whatever came before it.
 pub fn last_line_boundary(text: &[u8]) -> Option<usize> {

@@ -15,6 +15,7 @@ pub struct Needs {
     /// The paths from the root that records read, wherever in the document their values are.
     pub absolute: Vec<Vec<Step>>,
     pub first_line: bool,
+    pub rejects_lines: bool,
 }
 
 pub struct Chunks<'a> {
@@ -38,15 +39,23 @@ struct Current {
 
 impl<'a> Chunks<'a> {
     pub fn new(inputs: &'a Inputs, needs: &Needs, control: &Control) -> Chunks<'a> {
-        let ahead = (!needs.absolute.is_empty())
-            .then(|| Guide { kept: needs.absolute.clone(), ..Guide::default() });
+        let whole_bytes = control.whole_bytes;
+        let ahead = (!needs.absolute.is_empty()).then(|| Guide {
+            kept: needs.absolute.clone(),
+            whole_bytes,
+            ..Guide::default()
+        });
         if ahead.is_some() {
             inputs.will_read_again();
         }
         control.begin(inputs.total_size());
         Chunks {
             inputs,
-            guide: Arc::new(needs.guide.clone()),
+            guide: Arc::new(Guide {
+                whole_lines: needs.first_line || needs.rejects_lines,
+                whole_bytes,
+                ..needs.guide.clone()
+            }),
             guide_ahead: ahead.map(Arc::new),
             first_line: needs.first_line,
             chunk_bytes: control.chunk_bytes,

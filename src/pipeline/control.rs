@@ -5,11 +5,16 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use crate::error::{Error, Result};
 
+/// With its tokens, cells and output, a chunk of this size stays in a core's own cache.
+const CHUNK_BYTES: usize = 256 << 10;
+
 /// Shared by its clones, so that one thread can watch and cancel what another runs.
 #[derive(Clone, Debug)]
 pub struct Control {
     pub(crate) threads: usize,
     pub(crate) chunk_bytes: usize,
+    /// No container of up to this size is cut up.
+    pub(super) whole_bytes: usize,
     shared: Arc<Shared>,
 }
 
@@ -23,8 +28,12 @@ struct Shared {
 impl Default for Control {
     fn default() -> Control {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        // With its tokens, cells and output, a chunk of this size stays in a core's own cache.
-        Control { threads: cores.min(32), chunk_bytes: 256 << 10, shared: Arc::default() }
+        Control {
+            threads: cores.min(32),
+            chunk_bytes: CHUNK_BYTES,
+            whole_bytes: 0,
+            shared: Arc::default(),
+        }
     }
 }
 
@@ -37,6 +46,13 @@ impl Control {
     /// Sets the size of the pieces that threads work on. It does not change the result.
     pub fn with_chunk_bytes(self, bytes: usize) -> Control {
         Control { chunk_bytes: bytes.max(1), ..self }
+    }
+
+    /// For a reading that proposes fields. Only an array that is seen whole can be taken for a row
+    /// or a header, so which arrays those are must not depend on the size of chunks.
+    pub(crate) fn for_profiling(&self) -> Control {
+        let chunk_bytes = self.chunk_bytes.min(CHUNK_BYTES);
+        Control { chunk_bytes, whole_bytes: CHUNK_BYTES, ..self.clone() }
     }
 
     /// Stops the work soon. A cancelled run leaves its target as it was.

@@ -38,7 +38,9 @@ impl Profile {
         let observer = &Observer::new(project);
         let whole = Mutex::new((Profile::default(), watch));
         let shared = &whole;
-        for_each_chunk(Chunks::new(inputs, &Needs::default(), control), control, || {
+        let needs =
+            Needs { rejects_lines: project.on_error == OnError::Reject, ..Needs::default() };
+        for_each_chunk(Chunks::new(inputs, &needs, control), control, || {
             let mut tape = Tape::default();
             move |chunk: &mut Chunk, turn: &Turn| {
                 let mut root = Node::default();

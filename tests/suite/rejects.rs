@@ -121,3 +121,30 @@ fn a_rejected_document_hides_no_new_value_of_its_lists() {
     folder.write("in.json", r#"{"on":"bad","sales":[{"q":1,"new":2}]}"#);
     folder.run("run p.ron --on-error reject").exits(3).says("/sales[]/new");
 }
+
+#[test]
+fn a_large_reject_is_replayed_like_a_small_one() {
+    let long = "x".repeat(300_000);
+    let folder = Folder::detected(r#"{"rows":[{"q":1,"s":"a"}]}"#);
+    folder.write("in.json", format!(r#"{{"rows":[{{"q":1}},{{"q":"bad","s":"{long}"}}]}}"#));
+    assert_eq!(replayed(&folder), format!("rows:\nq,s\n9,{long}\n"));
+
+    let sorted: std::collections::BTreeMap<String, Value> =
+        serde_json::from_str(&folder.read("bad.jsonl")).unwrap();
+    folder.write("bad.jsonl", serde_json::to_string_pretty(&sorted).unwrap());
+    folder.run("run p.ron bad.jsonl --to sorted").ok();
+    assert_eq!(folder.read("sorted/rows.csv"), folder.read("out/rows.csv"));
+}
+
+#[test]
+fn a_large_broken_line_is_rejected_like_a_small_one() {
+    let broken = format!(r#"{{"results":[{}{{"q":"cut"#, r#"{"q":7},"#.repeat(50_000));
+    let whole = |q: u32| format!(r#"{{"results":[{{"q":{q}}}]}}"#);
+    for lines in [[broken.clone(), whole(1), whole(2)], [whole(1), broken, whole(2)]] {
+        let folder = Folder::with(lines.join("\n"));
+        let tables =
+            folder.tables_of("convert in.json --to out --on-error reject --rejects bad", 3);
+        assert_eq!(tables, "results:\nq\n1\n2\n");
+        assert!(folder.read("bad").len() > 400_000);
+    }
+}
