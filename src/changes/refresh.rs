@@ -40,6 +40,7 @@ pub fn compare(project: &Project, survey: &Survey) -> Vec<Change> {
 /// The changes after whose default actions the project takes every value in `inputs`.
 pub fn refresh(project: &Project, inputs: &Inputs, control: &Control) -> Result<Vec<Change>> {
     inputs.will_read_again();
+    let control = &control.for_profiling();
     let survey = Survey::whole(project, inputs, control)?;
     let mut changes = more_of_the_same(project, compare(project, &survey), inputs, control)?;
     // A new list or position reads values that this survey could not see from there.

@@ -156,8 +156,8 @@ impl Audit<'_> {
                 );
                 let inner = self.settle(start, active.included);
                 if inner.is_some() {
-                    let key = self.tape.key(child).to_vec();
-                    self.descend(child, inner, row, || node.member_mut(&key));
+                    let (key, place) = (self.tape.key(child).to_vec(), self.tape.offset(child));
+                    self.descend(child, inner, row, || node.member_mut(&key, place as u64));
                 }
             } else {
                 let inner = self.through_item(active, child, index);

@@ -22,6 +22,8 @@ pub struct Findings {
     pub(super) seen: Vec<bool>,
     /// The values that nothing read, under the transaction whose item holds them.
     pub unread: BTreeMap<Option<usize>, Node>,
+    /// How many chunks' findings have been merged into these.
+    chunks: u64,
     /// How many lone surrogates became U+FFFD.
     pub replaced: u64,
     /// For each transaction, how many of its items were rejected with their record.
@@ -88,12 +90,15 @@ impl FieldFindings {
 }
 
 impl Findings {
+    /// Takes the findings of the next chunk.
     pub fn merge(&mut self, other: Findings) {
         self.entry_found |= other.entry_found;
         self.replayed |= other.replayed;
         self.seen.resize(other.seen.len(), false);
         self.seen.iter_mut().zip(other.seen).for_each(|(own, other)| *own |= other);
-        for (owner, node) in other.unread {
+        self.chunks += 1;
+        for (owner, mut node) in other.unread {
+            node.place_in_sample(self.chunks);
             self.unread.entry(owner).or_default().merge(&node);
         }
         self.replaced += other.replaced;

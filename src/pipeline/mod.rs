@@ -46,6 +46,11 @@ pub struct Turn<'a> {
 }
 
 impl Turn<'_> {
+    /// How many chunks come before this one.
+    pub fn chunk(&self) -> u64 {
+        self.chunk
+    }
+
     /// Waits until every earlier chunk has passed `stage`.
     pub fn wait(&self, stage: Stage) -> Result<()> {
         let overtaken = |state: &OrderState| {

@@ -3,11 +3,20 @@
 use super::Node;
 use crate::value::time;
 
+/// With this many keys that look like ids, an object's keys are data whatever its other keys are.
+const MANY_IDS: usize = 256;
+
 impl Node {
+    /// Whether the members are better pooled at once. More of the sample cannot overturn this, so
+    /// a chunk may decide it alone.
+    pub(super) fn has_too_many_keys(&self) -> bool {
+        self.fields.len() > crate::limits::FIELDS || (self.id_keys >= MANY_IDS && !self.keeps_keys)
+    }
+
     /// Whether the keys are data. `is_record` says that the object is itself an item or document,
     /// where many plain values of one kind are more likely to be columns.
     pub fn is_keyed(&self, is_record: bool) -> bool {
-        if self.members.is_some() || self.is_surely_keyed() {
+        if self.is_surely_keyed() {
             return true;
         }
         let keys = self.fields.len();
@@ -28,11 +37,10 @@ impl Node {
         many && self.holds_alike_values()
     }
 
-    /// The part of the judgement that more of the sample is unlikely to overturn.
-    pub(super) fn is_surely_keyed(&self) -> bool {
-        let ids =
-            self.keys_are(is_id) && (self.fields.len() > 1 || self.keys_are(|key| key.len() >= 8));
-        ids || (self.fields.len() >= 1024 && self.objects <= 1 && self.holds_alike_containers())
+    fn is_surely_keyed(&self) -> bool {
+        let only_ids = self.id_keys == self.fields.len()
+            && (self.fields.len() > 1 || self.keys_are(|key| key.len() >= 8));
+        only_ids || self.id_keys >= MANY_IDS || self.members.is_some()
     }
 
     fn keys_are(&self, test: impl Fn(&str) -> bool) -> bool {
@@ -69,7 +77,7 @@ impl Node {
 }
 
 /// A whole number, a date, a UUID or hash, or an address.
-fn is_id(key: &str) -> bool {
+pub fn is_id(key: &str) -> bool {
     let digits = key.bytes().filter(u8::is_ascii_digit).count();
     (digits > 0 && digits == key.len())
         || (key.len() >= 16

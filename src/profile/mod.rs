@@ -1,15 +1,18 @@
 //! A summary of every value in a sample, by path: which kinds occur where, and how often.
 
 mod keyed;
+mod order;
 mod scan;
 
 pub use scan::{Observer, Profile};
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use crate::json::KeyMap;
 use crate::path::Step;
 use crate::value::Stats;
+use order::FirstSight;
 
 /// Everything that was found at one path.
 #[derive(Clone, Debug, Default)]
@@ -24,8 +27,14 @@ pub struct Node {
 
     keys: KeyMap,
     fields: Vec<Node>,
-    /// Indexes into `fields`, in the documents' order.
-    order: Vec<usize>,
+    /// One for each of `fields`.
+    sights: Vec<FirstSight>,
+    /// Indexes into `fields` in the documents' order, worked out from `sights` when asked for.
+    order: OnceLock<Vec<usize>>,
+    /// How many of the keys look like ids.
+    id_keys: usize,
+    /// Set where the user may have overruled a guess, which needs the keys one by one.
+    keeps_keys: bool,
     /// All members as one, once their keys have turned out to be data.
     members: Option<Box<Node>>,
 
@@ -38,6 +47,8 @@ pub struct Node {
     items: Option<Box<Node>>,
     /// What the first array would name columns, if it were a header.
     pub labels: Option<Labels>,
+    /// That array's place in the sample.
+    first_array: u64,
 
     /// Values left behind in an array that a plan reads by position.
     pub picked: Vec<Node>,
@@ -65,11 +76,12 @@ impl Node {
     }
 
     pub fn has_members(&self) -> bool {
-        self.members.is_some() || !self.order.is_empty()
+        self.members.is_some() || !self.fields.is_empty()
     }
 
     pub fn fields(&self) -> impl Iterator<Item = (&str, &Node)> {
-        self.order.iter().map(|&at| (crate::value::as_text(self.keys.key(at)), &self.fields[at]))
+        let order = self.order.get_or_init(|| order::arranged(&self.sights));
+        order.iter().map(|&at| (crate::value::as_text(self.keys.key(at)), &self.fields[at]))
     }
 
     pub fn field(&self, key: &str) -> Option<&Node> {
@@ -163,10 +175,14 @@ impl Node {
         self.stats.nulls += other.stats.nulls;
         self.bytes += other.bytes;
         self.shadowed += other.shadowed;
-        if self.arrays == 0 {
-            self.labels.clone_from(&other.labels);
-        } else if let (Some(own), true) = (&mut self.labels, other.arrays > 0) {
-            own.vary |= other.labels.as_ref() != Some(own);
+        if other.arrays > 0 {
+            let differ = self.arrays > 0 && self.labels != other.labels;
+            if self.arrays == 0 || other.first_array < self.first_array {
+                (self.labels, self.first_array) = (other.labels.clone(), other.first_array);
+            }
+            if let Some(labels) = &mut self.labels {
+                labels.vary |= differ;
+            }
         }
         self.arrays += other.arrays;
         self.item_count += other.item_count;
@@ -190,50 +206,85 @@ impl Node {
         self.stats.merge(&other.stats);
         self.stats.nulls -= other.stats.nulls;
         self.objects += other.objects;
+        self.keeps_keys |= other.keeps_keys;
         if self.members.is_some() || other.members.is_some() {
             let members = self.collapse_keys();
-            other
-                .fields()
-                .map(|(_, node)| node)
-                .chain(other.members.as_deref())
-                .for_each(|node| members.merge(node));
+            for node in other.fields.iter().chain(other.members.as_deref()) {
+                members.merge(node);
+            }
             return;
         }
-        let mut new = 0;
-        for (key, node) in other.fields() {
-            let at = self.place(self.keys.get(key.as_bytes()), key.as_bytes(), &mut new);
-            self.fields[at].merge(node);
+        let mut own_numbers = Vec::with_capacity(other.fields.len());
+        for (at, node) in other.fields.iter().enumerate() {
+            let key = other.keys.key(at);
+            let own = self.keys.get(key).unwrap_or_else(|| self.add_key(key, u64::MAX));
+            self.fields[own].merge(node);
+            own_numbers.push(own);
         }
-        if self.fields.len() > crate::limits::FIELDS {
+        for (sight, own) in other.sights.iter().zip(&own_numbers) {
+            if sight.place < self.sights[*own].place {
+                let follower = sight.follower.map(|follower| own_numbers[follower]);
+                self.sights[*own] = FirstSight { place: sight.place, follower };
+                self.order.take();
+            }
+        }
+        if self.has_too_many_keys() {
             self.collapse_keys();
         }
     }
 
-    /// The index of `key`, which is added unless `known`. `new` counts the keys just added at the
-    /// end: a known key after them shows where in the order they belong.
-    #[inline]
-    fn place(&mut self, known: Option<usize>, key: &[u8], new: &mut usize) -> usize {
-        let Some(at) = known else {
-            *new += 1;
-            self.order.push(self.fields.len());
-            self.fields.push(Node::default());
-            return self.keys.insert(key);
-        };
-        if *new > 0 {
-            let settled = self.order.len() - *new;
-            if let Some(place) = self.order[..settled].iter().position(|it| *it == at) {
-                self.order[place..].rotate_right(std::mem::take(new));
-            }
-        }
-        at
+    /// Gives the new key's index.
+    fn add_key(&mut self, key: &[u8], place: u64) -> usize {
+        self.id_keys += usize::from(keyed::is_id(crate::value::as_text(key)));
+        self.sights.push(FirstSight { place, follower: None });
+        self.fields.push(Node::default());
+        self.order.take();
+        self.keys.insert(key)
     }
 
     fn collapse_keys(&mut self) -> &mut Node {
         if self.members.is_none() {
             self.members = Some(Box::new(self.member().into_owned()));
-            (self.keys, self.fields, self.order) = Default::default();
+            (self.keys, self.fields, self.sights, self.order) = Default::default();
         }
         self.members.get_or_insert_default()
+    }
+
+    /// Moves the places in a summary of one chunk behind those of all earlier chunks.
+    pub fn place_in_sample(&mut self, chunk: u64) {
+        // A place within a chunk is an offset of 32 bits.
+        self.first_array += chunk << 32;
+        for sight in &mut self.sights {
+            sight.place += chunk << 32;
+        }
+        for node in self.inner_nodes() {
+            node.place_in_sample(chunk);
+        }
+    }
+
+    fn inner_nodes(&mut self) -> impl Iterator<Item = &mut Node> {
+        let single = [&mut self.members, &mut self.items, &mut self.inside];
+        let lists = [&mut self.fields, &mut self.positions, &mut self.picked];
+        lists.into_iter().flatten().chain(single.into_iter().flatten().map(|node| &mut **node))
+    }
+
+    /// An empty summary that knows which objects have had their members pooled, so that the next
+    /// chunk need not find that out again, key by key. `None` if none has.
+    fn pooled_objects(&self) -> Option<Node> {
+        let mut empty = Node::default();
+        if let Some(members) = &self.members {
+            empty.members = Some(members.pooled_objects().unwrap_or_default().into());
+        }
+        if let Some(items) = self.items.as_ref().and_then(|items| items.pooled_objects()) {
+            (empty.items, empty.ragged) = (Some(items.into()), true);
+        }
+        for (at, node) in self.fields.iter().enumerate() {
+            if let Some(inner) = node.pooled_objects() {
+                let own = empty.add_key(self.keys.key(at), 0);
+                empty.fields[own] = inner;
+            }
+        }
+        (empty.has_members() || empty.has_items()).then_some(empty)
     }
 
     fn become_ragged(&mut self) {
@@ -249,12 +300,12 @@ impl Node {
         self.items.get_or_insert_default()
     }
 
-    /// The node for the member `key`, made if it is new.
-    pub fn member_mut(&mut self, key: &[u8]) -> &mut Node {
+    /// The node for the member `key`, made if it is new. `place` is its offset in the chunk.
+    pub fn member_mut(&mut self, key: &[u8], place: u64) -> &mut Node {
         if self.members.is_some() || self.fields.len() > crate::limits::FIELDS {
             return self.collapse_keys();
         }
-        let at = self.place(self.keys.get(key), key, &mut 0);
+        let at = self.keys.get(key).unwrap_or_else(|| self.add_key(key, place));
         &mut self.fields[at]
     }
 }

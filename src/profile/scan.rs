@@ -5,7 +5,6 @@ use std::sync::Mutex;
 use super::{Labels, Node};
 use crate::error::Result;
 use crate::json::{Chunk, Cursor, Tape, Unit, Units, flag};
-use crate::limits;
 use crate::path::{Base, Path, PathError, Pattern, read_typed};
 use crate::pipeline::{Chunks, Control, Needs, Stage, Turn, for_each_chunk};
 use crate::project::{OnError, Project};
@@ -17,6 +16,7 @@ use crate::value::{Kind, Recognizer, as_text};
 const MOST_POSITIONS: usize = 2000;
 /// The longest root array that may be an envelope, such as a paging object and then the records.
 const ENVELOPE_POSITIONS: usize = 4;
+const LARGE_CHUNK_BYTES: u64 = 64 << 10;
 const LABEL_KEYS: [&str; 4] = ["name", "id", "label", "title"];
 
 #[derive(Clone, Debug, Default)]
@@ -33,17 +33,16 @@ impl Profile {
         control: &Control,
         watch: impl FnMut(&Profile) + Send,
     ) -> Result<Profile> {
-        // Whether an array may be a row depends on its fitting a chunk, so the size must not vary.
-        let control = &control.clone().with_chunk_bytes(Control::default().chunk_bytes);
+        let control = &control.for_profiling();
         let observer = &Observer::new(project);
         let whole = Mutex::new((Profile::default(), watch));
         let shared = &whole;
         let needs =
             Needs { rejects_lines: project.on_error == OnError::Reject, ..Needs::default() };
         for_each_chunk(Chunks::new(inputs, &needs, control), control, || {
-            let mut tape = Tape::default();
+            let (mut tape, mut pooled) = (Tape::default(), None::<Node>);
             move |chunk: &mut Chunk, turn: &Turn| {
-                let mut root = Node::default();
+                let mut root = pooled.clone().unwrap_or_default();
                 std::mem::swap(&mut tape.text, &mut chunk.bytes);
                 let mut units = Units::new(chunk, &mut tape);
                 loop {
@@ -57,9 +56,14 @@ impl Profile {
                     }
                 }
                 std::mem::swap(&mut tape.text, &mut chunk.bytes);
+                root.place_in_sample(turn.chunk());
                 turn.wait(Stage::Number)?;
                 let (profile, watch) = &mut *lock(shared);
                 profile.root.merge(&root);
+                // This walks the whole profile, which only a large chunk pays for.
+                if chunk.size > LARGE_CHUNK_BYTES {
+                    pooled = profile.root.pooled_objects();
+                }
                 profile.inputs += u64::from(chunk.first);
                 watch(profile);
                 turn.pass(Stage::Number);
@@ -96,15 +100,14 @@ impl Profile {
 #[derive(Clone, Debug)]
 pub struct Observer {
     pub recognizer: Recognizer,
-    /// Off where the user has overruled a guess, which needs the keys one by one.
-    collapses_early: bool,
+    keeps_keys: bool,
 }
 
 impl Observer {
     pub fn new(project: &Project) -> Observer {
         Observer {
             recognizer: project.reading.recognizer(&project.detection),
-            collapses_early: project.detection.not_keyed.is_empty(),
+            keeps_keys: !project.detection.not_keyed.is_empty(),
         }
     }
 
@@ -135,6 +138,10 @@ impl Observer {
             node.objects += counted;
             self.add_members(node, tape, token)
         } else if is_partial {
+            if counted > 0 {
+                // It is too large to be a header.
+                note_labels(node, tape, token, 0);
+            }
             node.arrays += counted;
             self.add_one_item(node, tape, token, is_root)
         } else {
@@ -148,24 +155,26 @@ impl Observer {
     }
 
     fn add_members(&self, node: &mut Node, tape: &mut Tape, object: u32) -> u64 {
-        let (mut children, mut cursor, mut new, mut size) =
-            (tape.children(object), Cursor::start(), 0, 0);
+        let (mut children, mut cursor, mut size) = (tape.children(object), Cursor::start(), 0);
+        // The last key, if this was its first sight.
+        let mut just_added: Option<usize> = None;
         while let Some(token) = children.next(tape) {
             if let Some(members) = &mut node.members {
                 size += self.add_at(members, tape, token, false);
                 continue;
             }
             let known = node.keys.find(&tape.text, tape[token].key, &mut cursor);
-            let at = node.place(known, tape.key(token), &mut new);
+            let at = match known {
+                Some(at) => at,
+                None => node.add_key(tape.key(token), tape.offset(token) as u64),
+            };
+            if let Some(last) = just_added.take() {
+                node.sights[last].follower = Some(at);
+            }
             size += self.add_at(&mut node.fields[at], tape, token, false);
             if known.is_none() {
-                let count = node.fields.len();
-                if count > limits::FIELDS
-                    || (self.collapses_early
-                        && count >= 256
-                        && count.is_power_of_two()
-                        && node.is_surely_keyed())
-                {
+                (just_added, node.keeps_keys) = (Some(at), self.keeps_keys);
+                if node.has_too_many_keys() {
                     node.collapse_keys();
                 }
             }
@@ -188,11 +197,7 @@ impl Observer {
         let length = tape.each_child(array).count();
         node.item_count += length as u64;
         node.longest = node.longest.max(length as u64);
-        if node.arrays == 0 {
-            node.labels = labels(tape, array, length);
-        } else if let Some(first) = node.labels.as_mut().filter(|first| !first.vary) {
-            first.vary = labels(tape, array, length).as_ref() != Some(first);
-        }
+        note_labels(node, tape, array, length);
         let may_be_row =
             length > 0 && length <= MOST_POSITIONS && !tape[array + 1].kind.is_container();
         let may_be_envelope = is_root && length <= ENVELOPE_POSITIONS;
@@ -212,6 +217,16 @@ impl Observer {
             self.add_at(item, tape, token, false);
             index += 1;
         }
+    }
+}
+
+#[inline]
+fn note_labels(node: &mut Node, tape: &mut Tape, array: u32, length: usize) {
+    if node.arrays == 0 {
+        node.labels = labels(tape, array, length);
+        node.first_array = tape.offset(array) as u64;
+    } else if let Some(first) = node.labels.as_mut().filter(|first| !first.vary) {
+        first.vary = labels(tape, array, length).as_ref() != Some(first);
     }
 }
 
