@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::generate::{self, leaves};
-use crate::support::{Folder, cases};
+use crate::support::{Folder, seeds};
 
 #[derive(Deserialize)]
 struct Project {
@@ -144,7 +144,7 @@ fn check(text: &str) {
 
 #[test]
 fn random_documents() {
-    for seed in 0..cases(120) {
+    for seed in seeds(120) {
         let rng = &mut Rng::with_seed(seed);
         let documents = generate::documents(rng);
         check(&generate::text(rng, &documents));

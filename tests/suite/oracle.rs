@@ -7,7 +7,7 @@ use rowsmith::{Control, Project, Reader};
 use serde_json::{Value, json};
 
 use crate::generate::{self, KEYS, leaves, pick};
-use crate::support::{Folder, cases};
+use crate::support::{Folder, seeds};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Step {
@@ -191,7 +191,7 @@ impl Walk {
 #[test]
 fn rows_and_what_is_left_behind_agree_with_the_oracle() {
     let mut rows = 0;
-    for seed in 0..cases(600) {
+    for seed in seeds(600) {
         let rng = &mut Rng::with_seed(seed);
         let documents = generate::documents(rng);
         let text = generate::text(rng, &documents);
@@ -262,7 +262,7 @@ fn damaged_input_is_accepted_exactly_when_the_oracle_accepts_it() {
         .parse()
         .unwrap();
     let mut refused = 0;
-    for seed in 0..cases(2000) {
+    for seed in seeds(2000) {
         let rng = &mut Rng::with_seed(seed);
         let documents = generate::documents(rng);
         let mut bytes = generate::text(rng, &documents).replace("\\ud83d\\ude42", "").into_bytes();

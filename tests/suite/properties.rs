@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use crate::changes::listed;
 use crate::generate;
-use crate::support::{Folder, cases};
+use crate::support::{Folder, seeds};
 
 fn sample(rng: &mut Rng) -> String {
     let records: serde_json::Value = (0..3).map(|_| generate::object(rng, 3)).collect();
@@ -26,7 +26,7 @@ fn transaction_names(project: &str) -> Vec<String> {
 
 #[test]
 fn refreshing_against_the_same_sample_proposes_nothing() {
-    for seed in 0..cases(100) {
+    for seed in seeds(100) {
         let rng = &mut Rng::with_seed(seed);
         let documents = generate::documents(rng);
         let folder = Folder::with(generate::text(rng, &documents));
@@ -56,7 +56,7 @@ fn refreshing_against_the_same_sample_proposes_nothing() {
 
 #[test]
 fn after_apply_the_new_sample_runs_and_the_users_edits_survive() {
-    for seed in 0..cases(150) {
+    for seed in seeds(150) {
         let rng = &mut Rng::with_seed(seed);
         let old = sample(rng);
         let folder = Folder::detected(&old);
@@ -116,7 +116,7 @@ fn after_apply_the_new_sample_runs_and_the_users_edits_survive() {
 #[test]
 fn hoisting_and_restoring_gives_the_same_tables() {
     let mut hoisted = 0;
-    for seed in 0..cases(100) {
+    for seed in seeds(100) {
         let rng = &mut Rng::with_seed(seed);
         let folder = Folder::detected(sample(rng));
         let project = folder.read("p.ron");

@@ -177,7 +177,14 @@ pub fn fields(paths: &[&str]) -> String {
     format!("fields: [{}]", fields.collect::<Vec<_>>().join(", "))
 }
 
-/// How many cases a property test tries. `ROWSMITH_CASES` asks for a longer search.
+/// The seeds that a property test tries. `ROWSMITH_CASES` asks for more, or for some as in `70..75`.
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    let Ok(asked) = std::env::var("ROWSMITH_CASES") else { return 0..usual };
+    let (first, end) = asked.split_once("..").unwrap_or(("0", &asked));
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+/// How many cases a property test tries.
 pub fn cases(usual: u64) -> u64 {
-    std::env::var("ROWSMITH_CASES").map_or(usual, |cases| cases.parse().unwrap())
+    seeds(usual).end
 }
