@@ -2,6 +2,7 @@
 
 use super::edit::{Edit, FieldEdit};
 use super::hoist::{numbered, position_in};
+use super::renames::{either, is_probably_renamed, may_be_entry, plain_entry};
 use super::types::example;
 use super::{Action, Change, Kind};
 use crate::detect::Proposer;
@@ -88,33 +89,27 @@ impl<'a> Additions<'a> {
     fn outside(&mut self, placed: &'a [Placed], loose: Option<usize>, unread: &'a Node) {
         let (lists, mut values) = self.proposer.outside_records(unread);
         let is_linked = placed[0].transaction.fields.iter().any(|field| field.is(Meta::Document));
-        let mut lost_entry = self.survey.missing_entry.is_some();
-        for mut list in lists {
+        let (entry, is_lost) = (placed[0].transaction, self.survey.missing_entry.is_some());
+        let plain = plain_entry(entry, &lists);
+        for (at, mut list) in lists.into_iter().enumerate() {
             if is_linked {
                 crate::detect::link_to_document(&mut list);
             }
-            let entry = placed[0].transaction;
-            let shared = list
-                .fields
-                .iter()
-                .filter(|new| {
-                    new.reads_item() && entry.fields.iter().any(|old| old.path == new.path)
-                })
-                .count();
-            let is_entry = lost_entry
-                && shared > 0
-                && shared * 2 >= list.fields.iter().filter(|it| it.reads_item()).count();
+            let is_candidate = is_lost && may_be_entry(entry, &list);
             let path = either(&Path::absolute(placed[0].steps.clone()), &list.path);
-            self.transaction(None, &[], list, unread);
-            // Keeping both would leave a project whose entry point no run finds.
-            if let Some(change) = self.changes.last_mut().filter(|_| is_entry) {
+            let mut change = self.transaction(None, &[], list, unread);
+            if is_candidate {
                 change.choices[0].0 = Action::KeepBoth;
-                change.choices.insert(0, (Action::Repoint, vec![Edit::RepointEntry(path)]));
-                change.detail =
-                    format!("→ {}", std::mem::replace(&mut change.path, entry.path.to_string()));
-                (change.kind, change.action, change.transaction, lost_entry) =
-                    (Kind::ProbablyRenamed, Action::Repoint, entry.name.clone(), false);
+                // Keeping both leaves a project whose entry point no run finds, but mixes nothing up.
+                let place = usize::from(plain != Some(at));
+                change.choices.insert(place, (Action::Repoint, vec![Edit::RepointEntry(path)]));
+                change.action = change.choices[0].0;
+                change.kind = Kind::ProbablyRenamed;
+                change.transaction = entry.name.clone();
+                change.detail = format!("→ {}", change.path);
+                change.path = entry.path.to_string();
             }
+            self.changes.push(change);
         }
         match loose {
             Some(at) => self.fields(&mut self.owner(placed, at, unread), values.fields),
@@ -131,12 +126,12 @@ impl<'a> Additions<'a> {
                 values.name = "document".to_owned();
                 let paths: Vec<_> =
                     values.fields.iter().map(|field| field.path.steps.clone()).collect();
-                self.transaction(None, &[], values, unread);
-                let choices = self.changes.last_mut().map(|change| &mut change.choices[..]);
-                if let Some([(_, apply), _, (_, ignore)]) = choices {
+                let mut change = self.transaction(None, &[], values, unread);
+                if let [(_, apply), _, (_, ignore)] = &mut change.choices[..] {
                     apply.push(Edit::LinkToDocument);
                     *ignore = paths.into_iter().map(Edit::Ignore).collect();
                 }
+                self.changes.push(change);
             }
         }
     }
@@ -239,7 +234,7 @@ impl<'a> Additions<'a> {
     fn child(&mut self, owner: &Owner, child: Transaction) {
         let name = &owner.transaction.name;
         let list = child.path.steps[..child.path.steps.len() - 1].to_vec();
-        self.transaction(Some(name), owner.steps, child, owner.unread);
+        let mut change = self.transaction(Some(name), owner.steps, child, owner.unread);
         // Where one value has become an array, its columns go on reading the first item.
         let is_single = |field: &&Field| {
             field.reads_item()
@@ -254,10 +249,11 @@ impl<'a> Additions<'a> {
                 Edit::field(name, &field.name, FieldEdit::Repoint(path))
             });
         let repoint: Vec<_> = repoint.collect();
-        if let Some(change) = self.changes.last_mut().filter(|_| !repoint.is_empty()) {
+        if !repoint.is_empty() {
             (change.kind, change.detail) = (Kind::ShapeChanged, "one value → array".to_owned());
             change.choices[0].1.extend(repoint);
         }
+        self.changes.push(change);
     }
 
     fn transaction(
@@ -266,7 +262,7 @@ impl<'a> Additions<'a> {
         steps: &[Step],
         mut new: Transaction,
         unread: &Node,
-    ) {
+    ) -> Change {
         let stem = parent.unwrap_or(&self.project.transactions[0].name);
         self.proposer.name_tables(std::slice::from_mut(&mut new), steps, stem, &mut self.tables);
         let example = counted(
@@ -280,61 +276,6 @@ impl<'a> Additions<'a> {
         let add = vec![Edit::AddTransaction { to: parent.cloned(), transaction: new }];
         let choices =
             vec![(Action::Apply, add), (Action::Skip, Vec::new()), (Action::Ignore, ignore)];
-        self.changes.push(Change {
-            example,
-            records,
-            ..Change::new(Kind::NewTransaction, &shown, path, choices)
-        });
-    }
-}
-
-/// Whether `new` is of the same kind as `old`, under the same key elsewhere or a similar key here.
-fn is_probably_renamed(old: &Field, new: &Field) -> bool {
-    let squeezed = |steps: &[Step]| {
-        crate::path::name_parts(steps).concat().to_lowercase().replace(['_', '-', ' '], "")
-    };
-    let (Some((old_key, old_place)), Some((new_key, new_place))) =
-        (old.path.steps.split_last(), new.path.steps.split_last())
-    else {
-        return false;
-    };
-    let (one, other) =
-        (squeezed(std::slice::from_ref(old_key)), squeezed(std::slice::from_ref(new_key)));
-    let is_similar = one.len().min(other.len()) >= 3
-        && (one.contains(&other)
-            || other.contains(&one)
-            || strsim::jaro_winkler(&one, &other) > 0.88);
-    let fits = old.ty == new.ty
-        || old.untyped
-        || old.pinned
-        || (old.ty.is_numeric() && new.ty.is_numeric());
-    let is_moved = one == other || squeezed(&old.path.steps) == squeezed(&new.path.steps);
-    fits && old.relative == new.relative
-        && old.path.base == new.path.base
-        && (is_moved || (is_similar && old_place == new_place))
-}
-
-/// A path that reads `old` where it is present, and otherwise `new`.
-fn either(old: &Path, new: &Path) -> Path {
-    let most = old.steps.len().min(new.steps.len()).saturating_sub(1);
-    let alike = |(one, other): &(&Step, &Step)| one == other;
-    let start = old.steps.iter().zip(&new.steps).take(most).take_while(alike).count();
-    let end = old
-        .steps
-        .iter()
-        .rev()
-        .zip(new.steps.iter().rev())
-        .take(most - start)
-        .take_while(alike)
-        .count();
-    let mut choices = match &old.steps[start..old.steps.len() - end] {
-        [Step::Either(choices)] => choices.clone(),
-        steps => vec![steps.to_vec()],
-    };
-    choices.push(new.steps[start..new.steps.len() - end].to_vec());
-    Path {
-        steps: [&old.steps[..start], &[Step::Either(choices)], &old.steps[old.steps.len() - end..]]
-            .concat(),
-        ..old.clone()
+        Change { example, records, ..Change::new(Kind::NewTransaction, &shown, path, choices) }
     }
 }

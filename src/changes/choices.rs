@@ -189,6 +189,8 @@ impl Work<'_> {
             &self.project,
             changes.iter().filter(|change| !pending.contains(&identity(change))),
         );
+        let survey = Survey::whole(&self.project, self.inputs, self.control)?;
+        super::types::confirm_text(&mut self.project, &survey);
         Ok(())
     }
 

@@ -7,6 +7,7 @@ mod distinct;
 mod edit;
 mod hoist;
 mod refresh;
+mod renames;
 mod reparent;
 mod types;
 

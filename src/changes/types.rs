@@ -16,6 +16,22 @@ pub fn example(stats: &Stats) -> String {
     }
 }
 
+/// Settles the fields without a type that `survey` found text in. That is no change to review.
+pub fn confirm_text(project: &mut Project, survey: &Survey) {
+    let recognizer = project.reading.recognizer(&project.detection);
+    let mut findings = survey.fields.iter();
+    for top in &mut project.transactions {
+        top.visit_mut(&mut |transaction| {
+            let found = findings.next().expect("the survey is of this project");
+            for (field, FieldFindings { stats, .. }) in transaction.fields.iter_mut().zip(found) {
+                if stats.values() > 0 && stats.typing(&recognizer).ty == Type::Text {
+                    field.untyped = false;
+                }
+            }
+        });
+    }
+}
+
 pub fn changed_types(project: &Project, survey: &Survey) -> Vec<Change> {
     let recognizer = project.reading.recognizer(&project.detection);
     let mut changes = Vec::new();
@@ -74,7 +90,8 @@ fn retype(
         }
     };
     if field.untyped && field.ty == Type::Text && stats.values() > 0 {
-        return Some(change(Kind::FirstValues, stats.typing(recognizer), false));
+        let typing = stats.typing(recognizer);
+        return (typing.ty != Type::Text).then(|| change(Kind::FirstValues, typing, false));
     }
     if found.misfits > 0 {
         // A type edited in the file has no `pinned`, but shows in what detection never does: it

@@ -179,3 +179,27 @@ fn nested_hoists_are_restored_in_any_order_with_their_flags() {
         .for_each(|step| _ = folder.run(&format!("hoist p.ron {step}")).ok());
     assert_eq!(folder.read("p.ron"), before);
 }
+
+#[test]
+fn a_lost_entry_point_is_re_pointed_only_to_a_list_that_is_plainly_it() {
+    let old = r#"{"m":{"soup":{"steps":[{"d":"boil"}]}}}"#;
+    let (_, tables) =
+        refreshed(old, r#"{"m":{"cake":{"tools":[{"d":"tin"}],"steps":[{"d":"bake"}]}}}"#);
+    assert_eq!(tables, "steps:\nd\nbake\ntools:\nd\ntin\n");
+    for unclear in [
+        r#"{"m":{"cake":{"tools":[{"d":"tin"}]}}}"#,
+        r#"{"m":{"soup":{"tools":[{"d":"pot"}],"tips":[{"d":"stir"}]}}}"#,
+        r#"{"m":{"cake":{"steps":[{"d":"bake"}]},"tea":{"steps":[{"d":"brew"}]}}}"#,
+    ] {
+        let changes = listed(Folder::detected(old).write("in.json", unclear));
+        assert!(changes.iter().all(|change| change.contains(" keep_both ")), "{changes:?}");
+    }
+}
+
+#[test]
+fn what_is_no_change_is_not_listed_as_one() {
+    let (changes, _) =
+        refreshed(r#"[{"n":1,"email":{"S":"a@b"}}]"#, r#"[{"n":1,"colour":{"S":"red"}}]"#);
+    assert_eq!(changes, ["new_field in colour/S apply 1", "not_in_sample in email/S keep 0"]);
+    assert_eq!(refreshed(r#"[{"n":null}]"#, r#"[{"n":"x"}]"#).0, [""; 0]);
+}
