@@ -25,7 +25,10 @@ pub fn additions(project: &Project, survey: &Survey) -> Vec<Change> {
     let loose = project
         .loose_transaction()
         .and_then(|loose| placed.iter().position(|it| it.transaction.name == loose.name));
-    for (owner, unread) in &survey.findings.unread {
+    // The lists and objects that only lead to other transactions' items are nothing new.
+    let mut all_unread = survey.findings.unread.clone();
+    all_unread.retain(|_, unread| unread.prune());
+    for (owner, unread) in &all_unread {
         match owner.filter(|_| *owner != loose) {
             Some(at) => all.inside(&placed, at, unread),
             None => all.outside(&placed, loose, unread),

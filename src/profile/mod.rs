@@ -262,6 +262,21 @@ impl Node {
         }
     }
 
+    /// Forgets the objects and arrays that hold no value, and tells whether any value is left.
+    pub fn prune(&mut self) -> bool {
+        let mut holds_values = self.stats.values() + self.stats.nulls > 0;
+        for node in self.inner_nodes() {
+            holds_values |= node.prune();
+        }
+        for inner in [&mut self.members, &mut self.items, &mut self.inside] {
+            inner.take_if(|node| node.count() == 0 && node.inside.is_none());
+        }
+        if !holds_values {
+            *self = Node::default();
+        }
+        holds_values
+    }
+
     fn inner_nodes(&mut self) -> impl Iterator<Item = &mut Node> {
         let single = [&mut self.members, &mut self.items, &mut self.inside];
         let lists = [&mut self.fields, &mut self.positions, &mut self.picked];

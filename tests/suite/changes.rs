@@ -203,3 +203,14 @@ fn what_is_no_change_is_not_listed_as_one() {
     assert_eq!(changes, ["new_field in colour/S apply 1", "not_in_sample in email/S keep 0"]);
     assert_eq!(refreshed(r#"[{"n":null}]"#, r#"[{"n":"x"}]"#).0, [""; 0]);
 }
+
+#[test]
+fn with_arrays_as_json_a_new_key_is_one_new_column() {
+    for (before, after) in [("", ""), (r#"{"in":"#, "}")] {
+        let folder = Folder::with(format!(r#"{before}[{{"a":1}}]{after}"#));
+        folder.run("detect in.json -o p.ron --arrays json").ok();
+        folder.write("in.json", format!(r#"{before}[{{"a":1,"b":2}}]{after}"#));
+        assert_eq!(folder.tables_of("run p.ron --on-new-field add", 0), "in:\na,b\n1,2\n");
+        assert_eq!(listed(&folder), ["new_field in b apply 1"]);
+    }
+}
