@@ -3,6 +3,7 @@
 use super::edit::{Edit, FieldEdit};
 use super::hoist::{numbered, position_in};
 use super::renames::{either, is_probably_renamed, may_be_entry, plain_entry};
+use super::shapes::to_first_item;
 use super::types::example;
 use super::{Action, Change, Kind};
 use crate::detect::Proposer;
@@ -11,6 +12,7 @@ use crate::profile::Node;
 use crate::project::names::Taken;
 use crate::project::{Arrays, Field, Placed, Project, Transaction};
 use crate::survey::Survey;
+use crate::value::Type;
 use crate::words::counted;
 
 pub fn additions(project: &Project, survey: &Survey) -> Vec<Change> {
@@ -18,7 +20,7 @@ pub fn additions(project: &Project, survey: &Survey) -> Vec<Change> {
     let mut all = Additions {
         project,
         survey,
-        proposer: Proposer::new(project),
+        proposer: Proposer::extending(project),
         tables: project.transaction_names(),
         changes: Vec::new(),
     };
@@ -100,7 +102,9 @@ impl<'a> Additions<'a> {
             }
             let is_candidate = is_lost && may_be_entry(entry, &list);
             let path = either(&Path::absolute(placed[0].steps.clone()), &list.path);
+            let repoint = first_items_at_root(placed, loose, &list.path.steps);
             let mut change = self.transaction(None, &[], list, unread);
+            change.keep_columns(repoint);
             if is_candidate {
                 change.choices[0].0 = Action::KeepBoth;
                 // Keeping both leaves a project whose entry point no run finds, but mixes nothing up.
@@ -141,8 +145,9 @@ impl<'a> Additions<'a> {
 
     fn fields(&mut self, owner: &mut Owner, fields: Vec<Field>) {
         let name = &owner.transaction.name;
+        let reading = |field: &Field| (field.effective_path(), field.ty == Type::Json);
         let mut known: foldhash::HashSet<_> =
-            owner.transaction.fields.iter().map(Field::effective_path).collect();
+            owner.transaction.fields.iter().map(reading).collect();
         let mut gone: Vec<_> = owner
             .transaction
             .fields
@@ -169,7 +174,7 @@ impl<'a> Additions<'a> {
                         .collect()
                 }
             };
-            copies.retain(|copy| known.insert(copy.effective_path()));
+            copies.retain(|copy| known.insert(reading(copy)));
             additions.push((copies, stats, ignored, hoist));
         }
         let all_copies = additions.iter_mut().flat_map(|(copies, ..)| copies);
@@ -191,7 +196,7 @@ impl<'a> Additions<'a> {
                     hoist.is_none() && stats.values() > 0 && is_probably_renamed(old, &first)
                 })
                 .map(|at| gone.remove(at));
-            let change = match old {
+            let mut change = match old {
                 None => {
                     let is_reshaped = owner.transaction.fields.iter().any(|old| {
                         old.reads_item()
@@ -226,6 +231,12 @@ impl<'a> Additions<'a> {
                     }
                 }
             };
+            let is_array = owner.unread.follow(&first.path.steps).is_some_and(|it| it.has_items());
+            if first.ty == Type::Json && is_array && hoist.is_none() {
+                let is_beside =
+                    |field: &Field| field.relative == first.relative && field.path.reads_item();
+                change.keep_columns(to_first_item(owner.transaction, &first.path.steps, is_beside));
+            }
             self.changes.push(Change {
                 example: example(&stats),
                 records: stats.values(),
@@ -238,23 +249,8 @@ impl<'a> Additions<'a> {
         let name = &owner.transaction.name;
         let list = child.path.steps[..child.path.steps.len() - 1].to_vec();
         let mut change = self.transaction(Some(name), owner.steps, child, owner.unread);
-        // Where one value has become an array, its columns go on reading the first item.
-        let is_single = |field: &&Field| {
-            field.reads_item()
-                && field.path.steps.starts_with(&list)
-                && !field.path.steps.get(list.len()).is_some_and(Step::is_list)
-        };
-        let is_array = owner.unread.follow(&list).is_some_and(|node| node.has_items());
-        let repoint =
-            owner.transaction.fields.iter().filter(is_single).filter(|_| is_array).map(|field| {
-                let mut path = field.path.clone();
-                path.steps.insert(list.len(), Step::Each);
-                Edit::field(name, &field.name, FieldEdit::Repoint(path))
-            });
-        let repoint: Vec<_> = repoint.collect();
-        if !repoint.is_empty() {
-            (change.kind, change.detail) = (Kind::ShapeChanged, "one value → array".to_owned());
-            change.choices[0].1.extend(repoint);
+        if owner.unread.follow(&list).is_some_and(|node| node.has_items()) {
+            change.keep_columns(to_first_item(owner.transaction, &list, Field::reads_item));
         }
         self.changes.push(change);
     }
@@ -281,4 +277,31 @@ impl<'a> Additions<'a> {
             vec![(Action::Apply, add), (Action::Skip, Vec::new()), (Action::Ignore, ignore)];
         Change { example, records, ..Change::new(Kind::NewTransaction, &shown, path, choices) }
     }
+}
+
+impl Change {
+    /// Makes it the change of one value to an array, if `repoint` has columns that read that value.
+    fn keep_columns(&mut self, repoint: Vec<Edit>) {
+        if !repoint.is_empty() {
+            (self.kind, self.detail) = (Kind::ShapeChanged, "one value → array".to_owned());
+            self.choices[0].1.extend(repoint);
+        }
+    }
+}
+
+/// `to_first_item` for a new top-level list, whose items `steps` lead to.
+fn first_items_at_root(placed: &[Placed], loose: Option<usize>, steps: &[Step]) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    if let [list @ .., Step::Each] = steps
+        && !list.is_empty()
+    {
+        for (at, own) in placed.iter().enumerate() {
+            let starts_at_root = |field: &Field| {
+                field.effective_path().base.is_absolute()
+                    || (loose == Some(at) && field.reads_item())
+            };
+            edits.extend(to_first_item(own.transaction, list, starts_at_root));
+        }
+    }
+    edits
 }

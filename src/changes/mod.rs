@@ -9,6 +9,7 @@ mod hoist;
 mod refresh;
 mod renames;
 mod reparent;
+mod shapes;
 mod types;
 
 pub use choices::Choice;

@@ -3,6 +3,7 @@
 use super::additions::additions;
 use super::by_value::more_of_the_same;
 use super::edit::Edit;
+use super::shapes::json_twins;
 use super::types::{absent, changed_types};
 use super::{Change, Kind, applied};
 use crate::error::Result;
@@ -17,6 +18,9 @@ const MOST_ROUNDS: usize = 8;
 /// The changes that one survey shows. `refresh` makes them complete enough to apply.
 pub fn compare(project: &Project, survey: &Survey) -> Vec<Change> {
     let mut changes = additions(project, survey);
+    if changes.is_empty() {
+        changes = json_twins(project, survey);
+    }
     changes.extend(changed_types(project, survey));
     let is_explained = |absent: &Change, by: &Change| {
         by.transaction == absent.transaction
@@ -45,16 +49,16 @@ pub fn refresh(project: &Project, inputs: &Inputs, control: &Control) -> Result<
     let mut changes = more_of_the_same(project, compare(project, &survey), inputs, control)?;
     // A new list or position reads values that this survey could not see from there.
     let mut unchecked = 0;
+    let mut has_misfit_shapes = survey.fields.iter().flatten().any(|found| found.containers > 0);
     for _ in 0..MOST_ROUNDS {
-        if changes[unchecked..]
-            .iter()
-            .all(|change| !change.is_effective() || !opens_more(project, change))
-        {
+        let mut effective = changes[unchecked..].iter().filter(|change| change.is_effective());
+        if !effective.any(|change| has_misfit_shapes || opens_more(project, change)) {
             break;
         }
         let candidate = applied(project, &changes);
         let survey = Survey::whole(&candidate, inputs, control)?;
         let further = more_of_the_same(&candidate, compare(&candidate, &survey), inputs, control)?;
+        has_misfit_shapes = survey.fields.iter().flatten().any(|found| found.containers > 0);
         let settled = changes.len();
         changes.extend(further.into_iter().filter(Change::is_effective));
         unchecked = settled;

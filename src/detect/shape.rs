@@ -1,16 +1,23 @@
 //! Turns the profile of an item into fields and child transactions.
 
+use foldhash::HashSet;
+
 use super::{recursion, rows};
 use crate::path::{Base, Meta, Path, Step, name_parts};
 use crate::profile::Node;
 use crate::project::names::Taken;
-use crate::project::{Arrays, Detection, Field, Project, Transaction};
+use crate::project::{Arrays, Detection, Field, Project, Transaction, steps_from_root};
 use crate::value::{Recognizer, Stats, Type};
+
+/// Up to so many new keys in an object that is read by key become columns, even if they look like ids.
+const FEW_NEW_KEYS: usize = 11;
 
 pub struct Proposer<'a> {
     pub(super) project: &'a Project,
     pub(super) options: &'a Detection,
     recognizer: Recognizer,
+    /// The objects that the project reads members of by key already, each by its keys alone.
+    read_by_key: HashSet<Vec<Step>>,
 }
 
 /// Where the proposer is: the steps from the root, of which the first `item` lead to the row.
@@ -39,7 +46,26 @@ impl<'a> Proposer<'a> {
             project,
             options: &project.detection,
             recognizer: project.reading.recognizer(&project.detection),
+            read_by_key: HashSet::default(),
         }
+    }
+
+    /// For the values that the project's own transactions leave behind.
+    pub fn extending(project: &'a Project) -> Proposer<'a> {
+        let (placed, mut proposer) = (project.placed(), Proposer::new(project));
+        for (at, own) in placed.iter().enumerate() {
+            let fields = own.transaction.fields.iter();
+            let reads = fields.filter_map(|it| steps_from_root(&placed, at, &it.effective_path()));
+            for steps in reads.chain([own.steps.clone()]) {
+                let mut keys = keys_alone(&steps);
+                while let Some(last) = keys.pop() {
+                    if last != Step::Members && !proposer.read_by_key.insert(keys.clone()) {
+                        break;
+                    }
+                }
+            }
+        }
+        proposer
     }
 
     /// The fields and children for `item`, which `steps` lead to, without links or table names.
@@ -244,6 +270,12 @@ impl<'a> Proposer<'a> {
             _ if !node.has_members() => false,
             _ if names(&self.options.keyed) => true,
             _ if names(&self.options.not_keyed) && node.fields().next().is_some() => false,
+            // `{}` would read the members that have a place already a second time.
+            _ if (1..=FEW_NEW_KEYS).contains(&node.fields().count())
+                && self.read_by_key.contains(&keys_alone(steps)) =>
+            {
+                false
+            }
             _ => node.is_keyed(is_record),
         }
     }
@@ -262,4 +294,8 @@ impl<'a> Proposer<'a> {
     fn is_included(&self, steps: &[Step]) -> bool {
         self.options.include.is_empty() || self.options.include.iter().any(|it| it.covers(steps))
     }
+}
+
+fn keys_alone(steps: &[Step]) -> Vec<Step> {
+    steps.iter().filter(|step| matches!(step, Step::Key(_) | Step::Members)).cloned().collect()
 }

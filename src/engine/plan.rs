@@ -250,8 +250,10 @@ impl Plan {
             header: transaction.header.clone(),
         };
         for (number, field) in transaction.fields.iter().enumerate() {
-            let mapped_below = steps_from_root(placed, at, &field.effective_path())
-                .is_some_and(|it| outline.goes_below(&it));
+            let mapped_below =
+                steps_from_root(placed, at, &field.effective_path()).is_some_and(|it| {
+                    outline.goes_below(&it) || may_be_left_out(project, placed, at, &it)
+                });
             compiled.add_field(
                 field,
                 project.reading.rules(field).map_err(Error::new)?,
@@ -342,6 +344,30 @@ fn column(field: &Field, placed: &[Placed], (transaction, number): (usize, usize
         field: (transaction, number),
         counter,
     }
+}
+
+/// Whether the patterns may leave out an object or array at `steps`, which a field of `placed[at]`
+/// reads, in a way that the outline does not show: by `include`, or at a deeper level of a tree.
+fn may_be_left_out(project: &Project, placed: &[Placed], at: usize, steps: &[Step]) -> bool {
+    let include = &project.detection.include;
+    if !include.is_empty() && !include.iter().any(|pattern| pattern.covers(steps)) {
+        return true;
+    }
+    for tree in std::iter::successors(Some(&placed[at]), |own| Some(&placed[own.parent?])) {
+        let Some(recurs) = &tree.transaction.recurs else { continue };
+        let Some(inside) = steps.strip_prefix(&tree.steps[..]) else { continue };
+        for pattern in &project.ignore {
+            let mut level = tree.steps.clone();
+            // Each level takes at least one of the pattern's steps.
+            for _ in pattern.steps() {
+                level.extend(recurs.list_steps());
+                if pattern.touches(&[&level, inside].concat()) {
+                    return true;
+                }
+            }
+        }
+    }
+    false
 }
 
 fn outline(project: &Project, placed: &[Placed]) -> Outline {

@@ -214,3 +214,42 @@ fn with_arrays_as_json_a_new_key_is_one_new_column() {
         assert_eq!(listed(&folder), ["new_field in b apply 1"]);
     }
 }
+
+#[test]
+fn after_any_change_of_shape_a_refresh_leads_to_a_run() {
+    let cases = [
+        (
+            "--arrays json",
+            r#"[{"t":"x"}]"#,
+            r#"[{"t":["x","y"]}]"#,
+            "in:\nt,t_2\nx,\"[\"\"x\"\",\"\"y\"\"]\"\n",
+        ),
+        (
+            "--arrays rows",
+            r#"{"l":[{"a":1}],"by":"x"}"#,
+            r#"{"l":[{"a":1}],"by":["x","y"]}"#,
+            "by:\nby\nx\ny\nl:\nl_a,by\n1,x\n",
+        ),
+        (
+            "",
+            r#"[{"o":{"l":[1]}}]"#,
+            r#"[{"o":{"l":[1],"9f86d081884c7d65":2}}]"#,
+            "in:\n_id,o_9f86d081884c7d65\n1,2\nl:\n_parent_id,_index,value\n1,1,1\n",
+        ),
+    ];
+    for (options, old, new, tables) in cases {
+        let folder = Folder::with(old);
+        folder.run(&format!("detect in.json -o p.ron {options}")).ok();
+        folder.write("in.json", new).run("refresh p.ron --apply").ok();
+        assert_eq!(folder.tables_of("run p.ron", 0), tables);
+    }
+}
+
+#[test]
+fn an_ignored_object_at_a_deeper_level_of_a_tree_is_no_misfit() {
+    let transaction =
+        r#"(name: "t", path: "/l[]", recurs: "c[]", fields: [(name: "a", path: "a")])"#;
+    let json = r#"{"l":[{"a":1,"c":[{"a":{"x":2}}]}]}"#;
+    let folder = Folder::mapped(json, transaction, r#"ignore: ["*/c"]"#);
+    assert_eq!(folder.tables_of("run p.ron", 0), "t:\na\n1\n\n");
+}

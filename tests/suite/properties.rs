@@ -59,7 +59,10 @@ fn after_apply_the_new_sample_runs_and_the_users_edits_survive() {
     for seed in seeds(150) {
         let rng = &mut Rng::with_seed(seed);
         let old = sample(rng);
-        let folder = Folder::detected(&old);
+        let folder = Folder::with(&old);
+        // Drawn apart, so that a seed's samples stay the same.
+        let options = ["", "--arrays json", "--arrays rows", "", ""][seed as usize % 5];
+        folder.run(&format!("detect in.json -o p.ron {options}")).ok();
         let children = transaction_names(&folder.read("p.ron"));
         folder.run(&format!(
             "hoist p.ron {}",
@@ -78,11 +81,7 @@ fn after_apply_the_new_sample_runs_and_the_users_edits_survive() {
             .find(|new| new.starts_with('[') == old.starts_with('['))
             .unwrap();
         folder.write("p.ron", &edited).write("in.json", &new);
-        // An Integer field that now has only quoted numbers passes for one that the user typed.
-        if folder.run("refresh p.ron --apply").ok().out.contains("Skip") {
-            assert!(new.contains("00417"));
-            continue;
-        }
+        folder.run("refresh p.ron --apply").ok();
 
         let project = folder.read("p.ron");
         let case = format!("seed {seed}\n{old}\n{new}\n{edited}\n{project}");
