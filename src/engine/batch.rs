@@ -21,8 +21,8 @@ pub struct Batch {
     pub counts: Vec<u32>,
     /// The same counts for everything before this batch.
     pub before: Vec<u64>,
-    /// For each rejected record, its document's number in this batch and the other members of its line.
-    pub(super) rejects: Vec<(u32, Vec<u8>)>,
+    /// For each rejected record, the cell of its `#document` and the other members of its line.
+    pub(super) rejects: Vec<(Span, Vec<u8>)>,
     /// In a survey, the cells that hold a value which does not fit.
     pub misfits: Vec<Misfit>,
 }
@@ -104,12 +104,15 @@ impl Batch {
     /// The lines for the rejects file.
     pub fn rejected_lines(&self) -> Vec<u8> {
         let documents = self.before.last().copied().unwrap_or(0);
-        self.rejects
-            .iter()
-            .flat_map(|(document, members)| {
-                super::reject::line(documents + u64::from(*document), members)
-            })
-            .collect()
+        let mut lines = Vec::new();
+        for (document, members) in &self.rejects {
+            let number = match document.len {
+                0 => (documents + u64::from(document.start)).to_string(),
+                _ => crate::value::as_text(&self.text[document.range()]).to_owned(),
+            };
+            lines.extend(super::reject::line(&number, members));
+        }
+        lines
     }
 
     /// The cells of each row of a table.

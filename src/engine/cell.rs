@@ -240,9 +240,8 @@ impl Evaluator<'_> {
             Meta::Parent => return Ok(counter(frame.link.parent)),
             Meta::Above => return Ok(counter(frame.link.above)),
             // The record's own document was numbered by the run that rejected it.
-            Meta::Document if let Some(envelope) = self.envelope => {
-                return Ok(envelope.document.unwrap_or(NULL));
-            }
+            Meta::Document if let Some(number) = self.replayed_document => return Ok(number),
+            Meta::Document if self.envelope.is_some() => return Ok(NULL),
             Meta::Document => {
                 return Ok(counter(self.batch.counts[self.plan.transactions.len()] + 1));
             }

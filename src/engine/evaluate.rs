@@ -53,6 +53,8 @@ pub struct Evaluator<'a> {
     pub(super) numerals: u32,
     /// Set while a record from a rejects file is read.
     pub(super) envelope: Option<Envelope>,
+    /// While a line of a rejects file is read, the number that its document had.
+    pub(super) replayed_document: Option<Span>,
     /// Set while rows are made only to see what they read.
     pub(super) dry: bool,
     audit: Scratch,
@@ -77,6 +79,7 @@ impl<'a> Evaluator<'a> {
             source: Span::EMPTY,
             numerals: 0,
             envelope: None,
+            replayed_document: None,
             dry: false,
             audit: Scratch::default(),
         }

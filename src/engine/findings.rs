@@ -29,6 +29,8 @@ pub struct Findings {
     /// For each transaction, how many of its items were rejected with their record.
     pub rejected: BTreeMap<usize, u64>,
     pub rejected_records: u64,
+    /// How many of those were lines that are not JSON.
+    pub broken_lines: u64,
     pub first_reject: Option<Error>,
     /// Only in a survey.
     pub(super) fields: Vec<FieldFindings>,
@@ -107,6 +109,7 @@ impl Findings {
             .into_iter()
             .for_each(|(at, count)| *self.rejected.entry(at).or_default() += count);
         self.rejected_records += other.rejected_records;
+        self.broken_lines += other.broken_lines;
         self.first_reject = self.first_reject.take().or(other.first_reject);
         self.fields.resize_with(other.fields.len(), FieldFindings::default);
         self.fields.iter_mut().zip(other.fields).for_each(|(own, other)| own.merge(other));

@@ -2,6 +2,7 @@
 
 use base64::Engine;
 
+use super::batch::counter;
 use super::cell::Fault;
 use super::evaluate::Evaluator;
 use super::outer::OuterRead;
@@ -12,7 +13,7 @@ use crate::value::as_text;
 use crate::words::quoted;
 
 /// `members` is an object without its opening brace.
-pub fn line(document: u64, members: &[u8]) -> Vec<u8> {
+pub fn line(document: &str, members: &[u8]) -> Vec<u8> {
     [format!(r#"{{"{REJECT_MARK}":"rowsmith","document":{document},"#).as_bytes(), members, b"\n"]
         .concat()
 }
@@ -58,11 +59,18 @@ impl Evaluator<'_> {
             Ok(text) => ("text", quoted(text)),
             Err(_) => ("base64", quoted(&base64::engine::general_purpose::STANDARD.encode(line))),
         };
-        *self.findings.rejected.entry(0).or_default() += 1;
-        self.write_reject(error, &[(member.0, member.1.into_bytes())]);
+        self.reject_text(error, &[(member.0, member.1.into_bytes())]);
     }
 
-    pub(super) fn write_reject(&mut self, error: Error, members: &[(&str, Vec<u8>)]) {
+    /// A broken line counts as a document, so that it has a number of its own once it is mended.
+    pub(super) fn reject_text(&mut self, error: Error, members: &[(&str, Vec<u8>)]) {
+        *self.findings.rejected.entry(0).or_default() += 1;
+        self.findings.broken_lines += 1;
+        self.write_reject(error, members);
+        self.batch.counts[self.plan.transactions.len()] += 1;
+    }
+
+    fn write_reject(&mut self, error: Error, members: &[(&str, Vec<u8>)]) {
         let (line, column) = error.location().map_or((0, 0), |at| (at.line, at.column));
         let source = quoted(as_text(self.tape.bytes(self.source)));
         let about = [
@@ -72,10 +80,9 @@ impl Evaluator<'_> {
             ("reason", quoted(error.message())),
         ];
         let members = [&about.map(|(key, json)| (key, json.into_bytes()))[..], members].concat();
-        self.batch.rejects.push((
-            self.batch.counts[self.plan.transactions.len()] + 1,
-            object(&members).split_off(1),
-        ));
+        let in_batch = counter(self.batch.counts[self.plan.transactions.len()] + 1);
+        let document = self.replayed_document.unwrap_or(in_batch);
+        self.batch.rejects.push((document, object(&members).split_off(1)));
         self.findings.rejected_records += 1;
         self.findings.first_reject.get_or_insert(error);
     }

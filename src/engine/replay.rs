@@ -10,7 +10,6 @@ use crate::value::{Kind, as_text};
 /// What a line of a rejects file says about the place that its record came from.
 #[derive(Clone, Copy)]
 pub struct Envelope {
-    pub document: Option<Span>,
     transaction: usize,
     line: u32,
 }
@@ -34,11 +33,14 @@ impl Evaluator<'_> {
         (self.findings.entry_found, self.findings.replayed) = (true, true);
         let own_source = self.source;
         self.source = self.text_of(line, "source").unwrap_or(own_source);
+        let number = self.member(line, "document").map(|token| self.tape[token]);
+        self.replayed_document =
+            number.filter(|it| it.kind == Kind::ShortInteger).map(|it| it.text);
         let replayed = match self.member(line, "record") {
             Some(record) => self.replay_record(chunk, line, record, deliver),
             None => self.replay_line(chunk, line, deliver),
         };
-        (self.source, self.envelope) = (own_source, None);
+        (self.source, self.envelope, self.replayed_document) = (own_source, None, None);
         replayed
     }
 
@@ -70,8 +72,7 @@ impl Evaluator<'_> {
             .into_iter()
             .filter_map(|key| self.member(line, key).map(|token| (key, self.json(token))))
             .collect();
-        *self.findings.rejected.entry(0).or_default() += 1;
-        self.write_reject(error, &kept);
+        self.reject_text(error, &kept);
         Ok(())
     }
 
@@ -82,8 +83,7 @@ impl Evaluator<'_> {
         record: u32,
         deliver: &mut Deliver,
     ) -> Result<()> {
-        let [name, index, key, document] =
-            ["transaction", "index", "key", "document"].map(|key| self.text_of(line, key));
+        let [name, index, key] = ["transaction", "index", "key"].map(|key| self.text_of(line, key));
         let name = as_text(self.tape.bytes(name.unwrap_or(Span::EMPTY)));
         let Some(&at) = self.plan.roots.iter().find(|at| self.plan.transactions[**at].name == name)
         else {
@@ -93,7 +93,7 @@ impl Evaluator<'_> {
                 &format!("this record was rejected from `{name}`, which the project no longer has"),
             ));
         };
-        self.envelope = Some(Envelope { document, transaction: at, line });
+        self.envelope = Some(Envelope { transaction: at, line });
         for read in self.plan.outer_reads(at) {
             if self.kept_values(read.path).is_none() {
                 let cause = format!(

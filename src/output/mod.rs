@@ -67,7 +67,7 @@ pub struct Committing {
     /// Whether the user picked one table.
     pub is_partial: bool,
     /// Set when this run must not replace rows: the cause, and what to do about it.
-    pub keep_rows: Option<(&'static str, &'static str)>,
+    pub keep_rows: Option<(String, String)>,
 }
 
 #[derive(Default)]
@@ -83,7 +83,7 @@ pub struct Committed {
 impl Committing {
     /// Called before rows are replaced.
     fn guard(&self, had_rows: bool, target: impl std::fmt::Display) -> Result<()> {
-        match self.keep_rows.filter(|_| had_rows) {
+        match self.keep_rows.as_ref().filter(|_| had_rows) {
             Some((cause, help)) => {
                 Err(Error::new(format!("{cause}, and {target} has rows that would be lost"))
                     .with_help(help))

@@ -149,24 +149,27 @@ fn impose_limits(plan: &mut Plan, tables: &[Table], output: &dyn Output) {
 /// Refuses a run that read nothing of use, and says whether the rest may replace rows.
 fn committing(project: &Project, plan: &Plan, totals: &Totals) -> Result<Committing> {
     let (findings, has_records) = (&totals.findings, totals.items[0] > 0);
-    if let Some(first) = findings.first_reject.clone().filter(|_| !has_records) {
-        return Err(
-            first.with_help("every record was rejected, so the run failed; this was the first")
-        );
+    let has_documents = totals.items.last() != Some(&findings.broken_lines);
+    if let Some(error) = findings.missing_entry(plan).filter(|_| has_documents) {
+        return Err(error);
     }
-    findings.missing_entry(plan).filter(|_| totals.items.last() != Some(&0)).map_or(Ok(()), Err)?;
+    let refusal = |cause: &str, help: &str| Some((cause.to_owned(), help.to_owned()));
     let keep_rows = match () {
-        _ if findings.replayed => Some((
+        _ if findings.replayed => refusal(
             "the input is a rejects file",
             "use `--mode append` or `merge`, or another target",
-        )),
-        _ if !has_records && !project.output.allow_empty => {
-            Some(("the input has no records", "pass `--allow-empty` if that is right"))
+        ),
+        _ if !has_records && let Some(first) = &findings.first_reject => {
+            refusal("every record was rejected", &format!("the first was {first}"))
         }
-        _ if findings.found_no_field(plan) && !project.output.allow_empty => Some((
+        _ if project.output.allow_empty => None,
+        _ if !has_records => {
+            refusal("the input has no records", "pass `--allow-empty` if that is right")
+        }
+        _ if findings.found_no_field(plan) => refusal(
             "the input has none of the project's fields",
             "pass `--allow-empty` if that is right",
-        )),
+        ),
         _ => None,
     };
     Ok(Committing { has_records, is_partial: project.output.table.is_some(), keep_rows })

@@ -49,14 +49,26 @@ fn a_bad_record_is_left_out_whole_and_can_be_fed_back() {
 #[test]
 fn too_many_rejects_fail_the_run_and_leave_nothing() {
     project(ORDERS).run("run p.ron --max-rejects 0").exits(1).says("max_rejects");
-    let folder = project(r#"{"orders":[{"no":null}]}"#);
-    folder
-        .run("run p.ron --report r.json")
-        .exits(1)
-        .says("a Key needs a value")
-        .says("every record");
-    assert_eq!(folder.names(""), ["in.json", "p.ron", "r.json"]);
-    assert!(folder.read("r.json").contains("\"failed\""));
+}
+
+#[test]
+fn a_night_of_only_rejects_keeps_them_but_replaces_no_rows() {
+    let folder = project(ORDERS);
+    folder.run("run p.ron --rejects first.jsonl").exits(3);
+    folder.run("run p.ron --rejects first.jsonl --to a.db").exits(3);
+    let (before, names) = (folder.tables(), folder.names("out"));
+    folder.write("in.json", r#"{"orders":[{"no":null}]}"#).write("cut.jsonl", r#"{"orders":[{"no"#);
+    for options in ["--allow-empty", "--to a.db --mode replace"] {
+        let ran = folder.run(&format!("run p.ron --report r.json {options}"));
+        ran.exits(1).says("a Key needs a value").says("every record");
+        assert!(folder.read("r.json").contains("\"failed\""));
+    }
+    assert_eq!((folder.tables(), folder.names("out")), (before, names));
+
+    folder.run("run p.ron --to a.db --mode append --rejects bad.jsonl").exits(3);
+    assert!(folder.read("bad.jsonl").contains(r#""record":{"no":null}"#));
+    folder.run("run p.ron cut.jsonl --to new --rejects cut-off.jsonl").exits(3);
+    assert!(folder.read("cut-off.jsonl").contains(r#""text":"{\"orders"#));
 }
 
 #[test]
