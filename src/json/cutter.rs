@@ -290,6 +290,10 @@ impl Cutter {
             return Ok(false);
         }
         let Some((key, Some(kind), bracket)) = self.peek(0) else { return Ok(false) };
+        // An empty container would give no chunk, and so would seem not to be there.
+        if self.window(usize::MAX)[bracket + 1..].trim_ascii_start().starts_with(&[closing(kind)]) {
+            return Ok(false);
+        }
         let place = Place { spine: &self.spine, key: &key, kind: Some(kind) };
         let kept = self.guide.kept(place);
         if kept.max(self.guide.records(place)) == Relation::Covers {
