@@ -82,7 +82,28 @@ fn path_text(start: &str, steps: &[Step]) -> String {
     format!("{:?}", if text.is_empty() { "." } else { &text })
 }
 
-fn ron(transaction: &Transaction, top: bool) -> String {
+/// Gives the field `name` the narrowest type that its values allow, and them that type's form.
+/// Only a type other than Json takes the engine's quick way.
+fn typed(rows: &mut [Value], name: &str) -> &'static str {
+    let all =
+        |test: fn(&Value) -> bool| rows.iter().all(|row| row[name].is_null() || test(&row[name]));
+    let types = [
+        ("Boolean", all(Value::is_boolean)),
+        ("Integer", all(Value::is_i64)),
+        ("Decimal", all(Value::is_number)),
+        ("Date", all(|value| value == "2031-03-04")),
+        ("Text", all(|value| !value.is_array() && !value.is_object())),
+    ];
+    let ty = types.into_iter().find(|(_, holds)| *holds).map_or("Json", |(ty, _)| ty);
+    for value in rows.iter_mut().map(|row| &mut row[name]) {
+        if ty == "Text" && (value.is_number() || value.is_boolean()) {
+            *value = value.to_string().into();
+        }
+    }
+    ty
+}
+
+fn ron(transaction: &Transaction, top: bool, tables: &mut BTreeMap<String, Vec<Value>>) -> String {
     let mut fields: Vec<_> = ["#id", "#index", "#key", "#document", "#parent"]
         [..5 - usize::from(top)]
         .iter()
@@ -90,10 +111,12 @@ fn ron(transaction: &Transaction, top: bool) -> String {
         .collect();
     for (number, (start, steps)) in transaction.fields.iter().enumerate() {
         let start = ["", "../", "/"][*start as usize];
-        fields
-            .push(format!("(name: \"f{number}\", path: {}, type: Json)", path_text(start, steps)));
+        let name = format!("f{number}");
+        let ty = tables.get_mut(&transaction.name).map_or("Text", |rows| typed(rows, &name));
+        fields.push(format!("(name: {name:?}, path: {}, type: {ty})", path_text(start, steps)));
     }
-    let children: Vec<_> = transaction.children.iter().map(|child| ron(child, false)).collect();
+    let children: Vec<_> =
+        transaction.children.iter().map(|child| ron(child, false, tables)).collect();
     let path = path_text(if top { "/" } else { "" }, &transaction.steps);
     format!(
         "(name: {:?}, path: {path}, fields: [{}], children: [{}])",
@@ -210,7 +233,7 @@ fn rows_and_what_is_left_behind_agree_with_the_oracle() {
             .filter(|leaf| !walk.read.contains(&std::ptr::from_ref(leaf)))
             .count();
 
-        let all: Vec<_> = transactions.iter().map(|it| ron(it, true)).collect();
+        let all: Vec<_> = transactions.iter().map(|it| ron(it, true, &mut walk.tables)).collect();
         let folder = Folder::mapped(&text, &all.join(",\n"), "");
         folder.replace("p.ron", r#"to: "out""#, r#"to: "out", format: Jsonl, allow_empty: true"#);
         let control = Control::default()
