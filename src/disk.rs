@@ -14,7 +14,7 @@ pub fn read_text(file: &Path) -> Result<String> {
     }
 }
 
-/// Replaces `file` in one step, through a link and with the permissions that it had.
+/// Replaces `file` in one step, through a link and with the access that it had.
 pub fn write_atomically(file: &Path, bytes: &[u8]) -> Result<()> {
     let write = || -> io::Result<()> {
         let file = fs::canonicalize(file).or_else(|_| path::absolute(file))?;
@@ -25,11 +25,11 @@ pub fn write_atomically(file: &Path, bytes: &[u8]) -> Result<()> {
         fs::create_dir_all(folder)?;
         let mut draft =
             tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
-        if let Ok(old) = fs::metadata(&file) {
-            draft.as_file().set_permissions(old.permissions())?;
+        if let Some(access) = Access::of(&file) {
+            access.give_to(draft.path())?;
         }
         draft.write_all(bytes)?;
-        draft.as_file().sync_all()?;
+        sync(draft.as_file())?;
         draft.persist(&file)?;
         Ok(())
     };
@@ -47,5 +47,95 @@ pub fn create_unused(wanted: &Path) -> io::Result<(fs::File, PathBuf)> {
             created => return Ok((created?, path)),
         }
         path = wanted.with_file_name(format!("{stem}-{number}{extension}"));
+    }
+}
+
+/// Returns once the file's content is on the disk.
+pub fn sync(file: &fs::File) -> io::Result<()> {
+    match file.sync_data() {
+        // On macOS this asks for F_FULLFSYNC, which network shares refuse.
+        #[cfg(unix)]
+        Err(error) if is_unsupported(&error) => Ok(rustix::fs::fsync(file)?),
+        synced => synced,
+    }
+}
+
+/// Returns once the names in the folder are on the disk, where the file system can say so.
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    // Other systems cannot open a folder as a file.
+    #[cfg(unix)]
+    if let Err(error) = sync(&fs::File::open(folder)?)
+        && !is_unsupported(&error)
+    {
+        return Err(error);
+    }
+    Ok(())
+}
+
+#[cfg(unix)]
+fn is_unsupported(error: &io::Error) -> bool {
+    use rustix::io::Errno;
+    let refusals = [Errno::NOTSUP, Errno::OPNOTSUPP, Errno::NOTTY, Errno::INVAL];
+    Errno::from_io_error(error).is_some_and(|errno| refusals.contains(&errno))
+}
+
+/// A folder that only its owner can look into.
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.create(folder)
+}
+
+/// Lets only its owner read the file, on systems where a file does not take that from its folder.
+pub fn make_private(file: &fs::File) -> io::Result<()> {
+    #[cfg(unix)]
+    file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    Ok(())
+}
+
+/// Who may read and write a file.
+#[derive(Clone)]
+pub struct Access(fs::Metadata);
+
+impl Access {
+    pub fn of(file: &Path) -> Option<Access> {
+        fs::metadata(file).ok().filter(fs::Metadata::is_file).map(Access)
+    }
+
+    /// That of the most private of those `files` that exist.
+    pub fn narrowest(files: impl Iterator<Item = PathBuf>) -> Option<Access> {
+        files.filter_map(|file| Access::of(&file)).min_by_key(Access::openness)
+    }
+
+    #[cfg(unix)]
+    fn openness(&self) -> (u32, u32) {
+        let mode = std::os::unix::fs::MetadataExt::mode(&self.0);
+        (mode & 0o007, mode & 0o070)
+    }
+
+    #[cfg(not(unix))]
+    fn openness(&self) {}
+
+    #[cfg(unix)]
+    pub fn give_to(&self, file: &Path) -> io::Result<()> {
+        use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+        let (own, mut mode) = (fs::metadata(file)?, self.0.mode() & 0o777);
+        if own.gid() != self.0.gid() && chown(file, None, Some(self.0.gid())).is_err() {
+            // The rights of one group must not go to another.
+            mode = (mode & !0o070) | (mode & (mode << 3) & 0o070);
+        }
+        // A share may refuse any change of mode, so none is asked for without need.
+        if own.mode() & 0o777 != mode {
+            fs::set_permissions(file, fs::Permissions::from_mode(mode))?;
+        }
+        // Only root may give a file away; for anyone else it stays their own.
+        let _ = chown(file, Some(self.0.uid()), None);
+        Ok(())
+    }
+
+    #[cfg(not(unix))]
+    pub fn give_to(&self, file: &Path) -> io::Result<()> {
+        fs::set_permissions(file, self.0.permissions())
     }
 }

@@ -253,6 +253,9 @@ pub struct RunOptions {
     /// What becomes of the rows that a database table has
     #[arg(long)]
     pub mode: Option<Mode>,
+    /// Once: take the target's tables and columns for this job's, where a run has asked
+    #[arg(long)]
+    pub adopt: bool,
     /// Write only this table
     #[arg(long)]
     pub table: Option<String>,

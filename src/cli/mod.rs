@@ -111,7 +111,7 @@ fn dispatch(command: Command) -> Result<Done> {
             print(crate::output::script(
                 &crate::engine::Plan::compile(&project)?.tables,
                 dialect,
-                project.output.schema.as_deref(),
+                crate::run::output_options(&project, jiff::Timestamp::now())?.schema.as_deref(),
                 merges,
             ))
         }

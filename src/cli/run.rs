@@ -1,6 +1,6 @@
 //! `rowsmith run` and `rowsmith convert`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Done;
 use super::arguments::{Common, DetectOptions, RunOptions, Subject};
@@ -11,17 +11,22 @@ use crate::output::{Target, spare_inputs};
 use crate::project::{OnNewField, Project};
 use crate::run::Report;
 use crate::source::Inputs;
+use crate::template;
 use crate::words::{grouped, shortened};
 
+/// One run, and where its report goes.
+struct Attempt {
+    started: jiff::Timestamp,
+    report: Option<PathBuf>,
+}
+
 pub fn run(subject: &Subject, options: &RunOptions) -> Result<Done> {
-    options.reporting_failure(|| {
+    let attempt = Attempt::new(options)?;
+    attempt.reporting_failure(|| {
         let (mut project, inputs, terminal) = subject.load()?;
-        options.apply_to(&mut project)?;
-        options
-            .report
-            .as_ref()
-            .map_or(Ok(()), |file| spare_inputs(file, std::slice::from_ref(&subject.project)))?;
-        execute(&project, &inputs, options, &terminal)
+        options.apply_to(&mut project, &attempt)?;
+        attempt.spare(std::slice::from_ref(&subject.project))?;
+        execute(&project, &inputs, &attempt, &terminal)
     })
 }
 
@@ -31,9 +36,10 @@ pub fn convert(
     options: &RunOptions,
     common: &Common,
 ) -> Result<Done> {
-    options.reporting_failure(|| {
+    let attempt = Attempt::new(options)?;
+    attempt.reporting_failure(|| {
         let (mut settings, terminal) = (detection.settings(inputs, common)?, common.terminal());
-        options.apply_to(&mut settings)?;
+        options.apply_to(&mut settings, &attempt)?;
         let inputs = common.open(&settings, &[], &terminal)?;
         inputs.will_read_again();
         let mut project = detection.propose(settings, &inputs, &terminal)?;
@@ -41,23 +47,23 @@ pub fn convert(
         if project.on_new_field == OnNewField::Add {
             project.on_new_field = OnNewField::Report;
         }
-        execute(&project, &inputs, options, &terminal)
+        execute(&project, &inputs, &attempt, &terminal)
     })
 }
 
 fn execute(
     project: &Project,
     inputs: &Inputs,
-    options: &RunOptions,
+    attempt: &Attempt,
     terminal: &Terminal,
 ) -> Result<Done> {
-    options.report.as_ref().map_or(Ok(()), |file| spare_inputs(file, &inputs.files()))?;
-    let mut report =
-        terminal.showing("Running", |control| crate::run::run(project, inputs, control))?;
+    attempt.spare(&inputs.files())?;
+    let mut report = terminal
+        .showing("Running", |control| crate::run::run(project, inputs, attempt.started, control))?;
     let status = if report.needs_a_look() { "needs_a_look" } else { "done" };
     // The output is committed, so this can no longer be a failure.
     report.warnings.extend(
-        options
+        attempt
             .write_report(status, serde_json::to_value(&report).unwrap_or_default())
             .err()
             .map(|it| it.to_string()),
@@ -84,7 +90,7 @@ fn summary(report: &Report) -> String {
 }
 
 impl RunOptions {
-    fn apply_to(&self, project: &mut Project) -> Result<()> {
+    fn apply_to(&self, project: &mut Project, attempt: &Attempt) -> Result<()> {
         // Paths in the project start at its folder, but these start at the current one.
         let from_here = |path: &String| match std::path::absolute(path) {
             Ok(full)
@@ -116,13 +122,30 @@ impl RunOptions {
         output.nested_object = self.nested_object.unwrap_or(output.nested_object);
         project.reading.strip_nul |= self.strip_nul;
         output.allow_empty |= self.allow_empty;
+        output.adopt = self.adopt;
         project.rejects = self.rejects.as_ref().map(from_here).or(project.rejects.take());
         project.max_rejects = self.max_rejects.or(project.max_rejects);
         project.on_error = self.on_error.unwrap_or(project.on_error);
         project.on_new_field = self.on_new_field.unwrap_or(project.on_new_field);
         project.no_worse_than(&before).map_err(|error| Error::usage(error.message()))?;
-        let target = crate::run::target(project, jiff::Timestamp::now())?;
-        self.report.as_ref().map_or(Ok(()), |file| target.keep_apart(file, "the report"))
+        let target = crate::run::target(project, attempt.started)?;
+        attempt.report.as_ref().map_or(Ok(()), |file| target.keep_apart(file, "the report"))
+    }
+}
+
+impl Attempt {
+    fn new(options: &RunOptions) -> Result<Attempt> {
+        let started = jiff::Timestamp::now();
+        let mut report = options.report.clone();
+        if let Some(name) = options.report.as_ref().and_then(|file| file.to_str()) {
+            report = Some(template::expand(name, &crate::run::variables(started))?.into());
+        }
+        Ok(Attempt { started, report })
+    }
+
+    /// Refuses a report that would replace one of `files`.
+    fn spare(&self, files: &[PathBuf]) -> Result<()> {
+        self.report.as_ref().map_or(Ok(()), |report| spare_inputs(report, files))
     }
 
     /// A scheduler must not find yesterday's report after today's failure.

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use crate::engine::Plan;
 use crate::error::Result;
-use crate::output::{Target, file_stems};
 use crate::project::{Mode, Project, Source, is_url};
 use crate::run;
 
@@ -62,18 +61,14 @@ fn name_in_url(url: &str) -> Option<String> {
 /// The files that a run writes anew or empties, whether or not they exist yet.
 pub fn files_replaced_by(project: &Project) -> Result<Vec<PathBuf>> {
     let target = run::target(project, jiff::Timestamp::now())?;
-    let Some(path) = target.path() else { return Ok(Vec::new()) };
-    let path = std::path::absolute(path)?;
     Ok(match &target {
         // In the other modes a run stops at rows that are there, or keeps them.
         _ if target.is_database() && project.output.mode != Some(Mode::Replace) => Vec::new(),
-        Target::Files(_, format) if target.takes_any_format() => {
+        _ => {
             let plan = Plan::compile(project)?;
-            let tables = run::chosen_tables(&plan, project.output.table.as_deref())?;
-            let stems = file_stems(tables.iter().map(|table| &table.name));
-            stems.iter().map(|stem| path.join(format!("{stem}.{}", format.extension()))).collect()
+            let files = target.files(&run::chosen_tables(&plan, project.output.table.as_deref())?);
+            files.iter().map(std::path::absolute).collect::<Result<_, _>>()?
         }
-        _ => vec![path],
     })
 }
 

@@ -27,7 +27,15 @@ impl Dialect {
         }
     }
 
-    fn legal_names(self, names: impl Iterator<Item = String>) -> Vec<String> {
+    /// The table's name, quoted and with its schema.
+    pub fn reference(self, schema: Option<&str>, table: &str) -> String {
+        match schema {
+            Some(schema) => format!("{}.{}", self.quote(schema), self.quote(table)),
+            None => self.quote(table),
+        }
+    }
+
+    pub fn legal_names(self, names: impl Iterator<Item = String>) -> Vec<String> {
         let names = names.map(|name| match name.replace('\0', "_") {
             name if self == Dialect::Postgres && SYSTEM_COLUMNS.contains(&&*name) => name + "_",
             name if self == Dialect::Sqlite && name.to_lowercase().starts_with("sqlite_") => {
@@ -112,13 +120,7 @@ impl SqlTable {
                 _ => Vec::new(),
             };
             SqlTable {
-                reference: schema
-                    .iter()
-                    .copied()
-                    .chain([&name[..]])
-                    .map(|part| dialect.quote(part))
-                    .collect::<Vec<_>>()
-                    .join("."),
+                reference: dialect.reference(schema, &name),
                 columns: dialect
                     .legal_names(table.columns.iter().map(|column| column.name.clone())),
                 parent: table

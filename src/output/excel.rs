@@ -9,9 +9,9 @@ use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 use super::file_set::FileSet;
 use super::legal::shortened_names;
 use super::sink::Sink;
-use super::{Committed, Committing, Encoder, Output};
+use super::{Committed, Committing, Encoder, Job, Output, Request, workbook_owner};
 use crate::engine::{Batch, Column, Limit, Table};
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result};
 use crate::project::names::Taken;
 use crate::sync::{self, lock};
 use crate::value::time::{self, SECONDS_PER_DAY};
@@ -20,7 +20,6 @@ use crate::value::{Number, Type, as_text, float};
 const SHEET_ROWS: u32 = 1 << 20;
 const CELL_UNITS: usize = 32_767;
 const NAME_UNITS: usize = 31;
-const SHEET_COLUMNS: usize = 16_384;
 /// The serial number of 1970-01-01.
 const EPOCH_SERIAL: f64 = 25_569.0;
 /// Excel takes 1900 for a leap year, so only days from 1 March 1900 are read alike everywhere.
@@ -40,6 +39,21 @@ pub struct Excel {
     formats: Formats,
     sink: Sink,
     set: FileSet,
+    owner: Owner,
+}
+
+/// What decides whether the file may be replaced.
+struct Owner {
+    file: PathBuf,
+    job: Job,
+    adopts: bool,
+}
+
+impl Owner {
+    fn check(&self) -> Result<()> {
+        let sheets = sheet_names(self.job.tables.iter().map(|table| (&table.name, 1)));
+        workbook_owner::check(&self.file, &self.job, &sheets, self.adopts)
+    }
 }
 
 struct Book {
@@ -65,21 +79,21 @@ struct Formats {
 }
 
 impl Excel {
-    pub fn open(file: &Path, tables: Vec<Table>, inputs: &[PathBuf]) -> Result<Excel> {
-        if let Some(wide) = tables.iter().find(|table| table.columns.len() > SHEET_COLUMNS) {
-            return Err(Error::new(format!(
-                "`{}` is past Excel's limit of 16,384 columns",
-                wide.name
-            )));
-        }
-        let (set, staged) = FileSet::single(file, inputs)?;
+    pub fn open(file: &Path, request: &Request) -> Result<Excel> {
+        let tables = request.tables.clone();
+        let (set, sink) = FileSet::single(file, request.inputs)?;
+        let owner = Owner {
+            file: file.to_owned(),
+            job: request.job.clone(),
+            adopts: request.options.adopt,
+        };
+        owner.check()?;
         let mut workbook = Workbook::new();
-        workbook.set_tempdir(staged.parent().unwrap_or(&staged))?.set_zip_compression_level(2);
-        // A fixed date makes the same tables give the same bytes.
-        workbook.set_properties(
-            &rust_xlsxwriter::DocProperties::new()
-                .set_creation_datetime(&rust_xlsxwriter::ExcelDateTime::from_ymd(2000, 1, 1)?),
-        );
+        if let Some(folder) = set.scratch_folder() {
+            workbook.set_tempdir(folder)?;
+        }
+        workbook.set_zip_compression_level(2);
+        workbook.set_properties(&workbook_owner::properties(request.job)?);
         let number = |code| Format::new().set_num_format(code);
         let formats = Formats {
             header: Format::new().set_bold(),
@@ -97,8 +111,7 @@ impl Excel {
             .iter()
             .map(|table| Ok(vec![Sheet::new(&mut workbook, table, &formats)?]))
             .collect::<Result<_>>()?;
-        let sink = Sink::create(staged, file.display().to_string(), true).cannot("write", file)?;
-        Ok(Excel { tables, book: Mutex::new(Book { workbook, sheets }), formats, sink, set })
+        Ok(Excel { tables, book: Mutex::new(Book { workbook, sheets }), formats, sink, set, owner })
     }
 }
 
@@ -185,9 +198,10 @@ impl Output for Excel {
     }
 
     fn commit(self: Box<Self>, run: &Committing) -> Result<Committed> {
-        let Excel { tables, book, mut sink, set, .. } = *self;
+        let Excel { tables, book, mut sink, set, owner, .. } = *self;
         let Book { mut workbook, sheets } = sync::unwrap(book);
-        let names = sheet_names(&tables, &sheets);
+        let names =
+            sheet_names(tables.iter().map(|table| &table.name).zip(sheets.iter().map(Vec::len)));
         // Some readers balk at the large form of zip, so it is used only near the limit of 4 GiB.
         let is_large = sheets.iter().flatten().any(|sheet| sheet.bytes > 1 << 30);
         for (mut sheet, name) in sheets.into_iter().flatten().zip(names) {
@@ -199,6 +213,8 @@ impl Output for Excel {
         }
         workbook.use_zip_large_file(is_large).save_to_writer(&mut sink)?;
         sink.flush()?;
+        // Somebody may have saved a file there in the meantime.
+        owner.check()?;
         set.commit([sink], run)
     }
 }
@@ -224,14 +240,17 @@ impl Encoder for &Excel {
     }
 }
 
-fn sheet_names(tables: &[Table], sheets: &[Vec<Sheet>]) -> Vec<String> {
-    let names = tables.iter().zip(sheets).flat_map(|(table, sheets)| {
-        let safe = table.name.replace(|c: char| c.is_control() || "[]:*?/\\'".contains(c), "_");
+/// `tables` has each table's name and the number of its sheets.
+fn sheet_names<'a>(tables: impl Iterator<Item = (&'a String, usize)>) -> Vec<String> {
+    let names = tables.flat_map(|(name, sheets)| {
+        let safe = name.replace(|c: char| c.is_control() || "[]:*?/\\'".contains(c), "_");
         // Excel keeps this name for itself.
         let safe = Taken::of([&"History".to_owned()]).take_like(&safe);
-        (1..=sheets.len()).map(move |number| {
-            if number == 1 { safe.clone() } else { format!("{safe} ({number})") }
-        })
+        (1..=sheets).map(
+            move |number| {
+                if number == 1 { safe.clone() } else { format!("{safe} ({number})") }
+            },
+        )
     });
     shortened_names(names, NAME_UNITS, char::len_utf16)
 }

@@ -18,6 +18,8 @@ pub struct Totals {
     pub items: Vec<u64>,
     /// For each table.
     pub rows: Vec<u64>,
+    /// The highest `#document` so far, which may have continued from an earlier run's.
+    pub last_document: u64,
 }
 
 /// `watch` sees each batch in order, once the output has it. Its error ends the reading.
@@ -30,11 +32,8 @@ pub fn feed(
     watch: impl FnMut(&Batch, &Totals) -> Result<()> + Send,
 ) -> Result<Totals> {
     let mut counts = vec![0; plan.counters()];
-    let totals = Totals {
-        findings: Findings::default(),
-        items: counts.clone(),
-        rows: vec![0; plan.tables.len()],
-    };
+    let totals =
+        Totals { items: counts.clone(), rows: vec![0; plan.tables.len()], ..Totals::default() };
     output.continue_counts(&mut counts);
     let (counts, written) = (&Mutex::new(counts), Mutex::new((totals, watch)));
     let shared = &written;
@@ -102,6 +101,10 @@ impl Totals {
             .iter_mut()
             .zip(&batch.tables)
             .for_each(|(total, rows)| *total += rows.links.len() as u64);
-        findings.into_iter().for_each(|findings| self.findings.merge(findings));
+        let documents = batch.counts.len() - 1;
+        self.last_document = batch.before[documents] + u64::from(batch.counts[documents]);
+        if let Some(findings) = findings {
+            self.findings.merge(findings);
+        }
     }
 }

@@ -106,13 +106,12 @@ pub struct Tree {
 impl Tree {
     /// A tree for each table that has no parent among `tables`.
     pub fn all(tables: &[Table]) -> Vec<Tree> {
-        let nests_in =
-            |table: &Table, outer: &Table| table.parent == Some((outer.index, outer.transaction));
-        tables
-            .iter()
-            .filter(|table| !tables.iter().any(|outer| nests_in(table, outer)))
-            .map(|table| Tree::of(table, tables))
-            .collect()
+        let tops = tables.iter().filter(|table| Tree::is_top(table, tables));
+        tops.map(|table| Tree::of(table, tables)).collect()
+    }
+
+    pub fn is_top(table: &Table, tables: &[Table]) -> bool {
+        tables.iter().all(|outer| table.parent != Some((outer.index, outer.transaction)))
     }
 
     fn of(table: &Table, tables: &[Table]) -> Tree {
@@ -124,7 +123,7 @@ impl Tree {
         Tree { table: table.clone(), keys: keys(table), children }
     }
 
-    pub fn name(&self) -> &String {
+    fn name(&self) -> &String {
         &self.table.name
     }
 

@@ -1,131 +1,187 @@
 //! What loading means in any database: making and extending tables, and the load modes. The
 //! caller holds one transaction around all of it.
 
+use foldhash::HashMap;
+
+use super::catalog::{Catalog, Database, resolved};
+use super::claim::Claim;
 use super::ddl::{Dialect, SqlTable};
-use super::{Committed, Committing, merge};
-use crate::engine::Table;
+use super::{Committed, Committing, Request, drift, merge};
+use crate::engine::{Column, Table};
 use crate::error::{Error, Result};
 use crate::path::Meta;
 use crate::project::Mode;
-
-pub trait Database {
-    const DIALECT: Dialect;
-    const MOST_COLUMNS: usize;
-
-    /// Gives the number of rows that the statement changed.
-    fn execute(&mut self, sql: &str) -> Result<u64>;
-
-    fn number(&mut self, query: &str) -> Result<i64>;
-
-    /// The quoted names of the tables that have a foreign key to `table`, with their schema if it has one.
-    fn referrers(&mut self, table: &SqlTable) -> Result<Vec<String>>;
-
-    /// The name and type of each column; none if there is no such table.
-    fn columns(&mut self, table: &SqlTable) -> Result<Vec<(String, String)>>;
-}
 
 pub struct Load {
     pub tables: Vec<SqlTable>,
     /// For each table, the type of each column that was there before.
     pub existing: Vec<Vec<Option<String>>>,
-    pub merges: bool,
-    created: Vec<bool>,
-    /// The first table that had rows which the run has deleted.
-    emptied: Option<String>,
+    mode: Option<Mode>,
+    catalog: Catalog,
+    claim: Claim,
+    /// For each table, its column for `#id` if the run has no such field. A night without children
+    /// gives none, and rows without a number would be given one that old children still refer to.
+    pub(super) implied_ids: Vec<Option<String>>,
+    /// The job's tables that had rows, each with the names of its columns.
+    filled: HashMap<String, Vec<String>>,
     /// The counters that continue, and from where.
     highest: Vec<(usize, u64)>,
+    /// Where `#document` continues from.
+    documents: u64,
 }
 
 impl Load {
     pub fn begin<D: Database>(
         database: &mut D,
-        tables: &[Table],
+        request: &Request,
         schema: Option<&str>,
-        mode: Option<Mode>,
     ) -> Result<Load> {
-        let merges = mode == Some(Mode::Merge);
-        let tables = SqlTable::all(tables, D::DIALECT, schema, merges);
-        if let Some(wide) = tables.iter().find(|it| it.columns.len() > D::MOST_COLUMNS) {
-            return Err(Error::new(format!(
-                "`{}` has {} columns, which is past this database's limit of {}",
-                wide.name,
-                wide.columns.len(),
-                D::MOST_COLUMNS
-            )));
+        let (mode, adopts) = (request.options.mode, request.options.adopt);
+        let catalog = Catalog::read(database, schema)?;
+        let mut tables =
+            SqlTable::all(&request.tables, D::DIALECT, schema, mode == Some(Mode::Merge));
+        let mut existing = Vec::new();
+        for table in &mut tables {
+            existing.push(match_names(database, &catalog, table)?);
         }
-        merges.then(|| merge::check(&tables)).transpose()?;
+        let claim = Claim::new(database, &catalog, request.job, &tables, adopts)?;
+        let implied_ids = claim.run.tables.iter().map(|table| {
+            let id = claim.earlier.table(&table.name)?.column_of(Meta::Id)?;
+            table.column(&id.name).is_none().then(|| id.name.clone())
+        });
         let mut load = Load {
+            implied_ids: implied_ids.collect(),
             tables,
-            existing: Vec::new(),
-            merges,
-            created: Vec::new(),
-            emptied: None,
+            existing,
+            mode,
+            catalog,
+            claim,
+            filled: HashMap::default(),
             highest: Vec::new(),
+            documents: 0,
         };
-        let mut with_rows = Vec::new();
+        load.find_rows(database)?;
+        load.check(database, adopts)?;
         for at in 0..load.tables.len() {
             load.create_or_extend(database, at)?;
-            with_rows.extend(has_rows(database, &load.tables[at].reference)?.then_some(at));
         }
-        with_rows
-            .iter()
-            .filter(|_| mode.is_some())
-            .try_for_each(|at| load.check_links(database, *at, mode != Some(Mode::Append)))?;
-        // Children first, for their foreign keys.
-        for table in with_rows.iter().rev().map(|at| &load.tables[*at]) {
-            match mode {
-                None => {
-                    return Err(Error::new(format!(
-                        "the table `{}` has rows",
-                        load.tables[with_rows[0]].name
-                    ))
-                    .with_help("say what becomes of them: `--mode replace`, `append` or `merge`"));
-                }
-                Some(Mode::Replace) => {
-                    database.execute(&format!("DELETE FROM {}", table.reference))?;
-                    load.emptied = Some(table.name.clone());
-                }
-                Some(_) => {
-                    for (at, counter) in table
-                        .table
-                        .columns
-                        .iter()
-                        .enumerate()
-                        .filter_map(|(at, it)| Some((at, it.counter?)))
-                    {
-                        let highest = format!(
-                            "SELECT CAST(coalesce(max({}), 0) AS BIGINT) FROM {}",
-                            as_number(table, at),
-                            table.reference
-                        );
-                        load.highest.push((counter, database.number(&highest)?.max(0) as u64));
-                    }
+        match mode {
+            None => {}
+            Some(Mode::Replace) => {
+                for table in load.emptied() {
+                    database.execute(&format!("DELETE FROM {}", load.catalog.reference(table)))?;
                 }
             }
+            Some(Mode::Append | Mode::Merge) => load.find_highest(database)?,
         }
-        merges.then(|| merge::stage(database, &load.tables)).transpose()?;
+        if load.merges() {
+            merge::stage(database, &load.tables)?;
+        }
         Ok(load)
     }
 
-    /// Rows must not be renumbered or deleted under tables that this run leaves as they are.
-    fn check_links(&self, database: &mut impl Database, at: usize, deletes: bool) -> Result<()> {
-        let own = &self.tables[at];
-        if own.table.parent.is_some()
-            && own.parent.is_none()
-            && own.table.column_of(Meta::Parent).is_some()
-        {
-            return Err(Error::new(format!(
-                "`{}` cannot be loaded again without its parent, since its links would be wrong",
-                own.name
-            )));
+    fn merges(&self) -> bool {
+        self.mode == Some(Mode::Merge)
+    }
+
+    fn keeps_rows(&self) -> bool {
+        matches!(self.mode, Some(Mode::Append | Mode::Merge))
+    }
+
+    /// The job's tables that `replace` takes rows from, children first for their foreign keys.
+    fn emptied(&self) -> Vec<&String> {
+        let absent = self.claim.absent().into_iter().filter(|_| !self.claim.is_partial);
+        let all = absent.chain(self.claim.run.tables.iter().rev()).map(|table| &table.name);
+        all.filter(|name| self.mode == Some(Mode::Replace) && self.filled.contains_key(*name))
+            .collect()
+    }
+
+    fn find_rows(&mut self, database: &mut impl Database) -> Result<()> {
+        let Claim { run, earlier, ledger, .. } = &self.claim;
+        let renamed = ledger.jobs.iter().map(|(job, _)| job).filter(|job| run.has_same_source(job));
+        for table in [run, earlier].into_iter().chain(renamed).flat_map(|job| &job.tables) {
+            if !self.filled.contains_key(&table.name)
+                && self.catalog.has_rows(database, &table.name)?
+            {
+                let columns = self.catalog.columns(database, &table.name)?;
+                self.filled.insert(
+                    table.name.clone(),
+                    columns.into_iter().map(|(name, _)| name).collect(),
+                );
+            }
         }
-        for other in database.referrers(own)?.into_iter().filter(|other| {
-            deletes && self.tables.iter().all(|it| !it.reference.eq_ignore_ascii_case(other))
-        }) {
-            if has_rows(database, &other)? {
-                let cause = format!(
-                    "the table {other} is not part of this run, but its rows refer to rows of `{}` that the run would delete",
+        Ok(())
+    }
+
+    fn check(&self, database: &mut impl Database, adopts: bool) -> Result<()> {
+        let with_rows: Vec<_> = (0..self.tables.len())
+            .filter(|at| self.filled.contains_key(&self.tables[*at].name))
+            .collect();
+        if self.mode.is_none() {
+            let absent = self.claim.absent().into_iter().filter(|_| !self.claim.is_partial);
+            let mut all = self.claim.run.tables.iter().chain(absent);
+            return match all.find(|table| self.filled.contains_key(&table.name)) {
+                None => Ok(()),
+                Some(table) => Err(Error::new(format!("the table `{}` has rows", table.name))
+                    .with_help("say what becomes of them: `--mode replace`, `append` or `merge`")),
+            };
+        }
+        if self.keeps_rows() && !adopts {
+            drift::check(&self.claim, &self.catalog, &self.filled)?;
+        }
+        for &at in &with_rows {
+            let own = &self.tables[at];
+            if own.table.parent.is_some()
+                && own.parent.is_none()
+                && own.table.column_of(Meta::Parent).is_some()
+            {
+                return Err(Error::new(format!(
+                    "`{}` cannot be loaded again without its parent, since its links would be wrong",
                     own.name
+                )));
+            }
+            if self.merges() {
+                merge::check_existing_keys(own, &self.existing[at])?;
+            }
+        }
+        if self.mode != Some(Mode::Append) && !with_rows.is_empty() {
+            self.check_referrers(database)?;
+            if !adopts {
+                self.claim.check_strays(database, &self.catalog)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Rows must not be renumbered or deleted under tables that this run leaves as they are.
+    fn check_referrers(&self, database: &mut impl Database) -> Result<()> {
+        let mut own = Vec::from_iter(&self.claim.run.tables);
+        let mut referrers = Vec::new();
+        for absent in self.claim.absent() {
+            let written = &self.claim.run.tables[0];
+            let shares_documents = self.mode == Some(Mode::Replace)
+                && absent
+                    .column_of(Meta::Document)
+                    .and(written.column_of(Meta::Document))
+                    .is_some();
+            let is_child = absent.link.is_some() && absent.parent.as_ref() == Some(&written.name);
+            if !self.claim.is_partial {
+                own.push(absent);
+            } else if is_child || shares_documents {
+                referrers.push((self.catalog.reference(&absent.name), &written.name));
+            }
+        }
+        for key in &self.catalog.foreign_keys {
+            let leads_here = own.iter().any(|table| table.name == key.to);
+            if leads_here && own.iter().all(|table| self.catalog.reference(&table.name) != key.from)
+            {
+                referrers.push((key.from.clone(), &key.to));
+            }
+        }
+        for (other, table) in referrers {
+            if self.filled.contains_key(table) && database.has_rows(&other)? {
+                let cause = format!(
+                    "the table {other} is not part of this run, but its rows refer to rows of `{table}` that the run would delete"
                 );
                 return Err(Error::new(cause)
                     .with_help("drop that table or its foreign key, or write all tables"));
@@ -134,69 +190,105 @@ impl Load {
         Ok(())
     }
 
-    fn create_or_extend<D: Database>(&mut self, database: &mut D, at: usize) -> Result<()> {
-        let found = database.columns(&self.tables[at])?;
-        self.created.push(found.is_empty());
-        let mut existing = vec![None; self.tables[at].columns.len()];
-        if found.is_empty() {
+    fn is_new(&self, at: usize) -> bool {
+        !self.catalog.has(&self.tables[at].name)
+    }
+
+    fn create_or_extend<D: Database>(&self, database: &mut D, at: usize) -> Result<()> {
+        let table = &self.tables[at];
+        if self.is_new(at) {
             // SQLite cannot add a constraint later; elsewhere that is much the faster way.
             let constraints =
                 if D::DIALECT == Dialect::Sqlite { self.constraints(at) } else { Vec::new() };
-            database.execute(&self.tables[at].create(constraints))?;
+            database.execute(&table.create(constraints))?;
+            return Ok(());
         }
-        let table = &mut self.tables[at];
-        for (at, ty) in existing.iter_mut().enumerate().filter(|_| !found.is_empty()) {
-            let name = &table.columns[at];
-            let same = found
-                .iter()
-                .find(|(known, _)| known == name)
-                .or_else(|| found.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)));
-            match same {
-                Some((name, known)) => {
-                    (table.columns[at], *ty) = (name.clone(), Some(known.clone()))
-                }
-                None => drop(database.execute(&format!(
+        for (column, ty) in self.existing[at].iter().enumerate() {
+            if ty.is_none() {
+                database.execute(&format!(
                     "ALTER TABLE {} ADD COLUMN {}",
                     table.reference,
-                    table.definition(at)
-                ))?),
+                    table.definition(column)
+                ))?;
             }
         }
-        self.existing.push(existing);
         Ok(())
     }
 
     /// Only a parent that this run made is known to have the key that a foreign key needs.
     fn constraints(&self, at: usize) -> Vec<String> {
-        self.tables[at].constraints(
-            &self.tables,
-            self.tables[at].parent.is_some_and(|parent| self.created[parent]),
-        )
+        let table = &self.tables[at];
+        table.constraints(&self.tables, table.parent.is_some_and(|parent| self.is_new(parent)))
+    }
+
+    /// New rows are numbered above every number that a row of the job has or refers to.
+    fn find_highest(&mut self, database: &mut impl Database) -> Result<()> {
+        let mut numbered = Vec::new();
+        for (own, implied_id) in self.tables.iter().zip(&self.implied_ids) {
+            for (column, name) in own.table.columns.iter().zip(&own.columns) {
+                numbered.extend(column.counter.map(|counter| (counter, &own.name, name)));
+            }
+            numbered.extend(implied_id.as_ref().map(|id| (own.table.transaction, &own.name, id)));
+            for child in
+                self.claim.absent().into_iter().filter(|it| it.parent.as_ref() == Some(&own.name))
+            {
+                let Some((link, id)) = &child.link else { continue };
+                let column = own.columns.iter().position(|name| name == id);
+                let counter = column.and_then(|at| own.table.columns[at].counter);
+                numbered.push((counter.unwrap_or(own.table.transaction), &child.name, link));
+            }
+        }
+        for (counter, table, column) in numbered {
+            if !self.filled.contains_key(table) {
+                continue;
+            }
+            let types = self.catalog.columns(database, table)?;
+            let is_whole =
+                types.iter().any(|(name, ty)| name == column && ty.to_lowercase().contains("int"));
+            let column = self.catalog.dialect.quote(column);
+            // A row number that is kept as text must not be compared as text. A cast forgoes the index.
+            let number = if is_whole { column } else { format!("CAST({column} AS BIGINT)") };
+            let highest = database.number(&format!(
+                "SELECT CAST(coalesce(max({number}), 0) AS BIGINT) FROM {}",
+                self.catalog.reference(table)
+            ))?;
+            self.highest.push((counter, highest.max(0) as u64));
+        }
+        let mut all = self.claim.run.tables.iter().chain(&self.claim.earlier.tables);
+        if all.any(|table| table.column_of(Meta::Document).is_some()) {
+            self.documents = self.claim.earlier.documents;
+        }
+        Ok(())
     }
 
     pub fn continue_counts(&self, counts: &mut [u64]) {
-        self.highest
-            .iter()
-            .for_each(|&(counter, highest)| counts[counter] = counts[counter].max(highest));
+        for &(counter, highest) in &self.highest {
+            counts[counter] = counts[counter].max(highest);
+        }
+        let documents = counts.last_mut().expect("the last count is that of documents");
+        *documents = self.documents.max(*documents);
     }
 
-    /// The table that rows go into, with its columns. In a merge, the number of the row's record comes last.
+    /// Whether each row of the table is followed by the number of its item.
+    pub fn takes_number(&self, at: usize) -> bool {
+        self.merges() || self.implied_ids[at].is_some()
+    }
+
+    /// The table that rows go into, with its columns.
     pub fn destination(&self, at: usize) -> String {
         let table = &self.tables[at];
         let columns = table.list(0..table.columns.len());
-        if self.merges {
-            format!("{} ({columns}, {})", merge::staged(at), merge::RECORD)
-        } else {
-            format!("{} ({columns})", table.reference)
+        match &self.implied_ids[at] {
+            _ if self.merges() => format!("{} ({columns}, {})", merge::staged(at), merge::RECORD),
+            Some(id) => {
+                format!("{} ({columns}, {})", table.reference, self.catalog.dialect.quote(id))
+            }
+            None => format!("{} ({columns})", table.reference),
         }
     }
 
     /// The place in `tables` of the table and of the column.
-    pub fn place_of(
-        &self,
-        table: &Table,
-        column: &crate::engine::Column,
-    ) -> Option<(usize, usize)> {
+    pub fn place_of(&self, table: &Table, column: &Column) -> Option<(usize, usize)> {
         Some((
             self.tables.iter().position(|it| it.table.index == table.index)?,
             table.columns.iter().position(|it| it.field == column.field)?,
@@ -204,42 +296,60 @@ impl Load {
     }
 
     pub fn finish<D: Database>(&self, database: &mut D, run: &Committing) -> Result<Committed> {
-        run.guard(
-            self.emptied.is_some(),
-            format_args!("the table `{}`", self.emptied.as_deref().unwrap_or_default()),
-        )?;
-        let committed =
-            if self.merges { merge::apply(database, &self.tables)? } else { Committed::default() };
-        for (at, table) in self.tables.iter().enumerate().filter(|(at, _)| self.created[*at]) {
-            let constraints =
-                self.constraints(at).into_iter().filter(|_| D::DIALECT != Dialect::Sqlite);
-            let later = constraints
-                .map(|constraint| format!("ALTER TABLE {} ADD {constraint}", table.reference));
-            // A table that was renamed away still has the usual index names.
-            let indexes = if D::DIALECT == Dialect::Sqlite {
-                database.number("SELECT count(*) FROM sqlite_schema WHERE type = 'index'")?
-            } else {
-                0
-            };
-            later
-                .chain(table.indexes(indexes))
-                .try_for_each(|sql| database.execute(&sql).map(drop))?;
+        let emptied = self.emptied();
+        if let Some(table) = emptied.last() {
+            run.guard(true, format_args!("the table `{table}`"))?;
         }
+        let mut committed = Committed::default();
+        if self.merges() {
+            let absent = self.claim.absent();
+            let merging =
+                merge::Merging { tables: &self.tables, absent: &absent, catalog: &self.catalog };
+            committed = merging.apply(database, &self.implied_ids)?;
+        }
+        committed.emptied = emptied
+            .into_iter()
+            .filter(|name| self.claim.run.table(name).is_none())
+            .cloned()
+            .collect();
+        for at in (0..self.tables.len()).filter(|at| self.is_new(*at)) {
+            self.constrain(database, at)?;
+        }
+        self.claim.record(database, self.keeps_rows(), run.last_document)?;
         Ok(committed)
     }
-}
 
-fn has_rows(database: &mut impl Database, table: &str) -> Result<bool> {
-    Ok(database.number(&format!("SELECT count(*) FROM (SELECT 1 FROM {table} LIMIT 1) AS one"))?
-        > 0)
-}
-
-/// A row number that is kept as text must not be compared as text.
-fn as_number(table: &SqlTable, at: usize) -> String {
-    let column = table.column(at);
-    if table.table.columns[at].ty == crate::value::Type::Integer {
-        column
-    } else {
-        format!("CAST({column} AS BIGINT)")
+    /// Gives a new table its keys and indexes.
+    fn constrain<D: Database>(&self, database: &mut D, at: usize) -> Result<()> {
+        let table = &self.tables[at];
+        let mut serial = 0;
+        if D::DIALECT == Dialect::Sqlite {
+            // A table that was renamed away still has the usual index names.
+            serial = database.number("SELECT count(*) FROM sqlite_schema WHERE type = 'index'")?;
+        } else {
+            for constraint in self.constraints(at) {
+                database.execute(&format!("ALTER TABLE {} ADD {constraint}", table.reference))?;
+            }
+        }
+        for index in table.indexes(serial) {
+            database.execute(&index)?;
+        }
+        Ok(())
     }
+}
+
+/// Gives `table` and its columns the names that the database has for them. Returns the type of
+/// each column that exists.
+fn match_names(
+    database: &mut impl Database,
+    catalog: &Catalog,
+    table: &mut SqlTable,
+) -> Result<Vec<Option<String>>> {
+    table.name = resolved(&table.name, catalog.tables.iter())?;
+    table.reference = catalog.reference(&table.name);
+    let types: HashMap<_, _> = catalog.columns(database, &table.name)?.into_iter().collect();
+    for name in table.columns.iter_mut().filter(|name| !types.contains_key(*name)) {
+        *name = resolved(name, types.keys())?;
+    }
+    Ok(table.columns.iter().map(|name| types.get(name).cloned()).collect())
 }

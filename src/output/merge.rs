@@ -1,8 +1,9 @@
 //! Merging by Key: rows are staged, and each record then replaces its earlier self and all its children.
 
 use super::Committed;
+use super::catalog::{Catalog, Database};
 use super::ddl::SqlTable;
-use super::load::Database;
+use super::job::JobTable;
 use crate::error::{Error, Result};
 use crate::path::Meta;
 
@@ -38,6 +39,21 @@ pub fn check(tables: &[SqlTable]) -> Result<()> {
     Ok(())
 }
 
+/// For a table that has rows. `existing` has the type of each column that it has.
+pub fn check_existing_keys(own: &SqlTable, existing: &[Option<String>]) -> Result<()> {
+    let is_missing = |key: &usize| own.parent.is_none() && existing[*key].is_none();
+    let Some(key) = own.table.keys().into_iter().find(is_missing) else { return Ok(()) };
+    Err(Error::new(format!(
+        "the rows of `{}` have no column `{}`, so none could match its Key and every record would be there twice",
+        own.name, own.columns[key]
+    ))
+    .with_help(format!(
+        "if the field was renamed, tell the database: ALTER TABLE {} RENAME COLUMN … TO {}; or load all records once with `--mode replace`",
+        own.reference,
+        own.column(key)
+    )))
+}
+
 /// Makes empty temporary tables with the target's own column types.
 pub fn stage(database: &mut impl Database, tables: &[SqlTable]) -> Result<()> {
     tables.iter().enumerate().try_for_each(|(at, table)| {
@@ -47,13 +63,59 @@ pub fn stage(database: &mut impl Database, tables: &[SqlTable]) -> Result<()> {
     })
 }
 
-pub fn apply(database: &mut impl Database, tables: &[SqlTable]) -> Result<Committed> {
-    let mut committed = Committed::default();
-    for (at, own) in tables
-        .iter()
-        .enumerate()
-        .filter(|(_, it)| it.parent.is_none() && !it.table.keys().is_empty())
-    {
+pub struct Merging<'a> {
+    pub tables: &'a [SqlTable],
+    /// The job's tables that this run has no rows for. Their old rows go with their parents too.
+    pub absent: &'a [&'a JobTable],
+    pub catalog: &'a Catalog,
+}
+
+/// Which copy of the tables a statement is about.
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Staged,
+    Target,
+}
+
+impl Merging<'_> {
+    /// `implied_ids` has each table's column for `#id`, where the staged rows have none.
+    pub fn apply(
+        &self,
+        database: &mut impl Database,
+        implied_ids: &[Option<String>],
+    ) -> Result<Committed> {
+        let mut committed = Committed::default();
+        for (at, own) in self.tables.iter().enumerate() {
+            if own.parent.is_none() && !own.table.keys().is_empty() {
+                self.make_room(database, at, &mut committed)?;
+            }
+        }
+        for (at, table) in self.tables.iter().enumerate() {
+            let columns = table.list(0..table.columns.len());
+            let (into, from) = match &implied_ids[at] {
+                Some(id) => (
+                    format!("{columns}, {}", self.catalog.dialect.quote(id)),
+                    format!("{columns}, {RECORD}"),
+                ),
+                None => (columns.clone(), columns),
+            };
+            database.execute(&format!(
+                "INSERT INTO {} ({into}) SELECT {from} FROM {}",
+                table.reference,
+                staged(at)
+            ))?;
+        }
+        Ok(committed)
+    }
+
+    /// Deletes each record, staged or loaded, whose Key a later staged record has.
+    fn make_room(
+        &self,
+        database: &mut impl Database,
+        at: usize,
+        committed: &mut Committed,
+    ) -> Result<()> {
+        let own = &self.tables[at];
         let (stage, keys) = (staged(at), own.list(own.table.keys()));
         database.execute(&format!("ANALYZE {stage}"))?;
         // In a tree, the records are the rows at the top.
@@ -72,61 +134,87 @@ pub fn apply(database: &mut impl Database, tables: &[SqlTable]) -> Result<Commit
         ))?;
         if repeated > 0 {
             committed.repeated_keys += repeated as u64;
-            committed.rows_dropped.extend(delete_records(
+            committed.rows_dropped.extend(self.delete(
                 database,
-                tables,
                 at,
-                &staged,
+                Side::Staged,
                 &is_superseded,
             )?);
         }
         let comes_again =
             format!("{is_record} AND ({keys}) IN (SELECT {keys} FROM {stage} WHERE {is_record})");
-        delete_records(database, tables, at, &|at| tables[at].reference.clone(), &comes_again)?;
+        self.delete(database, at, Side::Target, &comes_again)?;
+        Ok(())
     }
-    for (at, table) in tables.iter().enumerate() {
-        let columns = table.list(0..table.columns.len());
-        database.execute(&format!(
-            "INSERT INTO {} ({columns}) SELECT {columns} FROM {}",
-            table.reference,
-            staged(at)
-        ))?;
+
+    /// Deletes the rows that meet `condition` with everything under them. Gives each table's index
+    /// with the number of its rows that went.
+    fn delete(
+        &self,
+        database: &mut impl Database,
+        at: usize,
+        side: Side,
+        condition: &str,
+    ) -> Result<Vec<(usize, u64)>> {
+        let own = &self.tables[at];
+        let table = if side == Side::Staged { staged(at) } else { own.reference.clone() };
+        let mut condition = condition.to_owned();
+        if let (Some(id), Some(above), None) =
+            (own.table.column_of(Meta::Id), own.table.column_of(Meta::Above), own.parent)
+        {
+            let (id, above, found) = (own.column(id), own.column(above), "\"rowsmith tree\"");
+            let below = format!(
+                "SELECT below.{id} FROM {table} AS below JOIN {found} ON below.{above} = {found}.id"
+            );
+            condition = format!(
+                "{id} IN (WITH RECURSIVE {found} (id) AS (SELECT {id} FROM {table} WHERE {condition} UNION {below}) SELECT id FROM {found})"
+            );
+        }
+        let mut deleted = Vec::new();
+        for (inner, child) in
+            self.tables.iter().enumerate().filter(|(_, child)| child.parent == Some(at))
+        {
+            let Some((link, id)) = child.link(self.tables) else { continue };
+            let is_under = under(&child.column(link), &own.column(id), &table, &condition);
+            deleted.extend(self.delete(database, inner, side, &is_under)?);
+        }
+        if side == Side::Target {
+            self.delete_absent_children(database, &own.name, &condition)?;
+        }
+        deleted.push((
+            own.table.index,
+            database.execute(&format!("DELETE FROM {table} WHERE {condition}"))?,
+        ));
+        Ok(deleted)
     }
-    Ok(committed)
+
+    fn delete_absent_children(
+        &self,
+        database: &mut impl Database,
+        parent: &str,
+        condition: &str,
+    ) -> Result<()> {
+        let dialect = self.catalog.dialect;
+        for child in self.absent.iter().filter(|child| child.parent.as_deref() == Some(parent)) {
+            let Some((link, id)) = &child.link else { continue };
+            let is_under = under(
+                &dialect.quote(link),
+                &dialect.quote(id),
+                &self.catalog.reference(parent),
+                condition,
+            );
+            self.delete_absent_children(database, &child.name, &is_under)?;
+            database.execute(&format!(
+                "DELETE FROM {} WHERE {is_under}",
+                self.catalog.reference(&child.name)
+            ))?;
+        }
+        Ok(())
+    }
 }
 
-/// Deletes the records that meet `condition` with everything under them, in the tables that `name` gives.
-fn delete_records(
-    database: &mut impl Database,
-    tables: &[SqlTable],
-    at: usize,
-    name: &dyn Fn(usize) -> String,
-    condition: &str,
-) -> Result<Vec<(usize, u64)>> {
-    let (own, table) = (&tables[at], name(at));
-    let tree = own
-        .table
-        .column_of(Meta::Id)
-        .zip(own.table.column_of(Meta::Above))
-        .filter(|_| own.parent.is_none());
-    let condition = tree.map_or(condition.to_owned(), |(id, above)| {
-        let (id, above, found) = (own.column(id), own.column(above), "\"rowsmith tree\"");
-        let below = format!("SELECT below.{id} FROM {table} AS below JOIN {found} ON below.{above} = {found}.id");
-        format!("{id} IN (WITH RECURSIVE {found} (id) AS (SELECT {id} FROM {table} WHERE {condition} UNION {below}) SELECT id FROM {found})")
-    });
-    let mut deleted = Vec::new();
-    for (inner, child) in tables.iter().enumerate().filter(|(_, child)| child.parent == Some(at)) {
-        let Some((link, id)) = child.link(tables) else { continue };
-        let is_under = format!(
-            "{} IN (SELECT {} FROM {table} WHERE {condition})",
-            child.column(link),
-            own.column(id)
-        );
-        deleted.extend(delete_records(database, tables, inner, name, &is_under)?);
-    }
-    deleted.push((
-        own.table.index,
-        database.execute(&format!("DELETE FROM {table} WHERE {condition}"))?,
-    ));
-    Ok(deleted)
+/// The condition on a child's rows whose parent meets `condition`. The id names its table, or SQL
+/// would look for a missing one in the child.
+fn under(link: &str, id: &str, parent: &str, condition: &str) -> String {
+    format!("{link} IN (SELECT {parent}.{id} FROM {parent} WHERE {condition})")
 }

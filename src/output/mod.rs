@@ -1,12 +1,18 @@
 //! Writes batches: one file per format, behind one trait.
 
 mod arrow;
+mod catalog;
+mod claim;
 mod csv;
 mod ddl;
+mod drift;
 mod excel;
 mod feed;
 mod file_set;
+mod folder;
+mod job;
 mod json;
+mod ledger;
 mod legal;
 mod load;
 mod merge;
@@ -19,17 +25,32 @@ mod sqlite;
 mod staging;
 mod target;
 mod text;
+mod workbook_owner;
 
 pub use arrow::{ArrowOutput, ViaArrow};
 pub use ddl::{Dialect, script};
 pub use feed::{Totals, feed};
 pub use file_set::spare_inputs;
-#[cfg(feature = "editor")]
-pub use legal::file_stems;
-pub use target::Target;
+pub use job::{Job, Origin};
+pub use target::{Target, check_merge};
+
+use std::path::PathBuf;
 
 use crate::engine::{Batch, Column, Limit, Table};
 use crate::error::{Error, Result};
+
+/// What a run asks of its target.
+pub struct Request<'a> {
+    /// Those that it writes.
+    pub tables: Vec<Table>,
+    /// With all of the project's tables.
+    pub job: &'a Job,
+    /// With their placeholders expanded.
+    pub options: &'a crate::project::Output,
+    /// The files that it reads, none of which may be written.
+    pub inputs: &'a [PathBuf],
+    pub threads: usize,
+}
 
 /// A target that is being written. Dropping it without `commit` leaves the target as it was.
 pub trait Output: Sync {
@@ -64,8 +85,12 @@ pub trait Encoder {
 
 pub struct Committing {
     pub has_records: bool,
+    /// The highest `#document` that the run gave out.
+    pub last_document: u64,
     /// Whether the user picked one table.
     pub is_partial: bool,
+    /// Asked just before the step that cannot be undone.
+    pub control: crate::pipeline::Control,
     /// Set when this run must not replace rows: the cause, and what to do about it.
     pub keep_rows: Option<(String, String)>,
 }
@@ -74,6 +99,10 @@ pub struct Committing {
 pub struct Committed {
     /// The files of an earlier run that this one has no table for.
     pub removed: Vec<String>,
+    /// Set if the target is in place, but the disk did not confirm that it has it.
+    pub doubt: staging::Doubt,
+    /// The same for a database's tables, which stay but lose their rows.
+    pub emptied: Vec<String>,
     /// In a merge, the records that a later one with the same key replaced.
     pub repeated_keys: u64,
     /// For each table's index, the rows that went with those records.

@@ -5,12 +5,12 @@ use std::sync::Mutex;
 
 use postgres::Client;
 
+use super::catalog::{Database, ForeignKey};
 use super::ddl::{Dialect, SqlTable};
-use super::load::{Database, Load};
-use super::{Committed, Committing, Encoder, Output, postgres_limits};
+use super::load::Load;
+use super::{Committed, Committing, Encoder, Output, Request, postgres_limits};
 use crate::engine::{Batch, Column, Limit, Table};
 use crate::error::{Error, Result};
-use crate::project;
 use crate::sync::{self, lock};
 use crate::value::{Type, integer};
 
@@ -53,7 +53,6 @@ struct State {
 
 impl Database for Client {
     const DIALECT: Dialect = Dialect::Postgres;
-    const MOST_COLUMNS: usize = 1600;
 
     fn execute(&mut self, sql: &str) -> Result<u64> {
         Ok(Client::execute(self, sql, &[])?)
@@ -63,35 +62,60 @@ impl Database for Client {
         Ok(self.query_one(query, &[])?.try_get(0)?)
     }
 
-    fn referrers(&mut self, table: &SqlTable) -> Result<Vec<String>> {
-        let query = "SELECT nspname::text, relname::text FROM pg_constraint JOIN pg_class ON pg_class.oid = conrelid
-            JOIN pg_namespace ON pg_namespace.oid = relnamespace WHERE contype = 'f' AND confrelid = to_regclass($1)";
-        Ok(self
-            .query(query, &[&table.reference])?
-            .iter()
-            .map(|row| [0, 1].map(|at| Dialect::Postgres.quote(row.get(at))).join("."))
-            .collect())
+    fn execute_with(&mut self, sql: &str, texts: &[&str]) -> Result<()> {
+        let parameters: Vec<_> = texts.iter().map(|text| text as _).collect();
+        Client::execute(self, sql, &parameters)?;
+        Ok(())
+    }
+
+    fn texts(&mut self, query: &str) -> Result<Vec<String>> {
+        Ok(self.query(query, &[])?.iter().map(|row| row.try_get(0)).collect::<Result<_, _>>()?)
+    }
+
+    fn tables(&mut self, schema: Option<&str>) -> Result<Vec<String>> {
+        let query = "SELECT relname::text FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
+            WHERE nspname::text = $1 AND relkind IN ('r', 'p', 'v', 'f')";
+        Ok(self.query(query, &[&schema])?.iter().map(|row| row.get(0)).collect())
     }
 
     /// A domain is reported as the type that it is made of.
-    fn columns(&mut self, table: &SqlTable) -> Result<Vec<(String, String)>> {
+    fn columns(&mut self, schema: Option<&str>, table: &str) -> Result<Vec<(String, String)>> {
         let query = "SELECT attname::text, CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod) ELSE format_type(atttypid, atttypmod) END
             FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped";
+        let rows = self.query(query, &[&Dialect::Postgres.reference(schema, table)])?;
+        Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
+    }
+
+    /// The copies that partitions have of their table's keys are left out.
+    fn foreign_keys(&mut self, schema: Option<&str>) -> Result<Vec<ForeignKey>> {
+        let query = "SELECT own_schema.nspname::text, own.relname::text, attname::text, other.relname::text
+            FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = conkey[1]
+            JOIN pg_class own ON own.oid = conrelid JOIN pg_namespace own_schema ON own_schema.oid = own.relnamespace
+            JOIN pg_class other ON other.oid = confrelid JOIN pg_namespace other_schema ON other_schema.oid = other.relnamespace
+            WHERE contype = 'f' AND conparentid = 0 AND other_schema.nspname::text = $1";
+        let key = |row: &postgres::Row| ForeignKey {
+            from: Dialect::Postgres.reference(Some(row.get(0)), row.get(1)),
+            column: row.get(2),
+            to: row.get(3),
+        };
+        Ok(self.query(query, &[&schema])?.iter().map(key).collect())
+    }
+
+    fn may_create_tables(&mut self, schema: Option<&str>) -> Result<bool> {
         Ok(self
-            .query(query, &[&table.reference])?
-            .iter()
-            .map(|row| (row.get(0), row.get(1)))
-            .collect())
+            .query_one("SELECT has_schema_privilege($1::text, 'CREATE')", &[&schema])?
+            .try_get(0)?)
     }
 }
 
 impl Postgres {
-    pub fn open(url: &str, tables: &[Table], options: &project::Output) -> Result<Postgres> {
+    pub fn open(url: &str, request: &Request) -> Result<Postgres> {
         let mut client = super::postgres_connect::connect(url)?;
         client.batch_execute("BEGIN ISOLATION LEVEL READ COMMITTED")?;
         let current: Option<String> =
             client.query_one("SELECT current_schema()::text", &[])?.get(0);
-        let schema = options.schema.clone().or(current).unwrap_or_else(|| "public".to_owned());
+        let schema =
+            request.options.schema.clone().or(current).unwrap_or_else(|| "public".to_owned());
         // Runs take turns, so that two never continue from the same `#id` or make the same table.
         client.execute(
             "SELECT pg_advisory_xact_lock(hashtext('rowsmith'), hashtext($1))",
@@ -104,9 +128,9 @@ impl Postgres {
         {
             client.batch_execute(&format!("CREATE SCHEMA {}", Dialect::Postgres.quote(&schema)))?;
         }
-        let load = Load::begin(&mut client, tables, Some(&schema), options.mode)?;
+        let load = Load::begin(&mut client, request, Some(&schema))?;
         Ok(Postgres {
-            state: Mutex::new(State { client, waiting: vec![Vec::new(); tables.len()] }),
+            state: Mutex::new(State { client, waiting: vec![Vec::new(); request.tables.len()] }),
             load,
         })
     }
@@ -168,6 +192,7 @@ impl Output for Postgres {
         let mut state = sync::unwrap(self.state);
         state.send(&self.load)?;
         let committed = self.load.finish(&mut state.client, run)?;
+        run.control.begin_commit()?;
         state.client.batch_execute("COMMIT")?;
         Ok(committed)
     }
@@ -183,9 +208,9 @@ struct CopyEncoder<'a> {
 impl Encoder for CopyEncoder<'_> {
     fn encode(&mut self, batch: &Batch) -> Result<()> {
         let (load, mut digits) = (&self.output.load, itoa::Buffer::new());
-        for ((SqlTable { table, .. }, out), whole) in
-            load.tables.iter().zip(&mut self.buffers).zip(&self.whole)
-        {
+        for (at, SqlTable { table, .. }) in load.tables.iter().enumerate() {
+            let (out, whole, takes_number) =
+                (&mut self.buffers[at], &self.whole[at], load.takes_number(at));
             out.clear();
             for (cells, link) in batch.rows(table.index).zip(&batch.tables[table.index].links) {
                 for (cell, is_whole) in cells.iter().zip(whole) {
@@ -201,7 +226,7 @@ impl Encoder for CopyEncoder<'_> {
                     }
                     out.push(b'\t');
                 }
-                match load.merges {
+                match takes_number {
                     true => out.extend_from_slice(
                         digits
                             .format(batch.before[table.transaction] + u64::from(link.id))

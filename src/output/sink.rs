@@ -1,9 +1,12 @@
-//! One output file, or standard output.
+//! One output file, or a stream such as standard output.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
+
+use crate::disk;
+use crate::error::{Context, Result};
 
 /// The disk is set to work after this many bytes, so that little is left for the final sync.
 const SYNC_BYTES: usize = 4 << 20;
@@ -16,6 +19,8 @@ pub struct Sink {
 
 enum Place {
     Stdout(io::Stdout),
+    /// A named pipe or a device, which cannot be synced.
+    Stream(File),
     File {
         file: File,
         unsynced: usize,
@@ -33,31 +38,46 @@ impl Sink {
         }
     }
 
-    pub fn create(path: PathBuf, shown: String, keep_open: bool) -> io::Result<Sink> {
-        let file = File::create_new(&path)?;
+    pub fn stream(path: &Path) -> Result<Sink> {
+        let stream = File::options().write(true).open(path).cannot("write", path)?;
+        Ok(Sink {
+            shown: path.display().to_string(),
+            writer: BufWriter::new(Place::Stream(stream)),
+        })
+    }
+
+    /// Builds at `path` what will be the file `shown`.
+    pub fn create(path: PathBuf, shown: &Path, keep_open: bool) -> Result<Sink> {
+        let file = File::create_new(&path).cannot("write", shown)?;
         let place = if keep_open {
             Place::File { file, unsynced: 0, syncing: None }
         } else {
             Place::Reopened(path)
         };
-        Ok(Sink { shown, writer: BufWriter::with_capacity(16 << 10, place) })
+        Ok(Sink {
+            shown: shown.display().to_string(),
+            writer: BufWriter::with_capacity(16 << 10, place),
+        })
     }
 
     /// Returns once everything is on the disk.
     pub fn finish(&mut self) -> io::Result<()> {
         self.flush()?;
         let synced = match self.writer.get_mut() {
-            Place::Stdout(_) => Ok(()),
-            Place::File { file, syncing, .. } => file.sync_data().and(join(syncing)),
+            Place::Stdout(_) | Place::Stream(_) => Ok(()),
+            Place::File { file, syncing, .. } => disk::sync(file).and(join(syncing)),
             Place::Reopened(path) => {
-                File::options().append(true).open(path).and_then(|file| file.sync_data())
+                File::options().append(true).open(path).and_then(|file| disk::sync(&file))
             }
         };
         synced.map_err(|error| self.named(error))
     }
 
     fn named(&self, error: io::Error) -> io::Error {
-        io::Error::new(error.kind(), format!("cannot write {}: {error}", self.shown))
+        // Only a reader of standard output, such as `head`, may stop early without a failure.
+        let is_stdout = matches!(self.writer.get_ref(), Place::Stdout(_));
+        let kind = if is_stdout { error.kind() } else { io::ErrorKind::Other };
+        io::Error::new(kind, format!("cannot write {}: {error}", self.shown))
     }
 }
 
@@ -75,13 +95,14 @@ impl Write for Place {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self {
             Place::Stdout(stdout) => stdout.write(bytes),
+            Place::Stream(stream) => stream.write(bytes),
             Place::Reopened(path) => File::options().append(true).open(path)?.write(bytes),
             Place::File { file, unsynced, syncing } => {
                 if *unsynced >= SYNC_BYTES && syncing.as_ref().is_none_or(JoinHandle::is_finished) {
                     join(syncing)?;
                     let handle = file.try_clone()?;
                     (*unsynced, *syncing) =
-                        (0, Some(std::thread::spawn(move || handle.sync_data())));
+                        (0, Some(std::thread::spawn(move || disk::sync(&handle))));
                 }
                 file.write(bytes).inspect(|count| *unsynced += count)
             }

@@ -7,13 +7,13 @@ use std::time::Duration;
 use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 
+use super::catalog::{Database, ForeignKey};
 use super::ddl::{Dialect, SqlTable};
 use super::file_set::{FileSet, spare_inputs};
-use super::load::{Database, Load};
-use super::{Committed, Committing, Encoder, Output};
+use super::load::Load;
+use super::{Committed, Committing, Encoder, Output, Request};
 use crate::engine::{Batch, Column, Limit, Table};
 use crate::error::{Context, Error, Result};
-use crate::project::Mode;
 use crate::sync::{self, lock};
 use crate::value::{Number, Type, float, integer, time};
 
@@ -30,12 +30,11 @@ pub struct Sqlite {
     connection: Mutex<Connection>,
     load: Load,
     /// Where a new database is built, so that a failed run leaves no file.
-    new: Option<FileSet>,
+    new: Option<(FileSet, PathBuf)>,
 }
 
 impl Database for Connection {
     const DIALECT: Dialect = Dialect::Sqlite;
-    const MOST_COLUMNS: usize = 2000;
 
     fn execute(&mut self, sql: &str) -> Result<u64> {
         Ok(Connection::execute(self, sql, [])? as u64)
@@ -45,35 +44,51 @@ impl Database for Connection {
         Ok(self.query_row(query, [], |row| row.get(0))?)
     }
 
-    fn referrers(&mut self, table: &SqlTable) -> Result<Vec<String>> {
-        let mut query = self.prepare_cached("SELECT name FROM sqlite_schema, pragma_foreign_key_list(name) WHERE type = 'table' AND \"table\" = ? COLLATE NOCASE")?;
+    fn execute_with(&mut self, sql: &str, texts: &[&str]) -> Result<()> {
+        Connection::execute(self, sql, rusqlite::params_from_iter(texts))?;
+        Ok(())
+    }
+
+    fn texts(&mut self, query: &str) -> Result<Vec<String>> {
+        Ok(self.prepare(query)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
+    fn tables(&mut self, _: Option<&str>) -> Result<Vec<String>> {
+        self.texts("SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')")
+    }
+
+    fn columns(&mut self, _: Option<&str>, table: &str) -> Result<Vec<(String, String)>> {
+        let mut query = self.prepare("SELECT name, type FROM pragma_table_info(?)")?;
         Ok(query
-            .query_map([&table.name], |row| Ok(Dialect::Sqlite.quote(&row.get::<_, String>(0)?)))?
+            .query_map([table], |row| Ok((row.get(0)?, row.get(1)?)))?
             .collect::<Result<_, _>>()?)
     }
 
-    fn columns(&mut self, table: &SqlTable) -> Result<Vec<(String, String)>> {
-        let mut query = self.prepare("SELECT name, type FROM pragma_table_info(?)")?;
-        Ok(query
-            .query_map([&table.name], |row| Ok((row.get(0)?, row.get(1)?)))?
-            .collect::<Result<_, _>>()?)
+    fn foreign_keys(&mut self, _: Option<&str>) -> Result<Vec<ForeignKey>> {
+        let mut query = self.prepare(
+            r#"SELECT name, "from", "table" FROM sqlite_schema, pragma_foreign_key_list(name) WHERE type = 'table' AND seq = 0"#,
+        )?;
+        let keys = query.query_map([], |row| {
+            let from = Dialect::Sqlite.quote(&row.get::<_, String>(0)?);
+            Ok(ForeignKey { from, column: row.get(1)?, to: row.get(2)? })
+        })?;
+        Ok(keys.collect::<Result<_, _>>()?)
+    }
+
+    fn may_create_tables(&mut self, _: Option<&str>) -> Result<bool> {
+        Ok(true)
     }
 }
 
 impl Sqlite {
-    pub fn open(
-        file: &Path,
-        tables: &[Table],
-        mode: Option<Mode>,
-        inputs: &[PathBuf],
-    ) -> Result<Sqlite> {
-        spare_inputs(file, inputs)?;
+    pub fn open(file: &Path, request: &Request) -> Result<Sqlite> {
+        spare_inputs(file, request.inputs)?;
         let (new, path) = FileSet::new_or_existing(file)?;
         // Not a URI, whatever the name looks like.
         let mut connection = Connection::open(std::path::absolute(&path).cannot("open", file)?)
             .cannot("open", file)?;
         connection.busy_timeout(Duration::from_secs(3600))?;
-        connection.set_prepared_statement_cache_capacity(2 * tables.len());
+        connection.set_prepared_statement_cache_capacity(2 * request.tables.len());
         let journal = if new.is_some() { "PRAGMA journal_mode = OFF;" } else { "" };
         // With foreign keys on, deleting could cascade into tables that are not this project's.
         connection
@@ -81,8 +96,12 @@ impl Sqlite {
                 "{journal} PRAGMA foreign_keys = OFF; PRAGMA cache_size = -32000; BEGIN IMMEDIATE"
             ))
             .cannot("open", file)?;
-        let load = Load::begin(&mut connection, tables, None, mode)?;
-        Ok(Sqlite { connection: Mutex::new(connection), load, new })
+        let load = Load::begin(&mut connection, request, None)?;
+        Ok(Sqlite {
+            connection: Mutex::new(connection),
+            load,
+            new: new.map(|set| (set, file.to_owned())),
+        })
     }
 }
 
@@ -190,10 +209,14 @@ impl Output for Sqlite {
     fn commit(self: Box<Self>, run: &Committing) -> Result<Committed> {
         let mut connection = sync::unwrap(self.connection);
         let committed = self.load.finish(&mut connection, run)?;
+        let Some((set, _)) = self.new else {
+            run.control.begin_commit()?;
+            connection.execute_batch("COMMIT")?;
+            return Ok(committed);
+        };
         connection.execute_batch("COMMIT")?;
         drop(connection);
-        self.new.map(|new| new.commit([], run)).transpose()?;
-        Ok(committed)
+        Ok(Committed { doubt: set.commit([], run)?.doubt, ..committed })
     }
 }
 
@@ -201,7 +224,7 @@ impl Encoder for &Sqlite {
     fn write(&mut self, batch: &Batch) -> Result<()> {
         let connection = lock(&self.connection);
         for (at, SqlTable { table, .. }) in self.load.tables.iter().enumerate() {
-            let width = table.columns.len() + usize::from(self.load.merges);
+            let width = table.columns.len() + usize::from(self.load.takes_number(at));
             let bindings: Vec<_> = table
                 .columns
                 .iter()
@@ -228,7 +251,7 @@ impl Encoder for &Sqlite {
                                 None => insert.raw_bind_parameter(number, ValueRef::Null)?,
                             }
                         }
-                        if self.load.merges {
+                        if width > cells.len() {
                             insert.raw_bind_parameter(
                                 (row + 1) * width,
                                 (batch.before[table.transaction] + u64::from(link.id)) as i64,

@@ -5,12 +5,16 @@
 //! together. A journal lets a failure, or the next run after a crash, put the old ones back.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
+use crate::disk::{self, Access};
+
 const PREFIX: &str = ".rowsmith-run-";
+/// Lists the files that Rowsmith wrote in a folder. It changes with them, in the same swap.
+pub const MANIFEST: &str = ".rowsmith";
 
 pub struct Staging {
     pub folder: PathBuf,
@@ -42,7 +46,7 @@ impl Staging {
         let lock = File::create(own.path().join("starting"))?;
         lock.lock()?;
         fs::rename(own.path().join("starting"), own.path().join("lock"))?;
-        fs::create_dir(own.path().join("new"))?;
+        disk::create_private_folder(&own.path().join("new"))?;
         Ok(Staging { folder: folder.to_owned(), _lock: lock, own, _made: made })
     }
 
@@ -51,27 +55,25 @@ impl Staging {
         self.own.path().join("new").join(name)
     }
 
-    /// Removes what dead runs left. With `undo`, which needs the folder's lock, also their
-    /// half-done swaps.
-    pub fn clear_leftovers(&self, undo: bool) -> io::Result<()> {
-        for entry in fs::read_dir(&self.folder)? {
-            let entry = entry?;
-            let run = entry.path();
-            if !entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes()) {
-                continue;
-            }
-            let is_old = || {
-                entry
-                    .metadata()
-                    .and_then(|it| it.modified())
-                    .is_ok_and(|it| it.elapsed().is_ok_and(|age| age.as_secs() > 60))
-            };
-            let is_dead = File::open(run.join("lock")).map_or_else(
-                |error| error.kind() == io::ErrorKind::NotFound && is_old(),
-                |lock| lock.try_lock().is_ok(),
-            );
-            if is_dead && (undo || !run.join("journal").exists()) {
-                roll_back(&run, &self.folder)?;
+    /// Locks the folder, and undoes any swap that a dead run left half done.
+    pub fn lock_manifest(&self) -> io::Result<Manifest> {
+        let path = self.folder.join(MANIFEST);
+        let file =
+            File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+        file.lock()?;
+        let manifest = Manifest(file);
+        // Only a run that has this lock has a journal, so any other that has one is dead.
+        for run in self.other_runs()? {
+            roll_back(&run, &self.folder, &manifest)?;
+        }
+        self.clear_leftovers()?;
+        Ok(manifest)
+    }
+
+    /// Removes what dead runs left, apart from swaps that are still to be undone.
+    pub fn clear_leftovers(&self) -> io::Result<()> {
+        for run in self.other_runs()? {
+            if is_dead(&run)? && !run.join("journal").exists() {
                 // Another run may be clearing it too.
                 let _ = fs::remove_dir_all(&run);
             }
@@ -79,70 +81,155 @@ impl Staging {
         Ok(())
     }
 
+    fn other_runs(&self) -> io::Result<Vec<PathBuf>> {
+        let mut runs = Vec::new();
+        for entry in fs::read_dir(&self.folder)? {
+            let name = entry?.file_name();
+            if name.as_encoded_bytes().starts_with(PREFIX.as_bytes())
+                && Some(&*name) != self.own.path().file_name()
+            {
+                runs.push(self.folder.join(name));
+            }
+        }
+        Ok(runs)
+    }
+
     /// Whether another run is building the file `name` too.
     pub fn has_rival(&self, name: &Path) -> io::Result<bool> {
-        let is_rival = |run: &fs::DirEntry| {
-            Some(&*run.file_name()) != self.own.path().file_name()
-                && run.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes())
-                && run.path().join("new").join(name).exists()
-        };
-        Ok(fs::read_dir(&self.folder)?.flatten().any(|run| is_rival(&run)))
-    }
-
-    /// Puts one file in place, in one step.
-    pub fn replace(&self, name: impl AsRef<Path>) -> io::Result<()> {
-        let target = self.folder.join(&name);
-        keep_permissions(&target, &self.path(&name))?;
-        fs::rename(self.path(name), target)?;
-        sync_folder(&self.folder)
-    }
-
-    /// Replaces the files `old` by the staged files `new`. The caller holds the folder's lock.
-    pub fn swap(&mut self, old: &[String], new: &[String]) -> io::Result<()> {
-        let run = self.own.path().to_owned();
-        let attempt = || {
-            new.iter()
-                .try_for_each(|name| keep_permissions(&self.folder.join(name), &self.path(name)))?;
-            fs::create_dir(run.join("old"))?;
-            fs::write(run.join("journal"), new.join("\n"))?;
-            for name in old.iter().filter(|name| self.folder.join(name).symlink_metadata().is_ok())
-            {
-                fs::rename(self.folder.join(name), run.join("old").join(name))?;
+        for run in self.other_runs()? {
+            if run.join("new").join(name).exists() && !is_dead(&run)? {
+                return Ok(true);
             }
-            new.iter().try_for_each(|name| fs::rename(self.path(name), self.folder.join(name)))?;
-            sync_folder(&self.folder)?;
-            fs::remove_file(run.join("journal"))
-        };
-        let swapped = attempt();
-        if swapped.is_err() && roll_back(&run, &self.folder).is_err() {
+        }
+        Ok(false)
+    }
+
+    /// Puts one file in place, in one step. An error means that the old one is still there.
+    pub fn replace(&self, name: impl AsRef<Path>) -> io::Result<Doubt> {
+        let target = self.folder.join(&name);
+        if let Some(access) = Access::of(&target) {
+            access.give_to(&self.path(&name))?;
+        }
+        fs::rename(self.path(name), target)?;
+        Ok(disk::sync_folder(&self.folder).err())
+    }
+
+    /// Replaces the files `old` by the staged files `new`, and the manifest's text by `listing`.
+    /// An error means that the old files are back, or will be.
+    pub fn swap(
+        &mut self,
+        old: &[String],
+        new: &[String],
+        manifest: &Manifest,
+        listing: &[u8],
+    ) -> io::Result<Doubt> {
+        let run = self.own.path().to_owned();
+        let swapped = self.swap_under_journal(old, new, manifest, listing);
+        if swapped.is_err() && roll_back(&run, &self.folder, manifest).is_err() {
             // It holds the only copy of the old files; the next run will put them back.
             self.own.disable_cleanup(true);
         }
-        swapped
+        swapped?;
+        // A journal that came back after a power cut would undo a run that was reported as done.
+        Ok(disk::sync_folder(&run).err())
+    }
+
+    fn swap_under_journal(
+        &self,
+        old: &[String],
+        new: &[String],
+        manifest: &Manifest,
+        listing: &[u8],
+    ) -> io::Result<()> {
+        let run = self.own.path();
+        // A table that is new to a private set is private too.
+        let narrowest = Access::narrowest(old.iter().map(|name| self.folder.join(name)));
+        for name in new {
+            if let Some(access) = Access::of(&self.folder.join(name)).or(narrowest.clone()) {
+                access.give_to(&self.path(name))?;
+            }
+        }
+        disk::create_private_folder(&run.join("old"))?;
+        write_synced(&run.join("manifest"), &manifest.read()?)?;
+        // A journal that was cut short names too few files, but then none has been moved.
+        write_synced(&run.join("journal"), new.join("\n").as_bytes())?;
+        disk::sync_folder(run)?;
+        for name in old {
+            fs::rename(self.folder.join(name), run.join("old").join(name))?;
+        }
+        for name in new {
+            fs::rename(self.path(name), self.folder.join(name))?;
+        }
+        manifest.write(listing)?;
+        disk::sync_folder(&self.folder)?;
+        fs::remove_file(run.join("journal"))
     }
 }
 
-fn roll_back(run: &Path, folder: &Path) -> io::Result<()> {
-    let Ok(journal) = fs::read_to_string(run.join("journal")) else { return Ok(()) };
-    for name in journal
-        .lines()
-        .filter(|name| !run.join("new").join(name).exists() && folder.join(name).exists())
-    {
-        fs::rename(folder.join(name), run.join("new").join(name))?;
+/// The manifest, locked. It is read and written in place through this one handle, since Windows
+/// and SMB let no other touch a locked file.
+pub struct Manifest(File);
+
+impl Manifest {
+    pub fn read(&self) -> io::Result<Vec<u8>> {
+        let (mut file, mut bytes) = (&self.0, Vec::new());
+        file.rewind()?;
+        file.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn write(&self, bytes: &[u8]) -> io::Result<()> {
+        let mut file = &self.0;
+        file.rewind()?;
+        file.write_all(bytes)?;
+        file.set_len(bytes.len() as u64)?;
+        disk::sync(file)
+    }
+}
+
+/// Why the disk may not have a target that is in place already.
+pub type Doubt = Option<io::Error>;
+
+fn is_dead(run: &Path) -> io::Result<bool> {
+    // NFS gives an exclusive lock only to a handle that may write.
+    match File::options().read(true).write(true).open(run.join("lock")) {
+        Ok(lock) => match lock.try_lock() {
+            Ok(()) => Ok(true),
+            Err(fs::TryLockError::WouldBlock) => Ok(false),
+            Err(fs::TryLockError::Error(error)) => Err(error),
+        },
+        // It is starting, unless it has been for long.
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            let age = run.metadata().and_then(|it| it.modified()).map(|time| time.elapsed());
+            Ok(matches!(age, Ok(Ok(age)) if age.as_secs() > 60))
+        }
+        // It is another user's, who alone can clear it.
+        Err(_) => Ok(false),
+    }
+}
+
+fn roll_back(run: &Path, folder: &Path, manifest: &Manifest) -> io::Result<()> {
+    if !run.join("journal").exists() {
+        return Ok(());
+    }
+    let journal = fs::read_to_string(run.join("journal"))?;
+    for name in journal.lines() {
+        if !run.join("new").join(name).exists() && folder.join(name).exists() {
+            fs::rename(folder.join(name), run.join("new").join(name))?;
+        }
     }
     for entry in fs::read_dir(run.join("old"))? {
         let entry = entry?;
         fs::rename(entry.path(), folder.join(entry.file_name()))?;
     }
+    if let Ok(listing) = fs::read(run.join("manifest")) {
+        manifest.write(&listing)?;
+    }
     fs::remove_file(run.join("journal"))
 }
 
-/// A file that was made private stays private when it is replaced.
-fn keep_permissions(old: &Path, new: &Path) -> io::Result<()> {
-    fs::metadata(old).map_or(Ok(()), |old| fs::set_permissions(new, old.permissions()))
-}
-
-fn sync_folder(folder: &Path) -> io::Result<()> {
-    // Other systems cannot open a folder as a file.
-    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+fn write_synced(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = File::create(file)?;
+    file.write_all(bytes)?;
+    disk::sync(&file)
 }

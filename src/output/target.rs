@@ -5,20 +5,25 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use super::Output;
 use super::arrow::{IpcFiles, ViaArrow};
 use super::csv::Csv;
+use super::ddl::{Dialect, SqlTable};
 use super::excel::Excel;
-use super::file_set::{Destination, FileSet};
+use super::file_set::{Destination, FileSet, is_stream};
 use super::json::{JsonLines, NestedJson, Tree};
+use super::ledger::LEDGER;
+use super::legal::file_stems;
 use super::parquet::ParquetFiles;
 use super::postgres::Postgres;
 use super::sqlite::Sqlite;
 use super::text::TextFiles;
+use super::{Output, Request, merge};
+use crate::disk::Access;
 use crate::engine::Table;
 use crate::error::{Error, Result};
 use crate::project::{self, Format, Mode};
 use crate::secrets::ShownUrl;
+use crate::words::grouped;
 
 pub enum Target {
     Files(Destination, Format),
@@ -59,6 +64,9 @@ impl Target {
             _ if extension == Some("xls") => {
                 return Err(Error::usage("the old .xls format is not written")
                     .with_help("name a .xlsx file"));
+            }
+            (None, format) if is_stream(&path) => {
+                Target::Files(Destination::File(path), format.unwrap_or_default())
             }
             (None, format) => Target::Files(Destination::Folder(path), format.unwrap_or_default()),
             (Some(named), Some(format)) if named.extension() != format.extension() => {
@@ -123,49 +131,110 @@ impl Target {
     pub fn folder(&self) -> Option<&Path> {
         match self {
             Target::Files(Destination::Folder(folder), _) => Some(folder),
-            _ => self.path()?.parent(),
+            _ => self.path().filter(|path| !is_stream(path))?.parent(),
         }
     }
 
-    /// None of the files that it writes may be one of `inputs`.
-    pub fn open(
-        &self,
-        tables: Vec<Table>,
-        options: &project::Output,
-        inputs: &[PathBuf],
-        threads: usize,
-    ) -> Result<Box<dyn Output>> {
+    /// The files that `tables` go into, whether or not they exist yet.
+    pub fn files(&self, tables: &[Table]) -> Vec<PathBuf> {
+        let Target::Files(Destination::Folder(folder), format) = self else {
+            return Vec::from_iter(self.path().map(Path::to_owned));
+        };
+        let stems = file_stems(tables.iter().map(|table| &table.name));
+        stems.iter().map(|stem| folder.join(format!("{stem}.{}", format.extension()))).collect()
+    }
+
+    /// That of the most private file which `tables` are in already.
+    pub fn access(&self, tables: &[Table]) -> Option<Access> {
+        Access::narrowest(self.files(tables).into_iter())
+    }
+
+    /// Refuses tables that it could not take, whatever it has in it.
+    pub fn check(&self, tables: &[Table]) -> Result<()> {
+        let (holder, most_columns) = match self {
+            Target::Files(Destination::Folder(_), _) => return Ok(()),
+            Target::Files(_, format) => return check_one_file(tables, *format),
+            Target::Excel(_) => ("Excel", 16_384),
+            Target::Sqlite(file) if is_stream(file) => {
+                return Err(Error::usage(format!(
+                    "{self} is a pipe or device, so it cannot be a database"
+                )));
+            }
+            Target::Sqlite(_) => ("SQLite", 2000),
+            Target::Postgres(_) => ("PostgreSQL", 1600),
+        };
+        for table in tables {
+            if table.columns.len() > most_columns {
+                return Err(Error::new(format!(
+                    "`{}` has {} columns, which is past {holder}'s limit of {}",
+                    table.name,
+                    grouped(table.columns.len() as u64),
+                    grouped(most_columns as u64)
+                )));
+            }
+            if self.is_database() && table.name.eq_ignore_ascii_case(LEDGER) {
+                return Err(Error::new(format!(
+                    "the table `{LEDGER}` is where Rowsmith records its jobs"
+                ))
+                .with_help("rename the transaction"));
+            }
+        }
+        Ok(())
+    }
+
+    /// The request's tables must have passed `check`.
+    pub fn open(&self, request: &Request) -> Result<Box<dyn Output>> {
         let (to, format) = match self {
             Target::Files(to, format) => (to, format),
-            Target::Excel(file) => return Ok(Box::new(Excel::open(file, tables, inputs)?)),
-            Target::Sqlite(file) => {
-                return Ok(Box::new(Sqlite::open(file, &tables, options.mode, inputs)?));
-            }
-            Target::Postgres(url) => return Ok(Box::new(Postgres::open(url, &tables, options)?)),
+            Target::Excel(file) => return Ok(Box::new(Excel::open(file, request)?)),
+            Target::Sqlite(file) => return Ok(Box::new(Sqlite::open(file, request)?)),
+            Target::Postgres(url) => return Ok(Box::new(Postgres::open(url, request)?)),
         };
-        let create = |names: Vec<&String>| FileSet::create(to, &names, format.extension(), inputs);
-        let per_table = || create(tables.iter().map(|table| &table.name).collect());
+        let Request { tables, options, threads, .. } = request;
+        let with_files: Vec<_> =
+            with_files(tables, *format).iter().map(|table| table.index).collect();
+        let files = FileSet::create(to, request, &with_files, format.extension())?;
         Ok(match format {
             Format::Csv | Format::ExcelCsv | Format::Tsv => Box::new(TextFiles::new(
                 Csv::new(*format, options.delimiter),
                 tables.clone(),
-                per_table()?,
+                files,
             )?),
-            Format::Jsonl => Box::new(TextFiles::new(JsonLines, tables.clone(), per_table()?)?),
-            Format::Parquet => Box::new(ViaArrow::new(
-                tables.clone(),
-                ParquetFiles::new(&tables, threads, per_table()?)?,
-            )),
-            Format::Arrow => {
-                Box::new(ViaArrow::new(tables.clone(), IpcFiles::new(&tables, per_table()?)?))
+            Format::Jsonl => Box::new(TextFiles::new(JsonLines, tables.clone(), files)?),
+            Format::Parquet => {
+                Box::new(ViaArrow::new(tables.clone(), ParquetFiles::new(tables, *threads, files)?))
             }
-            Format::Json => {
-                let trees = Tree::all(&tables);
-                let files = create(trees.iter().map(Tree::name).collect())?;
-                Box::new(NestedJson::new(trees, options, files))
-            }
+            Format::Arrow => Box::new(ViaArrow::new(tables.clone(), IpcFiles::new(tables, files)?)),
+            Format::Json => Box::new(NestedJson::new(Tree::all(tables), options, files)),
         })
     }
+}
+
+/// Refuses tables that no database could merge.
+pub fn check_merge(tables: &[Table]) -> Result<()> {
+    merge::check(&SqlTable::all(tables, Dialect::Sqlite, None, true))
+}
+
+/// The tables that get a file of their own.
+fn with_files(tables: &[Table], format: Format) -> Vec<&Table> {
+    tables.iter().filter(|table| format != Format::Json || Tree::is_top(table, tables)).collect()
+}
+
+fn check_one_file(tables: &[Table], format: Format) -> Result<()> {
+    const SHOWN: usize = 6;
+    let tables = with_files(tables, format);
+    if tables.len() == 1 {
+        return Ok(());
+    }
+    let names: Vec<_> = tables.iter().take(SHOWN).map(|table| &table.name[..]).collect();
+    let message = format!(
+        "there are {} tables ({}), and this target takes one",
+        tables.len(),
+        names.join(", ") + if tables.len() > SHOWN { ", …" } else { "" }
+    );
+    Err(Error::usage(message).with_help(
+        "name a folder, pick one with `--table`, or detect one flat table with `--arrays rows`",
+    ))
 }
 
 impl fmt::Display for Target {

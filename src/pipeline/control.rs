@@ -21,6 +21,7 @@ pub struct Control {
 #[derive(Debug, Default)]
 struct Shared {
     cancelled: AtomicBool,
+    committing: AtomicBool,
     done: AtomicU64,
     total: AtomicU64,
 }
@@ -55,9 +56,21 @@ impl Control {
         Control { chunk_bytes, whole_bytes: CHUNK_BYTES, ..self.clone() }
     }
 
-    /// Stops the work soon. A cancelled run leaves its target as it was.
+    /// Stops the work soon. A cancelled run leaves its target as it was; one that has begun to
+    /// commit finishes instead.
     pub fn cancel(&self) {
-        self.shared.cancelled.store(true, Ordering::Relaxed);
+        self.shared.cancelled.store(true, Ordering::SeqCst);
+    }
+
+    /// The last moment at which a run can be cancelled. The flag is raised first, so that whoever
+    /// cancels and then finds it down knows that no commit will follow.
+    pub(crate) fn begin_commit(&self) -> Result<()> {
+        self.shared.committing.store(true, Ordering::SeqCst);
+        if self.shared.cancelled.load(Ordering::SeqCst) {
+            self.shared.committing.store(false, Ordering::SeqCst);
+            return Err(Error::cancelled());
+        }
+        Ok(())
     }
 
     /// The bytes read in the current pass over the source, and its size if that is known.

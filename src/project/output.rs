@@ -31,6 +31,10 @@ pub struct Output {
     pub nested_object: Nesting,
     #[serde(skip_serializing_if = "is_default")]
     pub root_name: Option<String>,
+    /// Take the target's tables and columns for this job's, where it would otherwise ask. It is
+    /// not saved: left on, it would hide the next change as well.
+    #[serde(skip)]
+    pub adopt: bool,
 }
 
 /// The format of the files in a folder, of one named file, or of standard output.

@@ -1,5 +1,6 @@
 //! Joins source, engine and output: a whole run, with its rejects and its report.
 
+mod check;
 mod open;
 mod reader;
 mod rejects;
@@ -17,85 +18,109 @@ use std::borrow::Cow;
 use crate::changes::{self, Kind};
 use crate::engine::{Plan, Purpose, Table};
 use crate::error::{Error, Result};
-use crate::output::{Committing, Output, Target, Totals, feed};
+use crate::output::{Committed, Committing, Job, Origin, Output, Request, Target, Totals, feed};
 use crate::pipeline::Control;
-use crate::project::{Mode, OnNewField, Project};
+use crate::project::{self, OnNewField, Project};
 use crate::source::Inputs;
-use crate::{secrets, words};
+use crate::{template, words};
 use rejects::Rejects;
 
 impl Project {
     /// Runs the project from its own source to its own output.
     pub fn run(&self, control: &Control) -> Result<Report> {
-        run(self, &open(self, &Opening::default(), control)?, control)
+        let started = jiff::Timestamp::now();
+        run(self, &open(self, &Opening::default(), control)?, started, control)
     }
 }
 
-/// When a run started, as `{run}` and the rejects file spell it.
-fn stamp(started: jiff::Timestamp) -> String {
-    started.strftime("%Y-%m-%dT%H-%M-%S%.3fZ").to_string()
+/// The variable that stands for a run's start.
+const RUN: &str = "run";
+
+/// What `{run}` is in the names of a run's target, rejects and report.
+pub fn variables(started: jiff::Timestamp) -> [(String, String); 1] {
+    [(RUN.to_owned(), started.strftime("%Y-%m-%dT%H-%M-%S%.3fZ").to_string())]
+}
+
+/// The project's output, with the placeholders in its schema expanded.
+pub fn output_options(project: &Project, started: jiff::Timestamp) -> Result<project::Output> {
+    let mut options = project.output.clone();
+    if let Some(schema) = &mut options.schema {
+        *schema = template::expand(schema, &variables(started))?;
+    }
+    Ok(options)
 }
 
 pub fn target(project: &Project, started: jiff::Timestamp) -> Result<Target> {
     let Some(to) = &project.output.to else {
         return Err(Error::usage("the project has no output").with_help("name one with `--to`"));
     };
-    let to = if to.contains("://") {
-        secrets::expand_url(to)?
-    } else {
-        secrets::expand(to, str::to_owned)?
-    };
-    Target::new(&to.replace("{run}", &stamp(started)), &project.output, &project.folder)
+    Target::new(&template::expand_place(to, &variables(started))?, &project.output, &project.folder)
 }
 
-pub fn run(project: &Project, inputs: &Inputs, control: &Control) -> Result<Report> {
-    let started = jiff::Timestamp::now();
-    let target = target(project, started)?;
-    let keeps_earlier_runs = matches!(project.output.mode, Some(Mode::Append | Mode::Merge))
-        || project.output.to.as_ref().is_some_and(|to| to.contains("{run}"));
-    if let Some(what) =
-        inputs.consumption().filter(|_| !keeps_earlier_runs || project.output.table.is_some())
-    {
-        return Err(Error::new(format!("this source {what}, so its output must keep every table of earlier runs"))
-            .with_help("use a database with `append` or `merge`, or put `{run}` in the target's name; and write all tables"));
-    }
+pub fn run(
+    project: &Project,
+    inputs: &Inputs,
+    started: jiff::Timestamp,
+    control: &Control,
+) -> Result<Report> {
+    let (target, options) = (target(project, started)?, output_options(project, started)?);
+    check::keeps_what_is_used_up(project, inputs.consumption())?;
     let (project, added) = with_new_fields(project, inputs, control)?;
     let mut plan = Plan::compile(&project)?;
-    let tables = chosen_tables(&plan, project.output.table.as_deref())?;
-    let output = target.open(tables.clone(), &project.output, &inputs.files(), control.threads)?;
+    let tables = check::writable_tables(&project, &plan, Some(&target))?;
+    let mut rejects = Rejects::new(&project, &target, &tables, started)?;
+    let output = target.open(&Request {
+        tables: tables.clone(),
+        job: &Job::new(&project, &plan.tables, Origin::of(&project, inputs)),
+        options: &options,
+        inputs: &inputs.files(),
+        threads: control.threads,
+    })?;
     impose_limits(&mut plan, &tables, &*output);
 
-    let mut rejects = Rejects::new(&project, &target, &stamp(started))?;
     let totals = feed(&plan, Purpose::Run, inputs, &*output, control, |batch, totals| {
         rejects.add(&batch.rejected_lines(), &totals.findings)
     })?;
-    let committing = committing(&project, &plan, &totals)?;
+    let committing = committing(&project, &plan, &totals, control)?;
     control.check()?;
     // Kept first, so that no crash can leave a committed run without its rejects.
     let rejects = rejects.keep()?;
     let committed = output
         .commit(&committing)
         .inspect_err(|_| drop(rejects.as_ref().map(std::fs::remove_file)))?;
-    let mut report = Report::new(&project, &plan, &tables, &totals, &committed);
-    if let Some(what) = inputs.consumption() {
-        let outcome = if report.left_behind.is_empty() {
-            inputs.consume()
-        } else {
-            Err(Error::new("values were left behind"))
-        };
-        report.warnings.extend(outcome.err().map(|why| {
-            format!(
-                "The source normally {what}, but the next run will read the same input again, and appending will repeat its rows: {why}"
-            )
-        }));
-    }
+    let report = Report::new(&project, &plan, &tables, &totals, &committed);
     Ok(Report {
         target: target.to_string(),
         added,
         rejects_file: rejects,
+        warnings: after_commit(inputs, &report, &committed),
         seconds: jiff::Timestamp::now().duration_since(started).as_secs_f64(),
         ..report
     })
+}
+
+/// Uses the source up, if all of it is safely in the target. Gives what went wrong: nothing can
+/// fail the run any more.
+fn after_commit(inputs: &Inputs, report: &Report, committed: &Committed) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if let Some(error) = &committed.doubt {
+        warnings
+            .push(format!("The output is in place, but a power cut could still lose it: {error}"));
+    }
+    let Some(what) = inputs.consumption() else { return warnings };
+    let outcome = if !report.left_behind.is_empty() {
+        Err(Error::new("values were left behind"))
+    } else if committed.doubt.is_some() {
+        Err(Error::new("the output may not be on the disk"))
+    } else {
+        inputs.consume()
+    };
+    if let Err(why) = outcome {
+        warnings.push(format!(
+            "The source normally {what}, but the next run will read the same input again, and appending will repeat its rows: {why}"
+        ));
+    }
+    warnings
 }
 
 /// Under `on_new_field: Add`, refreshes a copy of the project. Gives the paths that it gained.
@@ -147,7 +172,12 @@ fn impose_limits(plan: &mut Plan, tables: &[Table], output: &dyn Output) {
 }
 
 /// Refuses a run that read nothing of use, and says whether the rest may replace rows.
-fn committing(project: &Project, plan: &Plan, totals: &Totals) -> Result<Committing> {
+fn committing(
+    project: &Project,
+    plan: &Plan,
+    totals: &Totals,
+    control: &Control,
+) -> Result<Committing> {
     let (findings, has_records) = (&totals.findings, totals.items[0] > 0);
     let has_documents = totals.items.last() != Some(&findings.broken_lines);
     if let Some(error) = findings.missing_entry(plan).filter(|_| has_documents) {
@@ -172,5 +202,11 @@ fn committing(project: &Project, plan: &Plan, totals: &Totals) -> Result<Committ
         ),
         _ => None,
     };
-    Ok(Committing { has_records, is_partial: project.output.table.is_some(), keep_rows })
+    Ok(Committing {
+        has_records,
+        last_document: totals.last_document,
+        control: control.clone(),
+        is_partial: project.output.table.is_some(),
+        keep_rows,
+    })
 }

@@ -9,6 +9,7 @@ use crate::pipeline::Control;
 use crate::project::{Email, Http, Project, Source, WebOverrides, is_url};
 use crate::source::{self, Inputs, Log, Mailbox, Web};
 use crate::sync::lock;
+use crate::template;
 
 /// How many pages or messages the editor works on.
 const SAMPLE_PAGES: usize = 3;
@@ -16,6 +17,15 @@ const SAMPLE_MESSAGES: usize = 20;
 
 const LAST_RUN: &str = "last_run";
 const BEFORE_ANY_RUN: &str = "1970-01-01T00:00:00Z";
+
+// What a source does once a run is committed. Each completes "this source …".
+const MOVES_FILES: &str = "moves its files away";
+const ADVANCES: &str = "advances `{last_run}`";
+const DELETES_MAIL: &str = "deletes its mail";
+
+fn is_incremental(http: &Http) -> bool {
+    http.uses(LAST_RUN) || http.steps.iter().any(|step| template::mentions(&step.url, LAST_RUN))
+}
 
 /// What a caller adds to a project's source.
 #[derive(Clone, Default)]
@@ -67,7 +77,7 @@ pub fn open(project: &Project, opening: &Opening, control: &Control) -> Result<I
                     moved.display()
                 )));
             }
-            Ok(inputs.consumed_by("moves its files away", source::move_files(files, done)))
+            Ok(inputs.consumed_by(MOVES_FILES, source::move_files(files, done)))
         }
         Some(Source::Http(http)) => service(project, http, opening, control),
         Some(Source::Email(email)) => mailbox(project, email, opening),
@@ -130,12 +140,10 @@ fn files_and_urls(
 
 fn service(project: &Project, http: &Http, opening: &Opening, control: &Control) -> Result<Inputs> {
     let has = |variables: &[(String, String)]| variables.iter().any(|(name, _)| name == LAST_RUN);
-    let is_incremental =
-        http.uses(LAST_RUN) || http.steps.iter().any(|step| step.url.contains("{last_run}"));
     let state = project
         .file
         .as_ref()
-        .filter(|_| is_incremental)
+        .filter(|_| is_incremental(http))
         .map(|file| state_file(file, &opening.variables));
     let kept = state
         .as_ref()
@@ -159,9 +167,9 @@ fn service(project: &Project, http: &Http, opening: &Opening, control: &Control)
     let started = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ\n").to_string();
     // A time given by hand may be later than the kept one, and must not make runs skip the gap.
     Ok(match state.filter(|_| !has(&opening.variables)) {
-        Some(file) => inputs.consumed_by("advances `{last_run}`", move || {
-            write_atomically(&file, started.as_bytes())
-        }),
+        Some(file) => {
+            inputs.consumed_by(ADVANCES, move || write_atomically(&file, started.as_bytes()))
+        }
         None => inputs,
     })
 }
@@ -186,7 +194,7 @@ fn mailbox(project: &Project, email: &Email, opening: &Opening) -> Result<Inputs
         &project.reading,
     );
     Ok(if email.delete {
-        inputs.consumed_by("deletes its mail", move || lock(&mailbox).delete_read())
+        inputs.consumed_by(DELETES_MAIL, move || lock(&mailbox).delete_read())
     } else {
         inputs
     })

@@ -114,7 +114,7 @@ impl Reader {
             impose_limits(&mut plan, &tables, &*output);
             let read = || {
                 let totals = feed(&plan, Purpose::Run, &inputs, &*output, &control, |_, _| Ok(()))?;
-                committing(&project, &plan, &totals)?;
+                committing(&project, &plan, &totals, &control)?;
                 let report = Report::new(&project, &plan, &tables, &totals, &Committed::default());
                 let paths: Vec<_> =
                     report.left_behind.iter().take(5).map(|it| &it.path[..]).collect();

@@ -5,28 +5,47 @@ use std::path::{Path, PathBuf};
 
 use tempfile::SpooledTempFile;
 
-use crate::engine::Findings;
+use crate::disk::{self, Access};
+use crate::engine::{Findings, Table};
 use crate::error::{Context, Result};
 use crate::output::Target;
 use crate::project::Project;
+use crate::template;
 use crate::words::counted;
 
 pub struct Rejects {
     path: PathBuf,
     most: Option<u64>,
     lines: Option<SpooledTempFile>,
+    readers: Readers,
+}
+
+/// Who may read the file. It has the same data as the output, so nobody else may.
+enum Readers {
+    Usual,
+    AsOutput(Access),
+    /// The output is behind a login.
+    OwnerOnly,
 }
 
 impl Rejects {
-    pub fn new(project: &Project, target: &Target, stamp: &str) -> Result<Rejects> {
-        let path = match &project.rejects {
-            Some(named) => project.folder.join(named.replace("{run}", stamp)),
-            None => {
-                target.folder().unwrap_or(&project.folder).join(format!("rejects-{stamp}.jsonl"))
-            }
+    pub fn new(
+        project: &Project,
+        target: &Target,
+        tables: &[Table],
+        started: jiff::Timestamp,
+    ) -> Result<Rejects> {
+        let (folder, name) = match &project.rejects {
+            Some(named) => (&*project.folder, &named[..]),
+            None => (target.folder().unwrap_or(&project.folder), "rejects-{run}.jsonl"),
         };
+        let path = folder.join(template::expand(name, &super::variables(started))?);
         target.keep_apart(&path, "the rejects")?;
-        Ok(Rejects { path, most: project.max_rejects, lines: None })
+        let readers = match target {
+            Target::Postgres(_) => Readers::OwnerOnly,
+            _ => target.access(tables).map_or(Readers::Usual, Readers::AsOutput),
+        };
+        Ok(Rejects { path, most: project.max_rejects, lines: None, readers })
     }
 
     pub fn add(&mut self, lines: &[u8], findings: &Findings) -> Result<()> {
@@ -49,16 +68,30 @@ impl Rejects {
 
     /// Writes the file, if there are rejects, and gives its name.
     pub fn keep(self) -> Result<Option<PathBuf>> {
-        self.lines.map(|lines| write_new(lines, &self.path).cannot("write", &self.path)).transpose()
+        let Some(lines) = self.lines else { return Ok(None) };
+        write_new(lines, &self.path, &self.readers).map(Some).cannot("write", &self.path)
     }
 }
 
-fn write_new(mut lines: SpooledTempFile, wanted: &Path) -> std::io::Result<PathBuf> {
-    wanted.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-    let (mut file, path) = crate::disk::create_unused(wanted)?;
-    lines.rewind()?;
-    std::io::copy(&mut lines, &mut file)
-        .and_then(|_| file.sync_all())
-        .inspect_err(|_| drop(std::fs::remove_file(&path)))?;
+fn write_new(
+    mut lines: SpooledTempFile,
+    wanted: &Path,
+    readers: &Readers,
+) -> std::io::Result<PathBuf> {
+    let folder = wanted.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+    std::fs::create_dir_all(folder)?;
+    let (mut file, path) = disk::create_unused(wanted)?;
+    let mut fill = || {
+        match readers {
+            Readers::Usual => {}
+            Readers::AsOutput(access) => access.give_to(&path)?,
+            Readers::OwnerOnly => disk::make_private(&file)?,
+        }
+        lines.rewind()?;
+        std::io::copy(&mut lines, &mut file)?;
+        disk::sync(&file)?;
+        disk::sync_folder(folder)
+    };
+    fill().inspect_err(|_| drop(std::fs::remove_file(&path)))?;
     Ok(path)
 }

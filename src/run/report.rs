@@ -29,6 +29,8 @@ pub struct Report {
     pub added: Vec<String>,
     /// The files of an earlier run that were removed, since this run has no such table.
     pub removed_files: Vec<String>,
+    /// The same for the tables of a database, which were emptied.
+    pub emptied_tables: Vec<String>,
     /// How many records were left out.
     pub rejected_records: u64,
     /// Why the first of them was.
@@ -102,6 +104,7 @@ impl Report {
             first_reject: findings.first_reject.as_ref().map(ToString::to_string),
             repeated_keys: committed.repeated_keys,
             removed_files: committed.removed.clone(),
+            emptied_tables: committed.emptied.clone(),
             replaced_characters: findings.replaced,
             ..Report::default()
         }
@@ -145,6 +148,10 @@ impl Report {
         list(
             "Removed, as files of the earlier run that this one has no table for:".into(),
             self.removed_files.clone(),
+        );
+        list(
+            "Emptied, as tables of earlier runs that this one does not have:".into(),
+            self.emptied_tables.clone(),
         );
         list("No record had these fields:".into(), self.absent_fields.clone());
         let file = self

@@ -114,23 +114,6 @@ pub fn references(text: &str) -> impl Iterator<Item = &str> {
     text.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0)).filter(is_name)
 }
 
-/// Replaces each `${NAME}` by what `encode` makes of its value.
-pub fn expand(text: &str, encode: impl Fn(&str) -> String) -> Result<String> {
-    let (mut expanded, mut rest) = (String::new(), text);
-    for name in references(text) {
-        let Some((before, after)) = rest.split_once(&format!("${{{name}}}")) else { continue };
-        expanded = expanded + before + &encode(&value_of(name)?);
-        rest = after;
-    }
-    Ok(expanded + rest)
-}
-
-/// Expands a URL. A reference at its start is a URL itself; any other is one part of it.
-pub fn expand_url(url: &str) -> Result<String> {
-    let start = if url.starts_with("${") { url.find('}').map_or(0, |end| end + 1) } else { 0 };
-    Ok(expand(&url[..start], str::to_owned)? + &expand(&url[start..], percent_encoded)?)
-}
-
 pub fn percent_encoded(text: &str) -> String {
     const RESERVED: &percent_encoding::AsciiSet =
         &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');

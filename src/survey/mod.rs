@@ -77,7 +77,7 @@ impl Survey {
     }
 
     fn new(plan: &Plan, totals: Totals, tables: Vec<Arc<FirstRows>>, complete: bool) -> Survey {
-        let Totals { findings, items, rows } = totals;
+        let Totals { findings, items, rows, .. } = totals;
         let missing_entry = findings.missing_entry(plan).filter(|_| complete);
         Survey {
             complete,

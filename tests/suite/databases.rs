@@ -6,13 +6,13 @@ use crate::formats::AWKWARD;
 use crate::support::{Folder, Ran};
 
 /// A folder with a project, and an empty database.
-struct Database {
-    folder: Folder,
+pub struct Database {
+    pub folder: Folder,
     /// The URL, for PostgreSQL.
-    url: Option<String>,
+    pub url: Option<String>,
 }
 
-fn psql(url: &str, sql: &str) -> String {
+pub fn psql(url: &str, sql: &str) -> String {
     Ran::from(
         Command::new("psql")
             .args([url, "-XAtq", "-v", "ON_ERROR_STOP=1", "-c", sql])
@@ -25,7 +25,7 @@ fn psql(url: &str, sql: &str) -> String {
 }
 
 impl Database {
-    fn new(on_server: bool, sample: &str) -> Database {
+    pub fn new(on_server: bool, sample: &str) -> Database {
         let url = on_server.then(|| {
             let (server, name) = (
                 std::env::var("ROWSMITH_TEST_POSTGRES").expect("tests/run starts the server"),
@@ -37,16 +37,25 @@ impl Database {
         Database { folder: Folder::detected(sample), url }
     }
 
-    fn line(&self, options: &str) -> String {
-        format!("run p.ron --to {} {options}", self.url.as_deref().unwrap_or("a.sqlite"))
+    pub fn target(&self) -> &str {
+        self.url.as_deref().unwrap_or("a.sqlite")
     }
 
-    fn load(&self, json: &str, options: &str) -> Ran {
+    pub fn line(&self, options: &str) -> String {
+        format!("run p.ron --to {} {options}", self.target())
+    }
+
+    pub fn load(&self, json: &str, options: &str) -> Ran {
         self.folder.write("in.json", json).run(&self.line(options))
     }
 
+    pub fn convert(&self, json: &str, options: &str) -> Ran {
+        self.folder.write("in.json", json);
+        self.folder.run(&format!("convert in.json --to {} {options}", self.target()))
+    }
+
     #[track_caller]
-    fn query(&self, sql: &str) -> String {
+    pub fn query(&self, sql: &str) -> String {
         if let Some(url) = &self.url {
             return psql(url, sql).trim_end().replace('\n', " ");
         }
@@ -55,6 +64,7 @@ impl Database {
         let columns = statement.column_count();
         let cell = |value: rusqlite::types::Value| match value {
             rusqlite::types::Value::Integer(number) => number.to_string(),
+            rusqlite::types::Value::Real(number) => number.to_string(),
             rusqlite::types::Value::Text(text) => text,
             _ => String::new(),
         };

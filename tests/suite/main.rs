@@ -4,6 +4,8 @@ mod support;
 
 mod awkward;
 mod changes;
+#[cfg(unix)]
+mod commits;
 mod connections;
 mod databases;
 #[cfg(unix)]
@@ -17,6 +19,7 @@ mod files;
 mod formats;
 mod generate;
 mod invariance;
+mod jobs;
 mod library;
 mod lossless;
 mod mail;

@@ -105,6 +105,21 @@ impl Folder {
         self.command(line).output().unwrap().into()
     }
 
+    /// The command under strace, whose `options` make a chosen system call fail, wait or kill.
+    /// The calls that they name are listed in the file `trace`.
+    pub fn traced(&self, options: &str, line: &str) -> Command {
+        let mut command = Command::new("strace");
+        command.args(["-f", "-qq", "-o", "trace"]).args(shlex::split(options).unwrap());
+        command.arg(env!("CARGO_BIN_EXE_rowsmith")).args(shlex::split(line).unwrap());
+        command.current_dir(self.0.path());
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn run_traced(&self, options: &str, line: &str) -> Ran {
+        self.traced(options, line).output().unwrap().into()
+    }
+
     pub fn pipe(&self, input: impl AsRef<[u8]>, line: &str) -> Ran {
         let mut child = self.command(line).stdin(Stdio::piped()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(input.as_ref()).unwrap();

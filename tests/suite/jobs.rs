@@ -1,0 +1,189 @@
+//! A target knows which of its tables belong together, and which path each column holds.
+
+use crate::databases::Database;
+use crate::support::{Folder, files_in};
+
+const ORDERS: &str = r#"{"orders":[{"no":"A","lines":[{"q":1}]}]}"#;
+const RETURNS: &str = r#"{"returns":[{"no":"R","lines":[{"q":9}]}]}"#;
+
+#[test]
+fn a_folder_or_workbook_refuses_the_tables_of_another_job() {
+    for target in ["out", "out --format parquet", "out/book.xlsx"] {
+        let folder = Folder::with(ORDERS);
+        let convert = |input: &str| folder.run(&format!("convert {input} --to {target}"));
+        convert("in.json").ok();
+        let before = files_in(&folder.path("out"));
+        folder.write("in.json", RETURNS).write("lines.json", r#"[{"q":5}]"#);
+        folder.write("shop.json", r#"{"orders":[{"colour":"red"}]}"#);
+        for other in ["in.json", "lines.json", "shop.json"] {
+            convert(other).exits(1).says("another job").says("`orders` from in.json");
+        }
+        assert_eq!(files_in(&folder.path("out")), before);
+        folder.write("next.json", r#"{"orders":[{"no":"B"}]}"#);
+        convert("next.json").ok();
+    }
+}
+
+#[test]
+fn a_job_keeps_its_files_when_its_tables_are_renamed() {
+    let folder = Folder::detected(ORDERS);
+    folder.run("run p.ron").ok();
+    folder.run("run p.ron --to book.xlsx").ok();
+    folder.replace("p.ron", r#"name: "orders""#, r#"name: "sales""#);
+    folder.run("run p.ron").ok().says("orders.csv");
+    folder.run("run p.ron --to book.xlsx").ok();
+    assert_eq!(folder.names("out"), [".rowsmith", "lines.csv", "sales.csv"]);
+}
+
+#[test]
+fn somebody_elses_workbook_is_never_replaced() {
+    let folder = Folder::with(ORDERS);
+    let mut own = rust_xlsxwriter::Workbook::new();
+    own.add_worksheet().set_name("orders").unwrap().write(0, 0, "mine").unwrap();
+    own.save(folder.path("own.xlsx")).unwrap();
+    folder.write("locked.xlsx", "not even a zip");
+    let before = files_in(&folder.path(""));
+    for name in ["own.xlsx", "locked.xlsx"] {
+        folder.run(&format!("convert in.json --to {name}")).exits(1).says("did not write it");
+    }
+    assert_eq!(files_in(&folder.path("")), before);
+}
+
+#[test]
+#[ignore = "needs openpyxl"]
+fn a_sheet_that_somebody_added_is_not_lost() {
+    let folder = Folder::with(ORDERS);
+    let edit = |change: &str| {
+        let script = format!(
+            "import openpyxl; b = openpyxl.load_workbook('a.xlsx'); {change}; b.save('a.xlsx')"
+        );
+        let mut python = std::process::Command::new(std::env::var("ROWSMITH_TEST_PYTHON").unwrap());
+        assert!(
+            python.args(["-c", &script]).current_dir(folder.path("")).status().unwrap().success()
+        );
+    };
+    folder.run("convert in.json --to a.xlsx").ok();
+    edit("b['orders'].column_dimensions['A'].width = 30");
+    folder.run("convert in.json --to a.xlsx").ok();
+    edit("b.create_sheet('Totals')");
+    folder.run("convert in.json --to a.xlsx").exits(1).says("`Totals`");
+}
+
+fn another_jobs_tables_are_refused(on_server: bool) {
+    let db = Database::new(on_server, ORDERS);
+    db.convert(ORDERS, "").ok();
+    for mode in ["replace", "append", "append --adopt"] {
+        db.convert(RETURNS, &format!("--mode {mode}")).exits(1).says("`lines`").says("`orders`");
+    }
+    assert_eq!(db.query("SELECT * FROM lines"), "1|1|1");
+    db.query("DROP TABLE lines");
+    db.convert(RETURNS, "").ok();
+}
+
+fn children_that_are_gone_go_with_their_parents(on_server: bool) {
+    let joined = r#"SELECT o."no", l.q, s.value FROM "in" o LEFT JOIN l ON l._parent_id = o._id LEFT JOIN s ON s._parent_id = l._id ORDER BY 1"#;
+    let left = "SELECT (SELECT count(*) FROM l), (SELECT count(*) FROM s)";
+    let with_lists = r#"[{"no":"A","l":[{"q":1,"s":["a"]}]},{"no":"B","l":[{"q":2,"s":["b"]}]}]"#;
+
+    let db = Database::new(on_server, "[{}]");
+    db.convert(with_lists, "").ok();
+    db.convert(r#"[{"no":"C"}]"#, "--mode append").ok();
+    assert_eq!(db.query(joined), "A|1|a B|2|b C||");
+    db.convert(r#"[{"no":"D"}]"#, "--mode replace").ok().says("Emptied");
+    assert_eq!((db.query(joined), db.query(left)), ("D||".into(), "0|0".into()));
+
+    let db = Database::new(on_server, r#"[{"no":"A"}]"#);
+    db.folder.replace("p.ron", "type: Text", "type: Text, key: true");
+    db.load(with_lists, "--mode merge --on-new-field add").ok();
+    db.load(r#"[{"no":"B"},{"no":"C"}]"#, "--mode merge --on-new-field add").ok();
+    assert_eq!((db.query(joined), db.query(left)), ("A|1|a B|| C||".into(), "1|1".into()));
+}
+
+fn a_path_stays_in_its_column(on_server: bool) {
+    let db = Database::new(on_server, r#"[{"no":"A","v":1}]"#);
+    db.folder.replace("p.ron", "type: Text", "type: Text, key: true");
+    db.load(r#"[{"no":"A","v":1}]"#, "--mode merge").ok();
+    db.folder.replace("p.ron", r#"name: "no""#, r#"name: "number""#);
+    let again = r#"[{"no":"A","v":2}]"#;
+    db.load(again, "--mode merge").exits(1).says(r#"RENAME COLUMN "no" TO "number""#);
+    db.load(again, "--mode merge --adopt").exits(1).says("twice");
+    db.query(r#"ALTER TABLE "in" RENAME COLUMN "no" TO number"#);
+    db.load(again, "--mode merge").ok();
+    db.folder.replace("p.ron", r#"name: "in""#, r#"name: "other""#);
+    db.load(again, "--mode append").exits(1).says(r#"RENAME TO "other""#);
+    db.folder.replace("p.ron", r#"name: "other""#, r#"name: "in""#);
+    // A path that still reads the old key is the same; a new one needs a word.
+    db.folder.replace("p.ron", r#"path: "v""#, r#"path: "v|w""#);
+    db.load(r#"[{"no":"B","w":3}]"#, "--mode merge").ok();
+    db.folder.replace("p.ron", r#"path: "v|w""#, r#"path: "x""#);
+    db.load(r#"[{"no":"C","x":4}]"#, "--mode merge").exits(1).says("holds `/v|/w`");
+    db.load(r#"[{"no":"C","x":4}]"#, "--mode merge --adopt").ok();
+    db.load(r#"[{"no":"D","x":5}]"#, "--mode merge").ok();
+    assert_eq!(db.query(r#"SELECT * FROM "in" ORDER BY 1"#), "A|2 B|3 C|4 D|5");
+
+    let db = Database::new(on_server, "[{}]");
+    db.convert(r#"[{"ship":{"to":2},"a":{"l":[1]}}]"#, "").ok();
+    db.convert(r#"[{"ship_to":1,"ship":{"to":2}}]"#, "--mode append")
+        .exits(1)
+        .says("`/ship/to`")
+        .says("`ship_to`");
+    db.convert(r#"[{"a":{"l":[1]},"b":{"l":[2]}}]"#, "--mode append").exits(1).says("`a_l`");
+    db.convert(r#"[{"ship_to":1,"ship":{"to":2}}]"#, "--mode replace").ok();
+    db.convert(r#"[{"ship":{"to":4},"ship_to":3}]"#, "--mode append").ok();
+    assert_eq!(db.query(r#"SELECT ship_to, ship_to_2 FROM "in" ORDER BY 1"#), "1|2 3|4");
+}
+
+fn a_rejected_document_keeps_its_number(on_server: bool) {
+    let db = Database::new(on_server, r#"{"on":1,"l":[{"q":1}]}"#);
+    let options = "--mode append --on-error reject --rejects bad.jsonl";
+    db.load(r#"{"on":"bad","l":[{"q":"bad"}]}"#, options).exits(3);
+    db.load(r#"{"on":2,"l":[{"q":2}]}"#, options).ok();
+    db.load(&db.folder.read("bad.jsonl").replace("\"bad\"", "1"), options).ok();
+    assert_eq!(
+        db.query(r#"SELECT "on", q FROM document JOIN l USING (_document) ORDER BY 1"#),
+        "1|1 2|2"
+    );
+}
+
+fn names_match_in_any_case(on_server: bool) {
+    let db = Database::new(on_server, r#"{"Orders":[{"No":1}]}"#);
+    db.query("CREATE TABLE orders (no bigint)");
+    db.folder.run(&db.line("")).ok();
+    db.folder.run(&db.line("--mode append")).ok();
+    assert_eq!(db.query("SELECT * FROM orders"), "1 1");
+}
+
+fn all(on_server: bool) {
+    another_jobs_tables_are_refused(on_server);
+    children_that_are_gone_go_with_their_parents(on_server);
+    a_path_stays_in_its_column(on_server);
+    a_rejected_document_keeps_its_number(on_server);
+    names_match_in_any_case(on_server);
+}
+
+#[test]
+fn sqlite_knows_its_jobs() {
+    all(false);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn postgres_knows_its_jobs() {
+    all(true);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_user_who_may_not_create_tables_can_still_load_them() {
+    let db = Database::new(true, ORDERS);
+    let user = format!("loader{}", fastrand::u64(..));
+    db.query(&db.folder.run("ddl p.ron --dialect postgres").ok().out);
+    db.query(&format!(
+        "CREATE USER {user} PASSWORD 'letmein'; REVOKE CREATE ON SCHEMA public FROM PUBLIC; GRANT ALL ON orders, lines TO {user}"
+    ));
+    let line = db.line("--mode replace").replace("tester:", &format!("{user}:"));
+    db.folder.run(&line).ok();
+    db.folder.run(&line).ok();
+    db.folder.run(&db.line("--mode replace")).ok();
+    db.folder.run(&line).exits(1).says("SELECT, INSERT and DELETE");
+}
