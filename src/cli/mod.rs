@@ -95,6 +95,7 @@ fn dispatch(command: Command) -> Result<Done> {
         }
         Command::Check { project: file } => {
             let project = Project::load(&file)?;
+            crate::run::check(&project)?;
             let placed = project.placed();
             let fields: usize = placed.iter().map(|it| it.transaction.fields.len()).sum();
             terminal::say(&format!(

@@ -1,11 +1,31 @@
 //! What a run refuses before it reads anything, so that `rowsmith check` can say the same.
 
-use super::{RUN, chosen_tables};
+use super::rejects::Rejects;
+use super::{RUN, chosen_tables, open, target};
 use crate::engine::{Plan, Table};
 use crate::error::{Error, Result};
 use crate::output::{Target, check_merge};
 use crate::project::{Mode, Project};
-use crate::template;
+use crate::{secrets, template};
+
+/// A target that is left to `--to`, or to a variable that is not set here, is not judged.
+pub fn check(project: &Project) -> Result<()> {
+    let now = jiff::Timestamp::now();
+    let is_known =
+        |text: &String| secrets::references(text).all(|name| secrets::value_of(name).is_ok());
+    let mut known_target = None;
+    if let Some(to) = &project.output.to {
+        keeps_what_is_used_up(project, project.source.as_ref().and_then(open::consumption))?;
+        if is_known(to) {
+            known_target = Some(target(project, now)?);
+        }
+    }
+    let tables = writable_tables(project, &Plan::compile(project)?, known_target.as_ref())?;
+    if let Some(target) = known_target.filter(|_| project.rejects.iter().all(is_known)) {
+        Rejects::new(project, &target, &tables, now)?;
+    }
+    Ok(())
+}
 
 /// `consumption` is what the source does after a run, if that input will not come again.
 pub(super) fn keeps_what_is_used_up(project: &Project, consumption: Option<&str>) -> Result<()> {

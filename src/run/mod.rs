@@ -8,6 +8,7 @@ mod report;
 mod rows;
 mod upstream;
 
+pub use check::check;
 pub use open::{Opening, open};
 pub use reader::{Batches, Reader};
 pub use report::{Report, TransactionReport};

@@ -23,6 +23,16 @@ const MOVES_FILES: &str = "moves its files away";
 const ADVANCES: &str = "advances `{last_run}`";
 const DELETES_MAIL: &str = "deletes its mail";
 
+/// What opening `source` would give as `Inputs::consumption`.
+pub fn consumption(source: &Source) -> Option<&'static str> {
+    match source {
+        Source::File { move_to: Some(_), .. } => Some(MOVES_FILES),
+        Source::Http(http) if is_incremental(http) => Some(ADVANCES),
+        Source::Email(email) if email.delete => Some(DELETES_MAIL),
+        _ => None,
+    }
+}
+
 fn is_incremental(http: &Http) -> bool {
     http.uses(LAST_RUN) || http.steps.iter().any(|step| template::mentions(&step.url, LAST_RUN))
 }

@@ -187,3 +187,23 @@ fn a_user_who_may_not_create_tables_can_still_load_them() {
     db.folder.run(&db.line("--mode replace")).ok();
     db.folder.run(&line).exits(1).says("SELECT, INSERT and DELETE");
 }
+
+#[test]
+fn check_says_what_run_would() {
+    let cases = [
+        (r#"to: "out""#, r#"to: "a.db", mode: Merge"#, "no Key"),
+        (r#"to: "out""#, r#"to: "${ROWSMITH_NEVER_SET}", mode: Merge"#, "no Key"),
+        (r#"["in.json"]"#, r#"["in.json"], move_to: "done""#, "must keep every table"),
+        (r#"to: "out""#, r#"to: "a.csv""#, "takes one"),
+        (r#"to: "out""#, r#"to: "out", table: "line""#, "did you mean"),
+        (r#"to: "out""#, r#"to: "out", mode: Append"#, "for databases"),
+    ];
+    for (old, new, words) in cases {
+        let folder = Folder::detected(ORDERS);
+        let checked = folder.replace("p.ron", old, new).run("check p.ron").says(words);
+        assert_ne!(checked.code, 0);
+        if !new.contains('$') {
+            assert_eq!(folder.run("run p.ron").exits(checked.code).err, checked.err);
+        }
+    }
+}
