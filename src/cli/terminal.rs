@@ -22,6 +22,12 @@ impl Terminal {
         // Without a handler the process just ends, and the next run clears what it leaves.
         let _ = ctrlc::set_handler(move || {
             cancelled.cancel();
+            if cancelled.is_committing() {
+                // Stopping now would leave input that the next run loads again.
+                return say(
+                    "Too late to cancel: the output is being committed, so the run will finish.",
+                );
+            }
             // A read that never returns must not keep the process alive.
             std::thread::sleep(Duration::from_secs(3));
             say("error: cancelled");

@@ -73,6 +73,10 @@ impl Control {
         Ok(())
     }
 
+    pub(crate) fn is_committing(&self) -> bool {
+        self.shared.committing.load(Ordering::SeqCst)
+    }
+
     /// The bytes read in the current pass over the source, and its size if that is known.
     pub fn progress(&self) -> (u64, Option<u64>) {
         let total = self.shared.total.load(Ordering::Relaxed);

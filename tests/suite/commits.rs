@@ -3,6 +3,7 @@
 
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::process::Command;
+use std::time::Duration;
 
 use crate::databases::Database;
 use crate::files::half_way;
@@ -123,4 +124,23 @@ fn what_a_network_share_refuses_is_not_asked_of_it() {
     let trace = folder.read("trace");
     let opened: Vec<_> = trace.lines().filter(|line| line.contains("dead/lock")).collect();
     assert!(!opened.is_empty() && opened.iter().all(|line| line.contains("O_RDWR")), "{opened:?}");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn ctrl_c_after_the_commit_lets_the_run_finish() {
+    let folder = Folder::detected(TWO_TABLES);
+    folder.replace("p.ron", r#"["in.json"]"#, r#"["inbox"], move_to: "done""#);
+    folder.write("inbox/1.json", TWO_TABLES).write("inbox/2.json", TWO_TABLES);
+    // The first move takes longer than a cancelled run is given to end.
+    let slowly = "-P inbox/1.json -e trace=rename -e inject=rename:delay_enter=4500ms";
+    let child = folder.traced(slowly, "run p.ron --to a.db --mode append").spawn().unwrap();
+    while !folder.path("done").exists() {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    let traced =
+        std::fs::read_to_string(format!("/proc/{0}/task/{0}/children", child.id())).unwrap();
+    assert!(Command::new("kill").args(["-INT", traced.trim()]).status().unwrap().success());
+    Ran::from(child.wait_with_output().unwrap()).ok().says("Too late to cancel");
+    assert_eq!(folder.names("done"), ["1.json", "2.json"]);
 }
