@@ -105,6 +105,18 @@ impl Sqlite {
     }
 }
 
+/// Removes what a deleted database left beside `file`. SQLite would play it into the new one.
+fn remove_journals(file: &Path) -> Result<()> {
+    for suffix in ["-journal", "-wal", "-shm"] {
+        let mut journal = file.as_os_str().to_owned();
+        journal.push(suffix);
+        if !file.exists() && Path::new(&journal).exists() {
+            std::fs::remove_file(&journal).cannot("remove", journal.as_ref())?;
+        }
+    }
+    Ok(())
+}
+
 /// How a column's cells are bound.
 #[derive(Clone, Copy)]
 enum Binding {
@@ -209,13 +221,14 @@ impl Output for Sqlite {
     fn commit(self: Box<Self>, run: &Committing) -> Result<Committed> {
         let mut connection = sync::unwrap(self.connection);
         let committed = self.load.finish(&mut connection, run)?;
-        let Some((set, _)) = self.new else {
+        let Some((set, file)) = self.new else {
             run.control.begin_commit()?;
             connection.execute_batch("COMMIT")?;
             return Ok(committed);
         };
         connection.execute_batch("COMMIT")?;
         drop(connection);
+        remove_journals(&file)?;
         Ok(Committed { doubt: set.commit([], run)?.doubt, ..committed })
     }
 }

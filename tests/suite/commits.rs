@@ -44,6 +44,31 @@ fn nothing_is_wider_open_than_the_output() {
 }
 
 #[test]
+fn a_new_database_takes_nothing_from_a_deleted_ones_journal() {
+    let db = Database::new(false, TWO_TABLES);
+    for (journal_mode, suffix) in [("WAL", "-wal"), ("DELETE", "-journal")] {
+        let (file, journal) =
+            (db.folder.path("a.sqlite"), db.folder.path(&format!("a.sqlite{suffix}")));
+        let _ = std::fs::remove_file(&file);
+        let old = rusqlite::Connection::open(&file).unwrap();
+        old.execute_batch(&format!(
+            "PRAGMA journal_mode = {journal_mode}; PRAGMA cache_size = 1; CREATE TABLE \"in\" (old); INSERT INTO \"in\" VALUES (7);
+            BEGIN; UPDATE \"in\" SET old = zeroblob(900000)"
+        ))
+        .unwrap();
+        let left_behind = std::fs::read(&journal).unwrap();
+        drop(old);
+        std::fs::remove_file(&file).unwrap();
+        std::fs::write(&journal, left_behind).unwrap();
+        db.load(TWO_TABLES, "").ok();
+        assert_eq!(
+            (db.query(r#"SELECT * FROM "in""#), db.query("PRAGMA integrity_check")),
+            ("1|1".into(), "ok".into())
+        );
+    }
+}
+
+#[test]
 fn a_pipe_is_written_to() {
     let folder = Folder::with(r#"[{"no":1}]"#);
     for name in ["pipe", "pipe.csv"] {
