@@ -43,6 +43,7 @@ impl From<postgres::Error> for Error {
 pub struct Postgres {
     state: Mutex<State>,
     load: Load,
+    url: String,
 }
 
 struct State {
@@ -132,6 +133,7 @@ impl Postgres {
         Ok(Postgres {
             state: Mutex::new(State { client, waiting: vec![Vec::new(); request.tables.len()] }),
             load,
+            url: url.to_owned(),
         })
     }
 }
@@ -192,10 +194,33 @@ impl Output for Postgres {
         let mut state = sync::unwrap(self.state);
         state.send(&self.load)?;
         let committed = self.load.finish(&mut state.client, run)?;
+        let transaction = state.client.number("SELECT txid_current()")?;
         run.control.begin_commit()?;
-        state.client.batch_execute("COMMIT")?;
-        Ok(committed)
+        let Err(error) = state.client.batch_execute("COMMIT") else { return Ok(committed) };
+        // The connection may have broken after the server had committed.
+        match was_committed(&self.url, transaction) {
+            Some(true) => Ok(committed),
+            Some(false) => Err(error.into()),
+            None => Err(Error::from(error).with_help(format!(
+                "whether the rows were loaded is unknown; before running again, ask the server: SELECT txid_status({transaction});"
+            ))),
+        }
     }
+}
+
+/// Asks on a new connection, for a few seconds if the server is restarting or has not yet noticed.
+fn was_committed(url: &str, transaction: i64) -> Option<bool> {
+    let query = format!("SELECT txid_status({transaction})");
+    for wait in [100, 400, 1500, 3000, 0] {
+        let status =
+            super::postgres_connect::connect(url).and_then(|mut client| client.texts(&query));
+        match status.unwrap_or_default().concat().as_str() {
+            "committed" => return Some(true),
+            "aborted" => return Some(false),
+            _ => std::thread::sleep(std::time::Duration::from_millis(wait)),
+        }
+    }
+    None
 }
 
 struct CopyEncoder<'a> {

@@ -1,6 +1,8 @@
 //! The last steps of a run: what stands in the way, who may read the result, and what an exit
 //! status means when one of them fails.
 
+use std::io::{Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::process::Command;
 use std::time::Duration;
@@ -168,4 +170,36 @@ fn ctrl_c_after_the_commit_lets_the_run_finish() {
     assert!(Command::new("kill").args(["-INT", traced.trim()]).status().unwrap().success());
     Ran::from(child.wait_with_output().unwrap()).ok().says("Too late to cancel");
     assert_eq!(folder.names("done"), ["1.json", "2.json"]);
+}
+
+/// Passes connections on to `server`, but cuts the first one as soon as it has sent its COMMIT.
+fn cutting_after_commit(server: String) -> u16 {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = listener.local_addr().unwrap().port();
+    std::thread::spawn(move || {
+        for mut client in listener.incoming().take(8).flatten() {
+            let mut upstream = TcpStream::connect(&server).unwrap();
+            let (mut answers, mut to_client) =
+                (upstream.try_clone().unwrap(), client.try_clone().unwrap());
+            std::thread::spawn(move || std::io::copy(&mut answers, &mut to_client));
+            let mut buffer = [0; 4096];
+            while let Ok(count @ 1..) = client.read(&mut buffer) {
+                if buffer[..count].ends_with(b"COMMIT\0") {
+                    client.shutdown(std::net::Shutdown::Both).unwrap();
+                }
+                upstream.write_all(&buffer[..count]).unwrap();
+            }
+        }
+    });
+    port
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_commit_whose_answer_is_lost_is_no_failure() {
+    let db = Database::new(true, TWO_TABLES);
+    let mut url = url::Url::parse(db.target()).unwrap();
+    url.set_port(Some(cutting_after_commit(format!("127.0.0.1:{}", url.port().unwrap())))).unwrap();
+    db.folder.run(&format!("run p.ron --to {url}?sslmode=disable")).ok();
+    assert_eq!(db.query(r#"SELECT * FROM "in""#), "1|1");
 }
