@@ -7,7 +7,7 @@ use crate::disk::write_atomically;
 use crate::error::{Context, Error, Result};
 use crate::pipeline::Control;
 use crate::project::{Email, Http, Project, Source, WebOverrides, is_url};
-use crate::source::{self, Inputs, Log, Mailbox, Web};
+use crate::source::{self, Input, Inputs, Log, Mailbox, Web};
 use crate::sync::lock;
 use crate::template;
 
@@ -72,11 +72,12 @@ pub fn open(project: &Project, opening: &Opening, control: &Control) -> Result<I
             Err(Error::usage("the project has no source")
                 .with_help("name an input after the project"))
         }
-        Some(Source::File { paths, .. }) if paths.iter().any(|path| is_url(path)) => {
-            files_and_urls(project, paths, folder, opening, control)
-        }
         Some(Source::File { paths, move_to }) => {
-            let inputs = Inputs::listed(source::expand(paths, folder)?, &project.reading);
+            let inputs = if paths.iter().any(|path| is_url(path)) {
+                files_and_urls(project, paths, folder, opening, control)?
+            } else {
+                Inputs::listed(source::expand(paths, folder)?, &project.reading)
+            };
             let Some(done) = move_to.as_ref().map(|done| folder.join(done)) else {
                 return Ok(inputs);
             };
@@ -124,28 +125,22 @@ fn files_and_urls(
     opening: &Opening,
     control: &Control,
 ) -> Result<Inputs> {
-    let inputs = |path: &String| -> Result<Box<dyn Iterator<Item = _> + Send>> {
-        Ok(match is_url(path) {
-            true => Box::new(
-                web(
-                    project,
-                    &Http { url: path.clone(), ..Http::default() },
-                    &opening.variables,
-                    opening,
-                    control,
-                )?
-                .take(opening.most(SAMPLE_PAGES)),
-            ),
-            false => {
-                Box::new(source::expand(std::slice::from_ref(path), folder)?.into_iter().map(Ok))
-            }
-        })
-    };
-    Ok(Inputs::fetched(
-        paths.iter().map(inputs).collect::<Result<Vec<_>>>()?.into_iter().flatten(),
-        usize::MAX,
-        &project.reading,
-    ))
+    let mut parts: Vec<Box<dyn Iterator<Item = Result<Input>> + Send>> = Vec::new();
+    let mut files = Vec::new();
+    for path in paths {
+        if is_url(path) {
+            let http = Http { url: path.clone(), ..Http::default() };
+            let pages = web(project, &http, &opening.variables, opening, control)?;
+            parts.push(Box::new(pages.take(opening.most(SAMPLE_PAGES))));
+            continue;
+        }
+        let mut inputs = source::expand(std::slice::from_ref(path), folder)?;
+        // As without URLs, a file that two paths name is read once.
+        inputs.retain(|input| input.file.as_ref().is_none_or(|file| !files.contains(file)));
+        files.extend(inputs.iter().filter_map(|input| input.file.clone()));
+        parts.push(Box::new(inputs.into_iter().map(Ok)));
+    }
+    Ok(Inputs::fetched(parts.into_iter().flatten(), usize::MAX, &project.reading).made_from(files))
 }
 
 fn service(project: &Project, http: &Http, opening: &Opening, control: &Control) -> Result<Inputs> {

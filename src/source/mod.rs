@@ -152,6 +152,8 @@ pub struct Inputs {
     reading: Reading,
     again: AtomicBool,
     store: Store,
+    /// The files behind the inputs, where `known` does not show them, or not yet.
+    files: Option<Vec<PathBuf>>,
     /// What the source does once a run is committed, in words and in deed.
     consumption: Option<(&'static str, Mutex<Option<Consume>>)>,
 }
@@ -166,6 +168,7 @@ impl Inputs {
             reading: reading.clone(),
             again: AtomicBool::new(false),
             store: Store::default(),
+            files: None,
             consumption: None,
         }
     }
@@ -181,6 +184,11 @@ impl Inputs {
             most,
             ..Inputs::listed(Vec::new(), reading)
         }
+    }
+
+    /// Names all the files that it reads, so that a run can spare or move them.
+    pub fn made_from(self, files: Vec<PathBuf>) -> Inputs {
+        Inputs { files: Some(files), ..self }
     }
 
     /// `what` completes "this source …".
@@ -248,7 +256,8 @@ impl Inputs {
     }
 
     pub fn files(&self) -> Vec<PathBuf> {
-        self.known().into_iter().filter_map(|input| input.file).collect()
+        let known = || self.known().into_iter().filter_map(|input| input.file).collect();
+        self.files.clone().unwrap_or_else(known)
     }
 
     /// How many inputs there are and their size, if that is known.

@@ -197,3 +197,14 @@ fn an_answer_without_any_field_replaces_no_rows_and_removed_files_are_named() {
     folder.run("run p.ron --table l").exits(1).says("in.csv, whose links");
     folder.run("convert in.json --to out --arrays rows").ok().says("Removed").says("l.csv");
 }
+
+#[test]
+fn files_beside_a_url_are_spared_and_moved_like_any_others() {
+    let server = crate::server::Server::new(|_| crate::server::ok(r#"[{"no":2}]"#));
+    let (folder, url) = (Folder::detected(r#"[{"no":1}]"#), server.url.clone());
+    folder.run(&format!("run p.ron in.json {url} --to in.json")).exits(1).says("is an input");
+    folder.replace("p.ron", r#"["in.json"]"#, &format!(r#"["in.json", "{url}"], move_to: "done""#));
+    folder.run("run p.ron").exits(1).says("moves its files away");
+    folder.run("run p.ron --to a.db --mode append").ok();
+    assert_eq!(folder.names("done"), ["in.json"]);
+}
