@@ -40,7 +40,7 @@ pub fn distinct(
         (Some(one), Some(other)) if field.ty.is_numeric() => one < other,
         _ => one < other,
     };
-    let stats = each_value(project, name, field, inputs, control, |text, parent| {
+    let (survey, _) = each_value(project, name, field, inputs, control, |text, parent| {
         let Some(text) = text else { return found.nulls += 1 };
         if found.least.as_deref().is_none_or(|least| is_less(text, least)) {
             found.least = Some(text.to_owned());
@@ -58,10 +58,12 @@ pub fn distinct(
             found.more = true;
         }
     })?;
+    let stats = survey.fields.last().map(|fields| fields[0].stats.clone()).unwrap_or_default();
     Ok(Distinct { stats, ..found })
 }
 
 /// Gives `visit` the field's value in each item, with the number of the item's parent.
+/// Returns the survey of that field, and the lines for a rejects file of what was not JSON.
 pub fn each_value(
     project: &Project,
     name: &str,
@@ -69,10 +71,12 @@ pub fn each_value(
     inputs: &Inputs,
     control: &Control,
     mut visit: impl FnMut(Option<&str>, u64) + Send,
-) -> Result<Stats> {
+) -> Result<(Survey, Vec<u8>)> {
     let probe = probe(project, name, field)
         .ok_or_else(|| Error::new(format!("there is no transaction `{name}`")))?;
+    let mut rejected_lines = Vec::new();
     let survey = Survey::take(&probe, inputs, 0, control, |progress| {
+        rejected_lines.extend(progress.batch.rejected_lines());
         let (batch, last) = (progress.batch, progress.tables.len() - 1);
         for (cells, link) in batch.rows(last).zip(&batch.tables[last].links) {
             let parent =
@@ -81,7 +85,7 @@ pub fn each_value(
         }
         true
     })?;
-    Ok(survey.fields.last().map(|fields| fields[0].stats.clone()).unwrap_or_default())
+    Ok((survey, rejected_lines))
 }
 
 /// A project of only the transaction and those above it, with `field` as its one column.

@@ -30,6 +30,15 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn replay(&mut self, chunk: &Chunk, line: u32, deliver: &mut Deliver) -> Result<()> {
+        if let Some(project) = self.text_of(line, "upstream") {
+            let cause = format!(
+                "this line is from the source of {}, so it is not one of this project's documents",
+                as_text(self.tape.bytes(project))
+            );
+            return Err(self
+                .refusal(chunk, line, &cause)
+                .with_help("mend it in that source, and take it out of this file"));
+        }
         (self.findings.entry_found, self.findings.replayed) = (true, true);
         let own_source = self.source;
         self.source = self.text_of(line, "source").unwrap_or(own_source);

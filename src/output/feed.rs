@@ -32,8 +32,10 @@ pub fn feed(
     watch: impl FnMut(&Batch, &Totals) -> Result<()> + Send,
 ) -> Result<Totals> {
     let mut counts = vec![0; plan.counters()];
-    let totals =
+    let mut totals =
         Totals { items: counts.clone(), rows: vec![0; plan.tables.len()], ..Totals::default() };
+    totals.findings.rejected_records = inputs.rejected.count;
+    totals.findings.first_reject.clone_from(&inputs.rejected.first);
     output.continue_counts(&mut counts);
     let (counts, written) = (&Mutex::new(counts), Mutex::new((totals, watch)));
     let shared = &written;

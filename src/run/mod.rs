@@ -79,6 +79,7 @@ pub fn run(
     })?;
     impose_limits(&mut plan, &tables, &*output);
 
+    rejects.add(&inputs.rejected.lines, &Default::default())?;
     let totals = feed(&plan, Purpose::Run, inputs, &*output, control, |batch, totals| {
         rejects.add(&batch.rejected_lines(), &totals.findings)
     })?;

@@ -92,10 +92,10 @@ pub fn open(project: &Project, opening: &Opening, control: &Control) -> Result<I
         }
         Some(Source::Http(http)) => service(project, http, opening, control),
         Some(Source::Email(email)) => mailbox(project, email, opening),
-        Some(Source::Transaction { project: file, transaction, field }) => Ok(Inputs::listed(
-            super::upstream::documents(&folder.join(file), transaction, field, opening, control)?,
-            &project.reading,
-        )),
+        Some(Source::Transaction { project: file, transaction, field }) => {
+            let file = folder.join(file);
+            super::upstream::inputs(&file, transaction, field, &project.reading, opening, control)
+        }
     }
 }
 

@@ -6,19 +6,21 @@ use super::{Opening, open};
 use crate::changes::each_value;
 use crate::error::{Error, Result};
 use crate::pipeline::Control;
-use crate::project::Project;
-use crate::source::{Input, Store};
+use crate::project::{Project, Reading};
+use crate::source::{Inputs, Rejected, Store};
+use crate::words::quoted;
 
 const MOST_DEPTH: usize = 8;
 
 /// Reads the other project's source, but writes no output of its and consumes nothing.
-pub fn documents(
+pub fn inputs(
     file: &Path,
     transaction: &str,
     field: &str,
+    reading: &Reading,
     opening: &Opening,
     control: &Control,
-) -> Result<Vec<Input>> {
+) -> Result<Inputs> {
     if opening.depth == MOST_DEPTH {
         return Err(Error::new(format!(
             "{} reads itself, through the projects that are its source",
@@ -39,19 +41,40 @@ pub fn documents(
         control,
     )?;
     let (store, mut documents, mut row) = (Store::default(), Vec::new(), 0);
-    each_value(&project, transaction, own, &inputs, control, |text, _| {
-        row += 1;
-        let name = || format!("{}: {transaction}.{field}, row {row}", file.display());
-        documents.extend(
-            text.filter(|text| !text.trim().is_empty())
-                .map(|text| store.put(&name(), &mut text.as_bytes())),
-        );
-    })?;
+    let (survey, rejected_lines) =
+        each_value(&project, transaction, own, &inputs, control, |text, _| {
+            row += 1;
+            let name = || format!("{}: {transaction}.{field}, row {row}", file.display());
+            documents.extend(
+                text.filter(|text| !text.trim().is_empty())
+                    .map(|text| store.put(&name(), &mut text.as_bytes())),
+            );
+        })?;
     if documents.is_empty() {
         return Err(Error::new(format!(
             "the field `{field}` of `{transaction}` in {} has no values",
             file.display()
         )));
     }
-    documents.into_iter().collect()
+    let documents = Inputs::listed(documents.into_iter().collect::<Result<_>>()?, reading);
+    let mut documents = documents.made_from([inputs.files(), vec![file.to_owned()]].concat());
+    // The survey counts what was rejected further up too.
+    documents.rejected = Rejected {
+        lines: [inputs.rejected.lines, marked(&rejected_lines, file)].concat(),
+        count: survey.findings.rejected_records,
+        first: survey.findings.first_reject,
+    };
+    Ok(documents)
+}
+
+/// Each line with the project whose source it is from, since a replay here must not take it for
+/// one of this project's own documents.
+fn marked(lines: &[u8], project: &Path) -> Vec<u8> {
+    let mark = format!(",\"upstream\":{}}}\n", quoted(&project.display().to_string()));
+    let mut marked = Vec::new();
+    for line in lines.split_inclusive(|byte| *byte == b'\n') {
+        marked.extend_from_slice(line.strip_suffix(b"}\n").expect("each line is an object"));
+        marked.extend_from_slice(mark.as_bytes());
+    }
+    marked
 }

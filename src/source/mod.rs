@@ -142,6 +142,14 @@ type Pending = Box<dyn Iterator<Item = Result<Input>> + Send>;
 
 type Consume = Box<dyn FnOnce() -> Result<()> + Send>;
 
+/// Lines for a rejects file, with how many they are and why the first is there.
+#[derive(Clone, Default)]
+pub struct Rejected {
+    pub lines: Vec<u8>,
+    pub count: u64,
+    pub first: Option<Error>,
+}
+
 /// The inputs of a run in order. They are fetched as they are first needed, and only once.
 pub struct Inputs {
     known: Mutex<Vec<Result<Input>>>,
@@ -154,6 +162,8 @@ pub struct Inputs {
     store: Store,
     /// The files behind the inputs, where `known` does not show them, or not yet.
     files: Option<Vec<PathBuf>>,
+    /// What was rejected on the way here, by a project that this source reads.
+    pub rejected: Rejected,
     /// What the source does once a run is committed, in words and in deed.
     consumption: Option<(&'static str, Mutex<Option<Consume>>)>,
 }
@@ -169,6 +179,7 @@ impl Inputs {
             again: AtomicBool::new(false),
             store: Store::default(),
             files: None,
+            rejected: Rejected::default(),
             consumption: None,
         }
     }

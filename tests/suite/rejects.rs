@@ -160,3 +160,27 @@ fn a_large_broken_line_is_rejected_like_a_small_one() {
         assert!(folder.read("bad").len() > 400_000);
     }
 }
+
+#[test]
+fn what_an_upstream_project_rejects_is_counted_and_kept() {
+    let lines = "{\"body\":\"{\\\"q\\\":1}\"}\n{\"body\":\"cut\n{\"body\":\"{\\\"q\\\":2}\"}";
+    let messages = r#"(name: "messages", fields: [(name: "body", path: "body")])"#;
+    let folder = Folder::mapped(lines, messages, "on_error: Reject");
+    folder.write(
+        "down.ron",
+        r#"Project(version: 1, source: Transaction(project: "p.ron", transaction: "messages", field: "body"),
+        transactions: [(name: "t", fields: [(name: "q", path: "q")])], output: (to: "out"))"#,
+    );
+    folder
+        .run("run down.ron --rejects bad.jsonl")
+        .exits(3)
+        .says("Rejected 1 record")
+        .says("in.json:2");
+    let reject: Value = serde_json::from_str(&folder.read("bad.jsonl")).unwrap();
+    assert_eq!(
+        (folder.tables(), &reject["text"]),
+        ("t:\nq\n1\n2\n".into(), &json!("{\"body\":\"cut"))
+    );
+    folder.run("run down.ron bad.jsonl --to fixed").exits(1).says("from the source of p.ron");
+    folder.run("run down.ron --to in.json").exits(1).says("is an input");
+}
