@@ -17,6 +17,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::error::{Context, Error, Result};
+use crate::json::starts_reject;
 use crate::limits;
 use crate::project::{Paging, Reading};
 use crate::sync::lock;
@@ -25,6 +26,9 @@ pub use http::{Log, Web};
 pub use mail::Mailbox;
 use spool::Spool;
 pub use store::Store;
+
+/// Enough to know a rejects file by, also in UTF-16 and indented.
+const REJECT_START_BYTES: u64 = 512;
 
 pub type Reader = Box<dyn Read + Send>;
 
@@ -96,11 +100,21 @@ impl Input {
             return converted.open_raw(true);
         }
         let (is_yaml, script) = (self.is_yaml || reading.yaml, reading.preprocessor.as_ref());
-        let mut reader = decode::to_utf8(
-            unpack::decompressed(self.open_raw(again)?, &self.name)?,
-            &self.name,
-            reading.encoding.as_deref(),
-        )?;
+        let mut raw = unpack::decompressed(self.open_raw(again)?, &self.name)?;
+        if is_yaml || script.is_some() || reading.encoding.is_some() {
+            let mut start = Vec::new();
+            (&mut raw)
+                .take(REJECT_START_BYTES)
+                .read_to_end(&mut start)
+                .context(|| format!("cannot read {}", self.name))?;
+            let is_rejects = starts_reject(encoding_rs::UTF_8.decode(&start).0.as_bytes());
+            raw = Box::new(std::io::Cursor::new(start).chain(raw));
+            // Its records have been through all of that once, and it is UTF-8 whatever they were.
+            if is_rejects {
+                return decode::to_utf8(raw, &self.name, None);
+            }
+        }
+        let mut reader = decode::to_utf8(raw, &self.name, reading.encoding.as_deref())?;
         if !is_yaml && script.is_none() {
             return Ok(reader);
         }

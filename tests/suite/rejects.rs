@@ -162,6 +162,19 @@ fn a_large_broken_line_is_rejected_like_a_small_one() {
 }
 
 #[test]
+fn a_reject_is_not_converted_a_second_time() {
+    let transaction = r#"(name: "t", fields: [(name: "s", path: "s"), (name: "price", path: "price", type: Decimal), (name: "q", path: "q", type: Integer)])"#;
+    let script = "value = JSON.parse(message).map(it => ({...it, price: it.price / 100}))";
+    let settings = format!(r#"reading: (preprocessor: "{script}", encoding: "windows-1252")"#);
+    let folder = Folder::mapped("", transaction, &settings);
+    folder.write(
+        "in.json",
+        b"[{\"s\":\"a\",\"price\":100,\"q\":1},{\"s\":\"caf\xe9\",\"price\":250,\"q\":\"bad\"}]",
+    );
+    assert_eq!(replayed(&folder), "t:\ns,price,q\ncafé,2.5,9\n");
+}
+
+#[test]
 fn what_an_upstream_project_rejects_is_counted_and_kept() {
     let lines = "{\"body\":\"{\\\"q\\\":1}\"}\n{\"body\":\"cut\n{\"body\":\"{\\\"q\\\":2}\"}";
     let messages = r#"(name: "messages", fields: [(name: "body", path: "body")])"#;
