@@ -73,6 +73,7 @@ fn retype(
     let edit = |action, edit| (action, vec![Edit::field(transaction, &field.name, edit)]);
     let change = |kind, typing: Typing, chosen: bool| {
         let detail = match (typing.digits, field.digits) {
+            (new, old) if typing.exact && new == old => "Decimal → exact Decimal".to_owned(),
             (Some(new), Some(old)) => format!("digits {old:?} → {new:?}"),
             _ if typing.nanoseconds && typing.ty == field.ty => {
                 "microseconds → nanoseconds".to_owned()
@@ -128,6 +129,11 @@ fn retype(
         let typing =
             Some(stats.widened(field.ty, field.digits)).filter(|it| it.ty == Type::Decimal)?;
         return Some(change(Kind::TypeTooNarrow, typing, field.pinned && field.digits.is_some()));
+    }
+    if field.ty == Type::Decimal && !field.exact && stats.is_lost_in_float() {
+        let typing =
+            Typing { ty: field.ty, digits: field.digits, exact: true, ..Typing::default() };
+        return Some(change(Kind::TypeTooNarrow, typing, false));
     }
     let typing = stats.typing(recognizer);
     (stats.needs_nanoseconds()

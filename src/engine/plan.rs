@@ -60,6 +60,7 @@ pub struct Column {
     pub ty: Type,
     pub digits: Digits,
     pub nanoseconds: bool,
+    pub exact: bool,
     pub key: bool,
     /// What the column says about the table's own row.
     pub meta: Option<Meta>,
@@ -336,6 +337,7 @@ fn column(field: &Field, placed: &[Placed], (transaction, number): (usize, usize
         ty: field.ty,
         digits: field.digits.unwrap_or(DEFAULT_DIGITS),
         nanoseconds: field.nanoseconds,
+        exact: field.exact,
         key: field.key && !placed[transaction].transaction.repeats_parent,
         meta: path
             .as_meta()

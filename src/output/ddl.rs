@@ -63,8 +63,9 @@ impl Dialect {
         let types = match column.ty {
             Type::Boolean => ["boolean", "INTEGER", "BIT", "BOOLEAN"],
             Type::Integer => ["bigint", "INTEGER", "BIGINT", "BIGINT"],
-            // SQLite would turn a NUMERIC into a float.
-            Type::Decimal => ["numeric", "TEXT", &decimal, &decimal],
+            // SQLite keeps a NUMERIC as an integer or a float.
+            Type::Decimal if column.exact => ["numeric", "TEXT", &decimal, &decimal],
+            Type::Decimal => ["numeric", "NUMERIC", &decimal, &decimal],
             Type::Float => ["double precision", "REAL", "FLOAT(53)", "DOUBLE"],
             Type::Date => ["date", "TEXT", "DATE", "DATE"],
             // None of these keeps nanoseconds.

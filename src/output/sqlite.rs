@@ -121,23 +121,22 @@ fn remove_journals(file: &Path) -> Result<()> {
 #[derive(Clone, Copy)]
 enum Binding {
     As(Type),
+    /// A Decimal, as an integer if it is whole and otherwise as a float.
+    Number,
     /// A Key that is stored as text gets one spelling for each value, so that a merge finds it.
     Canonical(Type),
 }
 
 impl Binding {
     fn of(column: &Column, existing: Option<&String>) -> Binding {
-        match column.ty {
+        match (column.ty, Affinity::of(column, existing)) {
             // A text column would turn `true` into `1`, and round a float.
-            _ if existing.is_some_and(|declared| has_text_affinity(declared))
-                && matches!(column.ty, Type::Boolean | Type::Float) =>
-            {
-                Binding::As(Type::Text)
-            }
-            Type::Decimal | Type::Time | Type::DateTime | Type::Timestamp if column.key => {
+            (Type::Boolean | Type::Float, Affinity::Text) => Binding::As(Type::Text),
+            (Type::Decimal, Affinity::Numeric | Affinity::Real) => Binding::Number,
+            (Type::Decimal | Type::Time | Type::DateTime | Type::Timestamp, _) if column.key => {
                 Binding::Canonical(column.ty)
             }
-            ty => Binding::As(ty),
+            (ty, _) => Binding::As(ty),
         }
     }
 
@@ -153,6 +152,9 @@ impl Binding {
             Binding::As(Type::Integer) => integer(text).map(ValueRef::Integer),
             // SQLite would store a NaN as NULL.
             Binding::As(Type::Float) => float(text).filter(|it| !it.is_nan()).map(ValueRef::Real),
+            Binding::Number => {
+                integer(text).map(ValueRef::Integer).or_else(|| float(text).map(ValueRef::Real))
+            }
             Binding::Canonical(ty) if let Some(spelling) = canonical(ty, text) => {
                 return insert.raw_bind_parameter(number, spelling);
             }
@@ -171,43 +173,70 @@ fn canonical(ty: Type, text: &[u8]) -> Option<String> {
     }
 }
 
-fn has_text_affinity(declared: &str) -> bool {
-    let declared = declared.to_uppercase();
-    !declared.contains("INT") && ["CHAR", "CLOB", "TEXT"].iter().any(|word| declared.contains(word))
+/// What a column converts its values to: <https://sqlite.org/datatype3.html>.
+#[derive(Clone, Copy, PartialEq)]
+enum Affinity {
+    /// INTEGER too, which stores values in the same way.
+    Numeric,
+    Real,
+    Text,
+    None,
+}
+
+impl Affinity {
+    /// `existing` is the column's declared type, if the run does not make it.
+    fn of(column: &Column, existing: Option<&String>) -> Affinity {
+        let declared =
+            existing.map_or_else(|| Dialect::Sqlite.type_of(column), |it| it.to_uppercase());
+        let has = |words: &[&str]| words.iter().any(|word| declared.contains(word));
+        match () {
+            _ if has(&["INT"]) => Affinity::Numeric,
+            _ if has(&["CHAR", "CLOB", "TEXT"]) => Affinity::Text,
+            _ if has(&["BLOB"]) || declared.is_empty() => Affinity::None,
+            _ if has(&["REAL", "FLOA", "DOUB"]) => Affinity::Real,
+            _ => Affinity::Numeric,
+        }
+    }
+
+    /// Whether a column that makes numbers of what it can gives this value of `ty` back.
+    fn keeps(self, ty: Type, text: &[u8]) -> bool {
+        let Some(number) = Number::parse(text.trim_ascii()) else { return true };
+        if !ty.is_numeric() && number.plain().as_bytes() != text {
+            return false;
+        }
+        number.survives_float(text) || (self == Affinity::Numeric && integer(text).is_some())
+    }
 }
 
 impl Output for Sqlite {
-    /// A column's affinity converts what is put into it: <https://sqlite.org/datatype3.html>.
     fn limit(&self, table: &Table, column: &Column) -> Option<Limit> {
         let (at, place) = self.load.place_of(table, column)?;
-        let (declared, ty) = (self.load.existing[at][place].as_ref()?.to_uppercase(), column.ty);
-        let has = |words: &[&str]| words.iter().any(|word| declared.contains(word));
-        let is_real = !has(&["INT"]) && has(&["REAL", "FLOA", "DOUB"]);
-        let is_untyped = !has(&["INT"]) && (declared.is_empty() || has(&["BLOB"]));
-        if is_untyped
-            || has_text_affinity(&declared)
-            || ty == Type::Boolean
-            || declared == Dialect::Sqlite.type_of(column)
+        let (own, existing) = (&self.load.tables[at], self.load.existing[at][place].as_ref());
+        let (ty, affinity) = (column.ty, Affinity::of(column, existing));
+        if let (_, Affinity::Text | Affinity::None)
+        | (Type::Boolean | Type::Float, _)
+        | (Type::Integer, Affinity::Numeric) = (ty, affinity)
         {
             return None;
         }
-        let own = &self.load.tables[at];
-        let old = Dialect::Sqlite.quote(&format!("{}_old", own.columns[place]));
-        let cause = format!(
-            "the existing {declared} column would change it; set it aside with: ALTER TABLE {} RENAME COLUMN {} TO {old};",
-            own.reference,
-            own.column(place)
-        );
-        Some(Arc::new(move |text| {
-            let is_kept = Number::parse(text.trim_ascii()).is_none_or(|number| match () {
-                _ if !ty.is_numeric() && number.plain().as_bytes() != text => false,
-                _ => {
-                    (!is_real && integer(text).is_some() && !number.has_point)
-                        || number.survives_float(text)
-                }
-            });
-            is_kept.then_some(()).ok_or_else(|| cause.clone())
-        }))
+        let mut remedies = Vec::new();
+        if ty == Type::Decimal && !column.exact {
+            remedies.push("set `exact: true` on the field to store it as text".to_owned());
+        }
+        if existing.is_some() {
+            let old = Dialect::Sqlite.quote(&format!("{}_old", own.columns[place]));
+            remedies.push(format!(
+                "set the column aside with: ALTER TABLE {} RENAME COLUMN {} TO {old};",
+                own.reference,
+                own.column(place)
+            ));
+        }
+        let holder =
+            existing.map_or("a numeric".to_owned(), |declared| format!("the existing {declared}"));
+        let cause = format!("{holder} column would change it; {}", remedies.join(", and "));
+        Some(Arc::new(
+            move |text| if affinity.keeps(ty, text) { Ok(()) } else { Err(cause.clone()) },
+        ))
     }
 
     fn continue_counts(&self, counts: &mut [u64]) {

@@ -57,6 +57,9 @@ pub struct Field {
     /// Typed outputs keep nanoseconds instead of microseconds.
     #[serde(default, skip_serializing_if = "is_default")]
     pub nanoseconds: bool,
+    /// A Decimal is stored as text where the only other choice is a float, as in SQLite.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub exact: bool,
     #[serde(default = "yes", skip_serializing_if = "is_yes")]
     pub relative: bool,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -131,6 +134,7 @@ impl Field {
             digits: None,
             format: None,
             nanoseconds: false,
+            exact: false,
             relative: true,
             key: false,
             required: false,
@@ -188,6 +192,7 @@ impl Field {
         self.digits = typing.digits;
         self.format = typing.format.map(str::to_owned);
         self.nanoseconds = typing.nanoseconds;
+        self.exact = typing.ty == Type::Decimal && (self.exact || typing.exact);
         self.untyped = false;
         if let Some([one, other]) = typing.ambiguous {
             self.note = format!(
@@ -199,6 +204,7 @@ impl Field {
     /// Takes the narrowest type that also holds the values of `other`.
     pub fn widen_to_hold(&mut self, other: &Field) {
         self.nanoseconds |= other.nanoseconds;
+        self.exact |= other.exact;
         match (self.ty, other.ty) {
             _ if other.untyped => {}
             (Type::Integer | Type::Decimal, Type::Decimal) => {

@@ -47,6 +47,8 @@ pub struct Typing {
     pub digits: Option<Digits>,
     pub format: Option<&'static str>,
     pub nanoseconds: bool,
+    /// For a Decimal, whether a float would not give some value back.
+    pub exact: bool,
     /// Two formats that both read every value, and read them differently.
     pub ambiguous: Option<[&'static str; 2]>,
 }
@@ -175,6 +177,11 @@ impl Stats {
         self.finer_than_microseconds
     }
 
+    /// Whether a float would not give some number back.
+    pub fn is_lost_in_float(&self) -> bool {
+        self.lost_in_float
+    }
+
     /// The narrowest type that holds every value.
     pub fn typing(&self, recognizer: &Recognizer) -> Typing {
         let ty = match self.values() {
@@ -193,6 +200,7 @@ impl Stats {
         Typing {
             ty,
             digits: self.digits(None).filter(|_| ty == Type::Decimal),
+            exact: ty == Type::Decimal && self.lost_in_float,
             ..Typing::default()
         }
     }
@@ -204,7 +212,7 @@ impl Stats {
             (old == Type::Integer).then_some((self.whole_digits.clamp(10, 38) as u8, 0));
         match self.digits(old_digits.or(holds_integers)) {
             digits @ Some(_) if numeric => {
-                Typing { ty: Type::Decimal, digits, ..Typing::default() }
+                Typing { ty: Type::Decimal, digits, exact: self.lost_in_float, ..Typing::default() }
             }
             _ if numeric && !self.lost_in_float => Typing { ty: Type::Float, ..Typing::default() },
             _ => Typing::default(),

@@ -298,3 +298,29 @@ fn sqlite_merges_keys_by_value_and_keeps_booleans_in_text_columns() {
     db.load(r#"[{"k":1.5,"b":false},{"k":1.50,"b":true}]"#, "--mode merge").ok();
     assert_eq!(db.query(r#"SELECT * FROM "in""#), "1.5|true");
 }
+
+#[test]
+fn sqlite_decimals_are_numbers_unless_a_float_would_change_one() {
+    let prices = r#"[{"p":9.50},{"p":100.00}]"#;
+    let long = r#"[{"p":0.12345678901234567891}]"#;
+    let db = Database::new(false, prices);
+    db.load(prices, "").ok();
+    assert_eq!(db.query(r#"SELECT max(p), sum(p) FROM "in""#), "100|109.5");
+    db.load(long, "--mode append")
+        .exits(1)
+        .says("in.json:1:7")
+        .says("`exact: true`")
+        .says("ALTER TABLE");
+    db.query(r#"DROP TABLE "in""#);
+    db.load(long, "").exits(1).says("`exact: true`");
+    db.folder.run("refresh p.ron --apply").ok();
+    db.load(long, "").ok();
+    // A text column keeps getting the source's text, whatever the field says.
+    db.folder.replace("p.ron", ", exact: true", "");
+    db.load(prices, "--mode append").ok();
+    assert_eq!(db.query(r#"SELECT p FROM "in""#), "0.12345678901234567891 9.50 100.00");
+
+    let db = Database::new(false, long);
+    db.load(long, "").ok();
+    assert_eq!(db.query(r#"SELECT p FROM "in""#), "0.12345678901234567891");
+}
