@@ -10,6 +10,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+import fastparquet
 import openpyxl
 import pyarrow.ipc
 import pyarrow.parquet
@@ -60,6 +61,16 @@ def sqlite(file: Path) -> Rows:
     return [dict(row) for row in connection.execute('SELECT * FROM "in"')]
 
 
+def older_parquet_reader_agrees(file: Path) -> None:
+    with file.open("rb") as stream:
+        read = fastparquet.ParquetFile(stream).to_pandas()
+    for name, values in pyarrow.parquet.read_table(file).to_pydict().items():
+        # fastparquet makes floats of decimals.
+        expected = [round(float(it), 6) if isinstance(it, Decimal) else it for it in values]
+        assert [round(it, 6) if isinstance(it, float) else it for it in read[name]] == expected, name
+    print(len(read), "rows agree")
+
+
 def main(folder: Path) -> None:
     def exact(text: str) -> Any:
         return json.loads(text, parse_float=Decimal)
@@ -81,4 +92,8 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    path = Path(sys.argv[1])
+    if path.suffix == ".parquet":
+        older_parquet_reader_agrees(path)
+    else:
+        main(path)

@@ -24,7 +24,6 @@ use super::{Committed, Committing};
 use crate::engine::Table;
 use crate::error::{Error, Result};
 use crate::sync::{self, lock};
-use crate::value::Type;
 
 /// What all tables together may hold before the largest becomes a row group.
 const WAITING_BYTES: usize = 24 << 20;
@@ -135,26 +134,19 @@ impl ParquetFiles {
 }
 
 fn properties(table: &Table, dictionaries: bool) -> WriterProperties {
+    // Some readers refuse the delta encodings, and some read wrong values from them.
     let mut properties = WriterProperties::builder()
+        .set_encoding(Encoding::PLAIN)
         .set_compression(Compression::SNAPPY)
         .set_statistics_enabled(EnabledStatistics::Chunk)
         .set_write_batch_size(8192)
         .set_data_page_size_limit(256 << 10)
         .set_dictionary_enabled(dictionaries)
         .set_dictionary_page_size_limit(512 << 10);
-    for column in &table.columns {
-        let path = || ColumnPath::new(vec![column.name.clone()]);
-        // Row numbers rise by steps of 0 or 1, which deltas store in next to nothing.
-        if column.counter.is_some() {
-            properties = properties.set_column_dictionary_enabled(path(), false);
-        }
-        let encoding = match column.ty {
-            Type::Integer => Encoding::DELTA_BINARY_PACKED,
-            Type::Decimal if column.digits.0 <= 18 => Encoding::DELTA_BINARY_PACKED,
-            Type::Text | Type::Json => Encoding::DELTA_LENGTH_BYTE_ARRAY,
-            _ => Encoding::PLAIN,
-        };
-        properties = properties.set_column_encoding(path(), encoding);
+    // A row number comes too seldom for a dictionary to pay.
+    for column in table.columns.iter().filter(|column| column.counter.is_some()) {
+        let path = ColumnPath::new(vec![column.name.clone()]);
+        properties = properties.set_column_dictionary_enabled(path, false);
     }
     properties.build()
 }

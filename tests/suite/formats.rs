@@ -35,13 +35,30 @@ fn every_format_gives_the_same_values_to_other_readers() {
     ] {
         folder.run(&format!("run p.ron --to {target}")).ok();
     }
+    assert_eq!(read_back(&folder, ""), "8 formats agree\n");
+}
+
+fn read_back(folder: &Folder, name: &str) -> String {
     let python = std::env::var("ROWSMITH_TEST_PYTHON").expect("tests/run installs the readers");
     let checked = std::process::Command::new(python)
         .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/read_back.py"))
-        .arg(folder.path(""))
+        .arg(folder.path(name))
         .output()
         .unwrap();
-    assert_eq!(Ran::from(checked).ok().out, "8 formats agree\n");
+    Ran::from(checked).ok().out
+}
+
+#[test]
+#[ignore = "needs pyarrow and fastparquet"]
+fn parquet_has_only_the_encodings_that_every_reader_takes() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let record = |no: u32| {
+        let (big, cents) = (rng.i64(..), rng.u64(..1 << 28));
+        format!(r#"{{"big":{big},"amount":{cents}.25,"text":"t{no}","kind":"k{}"}}"#, no % 3)
+    };
+    let folder = Folder::with((0..2000).map(record).collect::<String>());
+    folder.run("convert in.json --to a.parquet").ok();
+    assert_eq!(read_back(&folder, "a.parquet"), "2000 rows agree\n");
 }
 
 #[test]
