@@ -79,10 +79,14 @@ impl Database for Client {
         Ok(self.query(query, &[&schema])?.iter().map(|row| row.get(0)).collect())
     }
 
-    /// A domain is reported as the type that it is made of.
+    /// A domain is reported as the type that it is made of, and every enum as `enum`.
     fn columns(&mut self, schema: Option<&str>, table: &str) -> Result<Vec<(String, String)>> {
-        let query = "SELECT attname::text, CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod) ELSE format_type(atttypid, atttypmod) END
-            FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped";
+        let query = "WITH RECURSIVE typed (name, type, modifier) AS (
+                SELECT attname::text, atttypid, atttypmod FROM pg_attribute
+                WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped
+                UNION ALL SELECT name, typbasetype, typtypmod FROM typed JOIN pg_type ON pg_type.oid = type WHERE typtype = 'd')
+            SELECT name, CASE typtype WHEN 'e' THEN 'enum' ELSE format_type(type, modifier) END
+            FROM typed JOIN pg_type ON pg_type.oid = type WHERE typtype <> 'd'";
         let rows = self.query(query, &[&Dialect::Postgres.reference(schema, table)])?;
         Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
     }

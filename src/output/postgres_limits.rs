@@ -3,6 +3,9 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
 use super::ddl::{Dialect, SqlTable};
 use crate::engine::Limit;
 use crate::value::{Number, Type, as_text, float, integer, time};
@@ -30,7 +33,7 @@ pub fn limit(table: &SqlTable, at: usize, existing: Option<&str>) -> Option<Limi
         None => "PostgreSQL would cut it to microseconds; set `nanoseconds: true` on the field to store it as text".to_owned(),
         Some(existing) => {
             let wider = if holds_less(existing, &natural) { "text" } else { &natural };
-            format!("the existing {existing} column would round or refuse it; widen it with: ALTER TABLE {} ALTER COLUMN {name} TYPE {wider} USING {name}::{wider};", table.reference, name = table.column(at))
+            format!("the existing {existing} column would change or refuse it; widen it with: ALTER TABLE {} ALTER COLUMN {name} TYPE {wider} USING {name}::{wider};", table.reference, name = table.column(at))
         }
     };
     let declared = Declared::new(existing.unwrap_or(&natural));
@@ -58,7 +61,8 @@ struct Declared {
 impl Declared {
     fn new(sql_type: &str) -> Declared {
         let pieces: Vec<_> = sql_type.split(['(', ')']).collect();
-        let name = [pieces[0], pieces.get(2).unwrap_or(&"")]
+        // An extension's type may have its schema before it.
+        let name = [pieces[0].rsplit('.').next().unwrap_or_default(), pieces.get(2).unwrap_or(&"")]
             .concat()
             .replace(" without time zone", "")
             .replace(" with time zone", "tz");
@@ -84,8 +88,13 @@ impl Declared {
                 && time::places(text) as i64 <= *self.sizes.first().unwrap_or(&6)
         };
         match (&self.name[..], &self.sizes[..]) {
-            ("character varying" | "character", [most]) => {
-                bytecount::num_chars(text) as i64 <= *most
+            // An enum or XML keeps its text or has the server refuse it.
+            ("text" | "citext" | "enum" | "xml" | "character varying", []) => true,
+            ("character varying", [most]) => bytecount::num_chars(text) as i64 <= *most,
+            // It cannot tell spaces at the end from its own padding.
+            ("character" | "bpchar", sizes) => {
+                !text.ends_with(b" ")
+                    && sizes.iter().all(|most| bytecount::num_chars(text) as i64 <= *most)
             }
             ("name", _) => text.len() <= 63,
             ("\"char\"", _) => text.len() <= 1,
@@ -108,12 +117,54 @@ impl Declared {
             ("time", _) => is_time(&[Type::Time]),
             ("timestamp", _) => is_time(&[Type::Date, Type::DateTime]),
             ("timestamptz", _) => is_time(&[Type::Timestamp]),
-            ("json" | "jsonb", _) => {
-                serde_json::from_str::<serde::de::IgnoredAny>(as_text(text)).is_ok()
-            }
-            (name, _) => integer_range(name).is_none_or(|range| {
+            ("json", _) => serde_json::from_str::<IgnoredAny>(as_text(text)).is_ok(),
+            ("jsonb", _) => survives_jsonb(as_text(text)),
+            ("uuid", _) => is_uuid(text),
+            ("inet", _) => is_printed_address(as_text(text)),
+            ("bytea", _) => text.strip_prefix(b"\\x").is_some_and(|digits| {
+                digits.len().is_multiple_of(2)
+                    && digits.iter().all(|it| matches!(it, b'0'..=b'9' | b'a'..=b'f'))
+            }),
+            // Any other type, such as an interval or an array, has its own idea of what a text means.
+            (name, _) => integer_range(name).is_some_and(|range| {
                 number().and(integer(text)).is_some_and(|it| range.contains(&it))
             }),
         }
     }
+}
+
+/// jsonb keeps every value, though not the order of keys, unless a key comes twice.
+fn survives_jsonb(json: &str) -> bool {
+    /// How many strings there are in it, keys included.
+    fn strings(value: &Value) -> usize {
+        match value {
+            Value::Array(items) => items.iter().map(strings).sum(),
+            Value::Object(members) => members.len() + members.values().map(strings).sum::<usize>(),
+            plain => usize::from(plain.is_string()),
+        }
+    }
+    let Ok(value) = serde_json::from_str::<Value>(json) else { return false };
+    let (mut quotes, mut is_escaped) = (0, false);
+    for byte in json.bytes() {
+        quotes += usize::from(byte == b'"' && !is_escaped);
+        is_escaped = byte == b'\\' && !is_escaped;
+    }
+    quotes == 2 * strings(&value)
+}
+
+fn is_uuid(text: &[u8]) -> bool {
+    let groups = text.split(|byte| *byte == b'-');
+    groups.clone().map(<[u8]>::len).eq([8, 4, 4, 4, 12])
+        && groups.flatten().all(u8::is_ascii_hexdigit)
+}
+
+/// Whether `inet` prints it as it is: in its shortest form, and without a mask of all its bits.
+fn is_printed_address(text: &str) -> bool {
+    let (address, mask) =
+        text.split_once('/').map_or((text, None), |(one, other)| (one, Some(other)));
+    let Ok(parsed) = address.parse::<std::net::IpAddr>() else { return false };
+    let bits = if parsed.is_ipv4() { 32 } else { 128 };
+    let is_printed =
+        |mask: &str| mask.parse::<u8>().is_ok_and(|it| it < bits && it.to_string() == mask);
+    parsed.to_string() == address && mask.is_none_or(is_printed)
 }

@@ -324,3 +324,30 @@ fn sqlite_decimals_are_numbers_unless_a_float_would_change_one() {
     db.load(long, "").ok();
     assert_eq!(db.query(r#"SELECT p FROM "in""#), "0.12345678901234567891");
 }
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn postgres_columns_of_other_types_take_only_what_they_give_back() {
+    let db = Database::new(true, r#"[{"v":"x"}]"#);
+    db.query("CREATE TYPE size AS ENUM ('S'); CREATE DOMAIN code AS char(3); CREATE DOMAIN own_code AS code");
+    let cases = [
+        ("bytea", Some(r"\x00ff"), r"a\\b"),
+        ("inet", Some("10.0.0.1/8"), "010.0.0.1"),
+        ("inet", Some("2001:db8::1"), "10.0.0.1/32"),
+        ("interval", None, "1 2:03"),
+        ("jsonb", Some(r#"{"a": [1.50, "\\"]}"#), r#"{"a":1,"a":2}"#),
+        ("uuid", Some("0a1b2c3d-0000-4000-8000-00000000000f"), "0a1b2c3d00004000800000000000000f"),
+        ("own_code", Some("abc"), "ab "),
+        ("integer[]", None, "{01}"),
+        ("size", Some("S"), "XL"),
+    ];
+    for (ty, kept, changed) in cases {
+        db.query(&format!(r#"DROP TABLE IF EXISTS "in"; CREATE TABLE "in" (v {ty})"#));
+        let load = |text: &str| db.load(&serde_json::json!([{"v": text}]).to_string(), "");
+        load(changed).exits(1).says(if ty == "size" { "XL" } else { "would change or refuse" });
+        if let Some(text) = kept {
+            load(text).ok();
+            assert_eq!(db.query(r#"SELECT v FROM "in""#), text);
+        }
+    }
+}
