@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
-use super::file_set::FileSet;
+use super::file_set::{FileSet, MOST_OPEN_FILES};
 use super::legal::shortened_names;
 use super::sink::Sink;
 use super::{Committed, Committing, Encoder, Job, Output, Request, workbook_owner};
@@ -107,17 +107,22 @@ impl Excel {
         {
             workbook.register_format(format);
         }
-        let sheets = tables
-            .iter()
-            .map(|table| Ok(vec![Sheet::new(&mut workbook, table, &formats)?]))
-            .collect::<Result<_>>()?;
+        let mut sheets = Vec::new();
+        for (at, table) in tables.iter().enumerate() {
+            // A sheet that is built on the disk keeps a file open, so only so many can be.
+            let worksheet = if at < MOST_OPEN_FILES {
+                workbook.new_worksheet_with_constant_memory()?
+            } else {
+                Worksheet::new()
+            };
+            sheets.push(vec![Sheet::new(worksheet, table, &formats)?]);
+        }
         Ok(Excel { tables, book: Mutex::new(Book { workbook, sheets }), formats, sink, set, owner })
     }
 }
 
 impl Sheet {
-    fn new(workbook: &mut Workbook, table: &Table, formats: &Formats) -> Result<Sheet> {
-        let mut worksheet = workbook.new_worksheet_with_constant_memory()?;
+    fn new(mut worksheet: Worksheet, table: &Table, formats: &Formats) -> Result<Sheet> {
         worksheet.set_freeze_panes(1, 0)?;
         for (at, column) in (0..).zip(&table.columns) {
             worksheet.write_string_with_format(0, at, &column.name, &formats.header)?;
@@ -225,7 +230,11 @@ impl Encoder for &Excel {
         for (table, sheets) in self.tables.iter().zip(sheets) {
             for cells in batch.rows(table.index) {
                 if sheets.last().is_some_and(|sheet| sheet.rows == SHEET_ROWS) {
-                    sheets.push(Sheet::new(workbook, table, &self.formats)?);
+                    sheets.push(Sheet::new(
+                        workbook.new_worksheet_with_constant_memory()?,
+                        table,
+                        &self.formats,
+                    )?);
                 }
                 let Some(sheet) = sheets.last_mut() else { continue };
                 for ((at, column), cell) in (0..).zip(&table.columns).zip(cells) {

@@ -104,6 +104,16 @@ fn more_tables_than_open_files() {
         (folder.names("out").len(), &folder.read("out/list_ln.csv")[..]),
         (302, "_parent_id,_index,value\n1,1,v\n")
     );
+    if cfg!(unix) {
+        let line = format!(
+            "ulimit -n 256; {} convert in.json --to a.xlsx",
+            env!("CARGO_BIN_EXE_rowsmith")
+        );
+        let mut shell = std::process::Command::new("sh");
+        Ran::from(shell.args(["-c", &line]).current_dir(folder.path("")).output().unwrap()).ok();
+        let sheets = crate::formats::sheets(&folder);
+        assert_eq!((sheets.len(), &sheets[300].1), (301, &sheets[1].1));
+    }
 }
 
 /// A run that has written many rows and is waiting for more input.

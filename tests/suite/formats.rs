@@ -11,7 +11,7 @@ pub const AWKWARD: &str = r#"[
 {"select":2,"long":9223372036854775809,"amt":0.10,"f":NaN,"yes":false,"zip":"","day":"2031-03-04","t":null,
  "dt":"2031-03-04T10:00:00.123456","at":"2031-03-04T10:00:00Z","a\"; drop table x; --":"12E4567","xmin":5,"l":[{"v":9007199254740995}]}]"#;
 
-fn sheets(folder: &Folder) -> Vec<(String, Vec<Vec<Data>>)> {
+pub fn sheets(folder: &Folder) -> Vec<(String, Vec<Vec<Data>>)> {
     let mut book: Xlsx<_> = calamine::open_workbook(folder.path("a.xlsx")).unwrap();
     book.worksheets()
         .into_iter()
