@@ -8,6 +8,8 @@ use crate::error::Result;
 use crate::json::{NONE, PADDING, Span};
 use crate::project::Format;
 
+const FORMULA_STARTS: &[u8] = b"=+-@\t\r";
+
 pub struct Csv {
     delimiter: u8,
     line_end: &'static [u8],
@@ -43,15 +45,12 @@ impl Csv {
         for (column, cell) in cells.iter().enumerate() {
             if cell.start != NONE {
                 let (source, length) = (&text[cell.start as usize..], cell.len as usize);
-                // Excel runs what starts like a formula, even in quotes; an apostrophe stops that.
-                let inert = self.for_excel
-                    && length > 0
-                    && b"=+-@\t\r".contains(&source[0])
-                    && is_text(column);
-                at += if !inert && self.copy_plain(source, length, &mut out[at..]) {
+                at += if self.for_excel && self.may_run(&source[..length]) && is_text(column) {
+                    self.write_inert(&source[..length], column, &mut out[at..])
+                } else if self.copy_plain(source, length, &mut out[at..]) {
                     length
                 } else {
-                    quote(source, length, inert, &mut out[at..])
+                    quote(source, length, &mut out[at..])
                 };
             }
             out[at] = self.delimiter;
@@ -59,6 +58,38 @@ impl Csv {
         }
         out[at - 1..][..self.line_end.len()].copy_from_slice(self.line_end);
         at - 1 + self.line_end.len()
+    }
+
+    /// Whether Excel could start a cell after `byte`. It takes its delimiter from the reader's
+    /// settings and not from the file.
+    fn may_split(&self, byte: u8) -> bool {
+        byte != self.delimiter && matches!(byte, b',' | b';' | b'\n' | b'\r')
+    }
+
+    /// Whether Excel could take the text, or a part of it, for a formula.
+    fn may_run(&self, text: &[u8]) -> bool {
+        text.first().is_some_and(|first| FORMULA_STARTS.contains(first))
+            || text.windows(2).any(|pair| self.may_split(pair[0]) && b"=+-@".contains(&pair[1]))
+    }
+
+    /// Excel runs what starts like a formula, even in quotes; an apostrophe stops that. With another
+    /// delimiter than the file's, it heeds only the quotes that open a line.
+    #[cold]
+    fn write_inert(&self, text: &[u8], column: usize, out: &mut [u8]) -> usize {
+        let mut inert = Vec::with_capacity(2 * text.len() + PADDING);
+        for (at, &byte) in text.iter().enumerate() {
+            let starts_formula = match at {
+                0 => FORMULA_STARTS.contains(&byte),
+                _ => column > 0 && self.may_split(text[at - 1]) && b"=+-@".contains(&byte),
+            };
+            if starts_formula {
+                inert.push(b'\'');
+            }
+            inert.push(byte);
+        }
+        let length = inert.len();
+        inert.resize(length + PADDING, 0);
+        quote(&inert, length, out)
     }
 
     /// Copies in whole vectors, and tells whether the text can stand without quotes.
@@ -90,9 +121,9 @@ fn copy_sixteen(source: &[u8], out: &mut [u8], at: usize) -> u8x16 {
     u8x16::from_array(bytes)
 }
 
-fn quote(source: &[u8], length: usize, inert: bool, out: &mut [u8]) -> usize {
-    out[..2].copy_from_slice(b"\"'");
-    let (mut done, mut at) = (0, 1 + usize::from(inert));
+fn quote(source: &[u8], length: usize, out: &mut [u8]) -> usize {
+    out[0] = b'"';
+    let (mut done, mut at) = (0, 1);
     while done < length {
         let quotes = copy_sixteen(&source[done..], &mut out[at..], 0)
             .simd_eq(u8x16::splat(b'"'))

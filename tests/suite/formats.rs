@@ -124,6 +124,9 @@ fn csv_for_excel_is_inert() {
     let ran = Folder::with(r#"[{"=h":"=cmd()","n":-1.5,"s":"@a;b","p":"plain, too"}]"#)
         .run("convert in.json --to - --format excel-csv --delimiter ';'");
     assert_eq!(ran.ok().out, "\u{feff}\"'=h\";n;s;p\n\"'=cmd()\";-1.5;\"'@a;b\";plain, too\n");
+    let ran = Folder::with(r#"[{"first":"a;=1+1","later":"b;=1+1\n@c"}]"#)
+        .run("convert in.json --to - --format excel-csv");
+    assert_eq!(ran.ok().out, "\u{feff}first,later\n\"a;=1+1\",\"b;'=1+1\n'@c\"\n");
 }
 
 #[test]
