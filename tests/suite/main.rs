@@ -24,6 +24,8 @@ mod library;
 mod lossless;
 mod mail;
 mod manuals;
+#[cfg(target_os = "linux")]
+mod nights;
 mod oracle;
 mod paths;
 mod properties;
