@@ -268,3 +268,22 @@ fn links_may_lead_from_one_thing_to_the_next() {
     let folder = project(&things, r#"paging: NextUrl(path: "next")"#);
     assert_eq!(run(folder.replace("p.ron", "\"/data\"", "\"/\""), "--to -").ok().out, table(0..3));
 }
+
+#[test]
+fn an_offset_that_was_not_asked_for_is_where_the_next_page_begins() {
+    for beside in [r#""hasMore":MORE"#, r#""total":5"#] {
+        let server = Server::new(move |it| {
+            let from = it.number_in("offset");
+            let beside = beside.replace("MORE", &(from < 4).to_string());
+            page(from, &format!(r#""offset":{},{beside}"#, (from + 2).min(5)))
+        });
+        let folder = Folder::new();
+        folder.run(&format!("detect {}/s --entry ships -o p.ron", server.url)).ok();
+        assert_eq!(folder.run("run p.ron --to -").ok().out, "id,n\n0,0\n1,1\n2,2\n3,3\n4,4\n");
+    }
+    let one_by_one = Server::new(|it| {
+        let next = it.number_in("offset") + 1;
+        ok(super::page(next - 1, &format!(r#","offset":{next},"hasMore":{}"#, next < 3)))
+    });
+    assert_eq!(rows(&one_by_one, ""), table(0..3));
+}

@@ -27,6 +27,8 @@ pub struct Markers {
     pub has_dead_end: bool,
     /// The paging that the page's own offset or number calls for.
     pub counting: Option<Paging>,
+    /// The offset that `counting` is from.
+    pub offset: Option<Found<u64>>,
     pub total: Option<Found<u64>>,
     pub page_count: Option<Found<u64>>,
     pub page_size: Option<u64>,
@@ -305,6 +307,7 @@ impl Markers {
             let parameter = if is_only_a_report { "page" } else { member.node.key() };
             self.counting = first.try_into().ok().map(|it| Paging::by_page(parameter, it, records));
         } else if let Some((member, first)) = number(keys::OFFSETS) {
+            self.offset = Some(member.found(first));
             let first = u32::try_from(first).ok();
             self.counting = first.map(|first| {
                 Paging::by_offset(member.node.key(), Some(first).filter(|it| *it > 0), records)

@@ -3,9 +3,10 @@
 use super::counter::Counter;
 use super::cursor::{self, Lead};
 use super::history::Novelty;
+use super::markers::Found;
 use super::{Ask, Pages, Reply, keys, link};
 use crate::error::{Error, Result};
-use crate::path::Path;
+use crate::path::{Path, Step};
 use crate::project::Paging;
 use crate::source::http::client::header_text;
 use crate::source::http::request::{Position, Request, is_json, parse_url};
@@ -221,14 +222,34 @@ impl Reply {
     /// and the key that shows that there is more.
     fn counting_to_more(&self) -> Option<(Paging, Path)> {
         let paging = self.markers.counting.clone().or_else(|| self.asked_counting())?;
-        let mut counter = Counter::new(&paging)?;
-        self.count_into(&mut counter);
-        let by_count = counter.count_of_more().filter(|_| !self.markers.has_dead_end);
         let flag = self.markers.more.as_ref().filter(|it| it.value);
         // As often as not, `start` is a time. Only a total shows that it counts records.
         let sign = flag.filter(|_| paging.parameter() != Some("start")).map(|it| &it.path);
+        if let Some(offset) = self.offset_of_next_page() {
+            let total = self.markers.total.as_ref().filter(|total| total.value > offset.value);
+            let key = total.map(|total| &total.path).or(sign)?;
+            let parameter = paging.parameter()?.to_owned();
+            return Some((Paging::Cursor { path: offset.path.clone(), parameter }, key.clone()));
+        }
+        let mut counter = Counter::new(&paging)?;
+        self.count_into(&mut counter);
+        let by_count = counter.count_of_more().filter(|_| !self.markers.has_dead_end);
         let key = by_count.map(|count| &count.path).or(sign)?;
         Some((paging, key.clone()))
+    }
+
+    /// Some services state where the next page begins, not where this one does. Their first page
+    /// has an offset that is neither the start nor what was asked for.
+    fn offset_of_next_page(&self) -> Option<&Found<u64>> {
+        let offset = self.markers.offset.as_ref()?;
+        let has_one_record = self.records.as_ref().is_some_and(|records| records.count == 1);
+        let key = offset.path.steps.last().and_then(Step::as_key);
+        // Services that count from 1 have other names for it.
+        let is_start =
+            offset.value == 0 || (offset.value == 1 && !(has_one_record && key == Some("offset")));
+        let was_asked =
+            self.asked(keys::OFFSETS).is_some_and(|(_, asked)| u64::from(asked) == offset.value);
+        (!is_start && !was_asked).then_some(offset)
     }
 
     /// The key by which a first page tells of more, in whatever way.
