@@ -287,3 +287,11 @@ fn an_offset_that_was_not_asked_for_is_where_the_next_page_begins() {
     });
     assert_eq!(rows(&one_by_one, ""), table(0..3));
 }
+
+#[test]
+fn a_saved_link_may_be_absent_beside_other_links() {
+    let server = scripted(&[r#"{"data":[{"n":0}],"_links":{"self":{"href":"/s"}}}"#]);
+    assert_eq!(rows(&server, r#"paging: NextUrl(path: "_links/next/href")"#), table(0..1));
+    let linked = scripted(&[r#"{"data":[{"n":0}],"way":{"onward":{"href":"/2"}}}"#]);
+    fails(&linked, r#"paging: NextUrl(path: "way/onwrad/href")"#).says("/way/onward/href");
+}

@@ -57,15 +57,12 @@ pub fn probably_meant(
     is_link: bool,
 ) -> Option<Path> {
     let last_key = path.steps.iter().rev().find_map(Step::as_key)?;
-    let wanted = keys::word(last_key.rsplit('.').next().unwrap_or(last_key));
+    let wanted = telling_word(&path.steps)?;
     let members = beside(page, records, |_| true);
     let meant = members.iter().find(|member| {
         let Some(text) = member.node.text().filter(|text| !text.is_empty()) else { return false };
-        if is_link {
-            is_url(&text) && is_slip(&wanted, &member.word)
-        } else {
-            is_slip(&wanted, &member.word) || sounds_like_cursor(&member.word)
-        }
+        let is_near = telling_word(&member.steps).is_some_and(|word| is_slip(&wanted, &word));
+        if is_link { is_near && is_url(&text) } else { is_near || sounds_like_cursor(&member.word) }
     });
     if let Some(member) = meant {
         return Some(member.path());
@@ -76,6 +73,12 @@ pub fn probably_meant(
     let key = crate::words::nearest(last_key, record.members().map(Node::key)).unwrap_or("id");
     let list = Step::key(page.node(records.list).key());
     Some(Path::relative(vec![list, Step::Each, Step::key(key)]))
+}
+
+/// The last word that tells a path from its neighbours, as `next` does in `links/next/href`.
+fn telling_word(steps: &[Step]) -> Option<String> {
+    let parts = steps.iter().rev().filter_map(Step::as_key).flat_map(|key| key.rsplit('.'));
+    parts.map(keys::word).find(|word| !keys::TARGETS.contains(&&**word))
 }
 
 /// The header that `name` was probably meant to be.

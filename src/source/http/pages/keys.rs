@@ -81,6 +81,8 @@ pub const LINKS: &[&str] = &[
     "nexturl",
     "odatanextlink",
 ];
+/// These hold the URL in an object that stands for a link.
+pub const TARGETS: &[&str] = &["href", "link", "uri", "url"];
 /// These hold something about the next page, which may be its URL.
 pub const NEXT: &[&str] = &[
     "aftercursor",

@@ -249,12 +249,11 @@ impl Markers {
 
     /// Reads a member of `next: {href: …}`, or a list such as `links: [{rel: "next", href: …}]`.
     fn read_link_object(&mut self, member: &Member) {
-        const TARGETS: [&str; 4] = ["href", "link", "uri", "url"];
         let mut steps = member.steps.clone();
         if member.node.is_array() {
             let Some((relation, target)) = member.node.children().find_map(|link| {
                 let relation = link.get("rel").or(link.get("relation"))?;
-                let target = TARGETS.iter().find_map(|key| link.get(key))?;
+                let target = keys::TARGETS.iter().find_map(|key| link.get(key))?;
                 (relation.json() == "\"next\"" && !target.is_nothing())
                     .then_some((relation, target))
             }) else {
@@ -267,7 +266,7 @@ impl Markers {
             return;
         } else if member.word == "after" {
             return self.offer_cursor(member, "after");
-        } else if !member.is_in(&TARGETS) {
+        } else if !member.is_in(keys::TARGETS) {
             return;
         }
         let path = Path::absolute(steps);
