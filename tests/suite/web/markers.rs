@@ -29,6 +29,11 @@ const STYLES: &[(&str, &str, &str, &str)] = &[
         "cursor",
         "/response_metadata/next_cursor",
     ),
+    (r#""extra":{"next_cursor":"@"}"#, r#""extra":{"next_cursor":null}"#, "cursor", "/extra/"),
+    (r#""next_page":{"uri":"/s?p=@"}"#, r#""next_page":null"#, "p", "/next_page/uri"),
+    (r#""hydra:view":{"hydra:next":"/s?p=@"}"#, r#""hydra:view":{}"#, "p", "view"),
+    (r#""id":"a1","next_cursor":"@""#, r#""id":"a2""#, "cursor", "/next_cursor"),
+    (r#""name":"Fleet","limit":2,"total":5,"next":"/s?p=@""#, r#""name":"Fleet""#, "p", "/next"),
     (r#""next_cursor":@"#, r#""next_cursor":0"#, "cursor", "/next_cursor"),
 ];
 
@@ -113,6 +118,16 @@ fn records_are_found_inside_a_wrapping() {
     for (first, last) in [
         (r#"{"d":{"results":[{"n":1}],"__next":"/2"}}"#, r#"{"d":{"results":[{"n":2}]}}"#),
         (r#"[{"page":1,"pages":2},[{"n":1}]]"#, r#"[{"page":2,"pages":2},[{"n":2}]]"#),
+        (
+            r#"{"jsonrpc":"2.0","id":1,"result":{"ships":[{"n":1}],"nextCursor":"a"}}"#,
+            r#"{"jsonrpc":"2.0","id":1,"result":{"ships":[{"n":2}]}}"#,
+        ),
+        (
+            r#"{"@id":"/1","@type":"Collection","member":[{"n":1}],"next":"/2"}"#,
+            r#"{"@id":"/2","@type":"Collection","member":[{"n":2}]}"#,
+        ),
+        (r#"{"content":[{"n":1}],"number":0,"totalPages":2}"#, r#"{"content":[{"n":2}]}"#),
+        (r#"{"data":[{"n":1}],"about":{"page":1,"total_pages":2}}"#, r#"{"data":[{"n":2}]}"#),
         (r#"{"nextPageToken":"a"}"#, r#"{"items":[{"n":2}]}"#),
     ] {
         let server = scripted(&[first, last]);
@@ -132,6 +147,9 @@ fn more_without_a_way_to_it_is_an_error_unless_paging_is_off() {
         (r#""next":"b7""#, "/next"),
         (r#""meta":{"next_token":"b7"}"#, "/meta/next_token"),
         (r#""offset":"itr7/rec9""#, "/offset"),
+        (r#""cursor":"b7""#, "/cursor"),
+        (r#""pageToken":"b7""#, "/pageToken"),
+        (r#""exceededTransferLimit":true"#, "/exceededTransferLimit"),
         (r#""pageInfo":{"hasNextPage":true,"endCursor":"b7"}"#, "/pageInfo/hasNextPage"),
     ] {
         let server = scripted(&[&format!(r#"{{"data":[{{"n":0}}],{beside}}}"#)]);
@@ -141,6 +159,8 @@ fn more_without_a_way_to_it_is_an_error_unless_paging_is_off() {
         folder.run(&format!("detect {} --paging off -o p.ron", server.url)).ok();
         folder.run("run p.ron").ok();
     }
+    let unusual = scripted(&[r#"{"ships":[{"n":0}],"dist":1,"after":"b7"}"#]);
+    Folder::new().run(&format!("convert {} --to out", unusual.url)).exits(1).says("`/after`");
     fails(&Server::new(|_| answer(200, &["X-Next-Page: 2"], r#"{"data":[{"n":0}]}"#)), "")
         .says("x-next-page");
 }
@@ -168,6 +188,11 @@ fn the_same_keys_are_data_in_a_record_on_a_thing_and_in_a_file() {
         r#"{"data":{"id":7,"tags":[{"n":1}]},"links":{"next":"/2"}}"#,
         r#"{"data":[{"n":1}],"total":120}"#,
         r#"{"data":[{"n":1}],"offset":"+01:00","after":"2031-01-01T00:00:00Z"}"#,
+        r#"{"data":[{"n":1}],"offset":"UTC+1"}"#,
+        r#"{"data":[{"n":1}],"cursor":"b7","next_cursor":null}"#,
+        r#"{"data":[{"n":1}],"page":1,"bill":{"count":2,"total":120}}"#,
+        r#"{"before":"a1","after":"b7","commits":[{"n":1}]}"#,
+        r#"{"meal":"tea","after":"lunch","cakes":[{"n":1}]}"#,
         r#"{"success":false,"errors":["a"],"seconds":3}"#,
     ] {
         let server = scripted(&[json]);

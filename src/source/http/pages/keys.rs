@@ -3,6 +3,7 @@
 /// A key without case or punctuation, so that `next_page` is `nextPage` and `@odata.nextLink`
 /// is `odatanextlink`.
 pub fn word(key: &str) -> String {
+    let key = key.strip_prefix("hydra:").unwrap_or(key);
     key.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
@@ -53,6 +54,7 @@ pub const SIDE_LISTS: &[&str] = &[
 
 /// True while more pages follow.
 pub const MORE_FLAGS: &[&str] = &[
+    "exceededtransferlimit",
     "hasmore",
     "hasmoreitems",
     "hasmorepages",
@@ -62,6 +64,7 @@ pub const MORE_FLAGS: &[&str] = &[
     "istruncated",
     "more",
     "moreavailable",
+    "moreitemsincollection",
     "morerecords",
     "moreresults",
 ];
@@ -103,8 +106,8 @@ pub const NEXT: &[&str] = &[
     "nexttoken",
     "paginationtoken",
 ];
-/// So do these, where they hold a text or an object that is not the request's own.
-pub const MAYBE_NEXT: &[&str] = &["after", "continue", "offset"];
+/// So do these, where they hold what looks like a token.
+pub const MAYBE_NEXT: &[&str] = &["after", "continue", "cursor", "offset", "pagetoken"];
 
 pub const OFFSETS: &[&str] = &["offset", "skip", "start", "startat", "startindex"];
 pub const PAGE_NUMBERS: &[&str] = &["currentpage", "page", "pageindex", "pageno", "pagenumber"];
@@ -168,9 +171,15 @@ const ABOUT_ANSWERS: &[&str] = &[
 
 /// Whether an object of this name gathers what is said about paging.
 pub fn is_holder(word: &str) -> bool {
-    ["attr", "cursor", "cursors", "info", "link", "links", "navigation", "next"].contains(&word)
+    ["attr", "cursor", "cursors", "info", "link", "links", "navigation", "view"].contains(&word)
+        || ["next", "nextpage"].contains(&word)
         || word.starts_with("pag")
         || ["meta", "metadata", "pagination", "paging"].iter().any(|end| word.ends_with(end))
+}
+
+/// Whether the key can tell of nothing but a further page, whatever stands around it.
+pub fn is_sure_marker(word: &str) -> bool {
+    word.starts_with("hasmore") || ["hasnextpage", "nextcursor", "nextpagetoken"].contains(&word)
 }
 
 /// Whether the key describes the page or the answer, as opposed to a thing or a failure.

@@ -6,7 +6,6 @@ use super::page::{Node, Page};
 use super::records::Records;
 use crate::path::{Filter, Literal, Path, Step};
 use crate::project::Paging;
-use crate::value::Kind;
 
 /// A value, and where the page has it.
 #[derive(Clone)]
@@ -72,12 +71,12 @@ impl Member<'_> {
     }
 }
 
-/// What stands beside the records; without any, what stands in the page. `enters` tells by its
-/// word whether an object's members count as well.
+/// What stands beside the records; without any, what stands in the page. `enters` tells
+/// whether an object's members count as well.
 pub fn beside<'a>(
     page: &'a Page,
     records: Option<&Records>,
-    enters: fn(&str) -> bool,
+    enters: fn(Node) -> bool,
 ) -> Vec<Member<'a>> {
     let list = records.map(|records| records.list);
     let (mut members, mut waiting) = (Vec::new(), vec![(Vec::new(), page.root())]);
@@ -94,13 +93,22 @@ pub fn beside<'a>(
                 continue;
             }
             let word = if is_item { String::new() } else { node.word() };
-            if node.is_object() && (is_item || enters(&word)) && !node.has_id() {
+            if node.is_object() && (is_item || enters(node)) && !node.has_id() {
                 waiting.push((steps.clone(), node));
             }
             members.push(Member { steps, word, node });
         }
     }
     members
+}
+
+/// Whether an object gathers what is said about paging, by its name or by what it holds. One with
+/// a list tells of that list's pages.
+fn is_holder(object: Node) -> bool {
+    let tells_of_pages =
+        |word: &str| keys::is_sure_marker(word) || ["pagination", "totalpages"].contains(&word);
+    keys::is_holder(&object.word())
+        || (object.has_word(tells_of_pages) && !object.members().any(Node::is_array))
 }
 
 impl Standing {
@@ -123,13 +131,16 @@ impl Standing {
         let has_usual_name = keys::RECORD_LISTS.contains(&&*list.word()) && list.word() != "items";
         let (mut standing, mut object) = (Standing::Page, page.root());
         while let Some(inner) = object.children().find(|it| it.contains(list.token)) {
-            let holds_usual_list = has_usual_name && inner.token == list.token;
-            let has_name = object.members().any(|it| keys::NAMES.contains(&&*it.word()));
-            standing = standing.min(match (object.has_id(), holds_usual_list) {
+            let has = |words: &[&str]| object.has_word(|word| words.contains(&word));
+            let looks_paged = inner.token == list.token
+                && (has_usual_name
+                    || object.has_word(keys::is_sure_marker)
+                    || (has(keys::PAGE_SIZES) && has(keys::TOTALS)));
+            standing = standing.min(match (object.has_id(), looks_paged) {
                 (true, true) => Standing::Unsure,
                 (true, false) => Standing::Thing,
                 _ if has_usual_name || only_wraps(object, Some(list.token)) => Standing::Page,
-                _ if has_name => Standing::Named,
+                (_, false) if has(keys::NAMES) => Standing::Named,
                 _ => Standing::Unsure,
             });
             object = inner;
@@ -150,7 +161,7 @@ impl Markers {
         if standing == Standing::Thing {
             return markers;
         }
-        let members = beside(page, records, keys::is_holder);
+        let members = beside(page, records, is_holder);
         for member in &members {
             markers.read_flag(member, standing);
             markers.read_next(member, standing);
@@ -166,7 +177,8 @@ impl Markers {
             );
         }
         if standing >= Standing::Unsure {
-            markers.read_counts(&members, steps);
+            markers.read_token(&members, standing);
+            markers.read_counts(&members, steps, standing);
         }
         markers
     }
@@ -204,21 +216,17 @@ impl Markers {
         let Member { word, node, .. } = member;
         let holder = member.holder();
         let link = |path: Path| Some(Found { value: Paging::NextUrl { path: path.clone() }, path });
-        if holder == "next" || (node.is_array() && member.is_in(&["link", "links"])) {
+        let is_in_next = matches!(&holder[..], "next" | "nextpage");
+        if is_in_next || (node.is_array() && member.is_in(&["link", "links"])) {
             if standing >= Standing::Unsure {
                 self.read_link_object(member);
             }
             return;
         }
-        let is_token = member.is_in(keys::MAYBE_NEXT)
-            && holder != "cursors"
-            && !node.is_nothing()
-            && node.kind() != Kind::Boolean
-            && node.text().is_none_or(|text| is_opaque(&text));
-        if !member.is_in(keys::LINKS) && !member.is_in(keys::NEXT) && !is_token {
+        if !member.is_in(keys::LINKS) && !member.is_in(keys::NEXT) {
             return;
         }
-        let is_everyday_word = word == "next" || is_token;
+        let is_everyday_word = word == "next";
         if is_everyday_word && standing < Standing::Unsure {
             return;
         }
@@ -245,6 +253,25 @@ impl Markers {
             _ if is_everyday_word && standing < Standing::Page => {}
             _ => self.riddle = self.riddle.take().or(Some(member.path())),
         }
+    }
+
+    /// Looks for a token under a key that could as well hold data, or repeat the request.
+    fn read_token(&mut self, members: &[Member], standing: Standing) {
+        if self.riddle.is_some() || self.has_dead_end {
+            return;
+        }
+        let is_page = standing == Standing::Page;
+        // A first page has nothing before it, but a thing that has changed does.
+        let has_before = members.iter().any(|it| it.word == "before" && !it.node.is_nothing());
+        let is_token = |member: &&Member| match member.node.text() {
+            Some(text) if is_page => is_opaque(&text),
+            Some(text) => is_opaque(&text) && text.contains(char::is_numeric) && !has_before,
+            None if member.node.is_nothing() || !member.node.kind().is_container() => false,
+            None => member.word == "continue" || (is_page && member.word != "cursor"),
+        };
+        let mut candidates =
+            members.iter().filter(|it| it.is_in(keys::MAYBE_NEXT) && it.holder() != "cursors");
+        self.riddle = candidates.find(is_token).map(Member::path);
     }
 
     /// Reads a member of `next: {href: …}`, or a list such as `links: [{rel: "next", href: …}]`.
@@ -288,7 +315,7 @@ impl Markers {
         }
     }
 
-    fn read_counts(&mut self, members: &[Member], steps: &[Step]) {
+    fn read_counts(&mut self, members: &[Member], steps: &[Step], standing: Standing) {
         let number = |words: &[&str]| {
             members.iter().filter(|it| it.is_in(words)).find_map(|it| Some((it, it.node.number()?)))
         };
@@ -298,8 +325,9 @@ impl Markers {
         // Without a size beside it, `count` may be just that.
         self.total = number(keys::TOTALS).or(self.page_size.and(number(&["count"]))).map(found);
         let records = Some(Path::absolute(steps.to_vec())).filter(|_| !steps.is_empty());
-        let page = number(keys::PAGE_NUMBERS)
-            .or(number(&["number"]).filter(|(member, _)| member.holder() == "page"));
+        let is_page_count_beside = self.page_count.is_some() && standing == Standing::Page;
+        let page = number(keys::PAGE_NUMBERS).or(number(&["number"])
+            .filter(|(member, _)| member.holder() == "page" || is_page_count_beside));
         if let Some((member, first)) = page {
             let is_only_a_report =
                 member.is_in(&["currentpage", "number"]) || member.holder() == "pageable";
@@ -323,5 +351,6 @@ pub fn is_url(text: &str) -> bool {
 
 /// Whether a text could be a token, as opposed to a number, a time or an offset from UTC.
 fn is_opaque(text: &str) -> bool {
+    let text = text.trim_start_matches("UTC").trim_start_matches("GMT");
     text.chars().any(|c| c.is_alphabetic() && c != 'T' && c != 'Z')
 }

@@ -206,6 +206,15 @@ impl<'a> Node<'a> {
 
     /// Whether it has an id, as a thing does and a page of things does not.
     pub fn has_id(self) -> bool {
-        self.members().any(|it| keys::IDS.contains(&&*it.word()) && !it.is_nothing())
+        // In JSON-RPC every answer has an id, and in JSON-LD every page.
+        let is_wrapping = self.get("jsonrpc").is_some()
+            || self.get("@type").is_some_and(|it| it.json().contains("Collection"));
+        !is_wrapping
+            && self.members().any(|it| keys::IDS.contains(&&*it.word()) && !it.is_nothing())
+    }
+
+    /// Whether it has a member whose word passes `test`.
+    pub fn has_word(self, test: impl Fn(&str) -> bool) -> bool {
+        self.members().any(|it| test(&it.word()))
     }
 }
