@@ -260,6 +260,9 @@ fn a_list_inside_a_record_is_completed_or_refused() {
 
     let linked = r#"{"data":[{"lines":{"data":[{"n":0}],"data@odata.nextLink":"/2"}}]}"#;
     assert_eq!(of_lines(&scripted(&[linked, r#"{"value":[{"n":1}]}"#]), "").ok().out, table(0..2));
+    let older = r#"{"data":[{"lines":{"data":[{"n":0}],"__next":"/2"}}]}"#;
+    let server = scripted(&[older, r#"{"d":{"results":[{"n":1}]}}"#]);
+    assert_eq!(of_lines(&server, "").ok().out, table(0..2));
 
     let unknown =
         scripted(&[r#"{"data":[{"lines":{"data":[{"n":0}],"pageInfo":{"hasNextPage":true}}}]}"#]);

@@ -18,7 +18,7 @@ const MOST_DEPTH: usize = 8;
 
 /// Whether JSON without white space could hold a short list.
 pub fn may_be_in(json: &[u8]) -> bool {
-    let signs = ["ore\":true", "age\":true", "nextRecordsUrl\":\"", "nextLink\":\""];
+    let signs = ["ore\":true", "age\":true", "nextRecordsUrl\":\"", "nextLink\":\"", "__next\":\""];
     signs.iter().any(|sign| memmem::find(json, sign.as_bytes()).is_some())
 }
 
@@ -72,7 +72,7 @@ fn short_list<'a>(object: Node<'a>, sign: Node<'a>, may_wrap: bool) -> Option<Sh
         "pageInfo" | "page_info" => {
             sign.members().any(|it| it.word() == "hasnextpage" && is_true(it))
         }
-        "nextRecordsUrl" => !sign.is_nothing(),
+        "nextRecordsUrl" | "__next" => !sign.is_nothing(),
         _ => false,
     };
     // An item of a list has no key: it is a record, and not the wrapping of one of its lists.
@@ -85,7 +85,7 @@ fn short_list<'a>(object: Node<'a>, sign: Node<'a>, may_wrap: bool) -> Option<Sh
     let list = object.members().filter(|it| it.is_array()).max_by_key(|it| it.range().len())?;
     let text = |key: &str| object.get(key)?.text();
     let last_id = list.children().last().and_then(|item| item.get("id")?.text());
-    let rest = match (text("nextRecordsUrl"), text("url"), last_id) {
+    let rest = match (text("nextRecordsUrl").or(text("__next")), text("url"), last_id) {
         (Some(url), _, _) => Rest::At(url),
         (_, Some(url), Some(id)) if text("object").as_deref() == Some("list") => {
             Rest::After(url, id)
