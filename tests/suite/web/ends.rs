@@ -44,6 +44,7 @@ fn a_refusal_ends_counted_pages_only_with_a_reason() {
         assert_eq!(rows(&refusing(400, 4, r#","total":4"#), &paging), table(0..4));
         assert_eq!(rows(&refusing(400, 1, r#","limit":2"#), &paging), table(0..1));
         assert_eq!(rows(&refusing(404, 4, ""), &format!("{start}, end_status: 404)")), table(0..4));
+        assert_eq!(rows(&refusing(404, 2, r#","next":null"#), &paging), table(0..2));
         fails(&refusing(404, 4, ""), &paging).says("`end_status: 404`");
         fails(&refusing(404, 4, r#","total":2"#), &paging).says("404");
         fails(&refusing(400, 5, r#","total":9"#), &paging).says("400");
@@ -104,4 +105,16 @@ fn a_cursor_in_a_json_body_starts_as_null_and_may_be_an_object() {
     let settings = r#"body: "{\"from\":{from}}", paging: Cursor(path: "key", parameter: "from")"#;
     assert_eq!(rows(&server, settings), table(0..2));
     assert_eq!(server.requests()[1].body, r#"{"from":{"id":"a"}}"#);
+}
+
+#[test]
+fn a_total_may_stand_in_a_header() {
+    for header in ["X-Total-Count: 3", "X-WP-TotalPages: 3"] {
+        let server = Server::new(move |it| match it.number_in("page") {
+            number @ 1..=3 => answer(200, &[header], page(number - 1, "")),
+            _ => answer(400, &[], "no such page"),
+        });
+        assert_eq!(rows(&server, r#"paging: Page(parameter: "page", first: 1)"#), THREE);
+        assert_eq!(rows(&server, r#"query: [("page", "1")]"#), THREE);
+    }
 }

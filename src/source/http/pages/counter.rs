@@ -18,11 +18,12 @@ pub struct Counter {
     read: u64,
     latest: u64,
     fullest: u64,
-    /// What the service has last said. A page that is silent changes nothing but `says_more`.
+    /// What the service has last said. A page that is silent changes only the last two.
     total: Option<Found<u64>>,
     page_count: Option<Found<u64>>,
     page_size: Option<u64>,
     says_more: bool,
+    has_dead_end: bool,
 }
 
 impl Counter {
@@ -48,6 +49,7 @@ impl Counter {
             page_count: None,
             page_size: None,
             says_more: false,
+            has_dead_end: false,
         })
     }
 
@@ -63,6 +65,7 @@ impl Counter {
         let is_only_page = self.read == records;
         self.page_size = markers.page_size.or(asked_size).filter(|_| is_only_page);
         self.says_more = markers.says_more();
+        self.has_dead_end = markers.has_dead_end && markers.sign_of_more().is_none();
     }
 
     /// The key whose count shows that records are still to come.
@@ -133,6 +136,8 @@ impl Counter {
         // A total below what has come counts something else, such as the page's own records.
         let is_other_count = self.total.as_ref().is_some_and(|total| total.value < self.read);
         let is_at_total = self.has_reached_total() && !is_other_count;
-        matches!(status, 400 | 404) && !expects_more && (was_short || is_at_total)
+        matches!(status, 400 | 404)
+            && !expects_more
+            && (was_short || is_at_total || self.has_dead_end)
     }
 }

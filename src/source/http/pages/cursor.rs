@@ -93,7 +93,7 @@ pub fn header_probably_meant(headers: &HeaderMap, name: &str) -> Option<String> 
 /// A header that tells of a next page in a way of its own.
 pub fn header_about_next(headers: &HeaderMap) -> Option<String> {
     let found = headers.iter().find(|(name, value)| {
-        let word = keys::word(name.as_str().trim_start_matches("x-").trim_start_matches("ms-"));
+        let word = keys::header_word(name.as_str());
         let is_empty = matches!(value.as_bytes(), b"" | b"null" | b"false" | b"0");
         keys::NEXT.contains(&&*word) && !is_empty
     });

@@ -7,6 +7,12 @@ pub fn word(key: &str) -> String {
     key.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// Like `word`, for a header's name, without the prefixes that services put before it.
+pub fn header_word(name: &str) -> String {
+    let prefixes = ["x-", "ms-", "wp-", "pagination-"];
+    word(prefixes.iter().fold(name, |name, prefix| name.trim_start_matches(prefix)))
+}
+
 /// An object with one of these is a thing.
 pub const IDS: &[&str] = &["id", "uuid", "guid"];
 /// An object with one of these probably is.

@@ -1,6 +1,8 @@
 //! What a page says about further pages. Only what stands beside its records counts: inside a
 //! record or on a single thing, `next` and `total` are data.
 
+use ureq::http::HeaderMap;
+
 use super::keys;
 use super::page::{Node, Page};
 use super::records::Records;
@@ -181,6 +183,19 @@ impl Markers {
             markers.read_counts(&members, steps, standing);
         }
         markers
+    }
+
+    /// Takes the counts that the body lacks from headers such as `X-Total-Count`.
+    pub fn read_headers(&mut self, headers: &HeaderMap) {
+        let number = |words: &[&str]| {
+            headers.iter().find_map(|(name, value)| {
+                let value = value.to_str().ok()?.parse().ok()?;
+                let path = Path::relative(vec![Step::key(name.as_str())]);
+                words.contains(&&*keys::header_word(name.as_str())).then_some(Found { path, value })
+            })
+        };
+        self.total = self.total.take().or_else(|| number(keys::TOTALS));
+        self.page_count = self.page_count.take().or_else(|| number(keys::PAGE_COUNTS));
     }
 
     pub fn says_more(&self) -> bool {

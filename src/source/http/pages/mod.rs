@@ -183,7 +183,10 @@ impl Pages {
             });
         }
         let steps = self.list.as_ref().map_or(&[][..], |list| &list.steps);
-        let markers = Markers::read(&page, records.as_ref(), steps, standing);
+        let mut markers = Markers::read(&page, records.as_ref(), steps, standing);
+        if records.is_some() {
+            markers.read_headers(&answer.headers);
+        }
         Ok(Reply { ask, answer, page, records, markers, is_first })
     }
 
