@@ -118,3 +118,9 @@ fn a_total_may_stand_in_a_header() {
         assert_eq!(rows(&server, r#"query: [("page", "1")]"#), THREE);
     }
 }
+
+#[test]
+fn a_link_that_stays_on_the_last_record_does_not_double_it() {
+    let with = |range| format!(r#"{{"data":[{}],"next_page":"/things?since=2"}}"#, records(range));
+    assert_eq!(rows(&scripted(&[&with(0..3), &with(2..3)]), ""), THREE);
+}

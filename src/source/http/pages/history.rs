@@ -22,6 +22,8 @@ pub struct History {
     pub records: u64,
     /// How many of the latest answers had no records.
     pub empty_in_a_row: u64,
+    /// Whether the latest records have ids, and are only the end of the page before over again.
+    pub latest_is_old: bool,
     requests: HashSet<u64>,
     /// The hash of each page that had records, and of the latest.
     pages: HashSet<u64>,
@@ -60,11 +62,13 @@ impl History {
         let hashes: Vec<_> = held.map(|it| hash((it.key(), it.json()))).collect();
         let Some(first) = hashes.first() else { return self.add_empty() };
         // Records without an id may be alike by chance, so of those only neighbours are compared.
-        let overlaps = if page.node(records.held[0]).has_id() {
+        let has_ids = page.node(records.held[0]).has_id();
+        let overlaps = if has_ids {
             self.latest_records.contains(first)
         } else {
             self.latest_records.last() == Some(first)
         };
+        self.latest_is_old = has_ids && self.latest_records.ends_with(&hashes);
         let novelty = self.add_page(hash(&hashes));
         self.latest_records = hashes;
         if novelty != Novelty::New {

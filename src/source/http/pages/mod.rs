@@ -374,6 +374,10 @@ impl Pages {
                 let cause = format!("{name} repeats a record of the page before it");
                 return Err(Error::new(cause).with_help(help));
             }
+            // A link that holds the last record's time brings that record again, and then stays.
+            (Novelty::Overlaps, None) if self.history.latest_is_old && self.counter.is_none() => {
+                return Ok(self.leads_no_further(reply)? && !reply.markers.says_more());
+            }
             (Novelty::Empty | Novelty::New | Novelty::Overlaps, _) => return Ok(false),
             (Novelty::Lingers | Novelty::Repeats, _) => {}
         }
@@ -382,14 +386,15 @@ impl Pages {
             None => match reply.markers.total.as_ref().map(|total| total.value) {
                 Some(total) if total >= self.history.records => total == self.history.records,
                 // A cursor that stays, once it has led somewhere, is on the last page.
-                _ => {
-                    let next = self.by_link_or_cursor(reply)?;
-                    novelty == Novelty::Lingers
-                        && next.is_none_or(|it| it.hash() == reply.ask.hash())
-                }
+                _ => self.leads_no_further(reply)? && novelty == Novelty::Lingers,
             },
         };
         if has_ended && !reply.markers.says_more() { Ok(true) } else { Err(self.repeats(&name)) }
+    }
+
+    fn leads_no_further(&self, reply: &mut Reply) -> Result<bool> {
+        let next = self.by_link_or_cursor(reply)?;
+        Ok(next.is_none_or(|next| next.hash() == reply.ask.hash()))
     }
 
     fn repeats(&self, page: &str) -> Error {
