@@ -124,3 +124,15 @@ fn a_link_that_stays_on_the_last_record_does_not_double_it() {
     let with = |range| format!(r#"{{"data":[{}],"next_page":"/things?since=2"}}"#, records(range));
     assert_eq!(rows(&scripted(&[&with(0..3), &with(2..3)]), ""), THREE);
 }
+
+#[test]
+fn a_pair_without_its_list_is_an_empty_page() {
+    let server = Server::new(|it| match it.number_in("page").max(1) {
+        number @ 1..=3 => {
+            ok(format!(r#"[{{"page":{number},"pages":3}},[{{"n":{}}}]]"#, number - 1))
+        }
+        number => ok(format!(r#"[{{"page":{number},"pages":3}},null]"#)),
+    });
+    let folder = project(&server, r#"paging: Page(parameter: "page", first: 1)"#);
+    assert_eq!(run(folder.replace("p.ron", "\"/data\"", "\"/[2][]\""), "--to -").ok().out, THREE);
+}

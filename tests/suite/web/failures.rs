@@ -40,6 +40,8 @@ fn a_page_with_nothing_to_say_is_empty() {
         r#"{"data":[],"errors":[],"error":null}"#,
         r#"{"data":[],"errors":null,"ok":true,"error":"OK"}"#,
         r#"{"status":"fine","kind":"ships","next":null,"meta":{"page":2}}"#,
+        r#"{"data":[],"error":{"code":0,"message":"success"}}"#,
+        r#"{"data":[],"error":{"code":"ok","message":"","trace":"a1"}}"#,
         r#"{"data":null}"#,
         "{}",
         "",

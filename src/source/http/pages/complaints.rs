@@ -87,7 +87,7 @@ fn usual_complaint<'a>(
             "errors" | "errormessages" => says_something,
             // Some services have an `error` in every answer, which then says "OK" or has the code 0.
             "error" if member.kind() == Kind::Boolean => says_something,
-            "error" => says_something && !has_records && text() != "ok" && !is_all_clear(*member),
+            "error" => says_something && !has_records && !is_all_clear(*member),
             "status" => matches!(&text()[..], "error" | "fail"),
             _ => false,
         }
@@ -95,7 +95,14 @@ fn usual_complaint<'a>(
 }
 
 fn is_all_clear(error: Node) -> bool {
-    error.is_object() && error.members().all(|it| it.is_nothing() || it.number() == Some(0))
+    let says_ok = |node: Node| {
+        node.text().is_some_and(|text| matches!(&text.to_lowercase()[..], "ok" | "success"))
+    };
+    // The code 0 alone proves nothing: it is also that of an exception that was given none.
+    let is_clear = |node: Node| node.is_nothing() || node.number() == Some(0) || says_ok(node);
+    says_ok(error)
+        || error.get("code").is_some_and(says_ok)
+        || (error.is_object() && error.members().all(is_clear))
 }
 
 /// What stood around the first page's records.
@@ -126,6 +133,10 @@ impl Surroundings {
     pub fn explain(&self, node: Node) -> bool {
         if node.is_nothing() {
             return true;
+        }
+        if node.is_array() {
+            // Of a pair, only what it says about the page may be left.
+            return node.children().all(|it| self.explain(it));
         }
         node.is_object()
             && node.members().all(|member| {
