@@ -203,4 +203,8 @@ fn mail(ui: &mut Ui, email: &mut Email) {
         )
     });
     form::tick(ui, "Delete the messages from the server after a run", &mut email.delete);
+    if email.delete {
+        let hint = "A name or media type of parts that are not read, such as *.pdf or image/*";
+        form::texts(ui, "May be lost", &mut email.discard, hint);
+    }
 }

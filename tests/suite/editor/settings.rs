@@ -97,3 +97,14 @@ fn a_typed_curl_command_is_read_once_it_is_whole() {
     assert!(!window.press(Key::Tab).click("OK").saved().contains("t0ken-y"));
     assert_eq!(server.requests()[0].header("authorization"), Some("Bearer t0ken-y"));
 }
+
+#[test]
+fn the_mail_form_names_what_deleting_may_lose() {
+    let mut window = Window::detected("[{\"n\":0}]");
+    window.click("Source settings").click("Read from").click("Email");
+    // The password has no value, so no connection is made.
+    window.fill("IMAP server", "127.0.0.1").fill("Password", "${ROWSMITH_NEVER_SET}");
+    window.reach("Delete the messages from the server after a run");
+    window.reach("Add to May be lost").fill("May be lost 1", "*.pdf").click("OK");
+    assert!(window.saved().contains(r#"discard: ["*.pdf"]"#));
+}
