@@ -1,7 +1,7 @@
 //! Edits that keep a project whole: names stay unique, and what is deleted is ignored.
 
 use super::names::Taken;
-use super::{Field, Project, Transaction, steps_from_root};
+use super::{Field, Placed, Project, Transaction, steps_from_root};
 use crate::path::{Base, End, Meta, Path, Pattern, Step};
 
 impl Project {
@@ -168,18 +168,24 @@ impl Project {
             return;
         };
         let Some(steps) = steps_from_root(&placed, at, &path) else { return };
-        let ancestors = std::iter::successors(Some(at), |at| placed[*at].parent);
-        let mut starts = ancestors.enumerate().filter(|_| relative).filter_map(|(up, at)| {
-            let rest = steps.strip_prefix(&placed[at].steps[..])?;
-            Some((if up == 0 { Base::Item } else { Base::Up(up) }, rest.to_vec()))
-        });
-        let (base, steps) = starts.next().unwrap_or((Base::Item, steps.clone()));
-        drop(starts);
+        let from_item = if relative { from_nearest_item(&placed, at, &steps) } else { None };
+        let (base, steps) = from_item.unwrap_or((Base::Item, steps));
         if let Some(field) = self.transaction_mut(name).and_then(|it| it.field_mut(field)) {
             field.path = Path { base, steps, end: path.end };
             field.relative = relative;
         }
     }
+}
+
+/// `steps` from the root, as seen from the innermost item on their way that a row of the
+/// transaction `at` lies in.
+fn from_nearest_item(placed: &[Placed], at: usize, steps: &[Step]) -> Option<(Base, Vec<Step>)> {
+    let outer_lists = (1..=placed[at].steps.len()).rev().map(Base::Via);
+    let ancestors = (1..placed.len()).map(Base::Up);
+    std::iter::once(Base::Item).chain(outer_lists).chain(ancestors).find_map(|base| {
+        let item = steps_from_root(placed, at, &Path { base, ..Path::relative(Vec::new()) })?;
+        Some((base, steps.strip_prefix(&item[..])?.to_vec()))
+    })
 }
 
 /// Keeps the columns of a child that repeats its parent apart from the parent's own.

@@ -361,11 +361,17 @@ impl FieldGrid {
                 });
             }
             Cell::Type => Popup::open_id(cx.egui, grid_id().with((at, column)).with("popup")),
-            Cell::Relative => cx.edit("Toggle Relative", |project| {
-                chosen.iter().for_each(|at| {
-                    project.set_relative(&own.name, &own.fields[*at].name, !field.relative)
-                })
-            }),
+            Cell::Relative => {
+                cx.edit("Toggle Relative", |project| {
+                    for at in &chosen {
+                        project.set_relative(&own.name, &own.fields[*at].name, !field.relative);
+                    }
+                });
+                if field.relative && field.path.as_meta().is_none() {
+                    let note = "Read from the document's root: the same value on every row.";
+                    cx.intents.push(Intent::Say(note.to_owned()));
+                }
+            }
             Cell::Key => cx.edit_selected("Toggle Key", |own| {
                 chosen.iter().for_each(|at| own.fields[*at].key = !field.key)
             }),

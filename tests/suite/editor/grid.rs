@@ -3,11 +3,12 @@
 use eframe::egui::{Key, Modifiers};
 
 use super::Window;
+use crate::support::Folder;
 
 const SAMPLE: &str = r#"{"on":"mon","shops":[{"no":1,"site":{"town":"Hull","zip":"1"},"open":"n/a"},{"no":2,"site":{"town":"York","zip":"2"},"open":"3"}]}"#;
 
 fn window() -> Window {
-    let folder = crate::support::Folder::with(SAMPLE);
+    let folder = Folder::with(SAMPLE);
     folder.run("detect in.json --entry shops -o p.ron").ok();
     Window::on(folder, Some("p.ron"))
 }
@@ -142,4 +143,16 @@ fn a_misfit_shows_in_the_problems_and_details_mend_it() {
 #[test]
 fn saving_takes_what_is_being_typed() {
     assert!(window().click("Name of no").write("Number").saved().contains("Number"));
+}
+
+#[test]
+fn an_outer_items_field_comes_back_when_relative_is_ticked_again() {
+    let folder = Folder::mapped(
+        r#"{"shops":[{"town":"Oslo","tills":[{"n":1}]},{"town":"Bodø","tills":[{"n":2}]}]}"#,
+        r##"(name: "t", path: "/shops[]/tills[]", fields: [(name: "town", path: "#via(1)/town")])"##,
+        "on_new_field: Ignore",
+    );
+    let mut window = Window::on(folder, Some("p.ron"));
+    window.click("Relative of town").shows("same value on every row");
+    assert_eq!(window.click("Relative of town").tables(), "t:\ntown\nOslo\nBodø\n");
 }
