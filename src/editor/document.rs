@@ -21,7 +21,7 @@ pub struct Document {
     pub is_in_editors_folder: bool,
     /// What needs no saving: the file's content, or a mapping as it was detected.
     baseline: Option<Arc<Project>>,
-    on_disk: Option<(SystemTime, u64)>,
+    on_disk: Option<Stamp>,
     undo: Vec<Step>,
     redo: Vec<Step>,
 }
@@ -145,7 +145,9 @@ impl Document {
     }
 }
 
-fn stamp(file: &Path) -> Option<(SystemTime, u64)> {
+pub type Stamp = (SystemTime, u64);
+
+pub fn stamp(file: &Path) -> Option<Stamp> {
     let metadata = std::fs::metadata(file).ok()?;
     Some((metadata.modified().ok()?, metadata.len()))
 }

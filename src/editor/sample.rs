@@ -6,6 +6,7 @@ use std::sync::Arc;
 use eframe::egui;
 use foldhash::HashMap;
 
+use super::document::{Stamp, stamp};
 use super::task::{Pace, Task};
 use crate::changes::{self, Change, Kind};
 use crate::detect::{self, Candidate};
@@ -45,6 +46,8 @@ pub struct Sample {
 
 pub struct Scanned {
     pub inputs: Arc<Inputs>,
+    /// How the inputs' files were when they were found.
+    stamps: Arc<Vec<Option<Stamp>>>,
     pub profile: Profile,
     pub candidates: Vec<Candidate>,
     /// The mapping for a sample that has none yet.
@@ -81,12 +84,14 @@ impl Sample {
         self.scan = Some(Task::spawn(context, move |control, interim| {
             let inputs = Arc::new(open(&settings, &Opening::sample(), control)?);
             inputs.will_read_again();
+            let stamps = Arc::new(stamps(&inputs));
             let scanned = |profile: Profile| {
                 let detected = detects
                     .then(|| detect::propose(&profile, &settings, &inputs.stem()))
                     .transpose()?;
                 Ok(Scanned {
                     inputs: inputs.clone(),
+                    stamps: stamps.clone(),
                     candidates: detect::candidates(&profile, &settings),
                     profile,
                     detected,
@@ -121,6 +126,14 @@ impl Sample {
 
     pub fn inputs(&self) -> Option<Arc<Inputs>> {
         self.scanned.as_ref().map(|scanned| scanned.inputs.clone())
+    }
+
+    /// Whether a file of the sample has changed since it was found. It cannot be read any more then.
+    pub fn is_stale(&self) -> bool {
+        let is_stale = |scanned: &Arc<Scanned>| {
+            scanned.stamps.iter().zip(stamps(&scanned.inputs)).any(|(then, now)| *then != now)
+        };
+        self.scan.is_none() && self.scanned.as_ref().is_some_and(is_stale)
     }
 
     /// Takes finished results. Gives a newly detected mapping, if there is one.
@@ -252,6 +265,10 @@ impl Comparison {
         let has_effect = changes.iter().any(Change::is_effective);
         Comparison { listed: changes.len(), has_effect, renamed }
     }
+}
+
+fn stamps(inputs: &Inputs) -> Vec<Option<Stamp>> {
+    inputs.files().iter().map(|file| stamp(file)).collect()
 }
 
 fn what_scanning_reads(project: &Project) -> Project {

@@ -71,6 +71,7 @@ impl Workspace {
 
     pub fn take_results(&mut self, context: &egui::Context) {
         self.panels.run.poll();
+        let revision = self.sample.revision;
         match self.sample.poll(context) {
             Some(detected) if self.document.is_as_detected() => {
                 self.document.follow_detection(detected)
@@ -87,7 +88,19 @@ impl Workspace {
         if regained_focus || now - self.disk.1 > 1.0 {
             self.disk = (self.document.changed_on_disk(), now);
         }
+        // Not on a timer, which would read a growing file over and over.
+        let has_failed = self.sample.revision != revision && self.sample.survey_error.is_some();
+        if (regained_focus || has_failed) && self.sample.is_stale() {
+            self.reload_sample(context);
+            let note = "The sample has changed on disk, and is read again.";
+            self.apply(context, Intent::Say(note.to_owned()));
+        }
         self.message.take_if(|(_, since)| now - *since >= MESSAGE_SECONDS);
+    }
+
+    fn reload_sample(&mut self, context: &egui::Context) {
+        let project = &self.document.project;
+        self.sample.reload(context, project, project.transactions.is_empty());
     }
 
     /// Brings the selection and the sample in line with the project.
@@ -151,11 +164,7 @@ impl Workspace {
             Command::Undo | Command::Redo => {
                 self.keeping_selection(|document| document.step(command == Command::Redo))
             }
-            Command::Reload => self.sample.reload(
-                egui,
-                &self.document.project,
-                self.document.project.transactions.is_empty(),
-            ),
+            Command::Reload => self.reload_sample(egui),
             Command::Refresh => {
                 intents.push(dialogs::refresh(&self.document.project, Vec::new()));
                 self.sample.reload(egui, &self.document.project, false);

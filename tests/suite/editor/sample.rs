@@ -246,3 +246,12 @@ fn whatever_is_clicked_the_new_column_has_that_value_in_that_record() {
         }
     }
 }
+
+#[test]
+fn a_sample_that_changes_on_disk_is_read_again() {
+    let mut window = Window::detected(r#"[{"n":1,"m":2}]"#);
+    window.folder.write("in.json", r#"[{"n":10,"m":20}]"#);
+    window.edit("Path of n", "m").shows("n in row 1: 20").shows("The sample has changed");
+    window.folder.write("in.json", r#"[{"n":100,"m":200}]"#);
+    window.event(eframe::egui::Event::WindowFocused(true)).shows("n in row 1: 200");
+}
