@@ -61,7 +61,7 @@ pub fn is_secret(name: &str, value: &str) -> bool {
         && !words().any(|word| word == "api" || word == "access");
     SURE_PARTS.iter().any(|part| spaced.contains(part))
         || (words().any(|word| SECRET_ENDS.iter().any(|end| word.ends_with(end))) && !is_plain)
-        || (words().next_back() == Some("code") && is_secret_code(&spaced, value))
+        || is_secret_code(&String::from_iter(words()), value)
 }
 
 /// Some services call their key a code. Those of countries, products and places are short, or
@@ -70,8 +70,11 @@ fn is_secret_code(name: &str, value: &str) -> bool {
     let is_plain = |code: &str| {
         code.len() <= 5 || (code.len() < 12 && !code.contains(|c: char| c.is_lowercase()))
     };
-    let is_about_access = ["access", "api", "device"].iter().any(|word| name.starts_with(word));
-    is_about_access || (name == "code" && !percent_decoded(value).split(',').all(is_plain))
+    match name {
+        "accesscode" | "apicode" | "authcode" | "devicecode" | "passcode" => true,
+        "code" => !percent_decoded(value).split(',').all(is_plain),
+        _ => false,
+    }
 }
 
 #[cfg(feature = "editor")]
@@ -245,6 +248,9 @@ mod tests {
             ("code", "k7Qp2x", true),
             ("Code", "0A1B2C3D4E5F6071", true),
             ("access_code", "1234", true),
+            ("passcode", "1234", true),
+            ("accesscode", "1234", true),
+            ("accessory_code", "A7", false),
             ("code", "DE", false),
             ("code", "en-GB", false),
             ("code", "SKU-40417", false),
