@@ -57,11 +57,13 @@ pub fn run(script: &str, message: &str, name: &str) -> Result<String> {
 fn keep_values(js: &Ctx, message: &str) -> rquickjs::Result<()> {
     js.eval::<(), _>(include_str!("utc.js"))?;
     let marked = Function::new(js.clone(), |json: String| spellings::marked(&json))?;
+    let unmarked = Function::new(js.clone(), |json: String| spellings::unmarked(&json))?;
     let odd = spellings::odd_spellings(message);
     let odd_in_message = Function::new(js.clone(), move || odd.clone())?;
     js.eval::<Function, _>(include_str!("numbers.js"))?.call((
         spellings::MARK,
         marked,
+        unmarked,
         odd_in_message,
     ))
 }

@@ -4,49 +4,54 @@
 // back is remembered: by its place, in case the object stays; and by its key and by its value, in
 // case it is copied.
 //
-// `marked` turns those numbers in a JSON text into strings that start with `mark`, and
-// `oddInMessage` lists the input's.
-(mark, marked, oddInMessage) => {
+// `marked` turns those numbers in a JSON text into strings that start with `mark`,
+// `unmarked` turns them back, and `oddInMessage` lists the input's.
+//
+// This runs for every value of an input, so it makes no object for a number.
+(mark, marked, unmarked, oddInMessage) => {
   const { parse, stringify } = JSON;
-  const marks = new RegExp(`"${mark}([^"]*)"`, "g");
   const byPlace = new WeakMap();
-  // For each float, its spellings in all and under each key. Two are enough to know of a doubt.
+  // A float's first spelling, or null while it is only known to be in the input.
   let byValue;
+  // Another spelling of a float that has several.
+  const rivals = new Map();
+  // For each key, the spelling of each float under it, or null if it has several there.
+  const byKey = new Map();
 
   const isLargeInteger = (value) => Number.isInteger(value) && !Number.isSafeInteger(value);
-  const add = (spellings, spelling) => {
-    if (spellings.length < 2 && spellings[0] !== spelling) spellings.push(spelling);
-  };
-
-  function knownOf(value) {
-    if (!byValue.has(value)) byValue.set(value, { all: [], byKey: new Map() });
-    return byValue.get(value);
-  }
 
   function remember(holder, key, value, spelling) {
-    if (!byPlace.has(holder)) byPlace.set(holder, Object.create(null));
-    byPlace.get(holder)[key] = spelling;
-    const known = knownOf(value);
-    add(known.all, spelling);
+    let places = byPlace.get(holder);
+    if (places === undefined) byPlace.set(holder, (places = { __proto__: null }));
+    places[key] = spelling;
+    const first = byValue.get(value);
+    if (!first) byValue.set(value, spelling);
+    else if (first !== spelling) rivals.set(value, spelling);
     if (Array.isArray(holder)) return;
-    if (!known.byKey.has(key)) known.byKey.set(key, []);
-    add(known.byKey.get(key), spelling);
+    let underKey = byKey.get(key);
+    if (underKey === undefined) byKey.set(key, (underKey = new Map()));
+    const earlier = underKey.get(value);
+    if (earlier !== spelling) underKey.set(value, earlier === undefined ? spelling : null);
   }
 
   // Gives what the parsed `value` stands for.
   function restored(holder, key, value) {
-    if (typeof value === "string" && value.startsWith(mark)) {
-      const spelling = value.slice(mark.length);
-      remember(holder, key, Number(spelling), spelling);
-      return Number(spelling);
+    if (typeof value === "number") {
+      // An ordinary number must not be taken for an odd one of the same value.
+      if (byValue.has(value)) remember(holder, key, value, String(value));
+      return value;
     }
-    // An ordinary number must not be taken for an odd one of the same value.
-    if (typeof value === "number" && byValue.has(value)) remember(holder, key, value, String(value));
-    return value;
+    if (typeof value !== "string" || !value.startsWith(mark)) return value;
+    const spelling = value.slice(mark.length);
+    const number = +spelling;
+    remember(holder, key, number, spelling);
+    return number;
   }
 
   function restoreAll(holder) {
-    for (const key of Object.keys(holder)) {
+    const keys = Array.isArray(holder) ? undefined : Object.keys(holder);
+    for (let at = 0, count = (keys ?? holder).length; at < count; at++) {
+      const key = keys ? keys[at] : at;
       const value = holder[key];
       if (typeof value === "object" && value !== null) restoreAll(value);
       else holder[key] = restored(holder, key, value);
@@ -55,28 +60,29 @@
   }
 
   function spellingOf(holder, key, value) {
-    const known = byValue.get(value);
-    if (known === undefined) return undefined;
+    const first = byValue.get(value);
+    if (!first) return undefined;
     const inPlace = byPlace.get(holder)?.[key];
-    if (inPlace !== undefined && Object.is(Number(inPlace), value)) return inPlace;
-    const underKey = known.byKey.get(key);
-    if (underKey?.length === 1) return underKey[0];
-    if (isLargeInteger(value) && known.all.length > 1) {
+    if (inPlace !== undefined && Object.is(+inPlace, value)) return inPlace;
+    const underKey = byKey.get(key)?.get(value);
+    if (underKey) return underKey;
+    const rival = rivals.get(value);
+    if (rival !== undefined && isLargeInteger(value)) {
       throw new RangeError(
-        `${known.all.join(" and ")} are one number to JavaScript, so a copy of either cannot be ` +
+        `${first} and ${rival} are one number to JavaScript, so a copy of either cannot be ` +
           "told from the other; change the parsed objects in place, or work on the text",
       );
     }
     // Under another key, a small whole number is likelier a count than a copy of `2.0`, and NaN a
     // failed sum.
     const mayBeComputed = Number.isSafeInteger(value) || Number.isNaN(value);
-    return known.all.length === 1 && !mayBeComputed ? known.all[0] : undefined;
+    return rival === undefined && !mayBeComputed ? first : undefined;
   }
 
   JSON.parse = (text, reviver) => {
     if (byValue === undefined) {
       byValue = new Map();
-      for (const spelling of oddInMessage()) knownOf(Number(spelling));
+      for (const spelling of oddInMessage()) byValue.set(+spelling, null);
     }
     text = String(text);
     const withMarks = text.isWellFormed() ? marked(text) : undefined;
@@ -97,7 +103,8 @@
       return spelling === undefined ? value : mark + spelling;
     }
     let json = stringify(root, withMark, indent);
-    if (Array.isArray(replacer) && json !== undefined) json = stringify(parse(json), replacer, indent);
-    return json?.replace(marks, "$1");
+    if (json === undefined) return json;
+    if (Array.isArray(replacer)) json = stringify(parse(json), replacer, indent);
+    return unmarked(json);
   };
 };

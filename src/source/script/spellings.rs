@@ -16,6 +16,20 @@ pub fn marked(json: &str) -> Option<String> {
     (done > 0).then(|| marked + &json[done..])
 }
 
+/// `json` with each string that starts with `MARK` as the number that it stands for.
+pub fn unmarked(json: &str) -> String {
+    let (mut unmarked, mut done) = (String::with_capacity(json.len()), 0);
+    let opening = format!("\"{MARK}");
+    for start in memchr::memmem::find_iter(json.as_bytes(), &opening) {
+        let Some((number, rest)) = json[start + opening.len()..].split_once('"') else { break };
+        // Only a script that writes the mark itself can make two of them overlap.
+        let Some(before) = json.get(done..start) else { continue };
+        unmarked.extend([before, number]);
+        done = json.len() - rest.len();
+    }
+    unmarked + &json[done..]
+}
+
 /// The spellings of the odd numbers, each once.
 pub fn odd_spellings(json: &str) -> Vec<String> {
     let spellings: foldhash::HashSet<_> =
@@ -50,11 +64,24 @@ fn is_odd(word: &str) -> bool {
     if matches!(word, "NaN" | "Infinity" | "-Infinity" | "-0") {
         return true;
     }
+    if let Some(is_odd) = is_odd_by_looks(word) {
+        return is_odd;
+    }
     let Ok(float) = word.parse::<f64>() else { return false };
     // Both languages write the fewest digits that give the float back, but outside this range
     // JavaScript takes an exponent.
     let is_plain = float == 0.0 || (1e-6..1e21).contains(&float.abs());
     (!is_plain || float.to_string() != word) && word.parse::<serde_json::Number>().is_ok()
+}
+
+/// Settles most numbers without printing a float, which always gives 15 digits back.
+fn is_odd_by_looks(word: &str) -> Option<bool> {
+    let digits = word.strip_prefix('-').unwrap_or(word);
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, "1"));
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|it| it.is_ascii_digit());
+    let is_usual =
+        digits.len() <= 15 && is_digits(whole) && is_digits(fraction) && !whole.starts_with('0');
+    is_usual.then(|| fraction.ends_with('0'))
 }
 
 #[cfg(test)]
@@ -73,6 +100,7 @@ mod tests {
             ),
         ] {
             assert_eq!(marked(json).map(|it| it.replace(MARK, "#")).as_deref(), expected);
+            assert_eq!(unmarked(&marked(json).unwrap_or(json.to_owned())), json);
         }
     }
 }
