@@ -59,7 +59,7 @@ impl Web {
             let Some(mut page) = self.pages.next()? else { return Ok(None) };
             let client = &self.pages.client;
             for step in &client.http.steps {
-                page = steps::enrich(client, step, page)?;
+                page = steps::enrich(client, step, page, self.pages.is_at_empty_page())?;
             }
             page.found_paging = self.pages.found().cloned().map(Arc::new);
             self.ready = unpack::entries(page)?.into_iter();

@@ -27,12 +27,13 @@ struct Splice {
     before: String,
 }
 
-pub fn enrich(client: &Arc<Client>, step: &Stepped, page: Input) -> Result<Input> {
+/// A page that `is_empty` may have left out its list.
+pub fn enrich(client: &Arc<Client>, step: &Stepped, page: Input, is_empty: bool) -> Result<Input> {
     let Page { mut tape, root, .. } = Page::whole(client, &page)?;
     let length = tape.text.len();
     let Some(items) = items(&mut tape, root, &Path::absolute(step.each.steps.clone()).list_steps())
     else {
-        return if step.each.steps.iter().filter(|it| it.is_list()).count() > 1 {
+        return if is_empty || step.each.steps.iter().filter(|it| it.is_list()).count() > 1 {
             Ok(page)
         } else {
             Err(Error::new(format!(

@@ -323,3 +323,14 @@ fn a_saved_link_may_be_absent_beside_other_links() {
     let linked = scripted(&[r#"{"data":[{"n":0}],"way":{"onward":{"href":"/2"}}}"#]);
     fails(&linked, r#"paging: NextUrl(path: "way/onwrad/href")"#).says("/way/onward/href");
 }
+
+#[test]
+fn a_step_passes_over_a_page_that_leaves_out_its_empty_list() {
+    let server = Server::new(|it| match &it.target[..] {
+        "/things" => ok(r#"{"nextPageToken":"a"}"#),
+        "/things?pageToken=a" => ok(r#"{"data":[{"id":1}],"nextPageToken":"b"}"#),
+        "/things?pageToken=b" => ok(r#"{"kind":"ships"}"#),
+        _ => ok(r#"{"n":0}"#),
+    });
+    assert_eq!(rows(&server, r#"steps: [(each: "data[]", url: "/ships/{id}")]"#), table(0..1));
+}

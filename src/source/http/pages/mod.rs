@@ -125,6 +125,11 @@ impl Pages {
         self.list.is_some()
     }
 
+    /// Whether the latest answer is one of several, and has no records.
+    pub fn is_at_empty_page(&self) -> bool {
+        self.history.empty_in_a_row > 0 && (self.history.answers > 1 || self.next.is_some())
+    }
+
     pub fn next(&mut self) -> Result<Option<Input>> {
         if self.history.answers == 0 {
             self.next = Some(self.first_ask()?);
