@@ -148,12 +148,12 @@ fn all_pages(client: &Arc<Client>, step: &Stepped, request: &Request) -> Result<
     // own it is always an array, and otherwise that of one page.
     let is_like_one_page = matches!(step.paging, Paging::Auto | Paging::Off);
     let json = match &pages[..] {
-        [] => Some("null".to_owned()),
-        [only] if is_like_one_page => Some(only.root().json().to_owned()),
+        [] => "null".to_owned(),
+        [only] if is_like_one_page => only.root().json().to_owned(),
         _ if is_like_one_page && paged.has_records() => merged(&pages),
-        _ => None,
+        _ => in_one_array(&pages),
     };
-    client.store.put("", &mut json.unwrap_or_else(|| in_one_array(&pages)).as_bytes())
+    client.store.put("", &mut json.as_bytes())
 }
 
 /// Pages that are arrays run together.

@@ -223,8 +223,8 @@ fn a_step_has_one_shape_for_any_number_of_pages() {
     let server = Server::new(|it| match &it.target[..] {
         "/ships" => ok(r#"[{"code":"a"},{"code":"b"}]"#),
         "/calls/a" => ok(r#"{"results":[{"n":1}],"next":null}"#),
-        "/calls/b" => ok(r#"{"results":[{"n":2}],"next":"/calls/b/2"}"#),
-        _ => ok(r#"{"results":[{"n":3}],"next":null}"#),
+        "/calls/b" => ok(r#"{"results":[{"n":2}],"elapsed":7,"next":"/calls/b/2"}"#),
+        _ => ok(r#"{"results":[{"n":3}],"elapsed":9,"next":null}"#),
     });
     let folder = project(&server, r#"steps: [(each: "/", url: "/calls/{code}", into: "calls")]"#);
     folder.replace("p.ron", "/things", "/ships").replace(

@@ -4,26 +4,26 @@ use super::keys;
 use super::page::{Node, Page};
 use crate::words::quoted;
 
-/// Lists run together, and what describes a page is taken from the last. `None` if the pages
-/// differ in some other value, which would be lost.
-pub fn merged(pages: &[Page]) -> Option<String> {
+/// Lists run together, and what describes a page is taken from the last. Any other value in
+/// which the pages differ becomes a list, so that none is lost.
+pub fn merged(pages: &[Page]) -> String {
     merge(&pages.iter().map(Page::root).collect::<Vec<_>>())
 }
 
-fn merge(values: &[Node]) -> Option<String> {
+fn merge(values: &[Node]) -> String {
     let present: Vec<_> = values.iter().copied().filter(|it| it.json() != "null").collect();
-    let Some(first) = present.first() else { return Some("null".to_owned()) };
+    let (Some(first), Some(last)) = (present.first(), present.last()) else {
+        return "null".to_owned();
+    };
     if present.iter().all(|it| it.json() == first.json()) {
-        return Some(first.json().to_owned());
+        return first.json().to_owned();
     }
     if present.iter().all(|it| it.is_array()) {
-        let items: Vec<_> = present.iter().flat_map(|it| it.children()).map(Node::json).collect();
-        return Some(format!("[{}]", items.join(",")));
+        return array(present.iter().flat_map(|it| it.children()));
     }
     if !present.iter().all(|it| it.is_object()) {
-        return None;
+        return array(present.iter().copied());
     }
-    let last = present.last()?;
     let (mut seen, mut members) = (foldhash::HashSet::default(), Vec::new());
     for member in present.iter().flat_map(|it| it.members()).filter(|it| seen.insert(it.key())) {
         let key = member.key();
@@ -31,11 +31,15 @@ fn merge(values: &[Node]) -> Option<String> {
             let Some(value) = last.get(key) else { continue };
             value.json().to_owned()
         } else {
-            merge(&present.iter().filter_map(|it| it.get(key)).collect::<Vec<_>>())?
+            merge(&present.iter().filter_map(|it| it.get(key)).collect::<Vec<_>>())
         };
         members.push(format!("{}:{json}", quoted(key)));
     }
-    Some(format!("{{{}}}", members.join(",")))
+    format!("{{{}}}", members.join(","))
+}
+
+fn array<'a>(items: impl Iterator<Item = Node<'a>>) -> String {
+    format!("[{}]", Vec::from_iter(items.map(Node::json)).join(","))
 }
 
 fn describes_page(member: Node) -> bool {
@@ -52,7 +56,9 @@ fn describes_page(member: Node) -> bool {
     ];
     let word = member.word();
     if !member.kind().is_container() {
-        return keys::is_about_page(&word);
+        let is_position = ["first", "from", "number", "numberofelements", "to"].contains(&&*word)
+            && !member.json().starts_with('"');
+        return is_position || keys::is_about_page(&word);
     }
     // Such an object may also be the one that holds the records.
     ALWAYS.contains(&&*word)
@@ -65,26 +71,24 @@ mod tests {
     use super::*;
 
     #[test]
-    fn pages_become_one_unless_a_value_would_be_lost() {
+    fn pages_become_one_and_lose_no_value() {
         for (pages, expected) in [
-            (["[1]", "[2,3]"], Some("[1,2,3]")),
+            (["[1]", "[2,3]"], "[1,2,3]"),
             (
                 [r#"{"l":[1],"next":"/2"}"#, r#"{"l":[2],"next":null}"#],
-                Some(r#"{"l":[1,2],"next":null}"#),
+                r#"{"l":[1,2],"next":null}"#,
             ),
-            (
-                [r#"{"nextLink":"/2","d":{"l":[1]}}"#, r#"{"d":{"l":[2]}}"#],
-                Some(r#"{"d":{"l":[1,2]}}"#),
-            ),
+            ([r#"{"nextLink":"/2","d":{"l":[1]}}"#, r#"{"d":{"l":[2]}}"#], r#"{"d":{"l":[1,2]}}"#),
             (
                 [r#"{"unit":["m"],"l":[1]}"#, r#"{"unit":["m"],"l":[2]}"#],
-                Some(r#"{"unit":["m"],"l":[1,2]}"#),
+                r#"{"unit":["m"],"l":[1,2]}"#,
             ),
-            ([r#"{"page":{"l":[1]}}"#, r#"{"page":{"l":[2]}}"#], Some(r#"{"page":{"l":[1,2]}}"#)),
-            ([r#"{"day":1,"l":[1]}"#, r#"{"day":2,"l":[2]}"#], None),
+            ([r#"{"page":{"l":[1]}}"#, r#"{"page":{"l":[2]}}"#], r#"{"page":{"l":[1,2]}}"#),
+            ([r#"{"day":1,"l":[1]}"#, r#"{"day":2,"l":[2]}"#], r#"{"day":[1,2],"l":[1,2]}"#),
+            ([r#"{"to":1,"l":[1]}"#, r#"{"to":2,"l":[2]}"#], r#"{"to":2,"l":[1,2]}"#),
         ] {
             let pages = pages.map(|json| Page::parse("", json.into()).unwrap());
-            assert_eq!(merged(&pages).as_deref(), expected);
+            assert_eq!(merged(&pages), expected);
         }
     }
 }
