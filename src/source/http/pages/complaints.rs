@@ -77,7 +77,14 @@ fn usual_complaint<'a>(
         return None;
     }
     let has_records = records.is_some_and(|records| records.count > 0);
-    root.members().find(|member| {
+    // Taken for the end, such a page would cut the run short, so it is looked at more closely.
+    let is_suspect = follows_page && !has_records;
+    let mut members = Vec::from_iter(root.members());
+    if is_suspect {
+        let around = beside(page, records, |it| keys::is_holder(&it.word()));
+        members.extend(around.iter().map(|it| it.node));
+    }
+    members.into_iter().find(|member| {
         let is_the_records = records.is_some_and(|records| member.contains(records.list));
         let says_something = !member.is_nothing() && member.number().is_none();
         let text = || member.text().unwrap_or_default().to_lowercase();
@@ -88,6 +95,10 @@ fn usual_complaint<'a>(
             // Some services have an `error` in every answer, which then says "OK" or has the code 0.
             "error" if member.kind() == Kind::Boolean => says_something,
             "error" => says_something && !has_records && !is_all_clear(*member),
+            "errormessage" if is_suspect => says_something && !is_all_clear(*member),
+            "status" if is_suspect => {
+                ["error", "fail", "invalid", "denied"].iter().any(|word| text().contains(word))
+            }
             "status" => matches!(&text()[..], "error" | "fail"),
             _ => false,
         }
