@@ -136,3 +136,8 @@ fn a_pair_without_its_list_is_an_empty_page() {
     let folder = project(&server, r#"paging: Page(parameter: "page", first: 1)"#);
     assert_eq!(run(folder.replace("p.ron", "\"/data\"", "\"/[2][]\""), "--to -").ok().out, THREE);
 }
+
+#[test]
+fn a_service_that_links_on_from_every_page_may_have_no_records() {
+    assert_eq!(rows(&endless(|_| ("", page(9, ",\"total\":0"))), ""), table(0..0));
+}

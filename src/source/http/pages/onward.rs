@@ -4,7 +4,7 @@ use super::counter::Counter;
 use super::cursor::{self, Lead};
 use super::history::Novelty;
 use super::markers::Found;
-use super::{Ask, Pages, Reply, keys, link};
+use super::{Ask, MOST_EMPTY_PAGES, Pages, Reply, keys, link};
 use crate::error::{Error, Result};
 use crate::path::{Path, Step};
 use crate::project::Paging;
@@ -25,7 +25,10 @@ impl Pages {
         let Some(next) = self.by_link_or_cursor(reply)? else { return Ok(None) };
         let stays = next.hash() == reply.ask.hash();
         let total = reply.markers.total.as_ref().map(|total| total.value);
-        let has_all = self.history.records > 0 && total == Some(self.history.records);
+        // A total of 0 may count only the page's own records, so it is the last thing to be believed.
+        let is_credible =
+            self.history.records > 0 || self.history.empty_in_a_row >= MOST_EMPTY_PAGES;
+        let has_all = is_credible && total == Some(self.history.records);
         if novelty == Novelty::Empty && (stays || has_all) && !reply.markers.says_more() {
             return Ok(None);
         }
