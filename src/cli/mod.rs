@@ -14,6 +14,7 @@ pub use arguments::{Arguments, Command};
 use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
 use clap::CommandFactory;
 
@@ -112,7 +113,7 @@ fn dispatch(command: Command) -> Result<Done> {
             print(crate::output::script(
                 &crate::engine::Plan::compile(&project)?.tables,
                 dialect,
-                crate::run::output_options(&project, jiff::Timestamp::now())?.schema.as_deref(),
+                crate::run::output_options(&project, started())?.schema.as_deref(),
                 merges,
             ))
         }
@@ -122,6 +123,12 @@ fn dispatch(command: Command) -> Result<Done> {
             print(script)
         }
     }
+}
+
+/// When the command began. Every `{run}` in it stands for this one time.
+fn started() -> jiff::Timestamp {
+    static STARTED: LazyLock<jiff::Timestamp> = LazyLock::new(jiff::Timestamp::now);
+    *STARTED
 }
 
 fn print(data: impl AsRef<[u8]>) -> Result<Done> {
@@ -149,6 +156,7 @@ impl Common {
                 inputs: inputs.to_vec(),
                 variables: self.variables.clone(),
                 web: self.web_overrides(),
+                started: Some(started()),
                 ..Opening::default()
             },
             &terminal.control,

@@ -135,7 +135,7 @@ impl RunOptions {
 
 impl Attempt {
     fn new(options: &RunOptions) -> Result<Attempt> {
-        let started = jiff::Timestamp::now();
+        let started = super::started();
         let mut report = options.report.clone();
         if let Some(name) = options.report.as_ref().and_then(|file| file.to_str()) {
             report = Some(template::expand(name, &crate::run::variables(started))?.into());

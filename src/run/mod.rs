@@ -30,7 +30,8 @@ impl Project {
     /// Runs the project from its own source to its own output.
     pub fn run(&self, control: &Control) -> Result<Report> {
         let started = jiff::Timestamp::now();
-        run(self, &open(self, &Opening::default(), control)?, started, control)
+        let opening = Opening { started: Some(started), ..Opening::default() };
+        run(self, &open(self, &opening, control)?, started, control)
     }
 }
 

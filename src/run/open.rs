@@ -44,6 +44,8 @@ pub struct Opening {
     pub inputs: Vec<String>,
     pub variables: Vec<(String, String)>,
     pub web: WebOverrides,
+    /// The start of the run, for `{run}` in `move_to`.
+    pub started: Option<jiff::Timestamp>,
     /// Take only the start of a remote source.
     pub is_sample: bool,
     pub log: Option<Log>,
@@ -67,7 +69,9 @@ pub fn open(project: &Project, opening: &Opening, control: &Control) -> Result<I
     let folder = if named.is_some() { Path::new("") } else { &project.folder };
     let source = named.as_ref().or(project.source.as_ref());
     source.map(Source::check_secrets).transpose()?;
-    match &source.map(|source| source.expanded(folder, &opening.variables)).transpose()? {
+    let of_run = opening.started.into_iter().flat_map(super::variables);
+    let variables: Vec<_> = of_run.chain(opening.variables.clone()).collect();
+    match &source.map(|source| source.expanded(folder, &variables)).transpose()? {
         None => {
             Err(Error::usage("the project has no source")
                 .with_help("name an input after the project"))

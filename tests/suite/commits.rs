@@ -87,11 +87,15 @@ fn a_pipe_is_written_to() {
 fn names_of_targets_rejects_and_reports_are_expanded_alike() {
     let folder = Folder::detected(TWO_TABLES);
     folder.write("in.json", r#"[{"no":1},{"no":"x"}]"#);
+    folder.replace("p.ron", r#"["in.json"]"#, r#"["in.json"], move_to: "${SITE}/{run}.in""#);
     let line = "run p.ron --on-error reject --to '${SITE}/{run}' --rejects '${SITE}/{run}.jsonl' --report '${SITE}/{run}.json'";
     Ran::from(folder.command(line).env("SITE", "north").output().unwrap()).exits(3);
     let names = folder.names("north");
     assert!(names[0].starts_with("20"));
-    assert_eq!(names[1..], [".json", ".jsonl"].map(|extension| names[0].clone() + extension));
+    assert_eq!(
+        names[1..],
+        [".in", ".json", ".jsonl"].map(|extension| names[0].clone() + extension)
+    );
 }
 
 #[test]
