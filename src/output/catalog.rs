@@ -37,6 +37,8 @@ pub trait Database {
 pub struct ForeignKey {
     /// The table that has it, quoted and with its schema.
     pub from: String,
+    /// That table's name, if it is in the same schema.
+    pub table: Option<String>,
     /// Its first column.
     pub column: String,
     /// The name of the table that it leads to.
@@ -89,9 +91,15 @@ impl Catalog {
 
     /// The table that a foreign key on this column leads to.
     pub fn linked_table(&self, table: &str, column: &str) -> Option<&str> {
-        let from = self.reference(table);
-        let key = self.foreign_keys.iter().find(|key| key.from == from && key.column == column)?;
-        Some(&key.to)
+        let is_own =
+            |key: &&ForeignKey| key.table.as_deref() == Some(table) && key.column == column;
+        self.foreign_keys.iter().find(is_own).map(|key| &key.to[..])
+    }
+
+    /// The tables that have a foreign key on `column` to `parent`.
+    pub fn children(&self, parent: &str, column: &str) -> Vec<&String> {
+        let keys = self.foreign_keys.iter().filter(|key| key.to == parent && key.column == column);
+        keys.filter_map(|key| key.table.as_ref()).collect()
     }
 }
 

@@ -21,6 +21,8 @@ pub struct Claim {
     pub is_recorded: bool,
     /// Whether the run writes only one of the project's tables.
     pub is_partial: bool,
+    /// The tables of `earlier` that the run does not write, children before their parents.
+    pub absent: Vec<JobTable>,
     pub ledger: Ledger,
     /// The ledger's rows for `earlier`.
     rows: Vec<String>,
@@ -42,6 +44,7 @@ impl Claim {
             earlier: Job::default(),
             is_recorded: false,
             is_partial: written.len() < whole.tables.len(),
+            absent: Vec::new(),
             ledger: Ledger::open(database, catalog)?,
             rows: Vec::new(),
         };
@@ -59,17 +62,22 @@ impl Claim {
         claim.forget_dropped_columns(database, catalog)?;
         claim.check_parents(database, catalog, adopts)?;
         claim.adopt_children(database, catalog)?;
+        claim.absent = claim.find_absent();
         Ok(claim)
     }
 
-    /// The job's tables that the run does not write, children before their parents.
-    pub fn absent(&self) -> Vec<&JobTable> {
+    fn find_absent(&self) -> Vec<JobTable> {
         let depth = |table: &JobTable| {
             let parent = |table: &&JobTable| self.earlier.table(table.parent.as_ref()?);
             std::iter::successors(Some(table), parent).take(self.earlier.tables.len()).count()
         };
-        let mut absent: Vec<_> =
-            self.earlier.tables.iter().filter(|it| self.run.table(&it.name).is_none()).collect();
+        let mut absent: Vec<_> = self
+            .earlier
+            .tables
+            .iter()
+            .filter(|it| self.run.table(&it.name).is_none())
+            .cloned()
+            .collect();
         absent.sort_by_cached_key(|table| std::cmp::Reverse(depth(table)));
         absent
     }
@@ -184,13 +192,10 @@ impl Claim {
             if self.is_known(&parent) || !has_column(database, catalog, &parent, &id)? {
                 continue;
             }
-            for child in &catalog.tables {
+            for child in catalog.children(&parent, &link) {
                 let is_taken = self.is_known(child)
                     || self.run.table(child).or(self.earlier.table(child)).is_some();
-                if is_taken
-                    || catalog.linked_table(child, &link) != Some(&parent)
-                    || !has_column(database, catalog, child, &index)?
-                {
+                if is_taken || !has_column(database, catalog, child, &index)? {
                     continue;
                 }
                 if self.earlier.table(&parent).is_none() {

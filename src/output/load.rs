@@ -90,7 +90,7 @@ impl Load {
 
     /// The job's tables that `replace` takes rows from, children first for their foreign keys.
     fn emptied(&self) -> Vec<&String> {
-        let absent = self.claim.absent().into_iter().filter(|_| !self.claim.is_partial);
+        let absent = self.claim.absent.iter().filter(|_| !self.claim.is_partial);
         let all = absent.chain(self.claim.run.tables.iter().rev()).map(|table| &table.name);
         all.filter(|name| self.mode == Some(Mode::Replace) && self.filled.contains_key(*name))
             .collect()
@@ -118,7 +118,7 @@ impl Load {
             .filter(|at| self.filled.contains_key(&self.tables[*at].name))
             .collect();
         if self.mode.is_none() {
-            let absent = self.claim.absent().into_iter().filter(|_| !self.claim.is_partial);
+            let absent = self.claim.absent.iter().filter(|_| !self.claim.is_partial);
             let mut all = self.claim.run.tables.iter().chain(absent);
             return match all.find(|table| self.filled.contains_key(&table.name)) {
                 None => Ok(()),
@@ -157,7 +157,7 @@ impl Load {
     fn check_referrers(&self, database: &mut impl Database) -> Result<()> {
         let mut own = Vec::from_iter(&self.claim.run.tables);
         let mut referrers = Vec::new();
-        for absent in self.claim.absent() {
+        for absent in &self.claim.absent {
             let written = &self.claim.run.tables[0];
             let shares_documents = self.mode == Some(Mode::Replace)
                 && absent
@@ -172,9 +172,8 @@ impl Load {
             }
         }
         for key in &self.catalog.foreign_keys {
-            let leads_here = own.iter().any(|table| table.name == key.to);
-            if leads_here && own.iter().all(|table| self.catalog.reference(&table.name) != key.from)
-            {
+            let is_own = |name: &String| own.iter().any(|table| table.name == *name);
+            if is_own(&key.to) && !key.table.as_ref().is_some_and(is_own) {
                 referrers.push((key.from.clone(), &key.to));
             }
         }
@@ -229,8 +228,7 @@ impl Load {
                 numbered.extend(column.counter.map(|counter| (counter, &own.name, name)));
             }
             numbered.extend(implied_id.as_ref().map(|id| (own.table.transaction, &own.name, id)));
-            for child in
-                self.claim.absent().into_iter().filter(|it| it.parent.as_ref() == Some(&own.name))
+            for child in self.claim.absent.iter().filter(|it| it.parent.as_ref() == Some(&own.name))
             {
                 let Some((link, id)) = &child.link else { continue };
                 let column = own.columns.iter().position(|name| name == id);
@@ -302,9 +300,11 @@ impl Load {
         }
         let mut committed = Committed::default();
         if self.merges() {
-            let absent = self.claim.absent();
-            let merging =
-                merge::Merging { tables: &self.tables, absent: &absent, catalog: &self.catalog };
+            let merging = merge::Merging {
+                tables: &self.tables,
+                absent: &self.claim.absent,
+                catalog: &self.catalog,
+            };
             committed = merging.apply(database, &self.implied_ids)?;
         }
         committed.emptied = emptied

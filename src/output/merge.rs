@@ -66,7 +66,7 @@ pub fn stage(database: &mut impl Database, tables: &[SqlTable]) -> Result<()> {
 pub struct Merging<'a> {
     pub tables: &'a [SqlTable],
     /// The job's tables that this run has no rows for. Their old rows go with their parents too.
-    pub absent: &'a [&'a JobTable],
+    pub absent: &'a [JobTable],
     pub catalog: &'a Catalog,
 }
 

@@ -100,6 +100,7 @@ impl Database for Client {
             WHERE contype = 'f' AND conparentid = 0 AND other_schema.nspname::text = $1";
         let key = |row: &postgres::Row| ForeignKey {
             from: Dialect::Postgres.reference(Some(row.get(0)), row.get(1)),
+            table: (schema == Some(row.get(0))).then(|| row.get(1)),
             column: row.get(2),
             to: row.get(3),
         };

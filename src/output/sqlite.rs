@@ -69,8 +69,13 @@ impl Database for Connection {
             r#"SELECT name, "from", "table" FROM sqlite_schema, pragma_foreign_key_list(name) WHERE type = 'table' AND seq = 0"#,
         )?;
         let keys = query.query_map([], |row| {
-            let from = Dialect::Sqlite.quote(&row.get::<_, String>(0)?);
-            Ok(ForeignKey { from, column: row.get(1)?, to: row.get(2)? })
+            let table: String = row.get(0)?;
+            Ok(ForeignKey {
+                from: Dialect::Sqlite.quote(&table),
+                table: Some(table),
+                column: row.get(1)?,
+                to: row.get(2)?,
+            })
         })?;
         Ok(keys.collect::<Result<_, _>>()?)
     }
