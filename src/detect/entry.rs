@@ -190,10 +190,10 @@ impl Proposer<'_> {
             || root.follow(best.list()).is_some_and(|list| list.arrays < profile.documents());
         // With one list, the loose values can be repeated on its rows without holding the document.
         let needs_document =
-            self.is_flat() && (!others.is_empty() || profile.documents() > 1 || may_be_empty());
+            self.is_flat() && (!others.is_empty() || profile.is_series() || may_be_empty());
         best.steps == [Step::Each]
             || needs_document
-            || (profile.documents() > 1 && !is_page(root, best))
+            || (profile.is_series() && !is_page(root, best))
             || recursion::find(root, &[]).is_some_and(|inner| inner == best.steps)
     }
 

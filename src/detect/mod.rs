@@ -27,6 +27,10 @@ pub fn detect(inputs: &Inputs, settings: &Project, control: &Control) -> Result<
 
 /// `stem` names a table that has no key to be named after.
 pub fn propose(profile: &Profile, settings: &Project, stem: &str) -> Result<Project> {
+    if profile.has_rejects {
+        return Err(Error::new("the input is a rejects file, which only a project can replay")
+            .with_help("save one with `rowsmith detect` on the original input, and `rowsmith run` it on this file"));
+    }
     let mut project = Project { transactions: Vec::new(), ..settings.clone() };
     let proposer = Proposer::new(settings);
     project.transactions = match &settings.detection.entry {

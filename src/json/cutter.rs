@@ -85,10 +85,15 @@ impl Cutter {
         loop {
             self.skip_space()?;
             let chunk = match self.spine.last() {
-                None if self.window(1).is_empty() && self.accounted.is_none() => {
-                    return Err(Error::new("the input is empty, so it is not JSON").at(self.here()));
+                None if self.window(1).is_empty() => {
+                    // JSON Lines may have no line, but JSON must have a value.
+                    if self.accounted.is_none() && !lines::is_named_as_lines(&self.source) {
+                        return Err(
+                            Error::new("the input is empty, so it is not JSON").at(self.here())
+                        );
+                    }
+                    return Ok(None);
                 }
-                None if self.window(1).is_empty() => return Ok(None),
                 None => self.documents(spare)?,
                 Some(level) => self.inside(closing(level.kind), spare)?,
             };

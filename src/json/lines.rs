@@ -13,6 +13,11 @@ fn filled_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty())
 }
 
+pub fn is_named_as_lines(name: &str) -> bool {
+    let file = name.rsplit(['/', '\\']).next().unwrap_or(name).to_lowercase();
+    file.contains(".jsonl") || file.contains(".ndjson")
+}
+
 /// Whether more of the input could not change what `recognise` says.
 pub fn is_enough_to_tell(start: &[u8]) -> bool {
     filled_lines(start).nth(2).is_some()
@@ -27,8 +32,7 @@ pub fn recognise<'a>(start: &'a [u8], is_complete: bool, name: &str) -> Lines<'a
         tape.append(line);
         starts_document(line) && tape.parse_whole(Span::new(0, line.len())).is_some()
     };
-    let name = name.to_lowercase();
-    let is_named = is_complete && (name.contains(".jsonl") || name.contains(".ndjson"));
+    let is_named = is_complete && is_named_as_lines(name);
     let lines: Vec<_> = filled_lines(start).take(3).collect();
     let is_lines = match lines[..] {
         [first, second, ..] if starts_document(second) && is_whole(first) => {

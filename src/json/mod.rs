@@ -19,6 +19,7 @@ pub use chunk::Chunk;
 pub use cutter::Cutter;
 pub use guide::Guide;
 pub use keys::{Cursor, KeyMap};
+pub use lines::is_named_as_lines;
 pub use reject_mark::{REJECT_MARK, starts_reject};
 pub use select::{Hit, Reach, Selector};
 pub use tape::{Span, Tape, flag};

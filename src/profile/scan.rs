@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use super::{Labels, Node};
 use crate::error::Result;
-use crate::json::{Chunk, Cursor, Tape, Unit, Units, flag};
+use crate::json::{Chunk, Cursor, Tape, Unit, Units, flag, is_named_as_lines, starts_reject};
 use crate::path::{Base, Path, PathError, Pattern, read_typed};
 use crate::pipeline::{Chunks, Control, Needs, Stage, Turn, for_each_chunk};
 use crate::project::{OnError, Project};
@@ -23,6 +23,10 @@ const LABEL_KEYS: [&str; 4] = ["name", "id", "label", "title"];
 pub struct Profile {
     pub root: Node,
     pub inputs: u64,
+    /// Whether an input is JSON Lines by name, though it may have only one line tonight.
+    has_lines: bool,
+    /// Whether an input is a rejects file.
+    pub has_rejects: bool,
 }
 
 impl Profile {
@@ -64,7 +68,11 @@ impl Profile {
                 if chunk.size > LARGE_CHUNK_BYTES {
                     pooled = profile.root.pooled_objects();
                 }
-                profile.inputs += u64::from(chunk.first);
+                if chunk.first {
+                    profile.inputs += 1;
+                    profile.has_lines |= is_named_as_lines(&chunk.source);
+                    profile.has_rejects |= starts_reject(chunk.text());
+                }
                 watch(profile);
                 turn.pass(Stage::Number);
                 Ok(())
@@ -89,6 +97,11 @@ impl Profile {
             });
         }
         left.into_iter()
+    }
+
+    /// Whether the source gives a series of documents, and not one that has everything.
+    pub fn is_series(&self) -> bool {
+        self.documents() > 1 || self.has_lines
     }
 
     pub fn documents(&self) -> u64 {

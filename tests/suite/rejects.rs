@@ -197,3 +197,10 @@ fn what_an_upstream_project_rejects_is_counted_and_kept() {
     folder.run("run down.ron bad.jsonl --to fixed").exits(1).says("from the source of p.ron");
     folder.run("run down.ron --to in.json").exits(1).says("is an input");
 }
+
+#[test]
+fn nothing_is_detected_in_a_rejects_file() {
+    let folder = Folder::with("{\"n\":1}\n{\"n\":\n{\"n\":2}\n");
+    folder.run("convert in.json --to out --on-error reject --rejects bad.jsonl").exits(3);
+    folder.run("convert bad.jsonl --to again").exits(1).says("only a project can replay");
+}

@@ -170,3 +170,19 @@ fn a_root_value_that_no_row_takes_is_left_behind() {
     folder.run("run p.ron b.json --to -").exits(3).says("/owner  1 value");
     folder.run("run p.ron in.json b.json --on-new-field fail").exits(1).says("b.json:1:21");
 }
+
+#[test]
+fn json_lines_may_have_one_line_or_none() {
+    let folder = Folder::new();
+    folder
+        .write("feed.jsonl", r#"{"id":1,"lines":[{"q":2}]}"#)
+        .run("detect feed.jsonl -o p.ron")
+        .ok();
+    let tables = "feed:\n_id,id\n1,1\nlines:\n_parent_id,_index,q\n1,1,2\n";
+    assert_eq!(folder.tables_of("run p.ron", 0), tables);
+    folder.write("none.jsonl", "").write("none.json", "");
+    assert_eq!(folder.tables_of("run p.ron none.jsonl feed.jsonl", 0), tables);
+    folder.run("run p.ron none.jsonl").exits(1).says("--allow-empty");
+    folder.run("convert none.jsonl --to a.db --mode append").ok();
+    folder.run("run p.ron none.json feed.jsonl").exits(1).says("is empty");
+}
