@@ -18,6 +18,8 @@ pub struct Findings {
     pub(super) entry_found: bool,
     /// Whether some records came from a rejects file.
     pub replayed: bool,
+    /// The lowest `#document` among them.
+    pub first_replayed_document: Option<u64>,
     /// For each field of each transaction, whether any item had its path.
     pub(super) seen: Vec<bool>,
     /// The values that nothing read, under the transaction whose item holds them.
@@ -96,6 +98,7 @@ impl Findings {
     pub fn merge(&mut self, other: Findings) {
         self.entry_found |= other.entry_found;
         self.replayed |= other.replayed;
+        self.note_replayed_document(other.first_replayed_document);
         self.seen.resize(other.seen.len(), false);
         self.seen.iter_mut().zip(other.seen).for_each(|(own, other)| *own |= other);
         self.chunks += 1;
@@ -117,6 +120,10 @@ impl Findings {
             let own = self.overfull.entry(hoist).or_default();
             *own = (own.0.max(most), own.1 + lists);
         }
+    }
+
+    pub(super) fn note_replayed_document(&mut self, number: Option<u64>) {
+        self.first_replayed_document = self.first_replayed_document.into_iter().chain(number).min();
     }
 
     /// In a survey, what each field of each transaction held.

@@ -45,6 +45,9 @@ impl Evaluator<'_> {
         let number = self.member(line, "document").map(|token| self.tape[token]);
         self.replayed_document =
             number.filter(|it| it.kind == Kind::ShortInteger).map(|it| it.text);
+        let number =
+            self.replayed_document.and_then(|it| as_text(self.tape.bytes(it)).parse().ok());
+        self.findings.note_replayed_document(number);
         let replayed = match self.member(line, "record") {
             Some(record) => self.replay_record(chunk, line, record, deliver),
             None => self.replay_line(chunk, line, deliver),

@@ -2,11 +2,11 @@
 
 use super::catalog::{Catalog, Database, resolved};
 use super::ddl::SqlTable;
-use super::job::{Job, JobColumn, JobTable};
+use super::job::{Documents, Job, JobColumn, JobTable};
 use super::ledger::Ledger;
 use crate::error::{Error, Result};
 use crate::path::Meta;
-use crate::project::Field;
+use crate::project::{Field, Mode, Output};
 
 const ELSEWHERE: &str = "load into another database or schema, rename the table in a project, or drop the other job's tables";
 
@@ -35,7 +35,7 @@ impl Claim {
         catalog: &Catalog,
         job: &Job,
         written: &[SqlTable],
-        adopts: bool,
+        options: &Output,
     ) -> Result<Claim> {
         let whole = in_database(job, written, catalog)?;
         let tables = written.iter().map(|own| whole.tables[own.table.index].clone()).collect();
@@ -45,22 +45,31 @@ impl Claim {
             is_recorded: false,
             is_partial: written.len() < whole.tables.len(),
             absent: Vec::new(),
-            ledger: Ledger::open(database, catalog)?,
+            ledger: Ledger::open(database, catalog, &whole)?,
             rows: Vec::new(),
         };
         for (other, row) in &claim.ledger.jobs {
             let shared = |job: &Job| other.tables.iter().find(|it| job.table(&it.name).is_some());
-            if shared(&whole).is_some() && whole.continues(other, adopts) {
+            if shared(&whole).is_some() && whole.continues(other, options.adopt) {
                 claim.earlier.tables.extend(other.tables.iter().cloned());
-                claim.earlier.documents = claim.earlier.documents.max(other.documents);
+                if other.documents.highest >= claim.earlier.documents.highest {
+                    claim.earlier.documents = other.documents;
+                }
                 claim.rows.push(row.clone());
                 claim.is_recorded = true;
             } else if let Some(table) = shared(&claim.run) {
-                return Err(other.owns(&format!("the table `{}`", table.name), ELSEWHERE));
+                return Err(other.owns(&format!("the table `{}`", table.name), &whole, ELSEWHERE));
             }
         }
         claim.forget_dropped_columns(database, catalog)?;
-        claim.check_parents(database, catalog, adopts)?;
+        if !options.allow_empty && whole.lacks_records_of(&claim.earlier) {
+            let main = &claim.earlier.tables[0].name;
+            let is_touched = options.mode == Some(Mode::Replace) || claim.run.table(main).is_some();
+            if is_touched && catalog.has_rows(database, main)? {
+                return Err(claim.earlier.without_records("the database"));
+            }
+        }
+        claim.check_parents(database, catalog, options)?;
         claim.adopt_children(database, catalog)?;
         claim.absent = claim.find_absent();
         Ok(claim)
@@ -92,7 +101,7 @@ impl Claim {
         &self,
         database: &mut impl Database,
         keeps_rows: bool,
-        documents: u64,
+        documents: Documents,
     ) -> Result<()> {
         let mut job = Job { origin: self.run.origin.clone(), documents, ..self.earlier.clone() };
         let is_new = |column: &JobColumn, table: &JobTable| table.column(&column.name).is_some();
@@ -145,17 +154,14 @@ impl Claim {
         &self,
         database: &mut impl Database,
         catalog: &Catalog,
-        adopts: bool,
+        options: &Output,
     ) -> Result<()> {
         let usual_link = Field::link(Meta::Parent).name;
         for own in self.run.tables.iter().filter(|table| catalog.has(&table.name)) {
             let link = own.column_of(Meta::Parent).map_or(&usual_link, |column| &column.name);
             let recorded = self.earlier.table(&own.name);
             let linked = catalog.linked_table(&own.name, link).filter(|to| *to != own.name);
-            let parent = linked.or(recorded.and_then(|table| table.parent.as_deref()));
-            if let Some(other) =
-                parent.filter(|other| catalog.has(other) && Some(*other) != own.parent.as_deref())
-            {
+            if let Some(other) = linked.filter(|other| Some(*other) != own.parent.as_deref()) {
                 return Err(Error::new(format!(
                     "the table `{}` belongs with `{other}`, which is not its parent in this run",
                     own.name
@@ -164,10 +170,28 @@ impl Claim {
                     "if `{other}` was renamed, rename it in the database too; or {ELSEWHERE}"
                 )));
             }
+            // Without a foreign key, only the rows that stay are bound to the old parent.
+            if let Some(old) =
+                recorded.filter(|old| old.parent != own.parent && !old.paths.is_empty())
+                && options.mode != Some(Mode::Replace)
+                && catalog.has_rows(database, &own.name)?
+            {
+                let place = |table: &JobTable| match &table.parent {
+                    Some(parent) => format!("a child of `{parent}`"),
+                    None => "a top-level table".to_owned(),
+                };
+                return Err(Error::new(format!(
+                    "the table `{}` has rows as {}, and this run has it as {}",
+                    own.name,
+                    place(old),
+                    place(own)
+                ))
+                .with_help("a saved project gives the same tables every night; if a table was renamed, rename it in the database too"));
+            }
             // Its rows were numbered along with a table that this run would make only now.
             let partner = own.parent.as_ref().unwrap_or(&self.run.tables[0].name);
             if recorded.is_none()
-                && !adopts
+                && !options.adopt
                 && !self.is_partial
                 && !catalog.has(partner)
                 && catalog.has_rows(database, &own.name)?

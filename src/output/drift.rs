@@ -37,6 +37,7 @@ pub fn check(
                 });
                 if let Some(&(old_table, old_column)) = left {
                     return Err(moved(
+                        claim,
                         catalog,
                         path,
                         (old_table, old_column),
@@ -75,20 +76,33 @@ fn places(job: &Job) -> HashMap<&String, Vec<(&String, &String)>> {
     places
 }
 
-fn moved(catalog: &Catalog, path: &str, old: (&String, &String), new: (&String, &String)) -> Error {
-    let quoted = |name: &str| catalog.dialect.quote(name);
-    let table = catalog.reference(old.0);
-    let remedy = if old.0 == new.0 {
-        format!("ALTER TABLE {table} RENAME COLUMN {} TO {};", quoted(old.1), quoted(new.1))
+/// `old` and `new` are each a table and a column.
+fn moved(
+    claim: &Claim,
+    catalog: &Catalog,
+    path: &str,
+    old: (&String, &String),
+    new: (&String, &String),
+) -> Error {
+    let (table, quoted) = (catalog.reference(old.0), |name: &str| catalog.dialect.quote(name));
+    let in_run = claim.run.table(old.0);
+    // A rename helps only where the old name is free to go.
+    let rename = if old.0 == new.0 && in_run.is_some_and(|it| it.column(old.1).is_none()) {
+        Some(format!("ALTER TABLE {table} RENAME COLUMN {} TO {};", quoted(old.1), quoted(new.1)))
+    } else if in_run.is_none() && !catalog.has(new.0) {
+        Some(format!("ALTER TABLE {table} RENAME TO {};", quoted(new.0)))
     } else {
-        format!("ALTER TABLE {table} RENAME TO {};", quoted(new.0))
+        None
     };
+    let rename =
+        rename.map(|sql| format!("if it is only a new name, tell the database: {sql} Otherwise "));
     Error::new(format!(
         "`{path}` is in the column `{}` of `{}`, and this run would put it in `{}` of `{}`",
         old.1, old.0, new.1, new.0
     ))
     .with_help(format!(
-        "keep the old name in a project; or, if it is only a new name, tell the database: {remedy} {OR_ADOPT}"
+        "{}map it as before in a project, load all records again with `--mode replace`, {OR_ADOPT}",
+        rename.unwrap_or_default()
     ))
 }
 

@@ -46,13 +46,13 @@ pub struct Excel {
 struct Owner {
     file: PathBuf,
     job: Job,
-    adopts: bool,
+    options: crate::project::Output,
 }
 
 impl Owner {
     fn check(&self) -> Result<()> {
         let sheets = sheet_names(self.job.tables.iter().map(|table| (&table.name, 1)));
-        workbook_owner::check(&self.file, &self.job, &sheets, self.adopts)
+        workbook_owner::check(&self.file, &self.job, &sheets, &self.options)
     }
 }
 
@@ -85,7 +85,7 @@ impl Excel {
         let owner = Owner {
             file: file.to_owned(),
             job: request.job.clone(),
-            adopts: request.options.adopt,
+            options: request.options.clone(),
         };
         owner.check()?;
         let mut workbook = Workbook::new();

@@ -27,7 +27,7 @@ struct Written {
 pub struct Folder {
     staging: Staging,
     job: Job,
-    adopts: bool,
+    options: crate::project::Output,
     /// The file that each of the job's tables would have.
     job_files: Vec<String>,
     /// Those that the run writes.
@@ -52,7 +52,7 @@ impl Folder {
         let own = Folder {
             staging,
             job: request.job.clone(),
-            adopts: request.options.adopt,
+            options: request.options.clone(),
             job_files,
             files,
         };
@@ -118,6 +118,11 @@ impl Folder {
     fn sorted(&self, earlier: Vec<Written>) -> Result<(Vec<Written>, Vec<Written>)> {
         let (replaced, others): (Vec<_>, Vec<_>) =
             earlier.into_iter().partition(|set| self.replaces(set));
+        for earlier in replaced.iter().filter(|set| set.has_rows).flat_map(|set| &set.job) {
+            if self.job.lacks_records_of(earlier) && !self.options.allow_empty {
+                return Err(earlier.without_records(self.staging.folder.display()));
+            }
+        }
         let own: foldhash::HashSet<_> = replaced.iter().flat_map(|set| &set.files).collect();
         for name in self.files.iter().filter(|name| !own.contains(name)) {
             let file = self.staging.folder.join(name);
@@ -125,7 +130,7 @@ impl Folder {
                 let first =
                     Path::new(&other.files[0]).file_stem().unwrap_or_default().to_string_lossy();
                 let job = other.job.clone().unwrap_or_else(|| Job::of_table(&first));
-                return Err(job.owns(&file.display().to_string(), ELSEWHERE));
+                return Err(job.owns(&file.display().to_string(), &self.job, ELSEWHERE));
             }
             if file.symlink_metadata().is_ok() && !replaced.iter().any(|set| has(&set.files, name))
             {
@@ -143,7 +148,7 @@ impl Folder {
         match &set.job {
             Some(job) => {
                 set.files.iter().any(|name| has(&self.job_files, name))
-                    && self.job.continues(job, self.adopts)
+                    && self.job.continues(job, self.options.adopt)
             }
             None => {
                 let mut tables = self.job.tables.iter().zip(&self.job_files);

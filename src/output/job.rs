@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::Table;
 use crate::error::Error;
 use crate::path::{End, Meta, Path, Step};
-use crate::project::{Field, Placed, Project, steps_from_root};
+use crate::project::{Field, Placed, Project, is_url, steps_from_root};
 use crate::source::Inputs;
 use crate::words::stable_hash;
 
@@ -22,8 +22,19 @@ pub struct Job {
     pub origin: Origin,
     /// Parents come before their children, and the main table first.
     pub tables: Vec<JobTable>,
-    /// The highest `#document` so far. A rejected document may have no row to show its number.
-    pub documents: u64,
+    pub documents: Documents,
+}
+
+/// Which numbers `#document` has had. The rows cannot show that: a rejected document may have none,
+/// and yet come back with its number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Documents {
+    pub highest: u64,
+    /// The highest that a rejects file may have.
+    pub rejected: u64,
+    /// The rows of these, and of all lower ones, were replaced.
+    pub replaced: u64,
 }
 
 /// The project file, or without one the first input.
@@ -31,8 +42,10 @@ pub struct Job {
 #[serde(default)]
 pub struct Origin {
     pub name: String,
-    /// A hash of its whole path, which is nobody else's business.
-    place: u32,
+    /// A hash of its whole path, which is nobody else's business. A pipe has none.
+    place: Option<u32>,
+    /// The same without digits, which the dated files of one feed have in common.
+    series: Option<u32>,
     is_project: bool,
 }
 
@@ -40,6 +53,8 @@ pub struct Origin {
 #[serde(default)]
 pub struct JobTable {
     pub name: String,
+    /// From the document's root to its items, as for a column.
+    pub paths: Vec<String>,
     pub parent: Option<String>,
     /// Its column for the parent's row, and the parent's column that it matches.
     pub link: Option<(String, String)>,
@@ -63,21 +78,45 @@ impl Origin {
     pub fn of(project: &Project, inputs: &Inputs) -> Origin {
         let first = inputs.known().into_iter().next();
         let file = project.file.as_ref().or(first.as_ref().and_then(|input| input.file.as_ref()));
-        let (name, place) = match (file, &first) {
-            (Some(file), _) => (
-                file.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-                std::fs::canonicalize(file).unwrap_or(file.clone()).display().to_string(),
-            ),
-            (None, Some(input)) => {
-                (String::new(), input.name.split('?').next().unwrap_or_default().to_owned())
+        let place = match (file, &first) {
+            (Some(file), _) => {
+                Some(std::fs::canonicalize(file).unwrap_or(file.clone()).display().to_string())
             }
-            (None, None) => Default::default(),
+            (None, Some(input)) if is_url(&input.name) => {
+                input.name.split('?').next().map(str::to_owned)
+            }
+            _ => None,
         };
-        Origin { name, place: stable_hash(&place), is_project: project.file.is_some() }
+        let name = file.and_then(|file| file.file_name()).unwrap_or_default();
+        Origin::at(place.as_deref(), &name.to_string_lossy(), project.file.is_some())
+    }
+
+    fn at(place: Option<&str>, name: &str, is_project: bool) -> Origin {
+        let series =
+            place.filter(|_| !is_project).map(|it| it.replace(|c: char| c.is_ascii_digit(), ""));
+        Origin {
+            name: name.to_owned(),
+            place: place.map(stable_hash),
+            series: series.as_deref().map(stable_hash),
+            is_project,
+        }
+    }
+
+    fn is(&self, other: &Origin) -> bool {
+        self.place.is_some() && self.place == other.place
     }
 }
 
 impl JobTable {
+    /// Whether both have the same list's items, whatever they are called.
+    pub fn has_items_of(&self, other: &JobTable) -> bool {
+        self.paths.iter().any(|path| other.paths.contains(path))
+    }
+
+    fn is_named_as(&self, other: &JobTable) -> bool {
+        self.name.to_lowercase() == other.name.to_lowercase()
+    }
+
     pub fn column(&self, name: &str) -> Option<&JobColumn> {
         self.columns.iter().find(|column| column.name == name)
     }
@@ -87,9 +126,19 @@ impl JobTable {
         self.columns.iter().find(|column| column.meta.as_ref() == Some(&meta))
     }
 
-    /// The paths of the source's own values in it.
     fn values(&self) -> impl Iterator<Item = &String> {
-        self.columns.iter().flat_map(|column| &column.paths).filter(|path| !path.contains("/#"))
+        self.columns.iter().flat_map(JobColumn::values)
+    }
+
+    fn value_columns(&self) -> usize {
+        self.columns.iter().filter(|column| column.values().next().is_some()).count()
+    }
+}
+
+impl JobColumn {
+    /// Its paths, if they lead to the source's own values.
+    fn values(&self) -> impl Iterator<Item = &String> {
+        self.paths.iter().filter(|path| !path.contains("/#"))
     }
 }
 
@@ -100,6 +149,7 @@ impl Job {
         let described = tables.iter().map(|table| JobTable {
             name: table.name.clone(),
             parent: table.parent.map(|(parent, _)| tables[parent].name.clone()),
+            paths: item_paths(&placed[table.transaction].steps),
             link: None,
             is_loose: table.is_loose,
             columns: table
@@ -115,7 +165,7 @@ impl Job {
                 })
                 .collect(),
         });
-        Job { origin, tables: described.collect(), documents: 0 }
+        Job { origin, tables: described.collect(), documents: Documents::default() }
     }
 
     /// A job that was written before any was recorded, of which only the main table is known.
@@ -134,35 +184,68 @@ impl Job {
     /// `adopts`, the user has said that a main table of the same name is the same table.
     pub fn continues(&self, earlier: &Job, adopts: bool) -> bool {
         let Some(first) = earlier.tables.first() else { return true };
-        let is_first = |table: &JobTable| table.name.to_lowercase() == first.name.to_lowercase();
-        let Some(at) = self.tables.iter().position(|it| it.parent.is_none() && is_first(it)) else {
-            return self.has_same_source(earlier);
-        };
-        if adopts || self.origin == earlier.origin {
+        let own_first = self.top_level(first);
+        if own_first.is_some() && (adopts || self.origin.is(&earlier.origin)) {
             return true;
         }
-        // Many services call their list `results`.
-        let (own, old): (HashSet<_>, HashSet<_>) =
-            (self.tables[at].values().collect(), first.values().collect());
-        let (shared, fewest) = (own.intersection(&old).count(), own.len().min(old.len()));
-        if self.origin.is_project && earlier.origin.is_project {
-            at == 0 && shared * 2 >= fewest
-        } else {
-            shared > 0 || fewest == 0
-        }
+        // Which list detection takes for the main one may change from night to night.
+        let both_saved = self.origin.is_project && earlier.origin.is_project;
+        let pair = match (own_first, earlier.top_level(&self.tables[0])) {
+            (Some(own), _) if !both_saved || *own == self.tables[0] => Some((own, first)),
+            (None, Some(old)) if !self.origin.is_project && !old.is_loose => {
+                Some((&self.tables[0], old))
+            }
+            _ => None,
+        };
+        let is_dated = self.origin.series.is_some() && self.origin.series == earlier.origin.series;
+        self.has_same_source(earlier)
+            || pair.is_some_and(|(own, old)| are_alike(own, old, is_dated))
+    }
+
+    /// Its top-level table with the name of `other`.
+    fn top_level(&self, other: &JobTable) -> Option<&JobTable> {
+        self.tables.iter().find(|table| table.parent.is_none() && table.is_named_as(other))
     }
 
     /// Whether both read the same values from the same place, whatever their tables are called.
     pub fn has_same_source(&self, other: &Job) -> bool {
-        self.origin == other.origin && !self.values().is_disjoint(&other.values())
+        self.origin.is(&other.origin) && !self.values().is_disjoint(&other.values())
+    }
+
+    /// Whether tonight's detection found nothing of the main table of `earlier`. In an answer
+    /// without records it finds only what stands around them, and takes that for the records.
+    pub fn lacks_records_of(&self, earlier: &Job) -> bool {
+        let (Some(main), false) = (earlier.tables.first(), self.origin.is_project) else {
+            return false;
+        };
+        let values = self.values();
+        !main.paths.is_empty()
+            && !self.tables.iter().any(|table| table.has_items_of(main))
+            && !main.values().any(|path| values.contains(path))
+    }
+
+    /// The refusal for `lacks_records_of`. `target` has the earlier job's rows.
+    pub fn without_records(&self, target: impl std::fmt::Display) -> Error {
+        let main = &self.tables[0];
+        Error::new(format!("the input has no records at `{}`, which {target} has as `{}`", main.paths.join("|"), main.name))
+            .with_help("pass `--allow-empty` if that is right; a saved project gives the same tables every night")
     }
 
     fn values(&self) -> HashSet<&String> {
         self.tables.iter().filter(|table| !table.is_loose).flat_map(JobTable::values).collect()
     }
 
-    /// The refusal to write `what`, which is this earlier job's.
-    pub fn owns(&self, what: &str, remedy: &str) -> Error {
+    /// The refusal to let `run` write `what`, which is this earlier job's.
+    pub fn owns(&self, what: &str, run: &Job, remedy: &str) -> Error {
+        let remedy = match self.tables.first() {
+            Some(main) if run.top_level(main).is_some() => {
+                format!("if it is the same job, run once with `--adopt`; otherwise {remedy}")
+            }
+            _ if !run.origin.is_project && !run.values().is_disjoint(&self.values()) => format!(
+                "if it is the same feed in a file of another name, save a project, so that its tables keep their names; otherwise {remedy}"
+            ),
+            _ => remedy.to_owned(),
+        };
         let first = self.tables.first().map_or("", |table| &table.name);
         let from = match &self.origin.name[..] {
             "" => String::new(),
@@ -173,8 +256,24 @@ impl Job {
     }
 }
 
+/// Whether two tables of one name hold the same thing. Many services call their list `results`,
+/// and nearly all have an `id` in it. The dated files of one feed need less in common.
+fn are_alike(own: &JobTable, old: &JobTable, is_dated: bool) -> bool {
+    let old_values: HashSet<_> = old.values().collect();
+    let is_shared = |column: &&JobColumn| column.values().any(|path| old_values.contains(path));
+    let shared = own.columns.iter().filter(is_shared).count();
+    let fewest = own.value_columns().min(old.value_columns());
+    fewest == 0 || shared * 2 > fewest || (is_dated && shared > 0)
+}
+
+fn item_paths(steps: &[Step]) -> Vec<String> {
+    let steps: Vec<_> =
+        steps.iter().filter(|step| !matches!(step, Step::Filter(_))).cloned().collect();
+    each_choice(&steps).into_iter().map(|steps| Path::absolute(steps).to_string()).collect()
+}
+
 /// What `field` of `placed[at]` reads. A list and a single value are the same thing here, and
-/// neither a filter on the table's rows nor the level of a tree makes a value another.
+/// neither a filter on the table's rows, the level of a tree nor a hoist makes a value another.
 fn paths_of(placed: &[Placed], at: usize, field: &Field) -> Vec<String> {
     let path = field.effective_path();
     let start = Path { base: path.base, ..Path::default() };
@@ -185,6 +284,15 @@ fn paths_of(placed: &[Placed], at: usize, field: &Field) -> Vec<String> {
     let mut routes = vec![[&to_item[..], &path.steps].concat()];
     if let (Some(recurs), true) = (&placed[at].transaction.recurs, field.reads_item()) {
         routes.push([&to_item[..], &recurs.steps, &path.steps].concat());
+    }
+    for hoist in placed[at].transaction.hoisted.iter().filter(|_| field.reads_item()) {
+        let list = hoist.path.list_steps();
+        let agree = |(own, step): (&Step, &Step)| {
+            own == step || (*own == Step::Each && matches!(step, Step::Position(_)))
+        };
+        if path.steps.len() >= list.len() && list.iter().zip(&path.steps).all(agree) {
+            routes.push([&to_item[..], &list, &path.steps[list.len()..]].concat());
+        }
     }
     let end = match path.end {
         End::Join(_) => End::Value,
@@ -235,26 +343,27 @@ mod tests {
         let transactions: String = tables.iter().map(transaction).collect();
         let project: Project =
             format!("Project(version: 1, transactions: [{transactions}])").parse().unwrap();
-        let origin = Origin {
-            name: origin.into(),
-            place: stable_hash(origin),
-            is_project: origin.ends_with(".ron"),
-        };
+        let origin =
+            Origin::at(Some(origin).filter(|it| *it != "-"), origin, origin.ends_with(".ron"));
         Job::new(&project, &Plan::compile(&project).unwrap().tables, origin)
     }
 
     #[test]
     fn a_job_is_known_by_its_main_table_and_its_paths() {
         let earlier = ["results /results[] id a b c", "tags /tags[] v", "document / total"];
-        let cases: [(&str, &str, &[&str], bool); 9] = [
+        let cases: [(&str, &str, &[&str], bool); 13] = [
             ("a.ron", "a.ron", &["results /other[] x"], true),
             ("a.ron", "a.ron", &["renamed /results[] id", "document / total"], true),
             ("a.ron", "copy.ron", &["Results /results|rows[] id a x"], true),
             ("a.ron", "b.ron", &["results /results[] id x y z"], false),
-            ("mon.json", "tue.json", &["results /results[] id x y z"], true),
+            ("mon.json", "tue.json", &["results /results[] id a b x y z"], true),
+            ("day1.json", "day2.json", &["results /results[] id x y z"], true),
+            ("people.json", "parts.json", &["results /results[] id x y z"], false),
+            ("-", "-", &["results /results[] id x y z"], false),
             ("mon.json", "tue.json", &["tags /tags[] v", "results /results[] id"], true),
             ("mon.json", "other.json", &["results /results[] x"], false),
-            ("mon.json", "other.json", &["tags /tags[] v"], false),
+            ("mon.json", "tue.json", &["tags /tags[] v"], true),
+            ("a.ron", "b.ron", &["tags /tags[] v"], false),
             ("mon.json", "mon.json", &["returns /returns[] id", "document / total"], false),
         ];
         for (old, new, tables, expected) in cases {

@@ -1,7 +1,7 @@
 //! The table in which a database remembers its jobs.
 
 use super::catalog::{Catalog, Database};
-use super::job::Job;
+use super::job::{Job, JobTable};
 use crate::error::{Error, Result};
 
 pub const LEDGER: &str = "_rowsmith";
@@ -16,8 +16,8 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    /// Makes the table if it is missing.
-    pub fn open(database: &mut impl Database, catalog: &Catalog) -> Result<Ledger> {
+    /// Makes the table if it is missing. `run` shows what a table that is gone may be called now.
+    pub fn open(database: &mut impl Database, catalog: &Catalog, run: &Job) -> Result<Ledger> {
         let reference = catalog.reference(LEDGER);
         let mut ledger = Ledger { jobs: Vec::new(), void: Vec::new(), reference: None };
         if !catalog.has(LEDGER) {
@@ -27,10 +27,21 @@ impl Ledger {
             database.execute(&format!("CREATE TABLE {reference} (job TEXT NOT NULL)"))?;
         }
         let rows = database.texts(&format!("SELECT job FROM {reference}"));
+        let mut jobs = Vec::new();
         for row in rows.map_err(|error| with_grant(error, &reference))? {
-            let mut job: Job = serde_json::from_str(&row).map_err(|error| {
+            let job: Job = serde_json::from_str(&row).map_err(|error| {
                 Error::new(format!("{reference} has a row that Rowsmith did not write: {error}"))
             })?;
+            jobs.push((job, row));
+        }
+        let is_unrecorded = |table: &&JobTable| {
+            catalog.has(&table.name) && jobs.iter().all(|(job, _)| job.table(&table.name).is_none())
+        };
+        let mut unrecorded: Vec<_> = run.tables.iter().filter(is_unrecorded).collect();
+        for (mut job, row) in jobs {
+            if !unrecorded.is_empty() && run.has_same_source(&job) {
+                follow_renames(&mut job, &mut unrecorded, catalog);
+            }
             if job.tables.first().is_some_and(|first| catalog.has(&first.name)) {
                 job.tables.retain(|table| catalog.has(&table.name));
                 ledger.jobs.push((job, row));
@@ -63,6 +74,20 @@ impl Ledger {
             database.execute_with(&format!("INSERT INTO {reference} (job) VALUES ($1)"), &[&row])
         };
         write().map_err(|error| with_grant(error, reference))
+    }
+}
+
+/// A recorded table that is gone was renamed, if one of `unrecorded` has its items.
+fn follow_renames(job: &mut Job, unrecorded: &mut Vec<&JobTable>, catalog: &Catalog) {
+    for at in 0..job.tables.len() {
+        let gone = &job.tables[at];
+        let found =
+            unrecorded.iter().position(|new| !catalog.has(&gone.name) && new.has_items_of(gone));
+        let Some(new) = found.map(|found| &unrecorded.remove(found).name) else { continue };
+        let old = std::mem::replace(&mut job.tables[at].name, new.clone());
+        for child in job.tables.iter_mut().filter(|table| table.parent.as_ref() == Some(&old)) {
+            child.parent = Some(new.clone());
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use super::catalog::{Catalog, Database, resolved};
 use super::claim::Claim;
 use super::ddl::{Dialect, SqlTable};
+use super::job::Documents;
 use super::{Committed, Committing, Request, drift, merge};
 use crate::engine::{Column, Table};
 use crate::error::{Error, Result};
@@ -26,8 +27,6 @@ pub struct Load {
     filled: HashMap<String, Vec<String>>,
     /// The counters that continue, and from where.
     highest: Vec<(usize, u64)>,
-    /// Where `#document` continues from.
-    documents: u64,
 }
 
 impl Load {
@@ -44,7 +43,7 @@ impl Load {
         for table in &mut tables {
             existing.push(match_names(database, &catalog, table)?);
         }
-        let claim = Claim::new(database, &catalog, request.job, &tables, adopts)?;
+        let claim = Claim::new(database, &catalog, request.job, &tables, request.options)?;
         let implied_ids = claim.run.tables.iter().map(|table| {
             let id = claim.earlier.table(&table.name)?.column_of(Meta::Id)?;
             table.column(&id.name).is_none().then(|| id.name.clone())
@@ -58,7 +57,6 @@ impl Load {
             claim,
             filled: HashMap::default(),
             highest: Vec::new(),
-            documents: 0,
         };
         load.find_rows(database)?;
         load.check(database, adopts)?;
@@ -140,8 +138,8 @@ impl Load {
                     own.name
                 )));
             }
-            if self.merges() {
-                merge::check_existing_keys(own, &self.existing[at])?;
+            if self.keeps_rows() {
+                self.check_joins(at)?;
             }
         }
         if self.mode != Some(Mode::Append) && !with_rows.is_empty() {
@@ -149,6 +147,42 @@ impl Load {
             if !adopts {
                 self.claim.check_strays(database, &self.catalog)?;
             }
+        }
+        Ok(())
+    }
+
+    /// The rows that stay in the table `at` must have the columns that they are found by.
+    fn check_joins(&self, at: usize) -> Result<()> {
+        let own = &self.tables[at];
+        let mut needed = Vec::new();
+        if let (Some((link, id)), Some(parent)) = (own.link(&self.tables), own.parent) {
+            let harm = format!("the rows of `{}` would be cut off from their parents", own.name);
+            needed.extend([(at, link, harm.clone()), (parent, id, harm)]);
+        } else if self.merges() && own.parent.is_none() {
+            let harm = "no row could match its Key, and every record would be there twice";
+            needed.extend(own.table.keys().into_iter().map(|key| (at, key, harm.to_owned())));
+        }
+        for (at, column, harm) in needed {
+            let table = &self.tables[at];
+            let (Some(existing), None) = (self.filled.get(&table.name), &self.existing[at][column])
+            else {
+                continue;
+            };
+            let unused: Vec<_> =
+                existing.iter().filter(|name| !table.columns.contains(name)).collect();
+            let rename = match unused[..] {
+                [old] => format!(
+                    ": ALTER TABLE {} RENAME COLUMN {} TO {}",
+                    table.reference,
+                    self.catalog.dialect.quote(old),
+                    table.column(column)
+                ),
+                _ => String::new(),
+            };
+            return Err(Error::new(format!("`{}` has no column `{}`, so {harm}", table.name, table.columns[column]))
+                .with_help(format!(
+                    "if the field was renamed, rename the column too{rename}; or load all records again with `--mode replace`"
+                )));
         }
         Ok(())
     }
@@ -252,11 +286,21 @@ impl Load {
             ))?;
             self.highest.push((counter, highest.max(0) as u64));
         }
-        let mut all = self.claim.run.tables.iter().chain(&self.claim.earlier.tables);
-        if all.any(|table| table.column_of(Meta::Document).is_some()) {
-            self.documents = self.claim.earlier.documents;
-        }
         Ok(())
+    }
+
+    /// The numbers that `#document` has had, where some table joins on them.
+    fn earlier_documents(&self) -> Documents {
+        let mut all = self.claim.run.tables.iter().chain(&self.claim.earlier.tables);
+        if !all.any(|table| table.column_of(Meta::Document).is_some()) {
+            return Documents::default();
+        }
+        let earlier = self.claim.earlier.documents;
+        if self.keeps_rows() {
+            return earlier;
+        }
+        // Numbering starts again, but above any number that a reject could bring back.
+        Documents { highest: earlier.rejected, replaced: earlier.rejected, ..earlier }
     }
 
     pub fn continue_counts(&self, counts: &mut [u64]) {
@@ -264,7 +308,7 @@ impl Load {
             counts[counter] = counts[counter].max(highest);
         }
         let documents = counts.last_mut().expect("the last count is that of documents");
-        *documents = self.documents.max(*documents);
+        *documents = self.earlier_documents().highest.max(*documents);
     }
 
     /// Whether each row of the table is followed by the number of its item.
@@ -298,6 +342,17 @@ impl Load {
         if let Some(table) = emptied.last() {
             run.guard(true, format_args!("the table `{table}`"))?;
         }
+        let mut documents = self.earlier_documents();
+        if self.keeps_rows()
+            && run.first_replayed_document.is_some_and(|it| it <= documents.replaced)
+        {
+            return Err(Error::new("these rejects are from a run whose rows have been replaced since, so their `#document` leads nowhere")
+                .with_help("if their records are still wanted, mend the original input and append that"));
+        }
+        documents.highest = documents.highest.max(run.last_document);
+        if run.has_rejects {
+            documents.rejected = documents.highest;
+        }
         let mut committed = Committed::default();
         if self.merges() {
             let merging = merge::Merging {
@@ -315,7 +370,7 @@ impl Load {
         for at in (0..self.tables.len()).filter(|at| self.is_new(*at)) {
             self.constrain(database, at)?;
         }
-        self.claim.record(database, self.keeps_rows(), run.last_document)?;
+        self.claim.record(database, self.keeps_rows(), documents)?;
         Ok(committed)
     }
 

@@ -20,9 +20,10 @@ pub fn check(tables: &[SqlTable]) -> Result<()> {
         let is_tree_without_links =
             table.recurs && table.column_of(Meta::Id).and(table.column_of(Meta::Above)).is_none();
         let (cause, help) = match own.parent {
-            None if table.keys().is_empty() && !table.is_loose => {
-                ("has no Key", "mark the fields that identify a record as Key")
-            }
+            None if table.keys().is_empty() && !table.is_loose => (
+                "has no Key",
+                "in a project, mark the fields that identify a record as Key, or delete the transaction",
+            ),
             None if is_tree_without_links => {
                 ("is a tree without links", "give it fields for `#id` and `#above`")
             }
@@ -37,21 +38,6 @@ pub fn check(tables: &[SqlTable]) -> Result<()> {
         );
     }
     Ok(())
-}
-
-/// For a table that has rows. `existing` has the type of each column that it has.
-pub fn check_existing_keys(own: &SqlTable, existing: &[Option<String>]) -> Result<()> {
-    let is_missing = |key: &usize| own.parent.is_none() && existing[*key].is_none();
-    let Some(key) = own.table.keys().into_iter().find(is_missing) else { return Ok(()) };
-    Err(Error::new(format!(
-        "the rows of `{}` have no column `{}`, so none could match its Key and every record would be there twice",
-        own.name, own.columns[key]
-    ))
-    .with_help(format!(
-        "if the field was renamed, tell the database: ALTER TABLE {} RENAME COLUMN … TO {}; or load all records once with `--mode replace`",
-        own.reference,
-        own.column(key)
-    )))
 }
 
 /// Makes empty temporary tables with the target's own column types.

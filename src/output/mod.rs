@@ -87,6 +87,9 @@ pub struct Committing {
     pub has_records: bool,
     /// The highest `#document` that the run gave out.
     pub last_document: u64,
+    pub has_rejects: bool,
+    /// The lowest `#document` that a rejects file brought back.
+    pub first_replayed_document: Option<u64>,
     /// Whether the user picked one table.
     pub is_partial: bool,
     /// Asked just before the step that cannot be undone.

@@ -10,6 +10,7 @@ use rust_xlsxwriter::{DocProperties, ExcelDateTime};
 
 use super::job::Job;
 use crate::error::{Error, Result};
+use crate::project::Output;
 
 /// Every workbook has been written with this date, so that the same tables give the same bytes.
 /// A program that saves it again changes the date of its last change.
@@ -45,7 +46,7 @@ pub fn properties(job: &Job) -> Result<DocProperties> {
 
 /// Refuses to replace `file` unless it has only this job's tables. `sheets` has a name for each of
 /// the job's tables.
-pub fn check(file: &Path, job: &Job, sheets: &[String], adopts: bool) -> Result<()> {
+pub fn check(file: &Path, job: &Job, sheets: &[String], options: &Output) -> Result<()> {
     if !file.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) {
         return Ok(());
     }
@@ -63,7 +64,12 @@ pub fn check(file: &Path, job: &Job, sheets: &[String], adopts: bool) -> Result<
     };
     let shown = file.display().to_string();
     match &old.job {
-        Some(other) if !job.continues(other, adopts) => return Err(other.owns(&shown, ELSEWHERE)),
+        Some(other) if !job.continues(other, options.adopt) => {
+            return Err(other.owns(&shown, job, ELSEWHERE));
+        }
+        Some(other) if !options.allow_empty && job.lacks_records_of(other) => {
+            return Err(other.without_records(shown));
+        }
         None if !job
             .tables
             .iter()
@@ -71,7 +77,7 @@ pub fn check(file: &Path, job: &Job, sheets: &[String], adopts: bool) -> Result<
             .any(|(table, sheet)| table.parent.is_none() && Some(sheet) == old.sheets.first()) =>
         {
             return Err(Job::of_table(old.sheets.first().map_or("", String::as_str))
-                .owns(&shown, ELSEWHERE));
+                .owns(&shown, job, ELSEWHERE));
         }
         _ => {}
     }

@@ -190,7 +190,7 @@ fn committing(
     let keep_rows = match () {
         _ if findings.replayed => refusal(
             "the input is a rejects file",
-            "use `--mode append` or `merge`, or another target",
+            "name another target, or for a database use `--mode append` or `merge`",
         ),
         _ if !has_records && let Some(first) = &findings.first_reject => {
             refusal("every record was rejected", &format!("the first was {first}"))
@@ -208,6 +208,8 @@ fn committing(
     Ok(Committing {
         has_records,
         last_document: totals.last_document,
+        has_rejects: findings.rejected_records > 0,
+        first_replayed_document: findings.first_replayed_document,
         control: control.clone(),
         is_partial: project.output.table.is_some(),
         keep_rows,

@@ -145,6 +145,68 @@ fn a_rejected_document_keeps_its_number(on_server: bool) {
     );
 }
 
+fn a_reject_from_before_a_replace_is_refused(on_server: bool) {
+    let db = Database::new(on_server, r#"{"on":1,"l":[{"q":1}]}"#);
+    let options = "--mode replace --on-error reject --rejects bad.jsonl";
+    db.load(r#"{"on":1,"l":[{"q":1},{"q":"bad"}]}"#, options).exits(3);
+    db.load(r#"{"on":2,"l":[{"q":2}]}"#, options).ok();
+    let mended = db.folder.read("bad.jsonl").replace("\"bad\"", "1");
+    db.load(&mended, "--mode append").exits(1).says("replaced since");
+}
+
+fn renames_are_followed_one_by_one(on_server: bool) {
+    let db = Database::new(on_server, ORDERS);
+    db.folder.replace("p.ron", "\"no\", type: Text", "\"no\", type: Text, key: true");
+    db.load(ORDERS, "--mode merge").ok();
+    for (old, new) in
+        [("orders", "sales"), ("lines", "items"), ("q", "quantity"), ("_parent_id", "sale")]
+    {
+        db.folder.replace("p.ron", &format!("name: \"{old}\""), &format!("name: \"{new}\""));
+    }
+    for statement in [
+        r#""orders" RENAME TO "sales""#,
+        r#""lines" RENAME TO "items""#,
+        r#""items" RENAME COLUMN "_parent_id" TO "sale""#,
+        r#""items" RENAME COLUMN "q" TO "quantity""#,
+    ] {
+        db.load(ORDERS, "--mode merge").exits(1).says(statement);
+        if statement.contains("_parent_id") {
+            db.load(ORDERS, "--mode merge --adopt").exits(1).says("cut off from their parents");
+        }
+        db.query(&format!("ALTER TABLE {statement}"));
+    }
+    db.load(ORDERS, "--mode merge").ok();
+    assert_eq!(db.query("SELECT * FROM sales, items"), "2|A|2|1|1");
+    db.folder.run("hoist p.ron items").ok();
+    db.load(ORDERS, "--mode merge").exits(1).says("`/orders/lines/q`");
+}
+
+/// What stands around the records of these answers is all that detection finds on an empty night.
+const FULL_AND_EMPTY: [(&str, &str); 2] = [
+    (r#"[{"page":1},[{"id":"A"},{"id":"B"}]]"#, r#"[{"page":1},[]]"#),
+    (
+        r#"{"title":"t","quakes":[{"id":"A"},{"id":"B"}],"area":[{"x":1}]}"#,
+        r#"{"title":"t","quakes":[],"area":[{"x":1}]}"#,
+    ),
+];
+
+#[test]
+fn under_convert_an_answer_without_records_replaces_no_rows() {
+    for (full, empty) in FULL_AND_EMPTY {
+        for target in ["out", "a.xlsx", "a.db --mode replace"] {
+            let (folder, line) = (Folder::with(full), format!("convert in.json --to {target}"));
+            folder.run(&line).ok();
+            folder.write("in.json", empty).run(&line).exits(1).says("no records at");
+            folder.run(&format!("{line} --allow-empty")).ok();
+            folder.write("in.json", full).run(&line).ok();
+        }
+    }
+    let (db, (full, empty)) = (Database::new(false, "[{}]"), FULL_AND_EMPTY[1]);
+    db.convert(full, "").ok();
+    db.folder.write("next.json", empty).run("convert next.json --to a.sqlite --mode append").ok();
+    assert_eq!(db.query("SELECT (SELECT count(*) FROM quakes), count(*) FROM area"), "2|2");
+}
+
 fn names_match_in_any_case(on_server: bool) {
     let db = Database::new(on_server, r#"{"Orders":[{"No":1}]}"#);
     db.query("CREATE TABLE orders (no bigint)");
@@ -158,6 +220,8 @@ fn all(on_server: bool) {
     children_that_are_gone_go_with_their_parents(on_server);
     a_path_stays_in_its_column(on_server);
     a_rejected_document_keeps_its_number(on_server);
+    a_reject_from_before_a_replace_is_refused(on_server);
+    renames_are_followed_one_by_one(on_server);
     names_match_in_any_case(on_server);
 }
 
