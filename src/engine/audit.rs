@@ -55,6 +55,10 @@ impl Patterns {
         }
         Patterns { nodes, includes: !include.is_empty() }
     }
+
+    pub fn is_empty(&self) -> bool {
+        self.nodes.len() == 2
+    }
 }
 
 /// The pattern nodes that still match at some value.
@@ -77,6 +81,11 @@ pub struct Scratch {
     states: Vec<State>,
     /// Items that belong to another transaction than the value around them.
     items: VecDeque<(u32, Active)>,
+    /// For each item at a lower level of a tree in the current unit, the item above it. Owners do
+    /// not show this: the top of a tree, or an object on the way down, may be another transaction's.
+    pub above: HashMap<u32, u32>,
+    /// Where there are trees, the patterns that each item was audited with.
+    audited_with: HashMap<u32, Active>,
     pub first_unread: Option<u32>,
 }
 
@@ -91,6 +100,7 @@ impl Audit<'_> {
     /// Adds what is unread in `token` to `unread`. `steps` lead from the document's root to it.
     pub fn run(&mut self, token: u32, steps: &[Step], unread: &mut BTreeMap<Option<usize>, Node>) {
         self.scratch.states.clear();
+        self.scratch.audited_with.clear();
         self.scratch.states.extend([0, 1].map(|node| State { node, keys_only: false }));
         let root = self.settle(0, !self.plan.patterns.includes);
         let active = steps.iter().fold(root, |active, step| match step {
@@ -99,15 +109,24 @@ impl Audit<'_> {
             _ => active,
         });
         self.scratch.items.extend(active.map(|active| (token, active)));
-        while let Some((item, active)) = self.scratch.items.pop_front() {
+        while let Some((item, mut active)) = self.scratch.items.pop_front() {
+            // What a tree ignores at its top, it ignores at every level.
+            if let Some(above) = self.scratch.above.get(&item)
+                && let Some(inherited) = self.scratch.audited_with.get(above)
+            {
+                active = inherited.clone();
+            }
+            if !self.scratch.above.is_empty() {
+                self.scratch.audited_with.insert(item, active.clone());
+            }
             let owner = self.tape[item].owner;
             let node = unread.entry(usize::from(owner).checked_sub(1)).or_default();
-            self.visit(item, active.clone(), node, (item, &active));
+            self.visit(item, active, node, item);
         }
     }
 
-    /// `row` is the item that `token` is in, with its patterns.
-    fn visit(&mut self, token: u32, mut active: Active, node: &mut Node, row: (u32, &Active)) {
+    /// `row` is the item that `token` is in.
+    fn visit(&mut self, token: u32, mut active: Active, node: &mut Node, row: u32) {
         let own = self.tape[token];
         if own.kind != Kind::Array && !active.states.is_empty() {
             // A single value is one item, so `tags[1]` covers it too.
@@ -119,7 +138,7 @@ impl Audit<'_> {
         } else if let Some(inside) = self.tape.inside(token) {
             self.descend(inside, Some(active), row, || node.inside.get_or_insert_default());
         } else if !own.kind.is_container()
-            || (active.states.is_empty() && token != row.0 && self.is_untouched(token))
+            || (active.states.is_empty() && token != row && self.is_untouched(token))
         {
             if active.included {
                 self.scratch.first_unread.get_or_insert(token);
@@ -130,13 +149,7 @@ impl Audit<'_> {
         }
     }
 
-    fn visit_children(
-        &mut self,
-        token: u32,
-        active: &Active,
-        node: &mut Node,
-        row: (u32, &Active),
-    ) {
+    fn visit_children(&mut self, token: u32, active: &Active, node: &mut Node, row: u32) {
         let own = self.tape[token];
         let (mut children, mut index) =
             (self.tape.children(token), self.tape.members_before(token) as usize);
@@ -176,16 +189,12 @@ impl Audit<'_> {
         &mut self,
         token: u32,
         active: Option<Active>,
-        row: (u32, &Active),
+        row: u32,
         node: impl FnOnce() -> &'n mut Node,
     ) {
         let Some(active) = active else { return };
         match self.tape[token].owner {
             0 => self.visit(token, active, node(), row),
-            // What a tree ignores at its top, it ignores at every level.
-            owner if owner == self.tape[row.0].owner => {
-                self.scratch.items.push_back((token, row.1.clone()))
-            }
             _ => self.scratch.items.push_back((token, active)),
         }
     }

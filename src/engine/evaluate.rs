@@ -57,7 +57,7 @@ pub struct Evaluator<'a> {
     pub(super) replayed_document: Option<Span>,
     /// Set while rows are made only to see what they read.
     pub(super) dry: bool,
-    audit: Scratch,
+    pub(super) audit: Scratch,
 }
 
 impl<'a> Evaluator<'a> {
@@ -111,6 +111,7 @@ impl<'a> Evaluator<'a> {
         self.absolute.clear();
         let mut is_first = chunk.first;
         loop {
+            self.audit.above.clear();
             match units.next(&mut self.tape) {
                 Ok(None) => break,
                 Ok(Some(Unit::Document)) if self.is_envelope(units.root) => {

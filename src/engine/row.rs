@@ -57,6 +57,11 @@ impl Evaluator<'_> {
         }
         if self.tape[item].owner == 0 {
             self.tape[item].owner = at as u16 + 1;
+            if let Some(above) = above
+                && !self.plan.patterns.is_empty()
+            {
+                self.audit.above.insert(item, above.hit.token);
+            }
         }
         let start = self.open_row(at, hit, above);
         let header = transaction.header.as_ref();

@@ -253,3 +253,18 @@ fn an_ignored_object_at_a_deeper_level_of_a_tree_is_no_misfit() {
     let folder = Folder::mapped(json, transaction, r#"ignore: ["*/c"]"#);
     assert_eq!(folder.tables_of("run p.ron", 0), "t:\na\n1\n\n");
 }
+
+#[test]
+fn a_tree_that_starts_at_its_parents_item_ignores_the_same_at_every_level() {
+    // `[]` takes an object as one item, so `t` and `outer` share the top of the tree.
+    let tree = r#"(name: "t", path: "[]", recurs: "c[]", fields: [(name: "a", path: "a")])"#;
+    let outer = format!(
+        r#"(name: "outer", path: "/l[]", fields: [(name: "a", path: "a")], children: [{tree}])"#
+    );
+    let json = r#"{"l":[{"a":1,"x":1,"c":[{"a":2,"x":2,"c":[{"a":3,"x":3}]}]}]}"#;
+    let folder = Folder::mapped(json, &outer, r#"ignore: ["l/x"]"#);
+    assert_eq!(folder.tables_of("run p.ron", 0), "outer:\na\n1\nt:\na\n1\n2\n3\n");
+
+    folder.write("in.json", r#"{"l":[{"a":1,"c":[{"a":2,"y":2}]}]}"#);
+    folder.run("run p.ron").exits(3).says("/l[][]/y  1 value");
+}
