@@ -147,12 +147,27 @@ impl<'a> Proposer<'a> {
             nested && self.is_wanted(&inner) && !self.keeps_json(&inner) && !is_singled_out
         });
         let levels = tree.map(|inner| (recursion::all_levels(item, &inner), inner));
-        match levels.filter(|(all, _)| !all.has_items()) {
+        match levels.filter(|(all, inner)| self.is_way_down_free(all, steps, inner)) {
             None => self.contents(item, steps),
             Some((all, inner)) => {
                 Transaction { recurs: Some(Path::relative(inner)), ..self.contents(&all, steps) }
             }
         }
+    }
+
+    /// Whether no child transaction would start on the way from a tree's item to the list at
+    /// `inner`. It would meet the lower levels, which `all_levels` has taken out of `item`.
+    fn is_way_down_free(&self, item: &Node, steps: &[Step], inner: &[Step]) -> bool {
+        let (mut node, mut steps) = (item, steps.to_vec());
+        for (depth, key) in inner.iter().filter_map(Step::as_key).enumerate() {
+            if node.has_items() || self.is_keyed(node, &steps, depth == 0) {
+                return false;
+            }
+            let Some(next) = node.field(key) else { return false };
+            node = next;
+            steps.push(Step::key(key));
+        }
+        true
     }
 
     /// Puts the link fields first, and makes the names unique.

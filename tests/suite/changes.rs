@@ -268,3 +268,19 @@ fn a_tree_that_starts_at_its_parents_item_ignores_the_same_at_every_level() {
     folder.write("in.json", r#"{"l":[{"a":1,"c":[{"a":2,"y":2}]}]}"#);
     folder.run("run p.ron").exits(3).says("/l[][]/y  1 value");
 }
+
+#[test]
+fn a_tree_does_not_lead_through_what_becomes_a_table_of_its_own() {
+    let cases = [
+        // Only the lower level shows that the keys in `b` are data.
+        (r#"{"b":{"k0":{"a":[{"b":{"k0":{"a":1},"k1":{"a":2},"k2":{"a":3}}}]}}}"#, ""),
+        (r#"{"b":{"x":{"a":[{"b":{"x":{"a":1},"y":{"a":2}}}]}}}"#, "--keyed b"),
+        // At the lower level, `b` is also an array.
+        (r#"{"b":{"a":[{"b":{"a":[]}},{"b":[{"a":[1]}]}]}}"#, ""),
+    ];
+    for (document, options) in cases {
+        let folder = Folder::with(format!("[{document}]"));
+        folder.run(&format!("detect in.json -o p.ron {options}")).ok();
+        folder.run("run p.ron").ok();
+    }
+}
