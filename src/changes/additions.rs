@@ -121,11 +121,15 @@ impl<'a> Additions<'a> {
         match loose {
             Some(at) => self.fields(&mut self.owner(placed, at, unread), values.fields),
             None if self.project.detection.arrays == Arrays::Rows => {
-                let fields = values
-                    .fields
-                    .into_iter()
-                    .map(|field| Field { relative: false, ..field })
-                    .collect();
+                let mut fields = Vec::new();
+                for field in values.fields {
+                    let field = Field { relative: false, ..field };
+                    if entry.fields.iter().any(|old| reading(old) == reading(&field)) {
+                        self.changes.extend(without_row(entry, &field, unread));
+                    } else {
+                        fields.push(field);
+                    }
+                }
                 self.fields(&mut Owner { steps: &[], ..self.owner(placed, 0, unread) }, fields);
             }
             None if values.fields.is_empty() => {}
@@ -145,7 +149,6 @@ impl<'a> Additions<'a> {
 
     fn fields(&mut self, owner: &mut Owner, fields: Vec<Field>) {
         let name = &owner.transaction.name;
-        let reading = |field: &Field| (field.effective_path(), field.ty == Type::Json);
         let mut known: foldhash::HashSet<_> =
             owner.transaction.fields.iter().map(reading).collect();
         let mut gone: Vec<_> = owner
@@ -287,6 +290,30 @@ impl Change {
             self.choices[0].1.extend(repoint);
         }
     }
+}
+
+/// Two fields for which this is equal take the same values.
+fn reading(field: &Field) -> (Path, bool) {
+    (field.effective_path(), field.ty == Type::Json)
+}
+
+/// The change for a root value that has its column, but was in a document that gave no rows.
+/// Ignoring it leaves the column as it is, since a pattern only silences what nothing read.
+fn without_row(entry: &Transaction, field: &Field, unread: &Node) -> Option<Change> {
+    let node = unread.follow(&field.path.steps)?;
+    let mut records = node.stats.values();
+    if field.ty == Type::Json {
+        records += node.objects + node.arrays;
+    }
+    if records == 0 {
+        return None;
+    }
+    let choices = vec![
+        (Action::Ignore, vec![Edit::Ignore(field.path.steps.clone())]),
+        (Action::Skip, Vec::new()),
+    ];
+    let example = if node.stats.values() > 0 { example(&node.stats) } else { String::new() };
+    Some(Change { example, records, ..Change::new(Kind::NoRow, &entry.name, &field.path, choices) })
 }
 
 /// `to_first_item` for a new top-level list, whose items `steps` lead to.

@@ -50,6 +50,7 @@ pub enum Kind {
     MoreThanHoisted,
     ProbablyRenamed,
     NotInSample,
+    NoRow,
     DeleteTransaction,
 }
 
@@ -81,6 +82,7 @@ impl Kind {
             Kind::MoreThanHoisted => "More than hoisted",
             Kind::ProbablyRenamed => "Probably renamed",
             Kind::NotInSample => "Not in this sample",
+            Kind::NoRow => "No row to repeat on",
             Kind::DeleteTransaction => "Delete transaction",
         }
     }

@@ -73,8 +73,10 @@ fn opens_more(project: &Project, change: &Change) -> bool {
                 || it.fields.iter().any(|field| field.path.steps.iter().any(|step| step.is_list()))
         })
     };
+    // A new column for a root value takes nothing from a document without rows.
+    let reads_root = |edit: &Edit| matches!(edit, Edit::AddField { field, .. } if !field.relative);
     match change.kind {
-        Kind::NewField => has_hoists(),
+        Kind::NewField => has_hoists() || change.edits().iter().any(reads_root),
         kind => kind.adds() || kind == Kind::MoreThanHoisted,
     }
 }

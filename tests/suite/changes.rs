@@ -284,3 +284,29 @@ fn a_tree_does_not_lead_through_what_becomes_a_table_of_its_own() {
         folder.run("run p.ron").ok();
     }
 }
+
+#[test]
+fn a_root_value_without_rows_to_repeat_on_can_be_ignored() {
+    let folder = Folder::with(r#"{"items":[{"a":1}],"owner":"Ann","tags":{"x":1}}"#);
+    folder.run("detect in.json -o p.ron --arrays rows --keep-json tags").ok();
+    folder.write("in.json", r#"{"items":[],"owner":"Bob","tags":{"x":2},"day":5}"#);
+    folder.run("run p.ron").exits(3).says("/owner  1 value");
+    // Only a person may decide to drop values.
+    folder.run("run p.ron --on-new-field add").exits(3).says("/owner  1 value");
+
+    assert_eq!(
+        listed(&folder),
+        [
+            "no_row items owner ignore 1",
+            "no_row items tags ignore 1",
+            "new_field items day apply 1",
+            "no_row items day ignore 1"
+        ]
+    );
+    folder.run("refresh p.ron --apply").ok();
+    folder.run("run p.ron").ok();
+    assert_eq!(listed(&folder), [""; 0]);
+
+    folder.write("in.json", r#"{"items":[{"a":2}],"owner":"Cy","tags":3,"day":6}"#);
+    assert_eq!(folder.tables_of("run p.ron", 0), "items:\nitems_a,owner,tags,day\n2,Cy,3,6\n");
+}

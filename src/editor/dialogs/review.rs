@@ -208,6 +208,7 @@ fn tint(colours: &Palette, kind: Kind) -> Tint {
         Kind::TypeTooNarrow | Kind::MoreThanHoisted | Kind::ShapeChanged => colours.notice,
         Kind::ProbablyRenamed => colours.special,
         Kind::NotInSample => colours.neutral,
+        Kind::NoRow => colours.notice,
         Kind::DeleteTransaction => colours.bad,
     }
 }
