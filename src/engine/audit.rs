@@ -17,7 +17,8 @@ const MOST_PICKED: usize = 512;
 /// The ignore and include patterns as two tries, rooted at nodes 0 and 1.
 pub struct Patterns {
     nodes: Vec<PatternNode>,
-    includes: bool,
+    /// Whether there is an include pattern, so that everything else goes unreported.
+    pub includes: bool,
 }
 
 #[derive(Default)]

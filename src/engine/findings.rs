@@ -181,30 +181,50 @@ impl Findings {
         all
     }
 
-    /// If no document had the entry point, says so and suggests the lists that nothing read.
-    pub fn missing_entry(&self, plan: &Plan) -> Option<Error> {
+    /// If no document had the entry point, says so and suggests the lists that it may have become.
+    /// `items` has each transaction's count.
+    pub fn missing_entry(&self, plan: &Plan, items: &[u64]) -> Option<Error> {
         if self.entry_found {
             return None;
         }
-        let is_outside = |owner: &Option<usize>| {
-            owner.is_none_or(|it| plan.transactions[it].steps_from_root.len() <= 1)
-        };
-        let others = plan
-            .roots
-            .iter()
-            .skip(1)
-            .map(|at| &plan.transactions[*at].steps)
-            .filter(|steps| steps.len() > 1);
-        let mut lists: Vec<_> =
-            others.map(|steps| Path::absolute(steps.clone()).to_string()).collect();
-        for (_, node) in self.unread.iter().filter(|(owner, _)| is_outside(owner)) {
-            node.visit(&mut Vec::new(), &mut |steps, _| {
-                lists.extend(
-                    (steps.last() == Some(&Step::Each))
-                        .then(|| Path::absolute(steps.to_vec()).to_string()),
-                );
+        let lists = self.other_lists(plan, items);
+        // Some services leave out a list that is empty. But `include` would hide a renamed one.
+        let may_be_left_out = lists.is_empty() && !plan.patterns.includes;
+        if may_be_left_out && plan.allow_empty {
+            return None;
+        }
+        let error = missing_entry(&Path::absolute(plan.transactions[0].steps.clone()), lists);
+        if !may_be_left_out {
+            return Some(error);
+        }
+        Some(error.with_help(
+            "the input has no lists; `/` reads each document, and a run with `--allow-empty` \
+             takes this for an input without records",
+        ))
+    }
+
+    /// The paths of the input's lists that have items, apart from those inside records.
+    fn other_lists(&self, plan: &Plan, items: &[u64]) -> Vec<String> {
+        let mut lists = Vec::new();
+        for &at in plan.roots.iter().skip(1) {
+            let steps = &plan.transactions[at].steps;
+            let has_items = items[at] > 0 || self.rejected.contains_key(&at);
+            if has_items && steps.len() > 1 {
+                lists.push(Path::absolute(steps.clone()).to_string());
+            }
+        }
+        for (owner, unread) in &self.unread {
+            if owner.is_some_and(|at| plan.transactions[at].steps_from_root.len() > 1) {
+                continue;
+            }
+            unread.visit(&mut Vec::new(), &mut |steps, node| {
+                if steps.last() == Some(&Step::Each) {
+                    lists.push(Path::absolute(steps.to_vec()).to_string());
+                } else if node.has_members() && node.is_keyed(steps.is_empty()) {
+                    lists.push(Path::absolute([steps, &[Step::Members]].concat()).to_string());
+                }
             });
         }
-        Some(missing_entry(&Path::absolute(plan.transactions[0].steps.clone()), lists))
+        lists
     }
 }

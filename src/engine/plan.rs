@@ -33,6 +33,7 @@ pub struct Plan {
     pub(super) strip_nul: bool,
     pub(super) on_error: OnError,
     pub(super) on_new_field: OnNewField,
+    pub(super) allow_empty: bool,
     pub(super) field_count: usize,
 }
 
@@ -164,6 +165,7 @@ impl Plan {
             strip_nul: project.reading.strip_nul,
             on_error: project.on_error,
             on_new_field: project.on_new_field,
+            allow_empty: project.output.allow_empty,
             field_count: 0,
         };
         for at in 0..placed.len() {

@@ -183,7 +183,7 @@ fn committing(
 ) -> Result<Committing> {
     let (findings, has_records) = (&totals.findings, totals.items[0] > 0);
     let has_documents = totals.items.last() != Some(&findings.broken_lines);
-    if let Some(error) = findings.missing_entry(plan).filter(|_| has_documents) {
+    if let Some(error) = findings.missing_entry(plan, &totals.items).filter(|_| has_documents) {
         return Err(error);
     }
     let refusal = |cause: &str, help: &str| Some((cause.to_owned(), help.to_owned()));

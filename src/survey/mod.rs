@@ -78,7 +78,7 @@ impl Survey {
 
     fn new(plan: &Plan, totals: Totals, tables: Vec<Arc<FirstRows>>, complete: bool) -> Survey {
         let Totals { findings, items, rows, .. } = totals;
-        let missing_entry = findings.missing_entry(plan).filter(|_| complete);
+        let missing_entry = findings.missing_entry(plan, &items).filter(|_| complete);
         Survey {
             complete,
             items,

@@ -164,3 +164,33 @@ fn values_that_nothing_reads_are_named_with_counts() {
     folder.run("run p.ron --on-new-field ignore").ok();
     folder.run("run p.ron --on-new-field fail").exits(1).says("in.json:1:").says("`/r[]/new/x`");
 }
+
+#[test]
+fn allow_empty_takes_a_list_that_is_left_out_but_not_one_that_is_renamed() {
+    let folder =
+        Folder::detected(r#"{"messages":[{"id":"a"},{"id":"b"}],"labels":["x"],"size":2}"#);
+    folder.run("run p.ron").ok();
+    let full = folder.tables();
+
+    for renamed in [r#"{"mails":[{"id":"c"}]}"#, r#"{"mails":{"101":{"id":"c"},"102":{"id":"d"}}}"#]
+    {
+        folder.write("in.json", renamed).run("run p.ron --allow-empty").exits(1).says("`/mails");
+    }
+    folder.write("in.json", r#"{"size":0}"#);
+    folder.run("run p.ron").exits(1).says("the entry point `/messages[]`").says("`--allow-empty`");
+    assert_eq!(folder.tables(), full);
+
+    let tables = folder.tables_of("run p.ron --allow-empty", 0);
+    assert!(
+        tables.contains("size\n1,0\n") && tables.ends_with("messages:\n_document,id\n"),
+        "{tables}"
+    );
+}
+
+#[test]
+fn allow_empty_does_not_excuse_a_missing_list_where_include_would_hide_its_new_name() {
+    let folder = Folder::with(r#"{"messages":[{"id":"a"}]}"#);
+    folder.run("detect in.json -o p.ron --include messages/id").ok();
+    folder.write("in.json", r#"{"mails":[{"id":"b"}]}"#);
+    folder.run("run p.ron --allow-empty").exits(1).says("the entry point `/messages[]`");
+}
