@@ -244,39 +244,6 @@ impl Claim {
         }
         Ok(())
     }
-
-    /// Before the first recorded run deletes rows: refuses if a table has links that may lead to
-    /// them, since nothing says whose it is.
-    pub fn check_strays(&self, database: &mut impl Database, catalog: &Catalog) -> Result<()> {
-        if self.is_recorded || !self.ledger.is_kept() {
-            return Ok(());
-        }
-        let [link, index, depth, document] =
-            [Meta::Parent, Meta::Index, Meta::Depth, Meta::Document]
-                .map(|meta| Field::link(meta).name);
-        let has_documents = self.run.tables.iter().any(|it| it.column_of(Meta::Document).is_some());
-        for table in &catalog.tables {
-            if self.is_known(table) || self.run.table(table).or(self.earlier.table(table)).is_some()
-            {
-                continue;
-            }
-            let columns = catalog.columns(database, table)?;
-            let has = |name: &String| columns.iter().any(|(known, _)| known == name);
-            let is_loose_child = has(&link)
-                && has(&index)
-                && !has(&depth)
-                && catalog.linked_table(table, &link).is_none();
-            if (is_loose_child || (has_documents && has(&document)))
-                && catalog.has_rows(database, table)?
-            {
-                return Err(Error::new(format!(
-                    "the rows of `{table}` may be linked to rows that this run would delete; nothing records which job wrote them"
-                ))
-                .with_help("if it was this job, empty that table; if it was another, run once with `--adopt`"));
-            }
-        }
-        Ok(())
-    }
 }
 
 fn has_column(
