@@ -56,6 +56,7 @@ impl Claim {
                     claim.earlier.documents = other.documents;
                 }
                 claim.rows.push(row.clone());
+                claim.earlier.may_have_strays |= other.may_have_strays;
                 claim.is_recorded = true;
             } else if let Some(table) = shared(&claim.run) {
                 return Err(other.owns(&format!("the table `{}`", table.name), &whole, ELSEWHERE));
@@ -104,24 +105,21 @@ impl Claim {
         documents: Documents,
     ) -> Result<()> {
         let mut job = Job { origin: self.run.origin.clone(), documents, ..self.earlier.clone() };
-        let is_new = |column: &JobColumn, table: &JobTable| table.column(&column.name).is_some();
         for new in &self.run.tables {
             let Some(old) = job.tables.iter_mut().find(|old| old.name == new.name) else {
                 job.tables.push(new.clone());
                 continue;
             };
             let mut merged = new.clone();
-            for column in std::mem::take(&mut old.columns) {
-                if !is_new(&column, new) && (keeps_rows || column.meta.is_some()) {
-                    merged.columns.push(column);
-                } else if keeps_rows
-                    && let Some(blank) = merged
-                        .columns
-                        .iter_mut()
-                        .find(|it| it.name == column.name && it.paths.is_empty())
-                {
+            for mut column in std::mem::take(&mut old.columns) {
+                match merged.columns.iter_mut().find(|it| it.name == column.name) {
                     // Tonight it had only nulls, but the earlier rows are still there.
-                    *blank = column;
+                    Some(own) if own.is_blank && keeps_rows => *own = column,
+                    Some(_) => {}
+                    None => {
+                        column.is_blank |= !keeps_rows;
+                        merged.columns.push(column);
+                    }
                 }
             }
             *old = merged;
@@ -230,8 +228,8 @@ impl Claim {
                 let own = self.earlier.tables.iter_mut().find(|table| table.name == parent);
                 own.expect("it was just added").columns = vec![JobColumn {
                     name: id.clone(),
-                    paths: Vec::new(),
                     meta: Some(Meta::Id.to_string()),
+                    ..JobColumn::default()
                 }];
                 self.earlier.tables.push(JobTable {
                     name: child.clone(),

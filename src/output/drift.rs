@@ -27,10 +27,9 @@ pub fn check(
             old_table.iter().flat_map(|it| &it.columns).map(|it| (&it.name, it)).collect();
         let doubtful = filled.get(&table.name).map(|existing| suffix_families(table, existing));
         for column in &table.columns {
-            let old = old_columns.get(&column.name).filter(|old| !old.paths.is_empty());
-            for path in
-                column.paths.iter().filter(|path| old.is_none_or(|old| !old.paths.contains(path)))
-            {
+            let old = old_columns.get(&column.name);
+            let held = old.map_or(&[][..], |old| old.held_paths());
+            for path in column.held_paths().iter().filter(|path| !held.contains(path)) {
                 let left = before.get(path).into_iter().flatten().find(|place| {
                     let is_written = !claim.is_partial || claim.run.table(place.0).is_some();
                     is_written && filled.contains_key(place.0) && !now[path].contains(place)
@@ -68,7 +67,7 @@ fn places(job: &Job) -> HashMap<&String, Vec<(&String, &String)>> {
     let mut places: HashMap<_, Vec<_>> = HashMap::default();
     for table in &job.tables {
         for column in &table.columns {
-            for path in &column.paths {
+            for path in column.held_paths() {
                 places.entry(path).or_default().push((&table.name, &column.name));
             }
         }
@@ -86,10 +85,14 @@ fn moved(
 ) -> Error {
     let (table, quoted) = (catalog.reference(old.0), |name: &str| catalog.dialect.quote(name));
     let in_run = claim.run.table(old.0);
+    let is_loose = |job: &Job, name: &str| job.table(name).is_some_and(|table| table.is_loose);
     // A rename helps only where the old name is free to go.
     let rename = if old.0 == new.0 && in_run.is_some_and(|it| it.column(old.1).is_none()) {
         Some(format!("ALTER TABLE {table} RENAME COLUMN {} TO {};", quoted(old.1), quoted(new.1)))
-    } else if in_run.is_none() && !catalog.has(new.0) {
+    } else if in_run.is_none()
+        && !catalog.has(new.0)
+        && is_loose(&claim.earlier, old.0) == is_loose(&claim.run, new.0)
+    {
         Some(format!("ALTER TABLE {table} RENAME TO {};", quoted(new.0)))
     } else {
         None
@@ -107,7 +110,8 @@ fn moved(
 }
 
 fn check_same_path(table: &JobTable, old: &JobColumn, new: &JobColumn) -> Result<()> {
-    if new.paths.is_empty() || new.paths.iter().any(|path| old.paths.contains(path)) {
+    let (held, coming) = (old.held_paths(), new.held_paths());
+    if held.is_empty() || coming.is_empty() || coming.iter().any(|path| held.contains(path)) {
         return Ok(());
     }
     Err(Error::new(format!(

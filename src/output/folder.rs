@@ -152,10 +152,8 @@ impl Folder {
             }
             None => {
                 let mut tables = self.job.tables.iter().zip(&self.job_files);
-                // A run of one child wrote a set of that file alone.
                 tables.any(|(table, name)| {
-                    has(&set.files[..1], name)
-                        && (table.parent.is_none() || self.files == set.files)
+                    has(&set.files[..1], name) && table.may_come_first(&self.options)
                 })
             }
         }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::Table;
 use crate::error::Error;
 use crate::path::{End, Meta, Path, Step};
-use crate::project::{Field, Placed, Project, is_url, steps_from_root};
+use crate::project::{Field, Output, Placed, Project, is_url, steps_from_root};
 use crate::source::Inputs;
 use crate::words::stable_hash;
 
@@ -23,6 +23,8 @@ pub struct Job {
     /// Parents come before their children, and the main table first.
     pub tables: Vec<JobTable>,
     pub documents: Documents,
+    /// Whether it may have tables from before jobs were recorded, which nobody has been asked about.
+    pub may_have_strays: bool,
 }
 
 /// Which numbers `#document` has had. The rows cannot show that: a rejected document may have none,
@@ -67,9 +69,10 @@ pub struct JobTable {
 #[serde(default)]
 pub struct JobColumn {
     pub name: String,
-    /// From the document's root, without `[]`: one for each choice of `a|b`. None for a field that
-    /// has had only nulls.
+    /// From the document's root, without `[]`: one for each choice of `a|b`.
     pub paths: Vec<String>,
+    /// Whether it is known to have only nulls, which bind it to no path.
+    pub is_blank: bool,
     /// What it says about its own row, such as `#id`.
     pub meta: Option<String>,
 }
@@ -113,6 +116,12 @@ impl JobTable {
         self.paths.iter().any(|path| other.paths.contains(path))
     }
 
+    /// Whether a run with these options puts it first in a folder or workbook, or may have done so.
+    pub fn may_come_first(&self, options: &Output) -> bool {
+        let is_chosen = |name: &String| name.to_lowercase() == self.name.to_lowercase();
+        self.parent.is_none() || options.table.as_ref().is_some_and(is_chosen)
+    }
+
     fn is_named_as(&self, other: &JobTable) -> bool {
         self.name.to_lowercase() == other.name.to_lowercase()
     }
@@ -138,7 +147,11 @@ impl JobTable {
 impl JobColumn {
     /// Its paths, if they lead to the source's own values.
     fn values(&self) -> impl Iterator<Item = &String> {
-        self.paths.iter().filter(|path| !path.contains("/#"))
+        self.held_paths().iter().filter(|path| !path.contains("/#"))
+    }
+
+    pub fn held_paths(&self) -> &[String] {
+        if self.is_blank { &[] } else { &self.paths }
     }
 }
 
@@ -157,15 +170,19 @@ impl Job {
                 .iter()
                 .map(|column| {
                     let (at, field) = column.field;
+                    let field = &placed[at].transaction.fields[field];
                     JobColumn {
                         name: column.name.clone(),
-                        paths: paths_of(&placed, at, &placed[at].transaction.fields[field]),
+                        paths: paths_of(&placed, at, field),
+                        // A saved project's sample says nothing about tonight's values.
+                        is_blank: field.untyped && !origin.is_project,
                         meta: column.meta.map(|meta| meta.to_string()),
                     }
                 })
                 .collect(),
         });
-        Job { origin, tables: described.collect(), documents: Documents::default() }
+        let tables = described.collect();
+        Job { origin, tables, ..Job::default() }
     }
 
     /// A job that was written before any was recorded, of which only the main table is known.
@@ -209,7 +226,13 @@ impl Job {
 
     /// Whether both read the same values from the same place, whatever their tables are called.
     pub fn has_same_source(&self, other: &Job) -> bool {
-        self.origin.is(&other.origin) && !self.values().is_disjoint(&other.values())
+        self.origin.is(&other.origin) && (self.has_values_of(other) || other.has_values_of(self))
+    }
+
+    /// Records that gain a list may be taken for loose values, so those count on this side.
+    fn has_values_of(&self, other: &Job) -> bool {
+        let values = other.values();
+        self.tables.iter().flat_map(JobTable::values).any(|path| values.contains(path))
     }
 
     /// Whether tonight's detection found nothing of the main table of `earlier`. In an answer
@@ -277,7 +300,7 @@ fn item_paths(steps: &[Step]) -> Vec<String> {
 fn paths_of(placed: &[Placed], at: usize, field: &Field) -> Vec<String> {
     let path = field.effective_path();
     let start = Path { base: path.base, ..Path::default() };
-    let Some(mut to_item) = steps_from_root(placed, at, &start).filter(|_| !field.untyped) else {
+    let Some(mut to_item) = steps_from_root(placed, at, &start) else {
         return Vec::new();
     };
     to_item.retain(|step| !matches!(step, Step::Filter(_)));

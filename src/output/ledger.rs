@@ -9,7 +9,9 @@ pub const LEDGER: &str = "_rowsmith";
 pub struct Ledger {
     /// Without the tables that are gone, each with the text of its row.
     pub jobs: Vec<(Job, String)>,
-    /// The rows of jobs whose main table is gone.
+    /// The tables that remain of jobs whose main table is gone, and is one of the run's.
+    pub orphans: Vec<JobTable>,
+    /// The rows of those jobs, and of any that has no table left.
     void: Vec<String>,
     /// `None` for a user who may only load tables that somebody else made.
     reference: Option<String>,
@@ -19,7 +21,8 @@ impl Ledger {
     /// Makes the table if it is missing. `run` shows what a table that is gone may be called now.
     pub fn open(database: &mut impl Database, catalog: &Catalog, run: &Job) -> Result<Ledger> {
         let reference = catalog.reference(LEDGER);
-        let mut ledger = Ledger { jobs: Vec::new(), void: Vec::new(), reference: None };
+        let mut ledger =
+            Ledger { jobs: Vec::new(), orphans: Vec::new(), void: Vec::new(), reference: None };
         if !catalog.has(LEDGER) {
             if !database.may_create_tables(catalog.schema.as_deref())? {
                 return Ok(ledger);
@@ -42,10 +45,12 @@ impl Ledger {
             if !unrecorded.is_empty() && run.has_same_source(&job) {
                 follow_renames(&mut job, &mut unrecorded, catalog);
             }
-            if job.tables.first().is_some_and(|first| catalog.has(&first.name)) {
-                job.tables.retain(|table| catalog.has(&table.name));
+            let main = job.tables.first().map(|table| table.name.clone()).unwrap_or_default();
+            job.tables.retain(|table| catalog.has(&table.name));
+            if catalog.has(&main) {
                 ledger.jobs.push((job, row));
-            } else {
+            } else if job.tables.is_empty() || run.table(&main).is_some() {
+                ledger.orphans.extend(job.tables);
                 ledger.void.push(row);
             }
         }

@@ -63,6 +63,9 @@ pub fn check(file: &Path, job: &Job, sheets: &[String], options: &Output) -> Res
         sheets.iter().any(|own| own == sheet || own == first)
     };
     let shown = file.display().to_string();
+    let mut tables = job.tables.iter().zip(sheets);
+    let begins_alike = tables
+        .any(|(table, sheet)| Some(sheet) == old.sheets.first() && table.may_come_first(options));
     match &old.job {
         Some(other) if !job.continues(other, options.adopt) => {
             return Err(other.owns(&shown, job, ELSEWHERE));
@@ -70,12 +73,7 @@ pub fn check(file: &Path, job: &Job, sheets: &[String], options: &Output) -> Res
         Some(other) if !options.allow_empty && job.lacks_records_of(other) => {
             return Err(other.without_records(shown));
         }
-        None if !job
-            .tables
-            .iter()
-            .zip(sheets)
-            .any(|(table, sheet)| table.parent.is_none() && Some(sheet) == old.sheets.first()) =>
-        {
+        None if !begins_alike => {
             return Err(Job::of_table(old.sheets.first().map_or("", String::as_str))
                 .owns(&shown, job, ELSEWHERE));
         }

@@ -60,6 +60,8 @@ impl Database {
             return psql(url, sql).trim_end().replace('\n', " ");
         }
         let connection = rusqlite::Connection::open(self.folder.path("a.sqlite")).unwrap();
+        // As in SQLite's own shell.
+        connection.pragma_update(None, "foreign_keys", false).unwrap();
         let mut statement = connection.prepare(sql).unwrap();
         let columns = statement.column_count();
         let cell = |value: rusqlite::types::Value| match value {

@@ -215,7 +215,81 @@ fn names_match_in_any_case(on_server: bool) {
     assert_eq!(db.query("SELECT * FROM orders"), "1 1");
 }
 
+fn a_dropped_table_leaves_no_children_to_its_successor(on_server: bool) {
+    let db = Database::new(on_server, ORDERS);
+    db.convert(ORDERS, "").ok();
+    db.query(if on_server { "DROP TABLE orders CASCADE" } else { "DROP TABLE orders" });
+    db.convert(r#"{"other":[{"x":1}]}"#, "").ok();
+    let tagged = r#"{"orders":[{"no":"B","tags":["t"]}]}"#;
+    db.convert(tagged, "--mode replace").exits(1).says("`lines` belong to an earlier `orders`");
+    db.query("DELETE FROM lines");
+    db.convert(tagged, "--mode replace").ok();
+}
+
+fn tables_written_one_by_one_are_not_joined_unasked(on_server: bool) {
+    for (first, second) in [("orders", "lines"), ("lines", "orders")] {
+        let db = Database::new(on_server, ORDERS);
+        db.load(ORDERS, &format!("--table {first}")).ok();
+        db.load(ORDERS, &format!("--table {second}")).exits(1).says("rows of another run");
+        db.load(ORDERS, &format!("--table {second} --adopt")).ok();
+        assert_eq!(db.query(r#"SELECT "no", q FROM orders JOIN lines ON _parent_id = _id"#), "A|1");
+    }
+}
+
+fn a_column_of_nulls_is_remembered(on_server: bool) {
+    let db = Database::new(on_server, r#"[{"id":1,"v":null}]"#);
+    db.load(r#"[{"id":1,"v":"a"}]"#, "").ok();
+    db.folder.replace("p.ron", r#"name: "v""#, r#"name: "w""#);
+    db.load(r#"[{"id":2,"v":"b"}]"#, "--mode append").exits(1).says("`/v` is in the column `v`");
+
+    let db = Database::new(on_server, "[{}]");
+    db.convert(r#"[{"id":1,"ID":null,"line":null,"line_2":null}]"#, "").ok();
+    db.convert(r#"[{"id":2,"ID":"a","line":"x","line_2":null}]"#, "--mode append").ok();
+}
+
+fn a_key_never_goes_into_a_link(on_server: bool) {
+    let db = Database::new(on_server, "[{}]");
+    db.convert(r#"[{"_id":7,"l":[1]}]"#, "").ok();
+    db.convert(r#"[{"_id":8}]"#, "--mode replace").exits(1).says("numbers its rows");
+}
+
+fn records_are_not_taken_for_loose_values(on_server: bool) {
+    let db = Database::new(on_server, "[{}]");
+    db.convert("{\"id\":1}\n{\"id\":2}", "").ok();
+    db.convert(r#"{"id":3,"l":[{"q":1}]}"#, "--mode append").exits(1).says("`/id`");
+}
+
+fn a_reject_keeps_a_link_that_was_added(on_server: bool) {
+    let db = Database::new(on_server, r#"{"l":[{"q":1}]}"#);
+    let options = "--mode append --on-new-field add --on-error reject --rejects bad.jsonl";
+    db.load(r#"{"on":5,"l":[{"q":1},{"q":"bad"}]}"#, options).exits(3);
+    db.folder.write("mended.jsonl", db.folder.read("bad.jsonl").replace("\"bad\"", "2"));
+    let replay = format!("run p.ron mended.jsonl --to {} {options}", db.target());
+    db.folder.run(&replay).exits(1).says("cut off from their documents");
+    db.folder.run("refresh p.ron --apply").ok();
+    db.folder.run(&replay).ok();
+    assert_eq!(
+        db.query(r#"SELECT "on", q FROM document JOIN l USING (_document) ORDER BY 2"#),
+        "5|1 5|2"
+    );
+}
+
+fn rows_without_a_key_stop_a_merge(on_server: bool) {
+    let db = Database::new(on_server, r#"[{"no":"A"}]"#);
+    db.folder.replace("p.ron", "type: Text", "type: Text, key: true");
+    db.query(r#"CREATE TABLE "in" AS SELECT CAST('A' AS TEXT) AS old"#);
+    db.load(r#"[{"no":"B"}]"#, "--mode append").ok();
+    db.load(r#"[{"no":"A"}]"#, "--mode merge").exits(1).says("rows without the Key `no`");
+}
+
 fn all(on_server: bool) {
+    a_dropped_table_leaves_no_children_to_its_successor(on_server);
+    tables_written_one_by_one_are_not_joined_unasked(on_server);
+    a_column_of_nulls_is_remembered(on_server);
+    a_key_never_goes_into_a_link(on_server);
+    records_are_not_taken_for_loose_values(on_server);
+    a_reject_keeps_a_link_that_was_added(on_server);
+    rows_without_a_key_stop_a_merge(on_server);
     another_jobs_tables_are_refused(on_server);
     children_that_are_gone_go_with_their_parents(on_server);
     a_path_stays_in_its_column(on_server);

@@ -111,6 +111,8 @@ fn runs_carry_on_in_a_stored_database(on_server: bool) {
     let replace = format!("convert tuesday.json --mode replace --to {}", db.target());
     db.query("CREATE TABLE notes AS SELECT 1 AS _parent_id, 1 AS _index");
     db.folder.run(&replace).exits(1).says("`notes`");
+    db.folder.run(&replace.replace("replace", "append")).ok();
+    db.folder.run(&replace).exits(1).says("`notes`");
     db.query("DELETE FROM notes");
     db.folder.run(&replace).ok();
     assert_eq!(

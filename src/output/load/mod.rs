@@ -11,7 +11,7 @@ use super::ddl::{Dialect, SqlTable};
 use super::job::Documents;
 use super::{Committed, Committing, Request, merge};
 use crate::engine::{Column, Table};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::path::Meta;
 use crate::project::Mode;
 
@@ -20,6 +20,7 @@ pub struct Load {
     /// For each table, the type of each column that was there before.
     pub existing: Vec<Vec<Option<String>>>,
     mode: Option<Mode>,
+    adopts: bool,
     catalog: Catalog,
     claim: Claim,
     /// For each table, its column for `#id` if the run has no such field. A night without children
@@ -55,13 +56,17 @@ impl Load {
             tables,
             existing,
             mode,
+            adopts,
             catalog,
             claim,
             filled: HashMap::default(),
             highest: Vec::new(),
         };
         load.find_rows(database)?;
-        load.check(database, adopts)?;
+        load.check(database)?;
+        // A run that deletes nothing leaves the question of strays to the first that does.
+        let is_unasked = load.may_have_strays() && !load.filled.is_empty();
+        load.claim.earlier.may_have_strays = is_unasked && mode == Some(Mode::Append) && !adopts;
         for at in 0..load.tables.len() {
             load.create_or_extend(database, at)?;
         }
@@ -233,11 +238,8 @@ impl Load {
             run.guard(true, format_args!("the table `{table}`"))?;
         }
         let mut documents = self.earlier_documents();
-        if self.keeps_rows()
-            && run.first_replayed_document.is_some_and(|it| it <= documents.replaced)
-        {
-            return Err(Error::new("these rejects are from a run whose rows have been replaced since, so their `#document` leads nowhere")
-                .with_help("if their records are still wanted, mend the original input and append that"));
+        if let Some(first) = run.first_replayed_document.filter(|_| self.keeps_rows()) {
+            self.check_replay(first <= documents.replaced)?;
         }
         documents.highest = documents.highest.max(run.last_document);
         if run.has_rejects {
