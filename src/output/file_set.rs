@@ -21,7 +21,7 @@ pub enum Destination {
 }
 
 pub enum FileSet {
-    Folder(Folder),
+    Folder(Box<Folder>),
     File(Staging, PathBuf),
     /// Standard output, a pipe or a device, which is written to and cannot be taken back.
     Stream,
@@ -51,7 +51,7 @@ impl FileSet {
                 for (staged, shown) in folder.paths() {
                     sinks.push(Sink::create(staged, &shown, tables.len() <= MOST_OPEN_FILES)?);
                 }
-                Ok((FileSet::Folder(folder), sinks))
+                Ok((FileSet::Folder(Box::new(folder)), sinks))
             }
         }
     }
