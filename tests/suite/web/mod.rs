@@ -6,6 +6,7 @@ mod ends;
 mod failures;
 mod markers;
 mod settings;
+mod unsteady;
 mod waits;
 
 use std::io::Write;

@@ -24,6 +24,8 @@ pub struct Markers {
     pub way_on: Option<Found<Paging>>,
     /// Something about a next page, with no way to tell how to ask for it.
     pub riddle: Option<Path>,
+    /// Every key that holds a link, a cursor or a riddle, and cannot be an echo of the request.
+    pub leads: Vec<Path>,
     /// A link or cursor is there but empty, as on a last page.
     pub has_dead_end: bool,
     /// The paging that the page's own offset or number calls for.
@@ -266,7 +268,10 @@ impl Markers {
                 self.has_dead_end = true
             }
             _ if is_everyday_word && standing < Standing::Page => {}
-            _ => self.riddle = self.riddle.take().or(Some(member.path())),
+            _ => {
+                self.leads.push(member.path());
+                self.riddle = self.riddle.take().or(Some(member.path()));
+            }
         }
     }
 
@@ -325,6 +330,7 @@ impl Markers {
         let rank = |way: &Option<Found<Paging>>| {
             way.as_ref().map(|it| matches!(it.value, Paging::NextUrl { .. }))
         };
+        self.leads.extend(way.as_ref().map(|it| it.path.clone()));
         if rank(&way) > rank(&self.way_on) {
             self.way_on = way;
         }

@@ -9,6 +9,7 @@ mod keys;
 mod link;
 mod markers;
 mod merge;
+mod moved;
 mod nested;
 mod onward;
 mod page;
@@ -29,6 +30,7 @@ use complaints::Surroundings;
 use counter::Counter;
 use history::{History, Novelty, hash};
 use markers::{Markers, Standing};
+use moved::FirstLeads;
 use records::{Clues, Records};
 
 /// A service that filters after it has cut its pages may send many that are empty.
@@ -47,6 +49,7 @@ pub struct Pages {
     /// There if the paging counts.
     counter: Option<Counter>,
     history: History,
+    first_leads: FirstLeads,
     /// Where the project reads its records.
     entry: Option<Vec<Step>>,
     /// There once a page has had a list of records.
@@ -105,6 +108,7 @@ impl Pages {
             start,
             next: None,
             history: History::default(),
+            first_leads: FirstLeads::default(),
             entry: None,
             list: None,
             skips_script: false,
@@ -119,6 +123,11 @@ impl Pages {
     /// The paging that the answers have shown.
     pub fn found(&self) -> Option<&Paging> {
         self.shown_by.as_ref().map(|_| &self.paging)
+    }
+
+    /// Whether the project leaves the paging to what the answers show.
+    fn is_auto(&self) -> bool {
+        self.paging == Paging::Auto || self.shown_by.is_some()
     }
 
     pub fn has_records(&self) -> bool {

@@ -4,6 +4,7 @@ use super::counter::Counter;
 use super::cursor::{self, Lead};
 use super::history::Novelty;
 use super::markers::Found;
+use super::moved::FirstLeads;
 use super::{Ask, MOST_EMPTY_PAGES, Pages, Reply, keys, link};
 use crate::error::{Error, Result};
 use crate::path::{Path, Step};
@@ -16,6 +17,9 @@ use crate::words::quoted;
 impl Pages {
     /// `None` at the end.
     pub(super) fn onward(&mut self, reply: &mut Reply, novelty: Novelty) -> Result<Option<Ask>> {
+        if reply.is_first {
+            self.first_leads = FirstLeads::of(reply);
+        }
         if self.paging == Paging::Auto && reply.is_first && reply.next_link().is_none() {
             self.adopt_shown_paging(reply)?;
         }
@@ -139,6 +143,9 @@ impl Pages {
                 unreachable!("these follow no link or cursor")
             }
         }
+        if let Some(next) = self.by_moved_lead(reply)? {
+            return Ok(Some(next));
+        }
         let flag = reply.markers.more.as_ref().filter(|it| it.value).map(|it| it.path.to_string());
         match meant.or(flag) {
             Some(key) => Err(reply.more_follows(&key).with_help(match &self.paging {
@@ -154,17 +161,23 @@ impl Pages {
         }
     }
 
-    fn link_at(&self, reply: &Reply, token: u32, path: &Path) -> Result<Ask> {
+    pub(super) fn link_at(&self, reply: &Reply, token: u32, path: &Path) -> Result<Ask> {
         self.link(reply, &cursor::text_of(reply.page.node(token), &reply.page, path)?)
     }
 
-    fn link(&self, reply: &Reply, url: &str) -> Result<Ask> {
+    pub(super) fn link(&self, reply: &Reply, url: &str) -> Result<Ask> {
         let request = Request::get(parse_url(url, Some(&reply.answer.url))?);
         self.client.origins.check_link(&reply.ask.request.url, &request.url)?;
         Ok(Ask { request, variables: reply.ask.variables.clone() })
     }
 
-    fn cursor_at(&self, reply: &Reply, token: u32, path: &Path, name: &str) -> Result<Option<Ask>> {
+    pub(super) fn cursor_at(
+        &self,
+        reply: &Reply,
+        token: u32,
+        path: &Path,
+        name: &str,
+    ) -> Result<Option<Ask>> {
         let value = reply.page.node(token);
         // Services with numbers for cursors end on 0.
         if value.word() == "nextcursor" && matches!(value.json(), "0" | "\"0\"" | "-1") {
@@ -191,7 +204,7 @@ impl Pages {
 
 impl Reply {
     /// The target of the `Link` header's next link, and whether there are records behind it.
-    fn next_link(&self) -> Option<(String, bool)> {
+    pub(super) fn next_link(&self) -> Option<(String, bool)> {
         let url = &self.answer.url;
         let header = header_text(&self.answer.headers, "link")?;
         let link = link::next(&header, |anchor| url.join(anchor).is_ok_and(|it| it == *url))?;
@@ -263,7 +276,7 @@ impl Reply {
         self.markers.sign_of_more().cloned().or_else(|| Some(self.counting_to_more()?.1))
     }
 
-    fn more_follows(&self, key: &str) -> Error {
+    pub(super) fn more_follows(&self, key: &str) -> Error {
         Error::new(format!(
             "`{key}` in {} says that more records follow, but the way to them is not known",
             self.page.name
