@@ -1,7 +1,8 @@
 //! Services whose pages change their ways, count oddly or shift while they are read.
 
-use super::{THREE, fails, page, rows, scripted, table};
+use super::{THREE, fails, page, project, rows, run, scripted, table};
 use crate::server::{Server, answer, ok};
+use crate::support::Folder;
 
 #[test]
 fn a_link_that_moves_to_another_key_is_followed() {
@@ -42,5 +43,33 @@ fn a_last_page_may_echo_its_cursor_or_keep_a_key_that_every_page_has() {
     ] {
         let server = scripted(&[&page(0, first), &page(1, last)]);
         assert_eq!((rows(&server, ""), server.requests().len()), (table(0..2), 2), "{last}");
+    }
+}
+
+#[test]
+fn an_answer_that_is_not_done_needs_a_way_on() {
+    for beside in [r#","totalSize":3,"done":false"#, r#","done":false"#] {
+        let only = scripted(&[&page(0, beside)]);
+        fails(&only, "").says("`/done`").says("`paging`");
+        assert_eq!(rows(&only, "paging: Off"), table(0..1));
+        assert_eq!(rows(&only, r#"paging: NextUrl(path: "next")"#), table(0..1));
+        let first = page(0, &format!(r#"{beside},"nextRecordsUrl":"/2""#));
+        fails(&scripted(&[&first, &page(1, beside)]), "").says("`/done`").says("`paging`");
+    }
+    let query = scripted(&[r#"{"totalSize":3,"done":false,"records":[{"n":0}]}"#]);
+    let folder = project(&query, r#"paging: NextUrl(path: "/nextRecordsUrl")"#);
+    run(folder.replace("p.ron", "/data", "/records"), "").exits(1).says("`/done`");
+    let inner =
+        scripted(&[r#"{"data":[{"n":0,"calls":{"totalSize":2,"done":false,"records":[1]}}]}"#]);
+    fails(&inner, "").says("`calls`").says("partial_lists");
+
+    let finished_job = scripted(&[&page(0, r#","done":true,"next":"/2""#), &page(1, "")]);
+    assert_eq!(rows(&finished_job, ""), table(0..2));
+    for json in [
+        r#"{"done":false,"items":[{"n":0}]}"#,
+        r#"{"title":"Chores","done":false,"entries":[{"n":0}]}"#,
+        r#"{"data":[{"n":0,"list":{"done":false,"steps":[1]}}]}"#,
+    ] {
+        Folder::new().run(&format!("convert {} --to out", scripted(&[json]).url)).ok();
     }
 }

@@ -24,6 +24,8 @@ pub struct Markers {
     pub way_on: Option<Found<Paging>>,
     /// Something about a next page, with no way to tell how to ask for it.
     pub riddle: Option<Path>,
+    /// A `done: false` that probably tells of further pages, though it could be data.
+    pub unfinished: Option<Path>,
     /// Every key that holds a link, a cursor or a riddle, and cannot be an echo of the request.
     pub leads: Vec<Path>,
     /// A link or cursor is there but empty, as on a last page.
@@ -170,6 +172,9 @@ impl Markers {
             markers.read_flag(member, standing);
             markers.read_next(member, standing);
         }
+        if let Some(records) = records {
+            markers.read_done(&members, page.node(records.list));
+        }
         let is_list_object =
             members.iter().any(|it| it.word == "object" && it.node.json() == "\"list\"");
         let last_id = records.and_then(|it| page.node(*it.held.last()?).get("id"));
@@ -226,6 +231,20 @@ impl Markers {
         // Where two disagree, reading on can do less harm.
         if !self.says_more() {
             self.more = Some(member.found(more));
+        }
+    }
+
+    /// `done: true` is not taken for the end, since a finished job may have many pages of results.
+    fn read_done(&mut self, members: &[Member], list: Node) {
+        let done = members.iter().find(|it| it.word == "done" && it.node.flag() == Some(false));
+        let Some(done) = done else { return };
+        // A task has `done` too, with a title and often with `items`.
+        let is_task = members.iter().any(|it| it.is_in(keys::NAMES) || it.is_in(keys::IDS));
+        let has_usual_name = keys::RECORD_LISTS.contains(&&*list.word()) && list.word() != "items";
+        if list.word() == "records" && members.iter().any(|it| it.word == "totalsize") {
+            self.more = Some(done.found(true));
+        } else if has_usual_name && !is_task {
+            self.unfinished = Some(done.path());
         }
     }
 

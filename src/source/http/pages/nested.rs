@@ -19,7 +19,8 @@ const MOST_DEPTH: usize = 8;
 /// Whether JSON without white space could hold a short list.
 pub fn may_be_in(json: &[u8]) -> bool {
     let signs = ["ore\":true", "age\":true", "nextRecordsUrl\":\"", "nextLink\":\"", "__next\":\""];
-    signs.iter().any(|sign| memmem::find(json, sign.as_bytes()).is_some())
+    let has = |sign: &str| memmem::find(json, sign.as_bytes()).is_some();
+    signs.into_iter().any(has) || (has("\"done\":false") && has("\"totalSize\":"))
 }
 
 pub struct ShortList<'a> {
@@ -73,6 +74,7 @@ fn short_list<'a>(object: Node<'a>, sign: Node<'a>, may_wrap: bool) -> Option<Sh
             sign.members().any(|it| it.word() == "hasnextpage" && is_true(it))
         }
         "nextRecordsUrl" | "__next" => !sign.is_nothing(),
+        "done" => sign.json() == "false" && object.get("totalSize").is_some(),
         _ => false,
     };
     // An item of a list has no key: it is a record, and not the wrapping of one of its lists.

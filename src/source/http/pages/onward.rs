@@ -146,6 +146,11 @@ impl Pages {
         if let Some(next) = self.by_moved_lead(reply)? {
             return Ok(Some(next));
         }
+        if let Some(key) = reply.markers.unfinished.as_ref().filter(|_| self.is_auto()) {
+            return Err(reply.more_follows(&key.to_string()).with_help(
+                "set `paging` in the source, such as `NextUrl(path: …)`; `Off`, or `--paging off`, reads one page",
+            ));
+        }
         let flag = reply.markers.more.as_ref().filter(|it| it.value).map(|it| it.path.to_string());
         match meant.or(flag) {
             Some(key) => Err(reply.more_follows(&key).with_help(match &self.paging {
