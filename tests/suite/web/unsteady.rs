@@ -1,6 +1,6 @@
 //! Services whose pages change their ways, count oddly or shift while they are read.
 
-use super::{THREE, fails, page, project, rows, run, scripted, table};
+use super::{THREE, fails, page, project, records, rows, run, scripted, table};
 use crate::server::{Server, answer, ok};
 use crate::support::Folder;
 
@@ -72,4 +72,43 @@ fn an_answer_that_is_not_done_needs_a_way_on() {
     ] {
         Folder::new().run(&format!("convert {} --to out", scripted(&[json]).url)).ok();
     }
+}
+
+/// `count` records in numbered pages of `size`, and `past_end` after them.
+fn numbered(count: usize, size: usize, total: usize, past_end: Vec<u8>) -> Server {
+    Server::new(move |it| {
+        let number = it.number_in("page").max(1);
+        let from = (number - 1) * size;
+        if from >= count {
+            return past_end.clone();
+        }
+        let data = records(from..(from + size).min(count));
+        ok(format!(r#"{{"data":[{data}],"page":{number},"per_page":{size},"total":{total}}}"#))
+    })
+}
+
+#[test]
+fn a_total_may_count_pages() {
+    for (count, size) in [(5, 2), (6, 2), (25, 10), (4, 2), (8, 2), (17, 3)] {
+        let pages = usize::div_ceil(count, size);
+        let server = numbered(count, size, pages, answer(500, &[], ""));
+        assert_eq!(rows(&server, ""), table(0..count), "{count} in pages of {size}");
+        assert_eq!(server.requests().len(), pages);
+    }
+}
+
+#[test]
+fn a_total_that_counts_records_holds_whatever_comes_past_a_full_last_page() {
+    for past_end in [
+        ok(r#"{"data":[]}"#),
+        ok(r#"{"error":"no such page"}"#),
+        answer(404, &[], ""),
+        answer(422, &[], ""),
+    ] {
+        for count in [2, 4] {
+            assert_eq!(rows(&numbered(count, 2, count, past_end.clone()), ""), table(0..count));
+        }
+    }
+    let last_again = ok(format!(r#"{{"data":[{}]}}"#, records(2..4)));
+    assert_eq!(rows(&numbered(4, 2, 4, last_again), ""), table(0..4));
 }

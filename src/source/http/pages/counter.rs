@@ -21,6 +21,8 @@ pub struct Counter {
     /// What the service has last said. A page that is silent changes only the last two.
     total: Option<Found<u64>>,
     page_count: Option<Found<u64>>,
+    /// The size of a page by the service's own word, or 0.
+    stated_size: u64,
     page_size: Option<u64>,
     says_more: bool,
     has_dead_end: bool,
@@ -47,6 +49,7 @@ impl Counter {
             fullest: 0,
             total: None,
             page_count: None,
+            stated_size: 0,
             page_size: None,
             says_more: false,
             has_dead_end: false,
@@ -61,6 +64,7 @@ impl Counter {
         self.fullest = self.fullest.max(records);
         self.total = markers.total.clone().or(self.total.take());
         self.page_count = markers.page_count.clone().or(self.page_count.take());
+        self.stated_size = markers.page_size.unwrap_or(self.stated_size);
         // A service may send less than it was asked for on every page, as a second one shows.
         let is_only_page = self.read == records;
         self.page_size = markers.page_size.or(asked_size).filter(|_| is_only_page);
@@ -70,7 +74,33 @@ impl Counter {
 
     /// The key whose count shows that records are still to come.
     pub fn count_of_more(&self) -> Option<&Found<u64>> {
-        self.total_ahead().or(self.pages_ahead())
+        self.total_ahead().or(self.pages_ahead()).or(self.total_of_pages_ahead())
+    }
+
+    /// The total, if more would follow were it a count of pages.
+    fn total_beyond_page(&self) -> Option<&Found<u64>> {
+        let is_full = self.latest > 0 && self.latest >= self.fullest.max(self.stated_size);
+        let may_go_on = is_full && !self.has_dead_end;
+        if !self.counts_pages || self.page_count.is_some() || !may_go_on {
+            return None;
+        }
+        self.total.as_ref().filter(|total| self.pages_covered() < total.value)
+    }
+
+    /// A total that is less than the records so far does not count them.
+    fn total_of_pages_ahead(&self) -> Option<&Found<u64>> {
+        self.total_beyond_page().filter(|total| total.value < self.read)
+    }
+
+    /// The total, if it fits both the records so far and a count of pages with more to come. Only
+    /// the next page can tell which it is.
+    pub fn total_in_doubt(&self) -> Option<&Found<u64>> {
+        let total = self.total_beyond_page()?;
+        Some(total).filter(|_| total.value == self.read && self.stated_size > 0 && !self.says_more)
+    }
+
+    fn pages_covered(&self) -> u64 {
+        self.next.saturating_sub(self.first.min(1))
     }
 
     fn total_ahead(&self) -> Option<&Found<u64>> {
@@ -85,7 +115,7 @@ impl Counter {
     }
 
     fn pages_ahead(&self) -> Option<&Found<u64>> {
-        let covered = self.next.saturating_sub(self.first.min(1));
+        let covered = self.pages_covered();
         self.page_count.as_ref().filter(|count| self.counts_pages && covered < count.value)
     }
 

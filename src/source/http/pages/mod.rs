@@ -149,7 +149,10 @@ impl Pages {
                 Ok(answer) => answer,
                 Err(setback) => return self.refused(setback.error, setback.status).map(|()| None),
             };
-            let reply = self.look_into(ask, answer)?;
+            let reply = match self.look_into(ask, answer) {
+                Err(_) if self.is_testing_total() => return self.client.check().map(|()| None),
+                outcome => outcome?,
+            };
             if let Some(input) = self.take(reply)? {
                 return Ok(Some(input));
             }
@@ -157,10 +160,19 @@ impl Pages {
         Ok(None)
     }
 
+    /// Whether the request is only to see if a total that has been reached counts pages instead.
+    /// A service that has no such page may say so in any way.
+    fn is_testing_total(&self) -> bool {
+        self.is_auto() && self.counter.as_ref().is_some_and(|it| it.total_in_doubt().is_some())
+    }
+
     /// Fails with `error`, unless its status only says that the pages have ended.
     fn refused(&self, error: Error, status: Option<u16>) -> Result<()> {
         let Some(status) = status.filter(|_| self.history.answers > 0) else { return Err(error) };
         if self.counter.as_ref().is_some_and(|counter| counter.ends_at(status)) {
+            return Ok(());
+        }
+        if matches!(status, 400 | 404 | 416 | 422) && self.is_testing_total() {
             return Ok(());
         }
         Err(match status {

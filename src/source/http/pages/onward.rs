@@ -81,7 +81,8 @@ impl Pages {
         let counter = self.counter.as_mut().expect("only paging that counts comes here");
         reply.count_into(counter);
         // Paging that is set reads on to an empty page, since a total may be capped.
-        if self.shown_by.is_some() && counter.has_reached_total() {
+        let is_sure = counter.total_in_doubt().is_none();
+        if self.shown_by.is_some() && counter.has_reached_total() && is_sure {
             return Ok(None);
         }
         match counter.onward(&reply.page.name, &reply.markers)? {
@@ -254,7 +255,8 @@ impl Reply {
         }
         let mut counter = Counter::new(&paging)?;
         self.count_into(&mut counter);
-        let by_count = counter.count_of_more().filter(|_| !self.markers.has_dead_end);
+        let by_count = counter.count_of_more().or(counter.total_in_doubt());
+        let by_count = by_count.filter(|_| !self.markers.has_dead_end);
         let key = by_count.map(|count| &count.path).or(sign)?;
         Some((paging, key.clone()))
     }
