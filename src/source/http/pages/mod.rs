@@ -14,6 +14,7 @@ mod nested;
 mod onward;
 mod page;
 mod records;
+mod repeats;
 
 pub use merge::merged;
 pub use page::Page;
@@ -379,53 +380,6 @@ impl Pages {
             return Ok(None);
         }
         self.with_whole_lists(&reply).map(Some)
-    }
-
-    /// Refuses a page that has come before, unless that is how the service ends its pages.
-    fn is_past_the_end(&mut self, reply: &mut Reply, novelty: Novelty) -> Result<bool> {
-        let name = reply.page.name.clone();
-        let advice = self.advice();
-        let overlap_help = match &self.paging {
-            Paging::Offset { .. } if self.shown_by.is_some() => Some(&advice[..]),
-            Paging::Offset { first: None, .. } => Some(
-                "if the service counts from 1, set `first: 1` in `paging`; if its records may repeat, `first: 0`",
-            ),
-            Paging::Cursor { path, .. } if path.steps.contains(&Step::Each) => {
-                Some("the service must send only the records after the cursor")
-            }
-            _ => None,
-        };
-        match (novelty, overlap_help) {
-            (Novelty::Overlaps, Some(help)) => {
-                let cause = format!("{name} repeats a record of the page before it");
-                return Err(Error::new(cause).with_help(help));
-            }
-            // A link that holds the last record's time brings that record again, and then stays.
-            (Novelty::Overlaps, None) if self.history.latest_is_old && self.counter.is_none() => {
-                return Ok(self.leads_no_further(reply)? && !reply.markers.says_more());
-            }
-            (Novelty::Empty | Novelty::New | Novelty::Overlaps, _) => return Ok(false),
-            (Novelty::Lingers | Novelty::Repeats, _) => {}
-        }
-        let has_ended = match &self.counter {
-            Some(counter) => counter.has_reached_total(),
-            None => match reply.markers.total.as_ref().map(|total| total.value) {
-                Some(total) if total >= self.history.records => total == self.history.records,
-                // A cursor that stays, once it has led somewhere, is on the last page.
-                _ => self.leads_no_further(reply)? && novelty == Novelty::Lingers,
-            },
-        };
-        if has_ended && !reply.markers.says_more() { Ok(true) } else { Err(self.repeats(&name)) }
-    }
-
-    fn leads_no_further(&self, reply: &mut Reply) -> Result<bool> {
-        let next = self.by_link_or_cursor(reply)?;
-        Ok(next.is_none_or(|next| next.hash() == reply.ask.hash()))
-    }
-
-    fn repeats(&self, page: &str) -> Error {
-        Error::new(format!("{page} repeats an earlier page, so paging would never end"))
-            .with_help(self.advice())
     }
 
     fn advice(&self) -> String {
