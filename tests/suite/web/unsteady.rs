@@ -112,3 +112,19 @@ fn a_total_that_counts_records_holds_whatever_comes_past_a_full_last_page() {
     let last_again = ok(format!(r#"{{"data":[{}]}}"#, records(2..4)));
     assert_eq!(rows(&numbered(4, 2, 4, last_again), ""), table(0..4));
 }
+
+#[test]
+fn equal_records_without_ids_may_meet_at_the_edge_of_a_page() {
+    let counting_from = |first: usize, values: &'static [u8]| {
+        Server::new(move |it| {
+            let from = it.number_in("offset").max(first) - first;
+            let data = values.iter().skip(from).take(2).map(|n| format!(r#"{{"n":{n}}}"#));
+            let data = data.collect::<Vec<_>>().join(",");
+            ok(format!(r#"{{"data":[{data}],"total":{}}}"#, values.len()))
+        })
+    };
+    for settings in [r#"paging: Offset(parameter: "offset")"#, r#"query: [("offset", "0")]"#] {
+        assert_eq!(rows(&counting_from(0, &[1, 2, 2, 3, 3]), settings), "n\n1\n2\n2\n3\n3\n");
+        fails(&counting_from(1, &[1, 2, 3, 4, 5]), settings).says("repeats a record");
+    }
+}

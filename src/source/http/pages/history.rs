@@ -15,6 +15,11 @@ pub fn hash(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
 }
 
+fn record_hashes(page: &Page, records: &Records) -> Vec<u64> {
+    let held = records.held.iter().map(|token| page.node(*token));
+    held.map(|it| hash((it.key(), it.json()))).collect()
+}
+
 #[derive(Default)]
 pub struct History {
     /// How many answers have come, and how many records in them.
@@ -25,8 +30,9 @@ pub struct History {
     /// Whether the latest records have ids, and are only the end of the page before over again.
     pub latest_is_old: bool,
     requests: HashSet<u64>,
-    /// The hash of each page that had records, and of the latest.
+    /// The hash of each page that had records, and of the first and the latest.
     pages: HashSet<u64>,
+    first_page: Option<u64>,
     latest_page: Option<u64>,
     /// The hashes of the latest page's records, in order.
     latest_records: Vec<u64>,
@@ -39,6 +45,8 @@ pub enum Novelty {
     New,
     /// It begins with a record of the page before.
     Overlaps,
+    /// It begins as the page before ended, but without an id that may be chance.
+    Meets,
     /// It is the page before over again, and that was not the first.
     Lingers,
     Repeats,
@@ -58,8 +66,7 @@ impl History {
 
     /// Only the records are compared, since a page may also tell the time.
     pub fn add_records(&mut self, page: &Page, records: &Records) -> Novelty {
-        let held = records.held.iter().map(|token| page.node(*token));
-        let hashes: Vec<_> = held.map(|it| hash((it.key(), it.json()))).collect();
+        let hashes = record_hashes(page, records);
         let Some(first) = hashes.first() else { return self.add_empty() };
         // Records without an id may be alike by chance, so of those only neighbours are compared.
         let has_ids = page.node(records.held[0]).has_id();
@@ -75,7 +82,15 @@ impl History {
             return novelty;
         }
         self.records += records.count;
-        if overlaps { Novelty::Overlaps } else { Novelty::New }
+        match (overlaps, has_ids) {
+            (false, _) => Novelty::New,
+            (true, true) => Novelty::Overlaps,
+            (true, false) => Novelty::Meets,
+        }
+    }
+
+    pub fn is_first_page(&self, page: &Page, records: &Records) -> bool {
+        self.first_page == Some(hash(record_hashes(page, records)))
     }
 
     /// For an answer in which no records can be made out.
@@ -92,6 +107,7 @@ impl History {
     fn add_page(&mut self, page: u64) -> Novelty {
         self.answers += 1;
         self.empty_in_a_row = 0;
+        self.first_page.get_or_insert(page);
         let before = self.latest_page.replace(page);
         if self.pages.insert(page) {
             Novelty::New

@@ -5,12 +5,16 @@ use super::{Pages, Reply};
 use crate::error::{Error, Result};
 use crate::path::Step;
 use crate::project::Paging;
+use crate::source::http::request::Position;
 
 impl Pages {
     /// Refuses a page that has come before, unless that is how the service ends its pages.
     pub(super) fn is_past_the_end(&mut self, reply: &mut Reply, novelty: Novelty) -> Result<bool> {
         let name = reply.page.name.clone();
         let advice = self.advice();
+        if novelty == Novelty::Meets && self.counter.is_some() && !self.counts_from_one()? {
+            return Ok(false);
+        }
         let overlap_help = match &self.paging {
             Paging::Offset { .. } if self.shown_by.is_some() => Some(&advice[..]),
             Paging::Offset { first: None, .. } => Some(
@@ -22,7 +26,7 @@ impl Pages {
             _ => None,
         };
         match (novelty, overlap_help) {
-            (Novelty::Overlaps, Some(help)) => {
+            (Novelty::Overlaps | Novelty::Meets, Some(help)) => {
                 let cause = format!("{name} repeats a record of the page before it");
                 return Err(Error::new(cause).with_help(help));
             }
@@ -30,7 +34,9 @@ impl Pages {
             (Novelty::Overlaps, None) if self.history.latest_is_old && self.counter.is_none() => {
                 return Ok(self.leads_no_further(reply)? && !reply.markers.says_more());
             }
-            (Novelty::Empty | Novelty::New | Novelty::Overlaps, _) => return Ok(false),
+            (Novelty::Empty | Novelty::New | Novelty::Overlaps | Novelty::Meets, _) => {
+                return Ok(false);
+            }
             (Novelty::Lingers | Novelty::Repeats, _) => {}
         }
         let has_ended = match &self.counter {
@@ -42,6 +48,21 @@ impl Pages {
             },
         };
         if has_ended && !reply.markers.says_more() { Ok(true) } else { Err(self.repeats(&name)) }
+    }
+
+    /// Whether the service takes the offset 0 for 1, and so has sent a record twice. That happens
+    /// only between the first two pages, and asking for the offset 1 shows it.
+    fn counts_from_one(&mut self) -> Result<bool> {
+        let Paging::Offset { parameter, first: None, .. } = &self.paging else { return Ok(false) };
+        if self.history.answers != 2 {
+            return Ok(false);
+        }
+        let ask = self.ask_at(Some(&Position::number(parameter, 1)), true)?;
+        let answer = self.client.fetch(&ask.request, &ask.variables).map_err(|it| it.error)?;
+        let mut page = self.parse(&answer.content)?;
+        let records = self.records_in(&mut page);
+        // An answer without records clears up nothing, and leaves the suspicion standing.
+        Ok(records.is_none_or(|records| self.history.is_first_page(&page, &records)))
     }
 
     fn leads_no_further(&self, reply: &mut Reply) -> Result<bool> {
