@@ -168,8 +168,10 @@ fn a_page_that_repeats_is_an_error() {
     run(&project(&deaf, r#"paging: Page(parameter: "p", first: 1)"#), "")
         .exits(1)
         .says("repeats an earlier page");
-    let circular =
-        Server::new(|it| answer(200, &["Link: </things>; rel=next"], page(it.number, "")));
+    let circular = Server::new(|it| {
+        let data = records(2 * it.number..2 * it.number + 2);
+        answer(200, &["Link: </things>; rel=next"], format!(r#"{{"data":[{data}]}}"#))
+    });
     run(&project(&circular, ""), "").exits(1).says("repeats an earlier page");
 }
 

@@ -128,3 +128,18 @@ fn equal_records_without_ids_may_meet_at_the_edge_of_a_page() {
         fails(&counting_from(1, &[1, 2, 3, 4, 5]), settings).says("repeats a record");
     }
 }
+
+#[test]
+fn a_link_may_stay_on_the_only_record() {
+    for link in ["/things?since=0", "/things"] {
+        let with = |range, beside: &str| {
+            scripted(&[&format!(r#"{{"data":[{}],"next":"{link}"{beside}}}"#, records(range))])
+        };
+        assert_eq!(rows(&with(0..1, ""), ""), table(0..1));
+        assert_eq!(rows(&with(0..1, ""), r#"paging: NextUrl(path: "next")"#), table(0..1));
+        for beside in [r#","total":2"#, r#","has_more":true"#, r#","limit":1"#] {
+            fails(&with(0..1, beside), "").says("repeats");
+        }
+        fails(&with(0..2, ""), "").says("repeats");
+    }
+}

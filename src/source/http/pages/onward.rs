@@ -37,7 +37,8 @@ impl Pages {
             return Ok(None);
         }
         // A cursor may stay while the service keeps the place itself, so it is sent again.
-        let may_stay = stays && !(reply.is_first && self.paging.parameter().is_none());
+        let is_first_link = reply.is_first && self.paging.parameter().is_none();
+        let may_stay = stays && (!is_first_link || self.links_from_only_record(reply));
         if !self.history.add_request(next.hash()) && !may_stay {
             return Err(self.repeats(&next.request.to_string()));
         }

@@ -44,7 +44,10 @@ impl Pages {
             None => match reply.markers.total.as_ref().map(|total| total.value) {
                 Some(total) if total >= self.history.records => total == self.history.records,
                 // A cursor that stays, once it has led somewhere, is on the last page.
-                _ => self.leads_no_further(reply)? && novelty == Novelty::Lingers,
+                _ => {
+                    self.leads_no_further(reply)?
+                        && (novelty == Novelty::Lingers || self.links_from_only_record(reply))
+                }
             },
         };
         if has_ended && !reply.markers.says_more() { Ok(true) } else { Err(self.repeats(&name)) }
@@ -63,6 +66,13 @@ impl Pages {
         let records = self.records_in(&mut page);
         // An answer without records clears up nothing, and leaves the suspicion standing.
         Ok(records.is_none_or(|records| self.history.is_first_page(&page, &records)))
+    }
+
+    /// Whether all that has come is one record, on a page with room for more. A link that holds
+    /// that record's time cannot move. A cursor that does not may have been sent the wrong way.
+    pub(super) fn links_from_only_record(&self, reply: &Reply) -> bool {
+        let is_link = self.paging.parameter().is_none();
+        is_link && self.history.records == 1 && reply.markers.page_size != Some(1)
     }
 
     fn leads_no_further(&self, reply: &mut Reply) -> Result<bool> {
