@@ -89,6 +89,8 @@ pub enum Paging {
     #[default]
     Auto,
     Off,
+    /// Only a `Link` header with `rel="next"`.
+    LinkHeader,
     NextUrl {
         path: Path,
     },
@@ -184,7 +186,7 @@ impl Paging {
 
     pub fn parameter(&self) -> Option<&str> {
         match self {
-            Paging::Auto | Paging::Off | Paging::NextUrl { .. } => None,
+            Paging::Auto | Paging::Off | Paging::LinkHeader | Paging::NextUrl { .. } => None,
             Paging::Cursor { parameter, .. }
             | Paging::HeaderCursor { parameter, .. }
             | Paging::Offset { parameter, .. }

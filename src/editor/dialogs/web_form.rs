@@ -83,6 +83,7 @@ impl WebForm {
         let kinds = [
             (Paging::Auto, "As the answers show"),
             (Paging::Off, "One page only"),
+            (Paging::LinkHeader, "Link header"),
             (Paging::NextUrl { path: Path::default() }, "Next URL in the body"),
             (
                 Paging::Cursor { path: Path::default(), parameter: "cursor".into() },
@@ -97,7 +98,7 @@ impl WebForm {
         ];
         variant(ui, &format!("Paging{of}"), paging, &kinds);
         match paging {
-            Paging::Auto | Paging::Off => {}
+            Paging::Auto | Paging::Off | Paging::LinkHeader => {}
             Paging::NextUrl { path } | Paging::Cursor { path, .. } => {
                 *path = self
                     .path(ui, &format!("Found at{of}"), Some(path), "meta/next")

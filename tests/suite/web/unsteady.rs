@@ -143,3 +143,36 @@ fn a_link_may_stay_on_the_only_record() {
         fails(&with(0..2, ""), "").says("repeats");
     }
 }
+
+#[test]
+fn a_record_on_two_neighbouring_pages_is_an_error_unless_paging_is_set() {
+    let shifting = |beside: &'static str, headers: &'static [&'static str]| {
+        Server::new(move |it| match it.number {
+            0 => answer(200, headers, format!(r#"{{"data":[{}]{beside}}}"#, records(0..2))),
+            1 => ok(format!(r#"{{"data":[{}]}}"#, records(1..3))),
+            _ => ok(r#"{"data":[]}"#),
+        })
+    };
+    for (beside, headers, paging) in [
+        (r#","next":"/2""#, &[][..], r#"NextUrl(path: "/next")"#),
+        (r#","page":1,"pages":2"#, &[], r#"Page(parameter: "page", first: 1)"#),
+        (r#","next_cursor":"a""#, &[], r#"Cursor(path: "/next_cursor", parameter: "cursor")"#),
+        (r#","offset":0,"total":4"#, &[], r#"Offset(parameter: "offset", first: 0)"#),
+        ("", &["Link: </2>; rel=next"], "LinkHeader"),
+    ] {
+        let setting = format!("paging: {paging}");
+        fails(&shifting(beside, headers), "").says("repeats a record").says(&setting);
+        assert_eq!(rows(&shifting(beside, headers), &setting), "n\n0\n1\n1\n2\n");
+    }
+    let with = |first: &str, last: &str| {
+        scripted(&[
+            &format!(r#"{{"data":[{first}],"next":"/2"}}"#),
+            &format!(r#"{{"data":[{last}]}}"#),
+        ])
+    };
+    fails(&with(&records(1..3), &records(0..2)), "").says("repeats a record");
+    // An id that comes twice on one page names something other than the record.
+    let readings = with(r#"{"id":1,"n":0},{"id":1,"n":1}"#, r#"{"id":1,"n":1},{"id":2,"n":2}"#);
+    assert_eq!(rows(&readings, ""), "n\n0\n1\n1\n2\n");
+    assert_eq!(rows(&with(r#"{"n":0},{"n":1}"#, r#"{"n":1}"#), ""), "n\n0\n1\n1\n");
+}

@@ -20,6 +20,12 @@ fn record_hashes(page: &Page, records: &Records) -> Vec<u64> {
     held.map(|it| hash((it.key(), it.json()))).collect()
 }
 
+fn has_distinct_ids(page: &Page, records: &Records) -> bool {
+    let mut seen = HashSet::default();
+    let mut ids = records.held.iter().map(|token| page.node(*token).id());
+    ids.all(|id| id.is_some_and(|id| seen.insert(id.json())))
+}
+
 #[derive(Default)]
 pub struct History {
     /// How many answers have come, and how many records in them.
@@ -29,6 +35,10 @@ pub struct History {
     pub empty_in_a_row: u64,
     /// Whether the latest records have ids, and are only the end of the page before over again.
     pub latest_is_old: bool,
+    /// Whether one of the latest records was on the page before, with an id that marks it as the same.
+    pub latest_doubles: bool,
+    /// Whether a page has had a record without an id, or one id twice.
+    has_loose_ids: bool,
     requests: HashSet<u64>,
     /// The hash of each page that had records, and of the first and the latest.
     pages: HashSet<u64>,
@@ -61,6 +71,7 @@ impl History {
     pub fn add_empty(&mut self) -> Novelty {
         self.answers += 1;
         self.empty_in_a_row += 1;
+        self.latest_doubles = false;
         Novelty::Empty
     }
 
@@ -76,6 +87,9 @@ impl History {
             self.latest_records.last() == Some(first)
         };
         self.latest_is_old = has_ids && self.latest_records.ends_with(&hashes);
+        self.has_loose_ids |= !has_distinct_ids(page, records);
+        let before: HashSet<_> = self.latest_records.iter().collect();
+        self.latest_doubles = !self.has_loose_ids && hashes.iter().any(|it| before.contains(it));
         let novelty = self.add_page(hash(&hashes));
         self.latest_records = hashes;
         if novelty != Novelty::New {

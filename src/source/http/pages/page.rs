@@ -209,8 +209,11 @@ impl<'a> Node<'a> {
         // In JSON-RPC every answer has an id, and in JSON-LD every page.
         let is_wrapping = self.get("jsonrpc").is_some()
             || self.get("@type").is_some_and(|it| it.json().contains("Collection"));
-        !is_wrapping
-            && self.members().any(|it| keys::IDS.contains(&&*it.word()) && !it.is_nothing())
+        !is_wrapping && self.id().is_some()
+    }
+
+    pub fn id(self) -> Option<Node<'a>> {
+        self.members().find(|it| keys::IDS.contains(&&*it.word()) && !it.is_nothing())
     }
 
     /// Whether it has a member whose word passes `test`.

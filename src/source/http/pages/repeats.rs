@@ -6,38 +6,32 @@ use crate::error::{Error, Result};
 use crate::path::Step;
 use crate::project::Paging;
 use crate::source::http::request::Position;
+use crate::words::quoted;
 
 impl Pages {
     /// Refuses a page that has come before, unless that is how the service ends its pages.
     pub(super) fn is_past_the_end(&mut self, reply: &mut Reply, novelty: Novelty) -> Result<bool> {
         let name = reply.page.name.clone();
-        let advice = self.advice();
-        if novelty == Novelty::Meets && self.counter.is_some() && !self.counts_from_one()? {
-            return Ok(false);
-        }
-        let overlap_help = match &self.paging {
-            Paging::Offset { .. } if self.shown_by.is_some() => Some(&advice[..]),
-            Paging::Offset { first: None, .. } => Some(
-                "if the service counts from 1, set `first: 1` in `paging`; if its records may repeat, `first: 0`",
-            ),
-            Paging::Cursor { path, .. } if path.steps.contains(&Step::Each) => {
-                Some("the service must send only the records after the cursor")
-            }
-            _ => None,
-        };
-        match (novelty, overlap_help) {
-            (Novelty::Overlaps | Novelty::Meets, Some(help)) => {
-                let cause = format!("{name} repeats a record of the page before it");
-                return Err(Error::new(cause).with_help(help));
-            }
-            // A link that holds the last record's time brings that record again, and then stays.
-            (Novelty::Overlaps, None) if self.history.latest_is_old && self.counter.is_none() => {
-                return Ok(self.leads_no_further(reply)? && !reply.markers.says_more());
-            }
-            (Novelty::Empty | Novelty::New | Novelty::Overlaps | Novelty::Meets, _) => {
+        match novelty {
+            Novelty::Empty => return Ok(false),
+            Novelty::New | Novelty::Overlaps | Novelty::Meets => {
+                if let Some(help) = self.fault_behind_overlap(novelty)? {
+                    return Err(overlaps(&name).with_help(help));
+                }
+                // A link that holds the last record's time brings that record again, and then stays.
+                let is_old = self.history.latest_is_old && self.counter.is_none();
+                if is_old && self.leads_no_further(reply)? && !reply.markers.says_more() {
+                    return Ok(true);
+                }
+                if self.history.latest_doubles && self.is_auto() {
+                    return Err(overlaps(&name).with_help(format!(
+                        "the source may have changed while it was read, so run again; to take the pages as they come, set `paging: {}`",
+                        as_setting(&self.paging)
+                    )));
+                }
                 return Ok(false);
             }
-            (Novelty::Lingers | Novelty::Repeats, _) => {}
+            Novelty::Lingers | Novelty::Repeats => {}
         }
         let has_ended = match &self.counter {
             Some(counter) => counter.has_reached_total(),
@@ -51,6 +45,30 @@ impl Pages {
             },
         };
         if has_ended && !reply.markers.says_more() { Ok(true) } else { Err(self.repeats(&name)) }
+    }
+
+    /// What to set right, if the way that a page begins shows that it was asked for wrongly.
+    fn fault_behind_overlap(&mut self, novelty: Novelty) -> Result<Option<String>> {
+        let is_offset = matches!(self.paging, Paging::Offset { .. });
+        if novelty == Novelty::New
+            || (novelty == Novelty::Meets && is_offset && !self.counts_from_one()?)
+        {
+            return Ok(None);
+        }
+        Ok(match &self.paging {
+            Paging::Offset { parameter, first: None, .. } if self.is_auto() => Some(format!(
+                "if the service counts from 1, set `paging: Offset(parameter: {}, first: 1)`; to take the pages as they come, `paging: {}`",
+                quoted(parameter),
+                as_setting(&self.paging)
+            )),
+            Paging::Offset { first: None, .. } => Some(
+                "if the service counts from 1, set `first: 1` in `paging`; if its records may repeat, `first: 0`".to_owned(),
+            ),
+            Paging::Cursor { path, .. } if path.steps.contains(&Step::Each) => {
+                Some("the service must send only the records after the cursor".to_owned())
+            }
+            _ => None,
+        })
     }
 
     /// Whether the service takes the offset 0 for 1, and so has sent a record twice. That happens
@@ -83,5 +101,28 @@ impl Pages {
     pub(super) fn repeats(&self, page: &str) -> Error {
         Error::new(format!("{page} repeats an earlier page, so paging would never end"))
             .with_help(self.advice())
+    }
+}
+
+fn overlaps(page: &str) -> Error {
+    Error::new(format!("{page} repeats a record of the page before it"))
+}
+
+/// What a project has to say for the paging that `Auto` has come to.
+fn as_setting(paging: &Paging) -> String {
+    let parameter = quoted(paging.parameter().unwrap_or_default());
+    let first = paging.first_number().unwrap_or_default();
+    match paging {
+        Paging::NextUrl { path } => format!("NextUrl(path: {})", quoted(&path.to_string())),
+        Paging::Cursor { path, .. } => {
+            format!("Cursor(path: {}, parameter: {parameter})", quoted(&path.to_string()))
+        }
+        Paging::Offset { .. } => format!("Offset(parameter: {parameter}, first: {first})"),
+        Paging::Page { .. } => format!("Page(parameter: {parameter}, first: {first})"),
+        // It stays `Auto` while headers lead on.
+        Paging::Auto => "LinkHeader".to_owned(),
+        Paging::Off | Paging::LinkHeader | Paging::HeaderCursor { .. } => {
+            unreachable!("no answer shows these")
+        }
     }
 }
