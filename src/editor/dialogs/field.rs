@@ -37,6 +37,8 @@ pub struct FieldDetails {
     subject: Subject,
     at: usize,
     field: Field,
+    /// Kept apart from `field`, so that a look at another type does not clear it.
+    exact: bool,
     counting: Option<Task<Distinct>>,
     counted: Option<Result<Distinct>>,
     refusal: Option<Error>,
@@ -51,7 +53,15 @@ impl FieldDetails {
                 distinct(&project, &name, &own, &inputs, control)
             })
         });
-        FieldDetails { subject, at, field, counting, counted: None, refusal: None }
+        FieldDetails {
+            subject,
+            at,
+            exact: field.exact,
+            field,
+            counting,
+            counted: None,
+            refusal: None,
+        }
     }
 
     fn settings(&mut self, ui: &mut Ui) {
@@ -93,6 +103,8 @@ impl FieldDetails {
                 });
             });
             (before != (precision, scale)).then(|| field.digits = Some((precision, scale)));
+            form::tick(ui, "Exact: SQLite keeps it as text, not as a number", &mut self.exact);
+            field.exact = self.exact;
         }
         form::texts(ui, "Texts that mean NULL", &mut field.nulls, "Empty text");
         form::tick(ui, "Trim white space", &mut field.trim);

@@ -156,3 +156,22 @@ fn an_outer_items_field_comes_back_when_relative_is_ticked_again() {
     window.click("Relative of town").shows("same value on every row");
     assert_eq!(window.click("Relative of town").tables(), "t:\ntown\nOslo\nBodø\n");
 }
+
+#[test]
+fn a_decimal_can_be_made_exact_and_stays_so_through_other_edits() {
+    const TICK: &str = "Exact: SQLite keeps it as text, not as a number";
+    let mut window = Window::detected(r#"[{"fee":1.50,"tax":0.25,"town":"Hull"}]"#);
+    window.click("Field town").press_with(Modifiers::COMMAND, Key::I).shows("Details of town");
+    assert!(!window.has(TICK));
+    window.click("Cancel").click("Field fee").press_with(Modifiers::COMMAND, Key::I);
+    assert!(window.click(TICK).click("OK").saved().contains("exact: true"));
+
+    window.edit("Name of fee", "due").edit("Path of due", "tax");
+    window.click("Type of due").click("Decimal");
+    window.click("Field due").press_with(Modifiers::COMMAND, Key::I).click("Trim white space");
+    window.click("Type").click("Text").click("Type").click("Decimal").click("OK");
+    assert!(window.saved().contains("exact: true"));
+
+    window.click("Field due").press_with(Modifiers::COMMAND, Key::I);
+    assert!(!window.click(TICK).click("OK").saved().contains("exact"));
+}
