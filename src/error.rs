@@ -142,6 +142,12 @@ impl Error {
     pub fn help(&self) -> Option<&str> {
         self.0.help.as_deref()
     }
+
+    /// Whether the help names `flag`, such as `--adopt`, as a way out.
+    #[cfg(feature = "editor")]
+    pub(crate) fn offers(&self, flag: &str) -> bool {
+        self.help().is_some_and(|help| help.contains(&format!("`{flag}`")))
+    }
 }
 
 impl fmt::Display for Error {

@@ -23,6 +23,8 @@ use crate::words::grouped;
 pub struct LastRun {
     task: Option<Task<Report>>,
     outcome: Option<Result<Report>>,
+    /// The project as it stood when the latest run began.
+    project: Option<Arc<Project>>,
     /// The files that the latest run was started to write.
     writing: Vec<PathBuf>,
     /// The files that a run in this window has written, which the next may replace unasked.
@@ -48,7 +50,18 @@ impl LastRun {
 
     pub fn start(&mut self, context: &egui::Context, project: &Arc<Project>, files: Vec<PathBuf>) {
         self.writing = files;
-        let project = project.clone();
+        self.project = Some(project.clone());
+        self.spawn(context, project.clone());
+    }
+
+    /// Tries the refused run again, taking the target's tables and columns for this job's.
+    fn adopt(&mut self, context: &egui::Context, project: &Project) {
+        let mut once = project.clone();
+        once.output.adopt = true;
+        self.spawn(context, Arc::new(once));
+    }
+
+    fn spawn(&mut self, context: &egui::Context, project: Arc<Project>) {
         self.task = Some(Task::spawn(context, move |control, _| {
             project.check_secrets()?;
             project.run(control)
@@ -86,14 +99,26 @@ impl LastRun {
         match &self.outcome {
             None => drop(weak(ui, "The project has not been run in this window.")),
             Some(Err(error)) => {
-                ui.label(
-                    RichText::new("The run failed, and the target is as it was").font(strong(13.0)),
-                );
-                error_box(ui, error);
+                // After an edit the button would adopt something that the message is not about.
+                let is_current = self.project.as_ref() == Some(&cx.document.project);
+                if failure(ui, error, is_current && error.offers("--adopt")) {
+                    self.adopt(cx.egui, &cx.document.project);
+                }
             }
             Some(Ok(report)) => summary(ui, cx, report),
         }
     }
+}
+
+/// Tells whether the user has chosen to adopt.
+fn failure(ui: &mut Ui, error: &Error, may_adopt: bool) -> bool {
+    const MEANING: &str = "Run once with the target's tables and columns taken for this job's";
+    let heading = ui.horizontal(|ui| {
+        ui.label(RichText::new("The run failed, and the target is as it was").font(strong(13.0)));
+        may_adopt && ui.button("Adopt and run").on_hover_text(MEANING).clicked()
+    });
+    error_box(ui, error);
+    heading.inner
 }
 
 fn summary(ui: &mut Ui, cx: &mut Context, report: &Report) {

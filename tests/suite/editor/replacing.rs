@@ -70,3 +70,21 @@ fn a_target_is_named_after_the_source() {
     window.click("Output settings").click("Write to").click("Excel workbook").click("OK");
     assert!(window.click("Run").folder.path("shops.xlsx").is_file());
 }
+
+#[test]
+fn a_refusal_that_offers_adoption_has_a_button_for_one_run() {
+    let folder = Folder::detected(r#"[{"town":"Hull","port":"Goole"}]"#);
+    folder.replace("p.ron", r#"to: "out""#, r#"to: "shops.db", mode: Append"#);
+    folder.run("run p.ron").ok();
+    let mut window = Window::on(folder, Some("p.ron"));
+    window.edit("Name of town", "city").click("Run").shows("--adopt").shows("Adopt and run");
+    // The refusal was of the project as it stood, and says nothing about an edited one.
+    assert!(!window.edit("Name of city", "place").has("Adopt and run"));
+    window.click("Run").click("Adopt and run").shows("Done");
+    assert!(!window.saved().contains("adopt"));
+    window.click("Run").shows("Done");
+    window.edit("Name of port", "harbour").click("Run").shows("Adopt and run");
+
+    window.edit("Name of harbour", "port").folder.write("in.json", "[{");
+    assert!(!window.click("Run").shows("The run failed").has("Adopt and run"));
+}
