@@ -110,11 +110,12 @@ pub fn typed_from_sample(cx: &Context, transaction: usize, mut field: Field) -> 
     if field.path.end == End::Count || field.path.as_meta().is_some_and(|meta| meta.is_number()) {
         (field.ty, field.untyped) = (Type::Integer, false);
     } else if let Some(stats) = stats.filter(|_| field.path.end == End::Value) {
-        field = Field {
-            path: field.path,
-            relative: field.relative,
-            ..Proposer::new(cx.project).field(field.name, &[], &stats)
-        };
+        // Only the type is taken: the user may have set the rest already.
+        let proposed = Proposer::new(cx.project).field(field.name.clone(), &[], &stats);
+        let Field { ty, digits, format, nanoseconds, untyped, .. } = proposed;
+        let exact = ty == Type::Decimal && (field.exact || proposed.exact);
+        let note = if field.note.is_empty() { proposed.note } else { field.note };
+        field = Field { ty, digits, format, nanoseconds, exact, untyped, note, ..field };
     }
     field
 }

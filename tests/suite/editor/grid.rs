@@ -175,3 +175,14 @@ fn a_decimal_can_be_made_exact_and_stays_so_through_other_edits() {
     window.click("Field due").press_with(Modifiers::COMMAND, Key::I);
     assert!(!window.click(TICK).click("OK").saved().contains("exact"));
 }
+
+#[test]
+fn a_new_field_keeps_its_settings_when_it_gets_a_path() {
+    let mut window = Window::detected(r#"[{"fee":1.50}]"#);
+    window.click("Field fee").press_with(Modifiers::COMMAND, Key::N).write("due").press(Key::Enter);
+    window.press(Key::Escape).click("Field due").press_with(Modifiers::COMMAND, Key::I);
+    window.fill("Note", "In euros").click("Trim white space").click("OK");
+    let saved = window.edit("Path of due", "fee").saved();
+    assert_eq!(saved.matches("type: Decimal").count(), 2, "{saved}");
+    assert!(saved.contains("In euros") && saved.contains("trim: true"), "{saved}");
+}
