@@ -198,8 +198,3 @@ pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     let (first, end) = asked.split_once("..").unwrap_or(("0", &asked));
     first.parse().unwrap()..end.parse().unwrap()
 }
-
-/// How many cases a property test tries.
-pub fn cases(usual: u64) -> u64 {
-    seeds(usual).end
-}

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Window;
 use crate::generate::pick;
-use crate::support::{Folder, cases};
+use crate::support::{Folder, seeds};
 
 const SHELVES: &str = r#"{"shelves":[
     {"name":"top","books":[{"name":"a"},{"name":"b"}]},
@@ -198,7 +198,7 @@ fn levels_followed(place: &[Turn], levels: &[Level]) -> usize {
 
 #[test]
 fn whatever_is_clicked_the_new_column_has_that_value_in_that_record() {
-    for seed in 0..cases(12) {
+    for seed in seeds(12) {
         let mut rng = Rng::with_seed(seed);
         let levels = random_entry(&mut rng);
         let sample = Sampler { rng: rng.fork(), values: 0 }.around(&levels);
