@@ -50,7 +50,7 @@ impl Claim {
         };
         for (other, row) in &claim.ledger.jobs {
             let shared = |job: &Job| other.tables.iter().find(|it| job.table(&it.name).is_some());
-            if shared(&whole).is_some() && whole.continues(other, options.adopt) {
+            if shared(&whole).is_some() && whole.continues(other, options) {
                 claim.earlier.tables.extend(other.tables.iter().cloned());
                 if other.documents.highest >= claim.earlier.documents.highest {
                     claim.earlier.documents = other.documents;

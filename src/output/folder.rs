@@ -148,7 +148,7 @@ impl Folder {
         match &set.job {
             Some(job) => {
                 set.files.iter().any(|name| has(&self.job_files, name))
-                    && self.job.continues(job, self.options.adopt)
+                    && self.job.continues(job, &self.options)
             }
             None => {
                 let mut tables = self.job.tables.iter().zip(&self.job_files);

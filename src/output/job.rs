@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::Table;
 use crate::error::Error;
 use crate::path::{End, Meta, Path, Step};
-use crate::project::{Field, Output, Placed, Project, is_url, steps_from_root};
+use crate::project::{Field, Mode, Output, Placed, Project, is_url, steps_from_root};
 use crate::source::Inputs;
 use crate::words::stable_hash;
 
@@ -139,6 +139,12 @@ impl JobTable {
         self.columns.iter().flat_map(JobColumn::values)
     }
 
+    fn columns_shared_with(&self, other: &JobTable) -> usize {
+        let values: HashSet<_> = other.values().collect();
+        let is_shared = |column: &&JobColumn| column.values().any(|path| values.contains(path));
+        self.columns.iter().filter(is_shared).count()
+    }
+
     fn value_columns(&self) -> usize {
         self.columns.iter().filter(|column| column.values().next().is_some()).count()
     }
@@ -198,25 +204,31 @@ impl Job {
     }
 
     /// Whether this run carries on from `earlier`, with which it has a table in common. With
-    /// `adopts`, the user has said that a main table of the same name is the same table.
-    pub fn continues(&self, earlier: &Job, adopts: bool) -> bool {
+    /// `adopt`, the user has said that a main table of the same name is the same table.
+    pub fn continues(&self, earlier: &Job, options: &Output) -> bool {
         let Some(first) = earlier.tables.first() else { return true };
         let own_first = self.top_level(first);
-        if own_first.is_some() && (adopts || self.origin.is(&earlier.origin)) {
+        let is_vouched_for = options.adopt || self.origin.is(&earlier.origin);
+        if (own_first.is_some() && is_vouched_for) || self.has_same_source(earlier) {
             return true;
         }
         // Which list detection takes for the main one may change from night to night.
         let both_saved = self.origin.is_project && earlier.origin.is_project;
-        let pair = match (own_first, earlier.top_level(&self.tables[0])) {
-            (Some(own), _) if !both_saved || *own == self.tables[0] => Some((own, first)),
-            (None, Some(old)) if !self.origin.is_project && !old.is_loose => {
-                Some((&self.tables[0], old))
-            }
-            _ => None,
+        let (own, old) = match (own_first, earlier.top_level(&self.tables[0])) {
+            (Some(own), _) if !both_saved || *own == self.tables[0] => (own, first),
+            (None, Some(old)) if !self.origin.is_project && !old.is_loose => (&self.tables[0], old),
+            _ => return false,
         };
+        let shared = own.columns_shared_with(old);
+        let (own, old) = (own.value_columns(), old.value_columns());
+        let keeps_rows = matches!(options.mode, Some(Mode::Append | Mode::Merge));
+        if both_saved && self.origin.name != earlier.origin.name && !keeps_rows {
+            // Only a project that was renamed may delete what another wrote.
+            return shared == own.max(old);
+        }
+        // Many services call their list `results`, and nearly all have an `id` in it.
         let is_dated = self.origin.series.is_some() && self.origin.series == earlier.origin.series;
-        self.has_same_source(earlier)
-            || pair.is_some_and(|(own, old)| are_alike(own, old, is_dated))
+        own.min(old) == 0 || shared * 2 > own.min(old) || (is_dated && shared > 0)
     }
 
     /// Its top-level table with the name of `other`.
@@ -277,16 +289,6 @@ impl Job {
         Error::new(format!("{what} belongs to another job, the one that wrote `{first}`{from}"))
             .with_help(remedy)
     }
-}
-
-/// Whether two tables of one name hold the same thing. Many services call their list `results`,
-/// and nearly all have an `id` in it. The dated files of one feed need less in common.
-fn are_alike(own: &JobTable, old: &JobTable, is_dated: bool) -> bool {
-    let old_values: HashSet<_> = old.values().collect();
-    let is_shared = |column: &&JobColumn| column.values().any(|path| old_values.contains(path));
-    let shared = own.columns.iter().filter(is_shared).count();
-    let fewest = own.value_columns().min(old.value_columns());
-    fewest == 0 || shared * 2 > fewest || (is_dated && shared > 0)
 }
 
 fn item_paths(steps: &[Step]) -> Vec<String> {
@@ -374,10 +376,11 @@ mod tests {
     #[test]
     fn a_job_is_known_by_its_main_table_and_its_paths() {
         let earlier = ["results /results[] id a b c", "tags /tags[] v", "document / total"];
-        let cases: [(&str, &str, &[&str], bool); 13] = [
+        let cases: [(&str, &str, &[&str], bool); 14] = [
             ("a.ron", "a.ron", &["results /other[] x"], true),
             ("a.ron", "a.ron", &["renamed /results[] id", "document / total"], true),
-            ("a.ron", "copy.ron", &["Results /results|rows[] id a x"], true),
+            ("a.ron", "copy.ron", &["Results /results|rows[] id a b c"], true),
+            ("a.ron", "b.ron", &["results /results[] id a b c x"], false),
             ("a.ron", "b.ron", &["results /results[] id x y z"], false),
             ("mon.json", "tue.json", &["results /results[] id a b x y z"], true),
             ("day1.json", "day2.json", &["results /results[] id x y z"], true),
@@ -390,7 +393,7 @@ mod tests {
             ("mon.json", "mon.json", &["returns /returns[] id", "document / total"], false),
         ];
         for (old, new, tables, expected) in cases {
-            let continues = job(new, tables).continues(&job(old, &earlier), false);
+            let continues = job(new, tables).continues(&job(old, &earlier), &Output::default());
             assert_eq!(continues, expected, "{tables:?} from {new} after {old}");
         }
     }

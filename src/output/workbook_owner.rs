@@ -67,7 +67,7 @@ pub fn check(file: &Path, job: &Job, sheets: &[String], options: &Output) -> Res
     let begins_alike = tables
         .any(|(table, sheet)| Some(sheet) == old.sheets.first() && table.may_come_first(options));
     match &old.job {
-        Some(other) if !job.continues(other, options.adopt) => {
+        Some(other) if !job.continues(other, options) => {
             return Err(other.owns(&shown, job, ELSEWHERE));
         }
         Some(other) if !options.allow_empty && job.lacks_records_of(other) => {
