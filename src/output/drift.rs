@@ -98,7 +98,7 @@ fn moved(
         None
     };
     let rename =
-        rename.map(|sql| format!("if it is only a new name, tell the database: {sql} Otherwise "));
+        rename.map(|sql| format!("if it is only a new name, tell the database: {sql} or else "));
     Error::new(format!(
         "`{path}` is in the column `{}` of `{}`, and this run would put it in `{}` of `{}`",
         old.1, old.0, new.1, new.0

@@ -26,6 +26,9 @@ pub struct Http {
     pub auth: Auth,
     #[serde(default, skip_serializing_if = "is_default")]
     pub paging: Paging,
+    /// Whether a record that is on two neighbouring pages is read twice, rather than refused.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pages_may_overlap: bool,
     /// The keys of lists inside records that may stay as short as the service sends them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub partial_lists: Vec<String>,
@@ -89,8 +92,6 @@ pub enum Paging {
     #[default]
     Auto,
     Off,
-    /// Only a `Link` header with `rel="next"`.
-    LinkHeader,
     NextUrl {
         path: Path,
     },
@@ -186,7 +187,7 @@ impl Paging {
 
     pub fn parameter(&self) -> Option<&str> {
         match self {
-            Paging::Auto | Paging::Off | Paging::LinkHeader | Paging::NextUrl { .. } => None,
+            Paging::Auto | Paging::Off | Paging::NextUrl { .. } => None,
             Paging::Cursor { parameter, .. }
             | Paging::HeaderCursor { parameter, .. }
             | Paging::Offset { parameter, .. }

@@ -83,7 +83,6 @@ impl WebForm {
         let kinds = [
             (Paging::Auto, "As the answers show"),
             (Paging::Off, "One page only"),
-            (Paging::LinkHeader, "Link header"),
             (Paging::NextUrl { path: Path::default() }, "Next URL in the body"),
             (
                 Paging::Cursor { path: Path::default(), parameter: "cursor".into() },
@@ -98,7 +97,7 @@ impl WebForm {
         ];
         variant(ui, &format!("Paging{of}"), paging, &kinds);
         match paging {
-            Paging::Auto | Paging::Off | Paging::LinkHeader => {}
+            Paging::Auto | Paging::Off => {}
             Paging::NextUrl { path } | Paging::Cursor { path, .. } => {
                 *path = self
                     .path(ui, &format!("Found at{of}"), Some(path), "meta/next")
@@ -132,6 +131,7 @@ impl WebForm {
         if let Errors::At { path } = &mut http.errors {
             *path = self.path(ui, "Failures at", Some(path), "fault/text").unwrap_or_default();
         }
+        form::tick(ui, "Pages may overlap", &mut http.pages_may_overlap);
         form::texts(
             ui,
             "Partial lists",

@@ -28,6 +28,7 @@ fn the_form_offers_and_keeps_every_setting_of_paging() {
         .reach("Failures are told")
         .click("At a path")
         .fill("Failures at", "head/fault")
+        .reach("Pages may overlap")
         .reach("Add to Trusted origins")
         .fill("Trusted origins 1", &server.url)
         .click("OK");
@@ -36,6 +37,7 @@ fn the_form_offers_and_keeps_every_setting_of_paging() {
         "first: 7",
         "end_status: 404",
         "inexact_total: true",
+        "pages_may_overlap: true",
         r#"partial_lists: ["lines"]"#,
         r#"At(path: "head/fault")"#,
         &format!("trusted_origins: [{:?}]", server.url),

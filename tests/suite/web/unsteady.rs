@@ -145,7 +145,7 @@ fn a_link_may_stay_on_the_only_record() {
 }
 
 #[test]
-fn a_record_on_two_neighbouring_pages_is_an_error_unless_paging_is_set() {
+fn a_record_on_two_neighbouring_pages_is_an_error_unless_that_is_allowed() {
     let shifting = |beside: &'static str, headers: &'static [&'static str]| {
         Server::new(move |it| match it.number {
             0 => answer(200, headers, format!(r#"{{"data":[{}]{beside}}}"#, records(0..2))),
@@ -158,11 +158,14 @@ fn a_record_on_two_neighbouring_pages_is_an_error_unless_paging_is_set() {
         (r#","page":1,"pages":2"#, &[], r#"Page(parameter: "page", first: 1)"#),
         (r#","next_cursor":"a""#, &[], r#"Cursor(path: "/next_cursor", parameter: "cursor")"#),
         (r#","offset":0,"total":4"#, &[], r#"Offset(parameter: "offset", first: 0)"#),
-        ("", &["Link: </2>; rel=next"], "LinkHeader"),
+        ("", &["Link: </2>; rel=next"], "Auto"),
     ] {
-        let setting = format!("paging: {paging}");
-        fails(&shifting(beside, headers), "").says("repeats a record").says(&setting);
-        assert_eq!(rows(&shifting(beside, headers), &setting), "n\n0\n1\n1\n2\n");
+        for paging in ["Auto", paging] {
+            let (setting, allowed) = (format!("paging: {paging}"), "pages_may_overlap: true");
+            fails(&shifting(beside, headers), &setting).says("repeats a record").says(allowed);
+            let taken = rows(&shifting(beside, headers), &format!("{setting}, {allowed}"));
+            assert_eq!(taken, "n\n0\n1\n1\n2\n");
+        }
     }
     let with = |first: &str, last: &str| {
         scripted(&[

@@ -270,10 +270,7 @@ impl Pages {
             }
         }
         let needs_json = self.list.is_some()
-            || !matches!(
-                self.paging,
-                Paging::Auto | Paging::Off | Paging::LinkHeader | Paging::HeaderCursor { .. }
-            );
+            || !matches!(self.paging, Paging::Auto | Paging::Off | Paging::HeaderCursor { .. });
         match self.read(content, !picks_items) {
             // It may be JSON Lines or an archive; if it is broken, the engine will say so better.
             Err(_) if !needs_json => Ok(Page::blank(&content.name)),

@@ -111,12 +111,6 @@ impl Pages {
                     }
                 }
             },
-            Paging::LinkHeader => match reply.next_link() {
-                Some((url, true)) => return self.link(reply, &url).map(Some),
-                Some((_, false)) => return Ok(None),
-                None if reply.is_first => meant = reply.any_sign_of_more().map(|it| it.to_string()),
-                None => {}
-            },
             Paging::NextUrl { path } | Paging::Cursor { path, .. } => {
                 let parameter = self.paging.parameter();
                 match (Lead::find(&mut reply.page, path), parameter) {

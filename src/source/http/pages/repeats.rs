@@ -8,6 +8,8 @@ use crate::project::Paging;
 use crate::source::http::request::Position;
 use crate::words::quoted;
 
+const AS_THEY_COME: &str = "to take the pages as they come, set `pages_may_overlap: true`";
+
 impl Pages {
     /// Refuses a page that has come before, unless that is how the service ends its pages.
     pub(super) fn is_past_the_end(&mut self, reply: &mut Reply, novelty: Novelty) -> Result<bool> {
@@ -23,10 +25,9 @@ impl Pages {
                 if is_old && self.leads_no_further(reply)? && !reply.markers.says_more() {
                     return Ok(true);
                 }
-                if self.history.latest_doubles && self.is_auto() {
+                if self.history.latest_doubles && !self.client.http.pages_may_overlap {
                     return Err(overlaps(&name).with_help(format!(
-                        "the source may have changed while it was read, so run again; to take the pages as they come, set `paging: {}`",
-                        as_setting(&self.paging)
+                        "the source may have changed while it was read, so run again; {AS_THEY_COME}"
                     )));
                 }
                 return Ok(false);
@@ -51,19 +52,16 @@ impl Pages {
     fn fault_behind_overlap(&mut self, novelty: Novelty) -> Result<Option<String>> {
         let is_offset = matches!(self.paging, Paging::Offset { .. });
         if novelty == Novelty::New
+            || self.client.http.pages_may_overlap
             || (novelty == Novelty::Meets && is_offset && !self.counts_from_one()?)
         {
             return Ok(None);
         }
         Ok(match &self.paging {
-            Paging::Offset { parameter, first: None, .. } if self.is_auto() => Some(format!(
-                "if the service counts from 1, set `paging: Offset(parameter: {}, first: 1)`; to take the pages as they come, `paging: {}`",
-                quoted(parameter),
-                as_setting(&self.paging)
+            Paging::Offset { parameter, first: None, .. } => Some(format!(
+                "if the service counts from 1, set `first: 1` in `paging: Offset(parameter: {}, …)`; {AS_THEY_COME}",
+                quoted(parameter)
             )),
-            Paging::Offset { first: None, .. } => Some(
-                "if the service counts from 1, set `first: 1` in `paging`; if its records may repeat, `first: 0`".to_owned(),
-            ),
             Paging::Cursor { path, .. } if path.steps.contains(&Step::Each) => {
                 Some("the service must send only the records after the cursor".to_owned())
             }
@@ -106,23 +104,4 @@ impl Pages {
 
 fn overlaps(page: &str) -> Error {
     Error::new(format!("{page} repeats a record of the page before it"))
-}
-
-/// What a project has to say for the paging that `Auto` has come to.
-fn as_setting(paging: &Paging) -> String {
-    let parameter = quoted(paging.parameter().unwrap_or_default());
-    let first = paging.first_number().unwrap_or_default();
-    match paging {
-        Paging::NextUrl { path } => format!("NextUrl(path: {})", quoted(&path.to_string())),
-        Paging::Cursor { path, .. } => {
-            format!("Cursor(path: {}, parameter: {parameter})", quoted(&path.to_string()))
-        }
-        Paging::Offset { .. } => format!("Offset(parameter: {parameter}, first: {first})"),
-        Paging::Page { .. } => format!("Page(parameter: {parameter}, first: {first})"),
-        // It stays `Auto` while headers lead on.
-        Paging::Auto => "LinkHeader".to_owned(),
-        Paging::Off | Paging::LinkHeader | Paging::HeaderCursor { .. } => {
-            unreachable!("no answer shows these")
-        }
-    }
 }
