@@ -188,9 +188,11 @@ impl Findings {
             return None;
         }
         let lists = self.other_lists(plan, items);
-        // Some services leave out a list that is empty. But `include` would hide a renamed one.
-        let may_be_left_out = lists.is_empty() && !plan.patterns.includes;
-        if may_be_left_out && plan.allow_empty {
+        // Some services leave out a list that is empty. But `include` would hide a renamed one,
+        // and values that nothing reads may be a message of failure.
+        let may_be_left_out =
+            lists.is_empty() && !plan.patterns.includes && self.left_behind(plan).is_empty();
+        if may_be_left_out && plan.may_lack_entry {
             return None;
         }
         let error = missing_entry(&Path::absolute(plan.transactions[0].steps.clone()), lists);

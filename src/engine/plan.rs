@@ -33,7 +33,8 @@ pub struct Plan {
     pub(super) strip_nul: bool,
     pub(super) on_error: OnError,
     pub(super) on_new_field: OnNewField,
-    pub(super) allow_empty: bool,
+    /// Whether an input may leave out its list of records.
+    pub may_lack_entry: bool,
     pub(super) field_count: usize,
 }
 
@@ -165,7 +166,7 @@ impl Plan {
             strip_nul: project.reading.strip_nul,
             on_error: project.on_error,
             on_new_field: project.on_new_field,
-            allow_empty: project.output.allow_empty,
+            may_lack_entry: project.output.allow_empty,
             field_count: 0,
         };
         for at in 0..placed.len() {

@@ -69,6 +69,8 @@ pub fn run(
     check::keeps_what_is_used_up(project, inputs.consumption())?;
     let (project, added) = with_new_fields(project, inputs, control)?;
     let mut plan = Plan::compile(&project)?;
+    // What was added may be a message of failure in place of the records.
+    plan.may_lack_entry &= added.is_empty();
     let tables = check::writable_tables(&project, &plan, Some(&target))?;
     let mut rejects = Rejects::new(&project, &target, &tables, started)?;
     let output = target.open(&Request {

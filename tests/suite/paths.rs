@@ -176,6 +176,11 @@ fn allow_empty_takes_a_list_that_is_left_out_but_not_one_that_is_renamed() {
     {
         folder.write("in.json", renamed).run("run p.ron --allow-empty").exits(1).says("`/mails");
     }
+    folder.write("in.json", r#"{"error":{"code":401}}"#);
+    for new_fields in ["report", "ignore", "add"] {
+        let line = format!("run p.ron --allow-empty --on-new-field {new_fields}");
+        folder.run(&line).exits(1).says("the entry point `/messages[]`");
+    }
     folder.write("in.json", r#"{"size":0}"#);
     folder.run("run p.ron").exits(1).says("the entry point `/messages[]`").says("`--allow-empty`");
     assert_eq!(folder.tables(), full);
