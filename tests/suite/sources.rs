@@ -150,6 +150,11 @@ fn numbers_that_a_preprocessor_leaves_alone_keep_their_digits() {
         assert_eq!(evaluated(message, expression).ok().out, expected);
     }
     evaluated(twins, "it.map(({n}) => ({n}))").exits(1).says("are one number to JavaScript");
+    for moving in ["(it.shift(), it)", "it.reverse()", "(it.splice(0, 1), it)"] {
+        evaluated("[9007199254740993,9007199254740992]", moving).exits(1).says("are one number");
+    }
+    let apart = evaluated("[1.50,9007199254740993]", "it.reverse()");
+    assert_eq!(apart.ok().out, "[9007199254740993,1.50]");
     let folder = preprocessed("value = JSON.parse(message)");
     assert_eq!(
         folder.write("in.json", r#"{"n":19.90}"#).tables_of("run p.ron", 0),

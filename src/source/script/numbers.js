@@ -18,6 +18,16 @@
   // For each key, the spelling of each float under it, or null if it has several there.
   const byKey = new Map();
 
+  // The arrays whose items have changed places, so that a place no longer tells two rivals apart.
+  const reordered = new WeakSet();
+  for (const name of ["copyWithin", "reverse", "shift", "sort", "splice", "unshift"]) {
+    const reorder = Array.prototype[name];
+    Array.prototype[name] = function (...values) {
+      if (byPlace.has(this)) reordered.add(this);
+      return reorder.apply(this, values);
+    };
+  }
+
   const isLargeInteger = (value) => Number.isInteger(value) && !Number.isSafeInteger(value);
 
   function remember(holder, key, value, spelling) {
@@ -63,7 +73,8 @@
     const first = byValue.get(value);
     if (!first) return undefined;
     const inPlace = byPlace.get(holder)?.[key];
-    if (inPlace !== undefined && Object.is(+inPlace, value)) return inPlace;
+    const mayHaveMoved = reordered.has(holder) && isLargeInteger(value);
+    if (inPlace !== undefined && Object.is(+inPlace, value) && !mayHaveMoved) return inPlace;
     const underKey = byKey.get(key)?.get(value);
     if (underKey) return underKey;
     const rival = rivals.get(value);
