@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use super::relocation::Relocation;
 use crate::error::Result;
 use crate::project::Project;
+use crate::source::Stamp;
 
 const MOST_UNDO_STEPS: usize = 200;
 
@@ -34,7 +34,7 @@ struct Step {
 
 impl Document {
     pub fn new(project: Project, file: Option<PathBuf>) -> Document {
-        let (project, on_disk) = (Arc::new(project), file.as_deref().and_then(stamp));
+        let (project, on_disk) = (Arc::new(project), file.as_deref().and_then(Stamp::of_file));
         Document {
             baseline: Some(project.clone()),
             project,
@@ -131,7 +131,7 @@ impl Document {
     }
 
     pub fn changed_on_disk(&self) -> bool {
-        self.file.as_deref().and_then(stamp).is_some_and(|now| Some(now) != self.on_disk)
+        self.file.as_deref().and_then(Stamp::of_file).is_some_and(|now| Some(now) != self.on_disk)
     }
 
     /// Stops asking about the file's current version, which this one now differs from.
@@ -141,13 +141,6 @@ impl Document {
     }
 
     fn accept_disk(&mut self) {
-        self.on_disk = self.file.as_deref().and_then(stamp);
+        self.on_disk = self.file.as_deref().and_then(Stamp::of_file);
     }
-}
-
-pub type Stamp = (SystemTime, u64);
-
-pub fn stamp(file: &Path) -> Option<Stamp> {
-    let metadata = std::fs::metadata(file).ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
 }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use eframe::egui;
 use foldhash::HashMap;
 
-use super::document::{Stamp, stamp};
 use super::task::{Pace, Task};
 use crate::changes::{self, Change, Kind};
 use crate::detect::{self, Candidate};
@@ -15,7 +14,7 @@ use crate::error::{Error, ErrorKind};
 use crate::profile::Profile;
 use crate::project::{Field, Project, Transaction};
 use crate::run::{Opening, open};
-use crate::source::Inputs;
+use crate::source::{Inputs, Stamp};
 use crate::survey::Survey;
 
 pub const PREVIEW_ROWS: usize = 1000;
@@ -268,7 +267,7 @@ impl Comparison {
 }
 
 fn stamps(inputs: &Inputs) -> Vec<Option<Stamp>> {
-    inputs.files().iter().map(|file| stamp(file)).collect()
+    inputs.files().iter().map(|file| Stamp::of_file(file)).collect()
 }
 
 fn what_scanning_reads(project: &Project) -> Project {

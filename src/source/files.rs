@@ -121,7 +121,7 @@ fn input(file: PathBuf) -> Result<Input> {
 /// Gives the work of moving `files` into `folder`. One that has changed by then stays where it is,
 /// and none replaces a file that was moved earlier.
 pub fn move_files(mut files: Vec<PathBuf>, folder: PathBuf) -> impl FnOnce() -> Result<()> {
-    let state = |file: &PathBuf| fs::metadata(file).ok().map(|it| Stamp::of(&it));
+    let state = |file: &PathBuf| Stamp::of_file(file);
     files.dedup();
     let states: Vec<_> = files.iter().map(state).collect();
     move || {

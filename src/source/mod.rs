@@ -26,6 +26,8 @@ pub use http::{Log, Web};
 pub use mail::Mailbox;
 use spool::Spool;
 pub use store::Store;
+#[cfg(feature = "editor")]
+pub use watched::Stamp;
 
 /// Enough to know a rejects file by, also in UTF-16 and indented.
 const REJECT_START_BYTES: u64 = 512;

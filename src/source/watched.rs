@@ -19,6 +19,11 @@ impl Stamp {
     pub fn of(metadata: &Metadata) -> Stamp {
         Stamp { length: metadata.len(), modified: metadata.modified().ok() }
     }
+
+    /// `None` if the file is not there.
+    pub fn of_file(file: &Path) -> Option<Stamp> {
+        std::fs::metadata(file).ok().map(|metadata| Stamp::of(&metadata))
+    }
 }
 
 /// The time of the last change that a writer cannot set back. It also moves with the file's
