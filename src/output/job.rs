@@ -221,7 +221,7 @@ impl Job {
         };
         let shared = own.columns_shared_with(old);
         let (own, old) = (own.value_columns(), old.value_columns());
-        let keeps_rows = matches!(options.mode, Some(Mode::Append | Mode::Merge));
+        let keeps_rows = options.mode.is_some_and(Mode::keeps_rows);
         if both_saved && self.origin.name != earlier.origin.name && !keeps_rows {
             // Only a project that was renamed may delete what another wrote.
             return shared == own.max(old);

@@ -80,7 +80,7 @@ impl Target {
                 Target::Files(Destination::File(path), format.unwrap_or(named))
             }
         };
-        if matches!(options.mode, Some(Mode::Append | Mode::Merge)) && !target.is_database() {
+        if options.mode.is_some_and(Mode::keeps_rows) && !target.is_database() {
             return Err(Error::usage("`append` and `merge` are for databases")
                 .with_help("to keep earlier files, put `{run}` in the target's name"));
         }

@@ -37,6 +37,13 @@ pub struct Output {
     pub adopt: bool,
 }
 
+impl Mode {
+    /// Whether the rows of earlier runs stay.
+    pub(crate) fn keeps_rows(self) -> bool {
+        matches!(self, Mode::Append | Mode::Merge)
+    }
+}
+
 /// The format of the files in a folder, of one named file, or of standard output.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 pub enum Format {

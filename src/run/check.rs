@@ -32,7 +32,7 @@ pub(super) fn keeps_what_is_used_up(project: &Project, consumption: Option<&str>
     let output = &project.output;
     let is_new_each_run = |name: &String| template::mentions(name, RUN);
     let is_postgres = output.to.as_ref().is_some_and(|to| to.starts_with("postgres"));
-    let keeps_earlier_runs = matches!(output.mode, Some(Mode::Append | Mode::Merge))
+    let keeps_earlier_runs = output.mode.is_some_and(Mode::keeps_rows)
         || output.to.as_ref().is_some_and(is_new_each_run)
         || (is_postgres && output.schema.as_ref().is_some_and(is_new_each_run));
     match consumption {

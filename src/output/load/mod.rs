@@ -90,7 +90,7 @@ impl Load {
     }
 
     fn keeps_rows(&self) -> bool {
-        matches!(self.mode, Some(Mode::Append | Mode::Merge))
+        self.mode.is_some_and(Mode::keeps_rows)
     }
 
     /// The job's tables that `replace` takes rows from, children first for their foreign keys.
