@@ -143,6 +143,14 @@ impl Error {
         self.0.help.as_deref()
     }
 
+    /// Like `with_help`, if there is any.
+    pub(crate) fn with_any_help(self, help: Option<impl Into<String>>) -> Error {
+        match help {
+            Some(help) => self.with_help(help),
+            None => self,
+        }
+    }
+
     /// Whether the help names `flag`, such as `--adopt`, as a way out.
     #[cfg(feature = "editor")]
     pub(crate) fn offers(&self, flag: &str) -> bool {

@@ -34,10 +34,7 @@ impl From<Error> for Failure {
 pub fn connect(url: &str) -> Result<Client> {
     connect_to_any(url).map_err(|cause| {
         let error = Error::new(format!("cannot connect to {}: {}", ShownUrl(url), cause.message()));
-        match cause.help() {
-            Some(help) => error.with_help(help),
-            None => error,
-        }
+        error.with_any_help(cause.help())
     })
 }
 
@@ -61,10 +58,7 @@ fn connect_to_any(url: &str) -> Result<Client> {
         }
     }
     let error = Error::new(causes.join("; "));
-    Err(match help {
-        Some(help) => error.with_help(help),
-        None => error,
-    })
+    Err(error.with_any_help(help))
 }
 
 fn connect_to(server: &Server, settings: &Settings) -> Result<Client, Failure> {
@@ -126,9 +120,6 @@ fn depends_on_encryption(error: &postgres::Error) -> bool {
 fn failure(error: postgres::Error, security: &Security, password_help: Option<String>) -> Failure {
     let is_final = error.code().is_some_and(|code| *code != SqlState::CANNOT_CONNECT_NOW);
     let help = if is_tls_failure(&error) { security.help() } else { password_help };
-    let error = match help {
-        Some(help) => Error::from(error).with_help(help),
-        None => Error::from(error),
-    };
+    let error = Error::from(error).with_any_help(help);
     Failure { error, is_final }
 }

@@ -45,10 +45,7 @@ pub fn check(
         page.name,
         excerpt(words.join(", ").as_bytes())
     ));
-    Err(match help {
-        Some(help) => error.with_help(help),
-        None => error,
-    })
+    Err(error.with_any_help(help))
 }
 
 fn usual_complaint<'a>(
