@@ -117,6 +117,12 @@ fn is_holder(object: Node) -> bool {
         || (object.has_word(tells_of_pages) && !object.members().any(Node::is_array))
 }
 
+/// Whether a list's name shows that it holds a page's records. An order has `items` as often as a
+/// page does.
+fn is_named_as_page(list: Node) -> bool {
+    keys::RECORD_LISTS.contains(&&*list.word()) && list.word() != "items"
+}
+
 impl Standing {
     pub fn of(page: &Page, records: Option<&Records>) -> Standing {
         let only_wraps = |object: Node, list: Option<u32>| {
@@ -133,8 +139,7 @@ impl Standing {
             return if leads_on { Standing::Named } else { Standing::Thing };
         };
         let list = page.node(records.list);
-        // An order has `items` as often as a page does.
-        let has_usual_name = keys::RECORD_LISTS.contains(&&*list.word()) && list.word() != "items";
+        let has_usual_name = is_named_as_page(list);
         let (mut standing, mut object) = (Standing::Page, page.root());
         while let Some(inner) = object.children().find(|it| it.contains(list.token)) {
             let has = |words: &[&str]| object.has_word(|word| words.contains(&word));
@@ -240,7 +245,7 @@ impl Markers {
         let Some(done) = done else { return };
         // A task has `done` too, with a title and often with `items`.
         let is_task = members.iter().any(|it| it.is_in(keys::NAMES) || it.is_in(keys::IDS));
-        let has_usual_name = keys::RECORD_LISTS.contains(&&*list.word()) && list.word() != "items";
+        let has_usual_name = is_named_as_page(list);
         if list.word() == "records" && members.iter().any(|it| it.word == "totalsize") {
             self.more = Some(done.found(true));
         } else if has_usual_name && !is_task {
@@ -266,7 +271,7 @@ impl Markers {
         if is_everyday_word && standing < Standing::Unsure {
             return;
         }
-        if node.is_nothing() || matches!(node.json(), "0" | "\"0\"" | "-1") {
+        if node.is_nothing() || node.is_end_number() {
             self.has_dead_end = true;
             return;
         }

@@ -186,8 +186,7 @@ impl Pages {
         name: &str,
     ) -> Result<Option<Ask>> {
         let value = reply.page.node(token);
-        // Services with numbers for cursors end on 0.
-        if value.word() == "nextcursor" && matches!(value.json(), "0" | "\"0\"" | "-1") {
+        if value.word() == "nextcursor" && value.is_end_number() {
             return Ok(None);
         }
         let body = self.client.http.body.as_deref().filter(|_| self.start.is_none());

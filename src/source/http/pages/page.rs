@@ -204,6 +204,11 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// Whether it is a number that services with numbers for cursors end on.
+    pub fn is_end_number(self) -> bool {
+        matches!(self.json(), "0" | "\"0\"" | "-1")
+    }
+
     /// Whether it has an id, as a thing does and a page of things does not.
     pub fn has_id(self) -> bool {
         // In JSON-RPC every answer has an id, and in JSON-LD every page.
