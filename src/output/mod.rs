@@ -102,10 +102,10 @@ pub struct Committing {
 pub struct Committed {
     /// The files of an earlier run that this one has no table for.
     pub removed: Vec<String>,
-    /// Set if the target is in place, but the disk did not confirm that it has it.
-    pub doubt: staging::Doubt,
     /// The same for a database's tables, which stay but lose their rows.
     pub emptied: Vec<String>,
+    /// Set if the target is in place, but the disk did not confirm that it has it.
+    pub doubt: staging::Doubt,
     /// In a merge, the records that a later one with the same key replaced.
     pub repeated_keys: u64,
     /// For each table's index, the rows that went with those records.
