@@ -3,6 +3,8 @@
 //! Row numbers link only the tables of one job, so two jobs must never share a table. A job has no
 //! name of its own, since `convert` has no project: it is known by its first table and its paths.
 
+use std::path::PathBuf;
+
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
@@ -39,14 +41,15 @@ pub struct Documents {
     pub replaced: u64,
 }
 
-/// The project file, or without one the first input.
+/// Where a run comes from. Places are kept as hashes, since they are nobody else's business.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Origin {
+    /// Of the project file, or without one the first input.
     pub name: String,
-    /// A hash of its whole path, which is nobody else's business. A pipe has none.
+    /// Where that is. A pipe is nowhere.
     place: Option<u32>,
-    /// The same without digits, which the dated files of one feed have in common.
+    /// The first input's place without digits, which the dated files of one feed have in common.
     series: Option<u32>,
     is_project: bool,
 }
@@ -79,29 +82,33 @@ pub struct JobColumn {
 
 impl Origin {
     pub fn of(project: &Project, inputs: &Inputs) -> Origin {
-        let first = inputs.known().into_iter().next();
-        let file = project.file.as_ref().or(first.as_ref().and_then(|input| input.file.as_ref()));
-        let place = match (file, &first) {
-            (Some(file), _) => {
-                Some(std::fs::canonicalize(file).unwrap_or(file.clone()).display().to_string())
-            }
+        let whole_path = |file: &PathBuf| {
+            std::fs::canonicalize(file).unwrap_or(file.clone()).display().to_string()
+        };
+        let first = inputs.first_known();
+        let first_file = first.as_ref().and_then(|input| input.file.as_ref());
+        let input = match (first_file, &first) {
+            (Some(file), _) => Some(whole_path(file)),
             (None, Some(input)) if is_url(&input.name) => {
                 input.name.split('?').next().map(str::to_owned)
             }
             _ => None,
         };
-        let name = file.and_then(|file| file.file_name()).unwrap_or_default();
-        Origin::at(place.as_deref(), &name.to_string_lossy(), project.file.is_some())
+        let name = project.file.as_ref().or(first_file).and_then(|file| file.file_name());
+        Origin::at(
+            &name.unwrap_or_default().to_string_lossy(),
+            project.file.as_ref().map(whole_path).as_deref(),
+            input.as_deref(),
+        )
     }
 
-    fn at(place: Option<&str>, name: &str, is_project: bool) -> Origin {
-        let series =
-            place.filter(|_| !is_project).map(|it| it.replace(|c: char| c.is_ascii_digit(), ""));
+    fn at(name: &str, project: Option<&str>, input: Option<&str>) -> Origin {
+        let series = input.map(|place| place.replace(|c: char| c.is_ascii_digit(), ""));
         Origin {
             name: name.to_owned(),
-            place: place.map(stable_hash),
+            place: project.or(input).map(stable_hash),
             series: series.as_deref().map(stable_hash),
-            is_project,
+            is_project: project.is_some(),
         }
     }
 
@@ -145,6 +152,13 @@ impl JobTable {
         self.columns.iter().filter(is_shared).count()
     }
 
+    /// Whether `other` has a column for each of its values, be they null tonight or not.
+    fn is_within(&self, other: &JobTable) -> bool {
+        let paths: HashSet<_> = other.columns.iter().flat_map(|column| &column.paths).collect();
+        let mut columns = self.columns.iter().filter(|it| it.paths.iter().any(|it| is_value(it)));
+        columns.all(|column| column.paths.iter().any(|path| paths.contains(path)))
+    }
+
     fn value_columns(&self) -> usize {
         self.columns.iter().filter(|column| column.values().next().is_some()).count()
     }
@@ -153,7 +167,7 @@ impl JobTable {
 impl JobColumn {
     /// Its paths, if they lead to the source's own values.
     fn values(&self) -> impl Iterator<Item = &String> {
-        self.held_paths().iter().filter(|path| !path.contains("/#"))
+        self.held_paths().iter().filter(|path| is_value(path))
     }
 
     pub fn held_paths(&self) -> &[String] {
@@ -219,16 +233,20 @@ impl Job {
             (None, Some(old)) if !self.origin.is_project && !old.is_loose => (&self.tables[0], old),
             _ => return false,
         };
-        let shared = own.columns_shared_with(old);
-        let (own, old) = (own.value_columns(), old.value_columns());
-        let keeps_rows = options.mode.is_some_and(Mode::keeps_rows);
-        if both_saved && self.origin.name != earlier.origin.name && !keeps_rows {
-            // Only a project that was renamed may delete what another wrote.
-            return shared == own.max(old);
+        let fewest_columns = own.value_columns().min(old.value_columns());
+        if fewest_columns == 0 && !both_saved {
+            return true;
         }
-        // Many services call their list `results`, and nearly all have an `id` in it.
-        let is_dated = self.origin.series.is_some() && self.origin.series == earlier.origin.series;
-        own.min(old) == 0 || shared * 2 > own.min(old) || (is_dated && shared > 0)
+        // Many services call their list `results`, and their records look much alike. So rows are
+        // deleted on a likeness only if they came the same way. Two pipes count as that.
+        let is_same_series = !both_saved && self.origin.series == earlier.origin.series;
+        if !is_same_series && !options.mode.is_some_and(Mode::keeps_rows) {
+            return own.is_within(old) && old.is_within(own);
+        }
+        let shared = own.columns_shared_with(old);
+        let has_project = self.origin.is_project || earlier.origin.is_project;
+        let is_dated = is_same_series && self.origin.series.is_some() && !has_project;
+        fewest_columns == 0 || shared * 2 > fewest_columns || (is_dated && shared > 0)
     }
 
     /// Its top-level table with the name of `other`.
@@ -289,6 +307,11 @@ impl Job {
         Error::new(format!("{what} belongs to another job, the one that wrote `{first}`{from}"))
             .with_help(remedy)
     }
+}
+
+/// Whether a recorded path leads to one of the source's own values, rather than to `#id` or its like.
+fn is_value(path: &str) -> bool {
+    !path.contains("/#")
 }
 
 fn item_paths(steps: &[Step]) -> Vec<String> {
@@ -368,25 +391,32 @@ mod tests {
         let transactions: String = tables.iter().map(transaction).collect();
         let project: Project =
             format!("Project(version: 1, transactions: [{transactions}])").parse().unwrap();
-        let origin =
-            Origin::at(Some(origin).filter(|it| *it != "-"), origin, origin.ends_with(".ron"));
+        let origin = match origin {
+            "-" => Origin::at("", None, None),
+            _ if origin.ends_with(".ron") => Origin::at("p.ron", Some(origin), Some("in.json")),
+            _ => Origin::at(origin, None, Some(origin)),
+        };
         Job::new(&project, &Plan::compile(&project).unwrap().tables, origin)
     }
 
     #[test]
     fn a_job_is_known_by_its_main_table_and_its_paths() {
         let earlier = ["results /results[] id a b c", "tags /tags[] v", "document / total"];
-        let cases: [(&str, &str, &[&str], bool); 14] = [
+        let cases: [(&str, &str, &[&str], bool); 18] = [
             ("a.ron", "a.ron", &["results /other[] x"], true),
             ("a.ron", "a.ron", &["renamed /results[] id", "document / total"], true),
             ("a.ron", "copy.ron", &["Results /results|rows[] id a b c"], true),
             ("a.ron", "b.ron", &["results /results[] id a b c x"], false),
             ("a.ron", "b.ron", &["results /results[] id x y z"], false),
-            ("mon.json", "tue.json", &["results /results[] id a b x y z"], true),
+            ("mon.json", "tue.json", &["results /results[] c b a id"], true),
+            ("people.json", "parts.json", &["results /results[] id a b c x"], false),
+            ("people.json", "parts.json", &["results /results[] id a b"], false),
+            ("in.json", "a.ron", &["results /results[] id a"], true),
+            ("-", "-", &["results /results[] id a b x y z"], true),
             ("day1.json", "day2.json", &["results /results[] id x y z"], true),
             ("people.json", "parts.json", &["results /results[] id x y z"], false),
             ("-", "-", &["results /results[] id x y z"], false),
-            ("mon.json", "tue.json", &["tags /tags[] v", "results /results[] id"], true),
+            ("day1.json", "day2.json", &["tags /tags[] v", "results /results[] id"], true),
             ("mon.json", "other.json", &["results /results[] x"], false),
             ("mon.json", "tue.json", &["tags /tags[] v"], true),
             ("a.ron", "b.ron", &["tags /tags[] v"], false),

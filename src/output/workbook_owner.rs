@@ -20,7 +20,6 @@ const PROPERTY: &str = "Rowsmith ";
 const PROPERTY_LENGTH: usize = 252;
 /// Enough to know a job by.
 const MOST_TABLES: usize = 3;
-const MOST_COLUMNS: usize = 12;
 /// Of the parts that are read, which are small in any workbook.
 const MOST_PART_BYTES: u64 = 16 << 20;
 
@@ -29,17 +28,13 @@ const ELSEWHERE: &str = "name another file, or move that one away";
 pub fn properties(job: &Job) -> Result<DocProperties> {
     let mut short = job.clone();
     short.tables.truncate(MOST_TABLES);
-    for table in &mut short.tables {
-        table.columns.retain(|column| column.meta.is_none());
-        table.columns.truncate(MOST_COLUMNS);
-    }
-    let text =
-        STANDARD.encode(serde_json::to_vec(&short).expect("a job has only text and numbers"));
+    let json = serde_json::to_vec(&short).expect("a job has only text and numbers");
+    let text = STANDARD.encode(zstd::bulk::compress(&json, 0)?);
     let mut properties =
         DocProperties::new().set_creation_datetime(&ExcelDateTime::parse_from_str(FIXED_DATE)?);
     for (number, start) in (1..).zip((0..text.len()).step_by(PROPERTY_LENGTH)) {
         let piece = &text[start..text.len().min(start + PROPERTY_LENGTH)];
-        properties = properties.set_custom_property(format!("{PROPERTY}{number:03}"), piece);
+        properties = properties.set_custom_property(format!("{PROPERTY}{number:05}"), piece);
     }
     Ok(properties)
 }
@@ -111,14 +106,19 @@ impl Workbook {
         let mut pieces = elements(&part("docProps/custom.xml").unwrap_or_default());
         pieces.retain(|it| it.name.starts_with(PROPERTY));
         pieces.sort_by(|one, other| one.name.cmp(&other.name));
-        let json = STANDARD.decode(pieces.into_iter().map(|it| it.text).collect::<String>());
         Some(Workbook {
             is_ours: is_fixed("created"),
             was_edited: !is_fixed("modified"),
             sheets: sheets.map(|sheet| sheet.name).collect(),
-            job: json.ok().and_then(|json| serde_json::from_slice(&json).ok()),
+            job: job_in(&pieces.into_iter().map(|it| it.text).collect::<String>()),
         })
     }
+}
+
+fn job_in(properties: &str) -> Option<Job> {
+    let packed = STANDARD.decode(properties).ok()?;
+    let json = zstd::bulk::decompress(&packed, MOST_PART_BYTES as usize).ok()?;
+    serde_json::from_slice(&json).ok()
 }
 
 struct Element {

@@ -277,9 +277,13 @@ impl Inputs {
         lock(&self.known).iter().flatten().cloned().collect()
     }
 
+    pub fn first_known(&self) -> Option<Input> {
+        lock(&self.known).iter().flatten().next().cloned()
+    }
+
     /// How a web service turned out to page, if that can be said in a project.
     pub fn found_paging(&self) -> Option<Paging> {
-        self.known().first()?.found_paging.as_deref().cloned()
+        self.first_known()?.found_paging.as_deref().cloned()
     }
 
     pub fn files(&self) -> Vec<PathBuf> {

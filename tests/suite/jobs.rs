@@ -25,6 +25,30 @@ fn a_folder_or_workbook_refuses_the_tables_of_another_job() {
 }
 
 #[test]
+fn rows_from_elsewhere_are_replaced_only_if_all_paths_agree() {
+    let keys: String = (0..40).map(|number| format!(r#""k{number}":1,"#)).collect();
+    let results = |last: &str| format!(r#"{{"results":[{{{keys}{last}}}]}}"#);
+    for target in ["out", "a.xlsx", "a.db --mode replace"] {
+        let folder = Folder::with(&results(r#""name":"Ann""#));
+        let run = |what: &str| folder.run(&format!("{what} --to {target}"));
+        folder.write("parts.json", results(r#""name":"bolt","price":2"#));
+        folder.write("tuesday.json", results(r#""name":null"#));
+        run("convert in.json").ok();
+        run("convert parts.json").exits(1).says("another job").says("`--adopt`");
+        run("convert tuesday.json").ok();
+
+        for (place, input) in [("a", "in"), ("b", "parts"), ("c", "in")] {
+            std::fs::create_dir(folder.path(place)).unwrap();
+            folder.run(&format!("detect {input}.json -o {place}/p.ron")).ok();
+        }
+        run("run a/p.ron").ok();
+        run("run b/p.ron").exits(1).says("another job");
+        run("run c/p.ron").ok();
+        run("run b/p.ron --adopt").ok();
+    }
+}
+
+#[test]
 fn a_job_keeps_its_files_when_its_tables_are_renamed() {
     let folder = Folder::detected(ORDERS);
     folder.run("run p.ron").ok();
