@@ -98,6 +98,18 @@ fn a_total_may_count_pages() {
 }
 
 #[test]
+fn a_total_of_pages_that_equals_the_records_so_far_ends_nothing() {
+    let page = |number: usize| {
+        let data = records(number * 2 - 2..number * 2);
+        format!(r#"{{"data":[{data}],"page":{number},"total":2}}"#)
+    };
+    let (first, second, failure) = (page(1), page(2), r#"{"errors":["over quota"]}"#);
+    assert_eq!(rows(&scripted(&[&first, &second]), ""), table(0..4));
+    assert_eq!(rows(&scripted(&[&first, failure, &first, &second]), ""), table(0..4));
+    fails(&scripted(&[&first, failure]), "").says("over quota");
+}
+
+#[test]
 fn a_total_that_counts_records_holds_whatever_comes_past_a_full_last_page() {
     for past_end in [
         ok(r#"{"data":[]}"#),

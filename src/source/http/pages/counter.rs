@@ -96,7 +96,7 @@ impl Counter {
     /// the next page can tell which it is.
     pub fn total_in_doubt(&self) -> Option<&Found<u64>> {
         let total = self.total_beyond_page()?;
-        Some(total).filter(|_| total.value == self.read && self.stated_size > 0 && !self.says_more)
+        Some(total).filter(|_| total.value == self.read && !self.says_more)
     }
 
     fn pages_covered(&self) -> u64 {

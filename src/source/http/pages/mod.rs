@@ -47,6 +47,8 @@ pub struct Pages {
     start: Option<Request>,
     /// `None` once the pages have ended.
     next: Option<Ask>,
+    /// The request for the latest page that was taken.
+    latest: Option<Ask>,
     /// There if the paging counts.
     counter: Option<Counter>,
     history: History,
@@ -108,6 +110,7 @@ impl Pages {
             shown_by: None,
             start,
             next: None,
+            latest: None,
             history: History::default(),
             first_leads: FirstLeads::default(),
             entry: None,
@@ -150,10 +153,14 @@ impl Pages {
                 Ok(answer) => answer,
                 Err(setback) => return self.refused(setback.error, setback.status).map(|()| None),
             };
-            let reply = match self.look_into(ask, answer) {
-                Err(_) if self.is_testing_total() => return self.client.check().map(|()| None),
+            let reply = match self.look_into(ask.clone(), answer) {
+                Err(_) if self.is_testing_total() => match self.ask_again(ask)? {
+                    Some(reply) => reply,
+                    None => return Ok(None),
+                },
                 outcome => outcome?,
             };
+            self.latest = Some(reply.ask.clone());
             if let Some(input) = self.take(reply)? {
                 return Ok(Some(input));
             }
@@ -165,6 +172,19 @@ impl Pages {
     /// A service that has no such page may say so in any way.
     fn is_testing_total(&self) -> bool {
         self.is_auto() && self.counter.as_ref().is_some_and(|it| it.total_in_doubt().is_some())
+    }
+
+    /// After an answer that is no page: the service may have no such page, or be failing. It has
+    /// none if it still gives the page before, and then refuses this one again.
+    fn ask_again(&mut self, ask: Ask) -> Result<Option<Reply>> {
+        let before = self.latest.clone().expect("a total comes from a page");
+        let answer =
+            self.client.fetch(&before.request, &before.variables).map_err(|it| it.error)?;
+        self.look_into(before, answer)?;
+        let answer = self.client.fetch(&ask.request, &ask.variables).map_err(|it| it.error)?;
+        let reply = self.look_into(ask, answer).ok();
+        self.client.check()?;
+        Ok(reply)
     }
 
     /// Fails with `error`, unless its status only says that the pages have ended.
