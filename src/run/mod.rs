@@ -67,10 +67,7 @@ pub fn run(
 ) -> Result<Report> {
     let (target, options) = (target(project, started)?, output_options(project, started)?);
     check::keeps_what_is_used_up(project, inputs.consumption())?;
-    let (project, added) = with_new_fields(project, inputs, control)?;
-    let mut plan = Plan::compile(&project)?;
-    // What was added may be a message of failure in place of the records.
-    plan.may_lack_entry &= added.is_empty();
+    let (project, mut plan, added) = with_new_fields(project, inputs, control)?;
     let tables = check::writable_tables(&project, &plan, Some(&target))?;
     let mut rejects = Rejects::new(&project, &target, &tables, started)?;
     let output = target.open(&Request {
@@ -128,14 +125,14 @@ fn after_commit(inputs: &Inputs, report: &Report, committed: &Committed) -> Vec<
     warnings
 }
 
-/// Under `on_new_field: Add`, refreshes a copy of the project. Gives the paths that it gained.
+/// Under `on_new_field: Add`, refreshes a copy of the project. Gives its plan, and the paths that it gained.
 fn with_new_fields<'a>(
     project: &'a Project,
     inputs: &Inputs,
     control: &Control,
-) -> Result<(Cow<'a, Project>, Vec<String>)> {
+) -> Result<(Cow<'a, Project>, Plan, Vec<String>)> {
     if project.on_new_field != OnNewField::Add {
-        return Ok((Cow::Borrowed(project), Vec::new()));
+        return Ok((Cow::Borrowed(project), Plan::compile(project)?, Vec::new()));
     }
     let mut changes = changes::refresh(project, inputs, control)?;
     changes.retain(|change| change.kind.adds() || change.kind == Kind::MoreThanHoisted);
@@ -146,7 +143,11 @@ fn with_new_fields<'a>(
             change.detail.strip_prefix("→ ").unwrap_or(&change.path)
         )
     });
-    Ok((Cow::Owned(changes::applied(project, &changes)), added.collect()))
+    let project = changes::applied(project, &changes);
+    let mut plan = Plan::compile(&project)?;
+    // What was added may be a message of failure in place of the records.
+    plan.may_lack_entry &= changes.is_empty();
+    Ok((Cow::Owned(project), plan, added.collect()))
 }
 
 pub fn chosen_tables(plan: &Plan, only: Option<&str>) -> Result<Vec<Table>> {

@@ -8,7 +8,7 @@ use arrow_array::RecordBatch;
 
 use super::rows::{RowOutput, Rows};
 use super::{Report, chosen_tables, committing, impose_limits, with_new_fields};
-use crate::engine::{Plan, Purpose, Table};
+use crate::engine::{Purpose, Table};
 use crate::error::{Error, Result};
 use crate::output::{ArrowOutput, Committed, Committing, Output, ViaArrow, feed};
 use crate::pipeline::Control;
@@ -105,8 +105,8 @@ impl Reader {
         };
         // A reader has nowhere to keep rejects.
         let project = Project { on_error: OnError::Abort, ..project.map_or_else(detected, Ok)? };
-        let project = with_new_fields(&project, &inputs, &control)?.0.into_owned();
-        let mut plan = Plan::compile(&project)?;
+        let (project, mut plan, _) = with_new_fields(&project, &inputs, &control)?;
+        let project = project.into_owned();
         let tables = chosen_tables(&plan, table.as_deref())?;
         let (sender, receiver) = sync_channel(2);
         std::thread::Builder::new().spawn(move || {

@@ -104,3 +104,14 @@ fn library_benchmark() {
     });
     assert_eq!(in_batches, one_by_one);
 }
+
+#[test]
+fn an_error_in_place_of_the_records_is_no_empty_night() {
+    let project: Project = r#"Project(version: 1, on_new_field: Add, output: (allow_empty: true),
+        transactions: [(name: "t", path: "/l[]", fields: [(name: "a", path: "a")])])"#
+        .parse()
+        .unwrap();
+    let mut rows = Reader::from_text(r#"{"error":{"code":401}}"#).project(project).rows().unwrap();
+    let error = rows.find_map(Result::err).expect("the stream must end with an error");
+    assert!(error.message().contains("the entry point `/l[]`"), "{error}");
+}
