@@ -146,10 +146,16 @@ fn numbers_that_a_preprocessor_leaves_alone_keep_their_digits() {
         (record, "(it.p *= 2, it), ['p', 'one']", r#"{"p":39.8,"one":1.0}"#),
         (record, "[typeof it.n, it.p === 19.9]", r#"["number",true]"#),
         (twins, "it.filter(() => true)", twins),
+        (twins, "(it[0].n = 7, it[1].p, it)", &twins.replacen("9007199254740993", "7", 1)),
+        (r#"{"p":20.00,"q":20,"z":0.0}"#, "[it.q, it.p, it.z, [].length]", "[20,20.00,0.0,0]"),
     ] {
         assert_eq!(evaluated(message, expression).ok().out, expected);
     }
-    evaluated(twins, "it.map(({n}) => ({n}))").exits(1).says("are one number to JavaScript");
+    for copying in ["it.map(({n}) => ({n}))", "(it[0].n = it[1].n, it)"] {
+        evaluated(twins, copying).exits(1).says("are one number to JavaScript");
+    }
+    let pair = r#"{"id":9007199254740993,"parent":9007199254740992}"#;
+    evaluated(pair, "{id: it.parent}").exits(1).says("are one number to JavaScript");
     for moving in ["(it.shift(), it)", "it.reverse()", "(it.splice(0, 1), it)"] {
         evaluated("[9007199254740993,9007199254740992]", moving).exits(1).says("are one number");
     }

@@ -60,10 +60,12 @@ fn keep_values(js: &Ctx, message: &str) -> rquickjs::Result<()> {
     let unmarked = Function::new(js.clone(), |json: String| spellings::unmarked(&json))?;
     let odd = spellings::odd_spellings(message);
     let odd_in_message = Function::new(js.clone(), move || odd.clone())?;
+    let is_held_as_integer = Function::new(js.clone(), |value: Value| value.is_int())?;
     js.eval::<Function, _>(include_str!("numbers.js"))?.call((
         spellings::MARK,
         marked,
         unmarked,
         odd_in_message,
+        is_held_as_integer,
     ))
 }

@@ -6,6 +6,8 @@ use std::ops::Range;
 /// has it, since Unicode keeps these characters for a program's own use.
 pub const MARK: &str = "\u{fdd0}\u{fdef}";
 
+const FIRST_UNSAFE_INTEGER: f64 = (1u64 << 53) as f64;
+
 /// `json` with each odd number as a string that starts with `MARK`; `None` if it has none.
 pub fn marked(json: &str) -> Option<String> {
     let (mut marked, mut done) = (String::new(), 0);
@@ -69,8 +71,8 @@ fn is_odd(word: &str) -> bool {
     }
     let Ok(float) = word.parse::<f64>() else { return false };
     // Both languages write the fewest digits that give the float back, but outside this range
-    // JavaScript takes an exponent.
-    let is_plain = float == 0.0 || (1e-6..1e21).contains(&float.abs());
+    // JavaScript takes an exponent, or has one float for several integers.
+    let is_plain = float == 0.0 || (1e-6..FIRST_UNSAFE_INTEGER).contains(&float.abs());
     (!is_plain || float.to_string() != word) && word.parse::<serde_json::Number>().is_ok()
 }
 

@@ -3,7 +3,8 @@
 (() => {
   const Native = Date;
   const { parse } = Native;
-  const methods = Native.prototype;
+  /** @typedef {(this: Date, ...values: number[]) => unknown} Method */
+  const methods = /** @type {Record<string, Method>} */ (/** @type {unknown} */ (Native.prototype));
 
   for (const unit of ["FullYear", "Month", "Date", "Hours", "Minutes", "Seconds", "Milliseconds"]) {
     methods[`get${unit}`] = methods[`getUTC${unit}`];
@@ -20,22 +21,24 @@
     return Number.isNaN(this.getTime()) ? NaN : 0;
   };
 
-  // The engine's own spellings.
+  /** @type {(number: number) => string} */
   const twoDigits = (number) => String(number).padStart(2, "0");
+  /** @type {Record<string, (date: Date) => string>} The engine's own spellings. */
   const spellings = {
     toDateString(date) {
       const [weekday, day, month, year] = date.toUTCString().split(/,? /);
       return `${weekday} ${month} ${day} ${year}`;
     },
     toTimeString: (date) => `${date.toUTCString().split(" ")[4]} GMT+0000`,
-    toString: (date) => `${date.toDateString()} ${date.toTimeString()}`,
+    toString: (/** @type {Date} */ date) => `${date.toDateString()} ${date.toTimeString()}`,
     toLocaleDateString: (date) =>
       `${twoDigits(date.getMonth() + 1)}/${twoDigits(date.getDate())}/${date.toUTCString().split(" ")[3]}`,
     toLocaleTimeString(date) {
       const parts = [((date.getHours() + 11) % 12) + 1, date.getMinutes(), date.getSeconds()];
       return `${parts.map(twoDigits).join(":")} ${date.getHours() < 12 ? "AM" : "PM"}`;
     },
-    toLocaleString: (date) => `${date.toLocaleDateString()}, ${date.toLocaleTimeString()}`,
+    toLocaleString: (/** @type {Date} */ date) =>
+      `${date.toLocaleDateString()}, ${date.toLocaleTimeString()}`,
   };
   for (const [name, spell] of Object.entries(spellings)) {
     methods[name] = function () {
@@ -47,6 +50,7 @@
   const isoLocalTime = /^([+-]\d\d)?\d{4}(-\d\d){0,2}T[\d:.,]+$/;
   const zone = /(?<![a-z])(Z|UTC?|GMT|[ECMP][SD]T|[WCE]ES?T)(?![a-z])|:[\d.]+\s*([ap]m)?\s*[+-]\d/i;
 
+  /** @type {(value: unknown) => number} */
   function parseInUtc(value) {
     const text = String(value);
     if (isoLocalTime.test(text)) return parse(`${text}Z`);
@@ -57,13 +61,14 @@
   const InUtc = new Proxy(Native, {
     apply: () => new Native().toString(),
     construct(_, parts, kind) {
+      if (parts.length > 1) {
+        return Reflect.construct(Native, [Reflect.apply(Native.UTC, Native, parts)], kind);
+      }
       const isText = typeof parts[0] === "string" || parts[0] instanceof String;
-      if (parts.length > 1) parts = [Native.UTC(...parts)];
-      else if (isText) parts = [parseInUtc(parts[0])];
-      return Reflect.construct(Native, parts, kind);
+      return Reflect.construct(Native, isText ? [parseInUtc(parts[0])] : parts, kind);
     },
   });
   Native.parse = parseInUtc;
-  methods.constructor = InUtc;
+  Native.prototype.constructor = InUtc;
   globalThis.Date = InUtc;
 })();
