@@ -237,16 +237,18 @@ impl Job {
         if fewest_columns == 0 && !both_saved {
             return true;
         }
-        // Many services call their list `results`, and their records look much alike. So rows are
-        // deleted on a likeness only if they came the same way. Two pipes count as that.
-        let is_same_series = !both_saved && self.origin.series == earlier.origin.series;
-        if !is_same_series && !options.mode.is_some_and(Mode::keeps_rows) {
-            return own.is_within(old) && old.is_within(own);
+        // Many services call their list `results`, and their records look much alike. So a likeness
+        // is enough only if both came the same way. Two pipes count as that.
+        let is_same_series = self.origin.series == earlier.origin.series;
+        if is_same_series && !both_saved {
+            return own.columns_shared_with(old) * 2 > fewest_columns;
         }
-        let shared = own.columns_shared_with(old);
-        let has_project = self.origin.is_project || earlier.origin.is_project;
-        let is_dated = is_same_series && self.origin.series.is_some() && !has_project;
-        fewest_columns == 0 || shared * 2 > fewest_columns || (is_dated && shared > 0)
+        // A project was moved if it has kept its name, and renamed if it has kept its source.
+        let may_be_same_project = is_same_series || self.origin.name == earlier.origin.name;
+        if both_saved && !may_be_same_project && !options.mode.is_some_and(Mode::keeps_rows) {
+            return false;
+        }
+        own.is_within(old) && old.is_within(own)
     }
 
     /// Its top-level table with the name of `other`.
@@ -292,10 +294,11 @@ impl Job {
     pub fn owns(&self, what: &str, run: &Job, remedy: &str) -> Error {
         let remedy = match self.tables.first() {
             Some(main) if run.top_level(main).is_some() => {
-                format!("if it is the same job, run once with `--adopt`; otherwise {remedy}")
+                format!("if it is the same job, pass `--adopt`; otherwise {remedy}")
             }
-            _ if !run.origin.is_project && !run.values().is_disjoint(&self.values()) => format!(
-                "if it is the same feed in a file of another name, save a project, so that its tables keep their names; otherwise {remedy}"
+            Some(main) if !run.values().is_disjoint(&self.values()) => format!(
+                "if it is the same feed, save a project whose first transaction is named `{}`; otherwise {remedy}",
+                main.name
             ),
             _ => remedy.to_owned(),
         };
@@ -393,7 +396,8 @@ mod tests {
             format!("Project(version: 1, transactions: [{transactions}])").parse().unwrap();
         let origin = match origin {
             "-" => Origin::at("", None, None),
-            _ if origin.ends_with(".ron") => Origin::at("p.ron", Some(origin), Some("in.json")),
+            "shop.ron" => Origin::at(origin, Some(origin), Some("shop.json")),
+            _ if origin.ends_with(".ron") => Origin::at(origin, Some(origin), Some("in.json")),
             _ => Origin::at(origin, None, Some(origin)),
         };
         Job::new(&project, &Plan::compile(&project).unwrap().tables, origin)
@@ -402,7 +406,9 @@ mod tests {
     #[test]
     fn a_job_is_known_by_its_main_table_and_its_paths() {
         let earlier = ["results /results[] id a b c", "tags /tags[] v", "document / total"];
-        let cases: [(&str, &str, &[&str], bool); 18] = [
+        let cases: [(&str, &str, &[&str], bool); 20] = [
+            ("a.ron", "shop.ron", &["results /results[] id a b c"], false),
+            ("day1.json", "day2.json", &["results /results[] id a b x"], true),
             ("a.ron", "a.ron", &["results /other[] x"], true),
             ("a.ron", "a.ron", &["renamed /results[] id", "document / total"], true),
             ("a.ron", "copy.ron", &["Results /results|rows[] id a b c"], true),
@@ -413,7 +419,7 @@ mod tests {
             ("people.json", "parts.json", &["results /results[] id a b"], false),
             ("in.json", "a.ron", &["results /results[] id a"], true),
             ("-", "-", &["results /results[] id a b x y z"], true),
-            ("day1.json", "day2.json", &["results /results[] id x y z"], true),
+            ("day1.json", "day2.json", &["results /results[] id x y z"], false),
             ("people.json", "parts.json", &["results /results[] id x y z"], false),
             ("-", "-", &["results /results[] id x y z"], false),
             ("day1.json", "day2.json", &["tags /tags[] v", "results /results[] id"], true),

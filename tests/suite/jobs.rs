@@ -25,11 +25,11 @@ fn a_folder_or_workbook_refuses_the_tables_of_another_job() {
 }
 
 #[test]
-fn rows_from_elsewhere_are_replaced_only_if_all_paths_agree() {
+fn a_run_from_elsewhere_carries_a_job_on_only_if_all_paths_agree() {
     let keys: String = (0..40).map(|number| format!(r#""k{number}":1,"#)).collect();
     let results = |last: &str| format!(r#"{{"results":[{{{keys}{last}}}]}}"#);
-    for target in ["out", "a.xlsx", "a.db --mode replace"] {
-        let folder = Folder::with(&results(r#""name":"Ann""#));
+    for target in ["out", "a.xlsx", "a.db --mode replace", "a.db --mode append"] {
+        let folder = Folder::with(results(r#""name":"Ann""#));
         let run = |what: &str| folder.run(&format!("{what} --to {target}"));
         folder.write("parts.json", results(r#""name":"bolt","price":2"#));
         folder.write("tuesday.json", results(r#""name":null"#));
