@@ -98,6 +98,16 @@ fn a_total_may_count_pages() {
 }
 
 #[test]
+fn a_short_or_empty_page_does_not_end_a_total_of_pages() {
+    let pages = [0..6, 6..11, 11..11, 11..13].map(records);
+    let server = Server::new(move |it| {
+        let number = it.number_in("page").max(1);
+        ok(format!(r#"{{"data":[{}],"page":{number},"total":4}}"#, pages[number - 1]))
+    });
+    assert_eq!(rows(&server, ""), table(0..13));
+}
+
+#[test]
 fn a_total_of_pages_that_equals_the_records_so_far_ends_nothing() {
     let page = |number: usize| {
         let data = records(number * 2 - 2..number * 2);

@@ -79,24 +79,29 @@ impl Counter {
 
     /// The total, if more would follow were it a count of pages.
     fn total_beyond_page(&self) -> Option<&Found<u64>> {
-        let is_full = self.latest > 0 && self.latest >= self.fullest.max(self.stated_size);
-        let may_go_on = is_full && !self.has_dead_end;
-        if !self.counts_pages || self.page_count.is_some() || !may_go_on {
+        if !self.counts_pages || self.page_count.is_some() || self.has_dead_end {
             return None;
         }
         self.total.as_ref().filter(|total| self.pages_covered() < total.value)
     }
 
-    /// A total that is less than the records so far does not count them.
+    fn is_latest_full(&self) -> bool {
+        self.latest > 0 && self.latest >= self.fullest.max(self.stated_size)
+    }
+
+    /// A total that is less than the records so far does not count them. It may count only the
+    /// page's own, and then a short page is the last.
     fn total_of_pages_ahead(&self) -> Option<&Found<u64>> {
-        self.total_beyond_page().filter(|total| total.value < self.read)
+        let total = self.total_beyond_page().filter(|total| total.value < self.read)?;
+        let may_be_other_count = self.inexact_total || total.value == self.latest;
+        (self.is_latest_full() || !may_be_other_count).then_some(total)
     }
 
     /// The total, if it fits both the records so far and a count of pages with more to come. Only
     /// the next page can tell which it is.
     pub fn total_in_doubt(&self) -> Option<&Found<u64>> {
         let total = self.total_beyond_page()?;
-        Some(total).filter(|_| total.value == self.read && !self.says_more)
+        (total.value == self.read && self.is_latest_full() && !self.says_more).then_some(total)
     }
 
     fn pages_covered(&self) -> u64 {
@@ -127,7 +132,8 @@ impl Counter {
 
     /// What to ask for after the latest page, named `page`; `None` at the end.
     pub fn onward(&self, page: &str, markers: &Markers) -> Result<Option<Position>> {
-        let skips_gap = self.counts_pages && (self.says_more || self.pages_ahead().is_some());
+        let has_pages_ahead = self.pages_ahead().or(self.total_of_pages_ahead()).is_some();
+        let skips_gap = self.counts_pages && (self.says_more || has_pages_ahead);
         if !markers.says_end() && (self.latest > 0 || skips_gap) {
             return Ok(Some(Position::number(&self.parameter, self.next)));
         }
