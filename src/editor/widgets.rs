@@ -193,6 +193,9 @@ pub fn error_box(ui: &mut Ui, error: &Error) {
 /// A message of the library, which starts in lower case, as a sentence.
 pub fn sentence(text: &str) -> String {
     let mut characters = text.chars();
+    if crate::project::is_url(text) {
+        return text.to_owned();
+    }
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }
 

@@ -33,7 +33,7 @@ pub fn run(script: &str, message: &str, name: &str) -> Result<String> {
             js.eval_with_options::<Value, _>(script, options)?;
             js.eval::<Option<String>, _>("typeof value === 'undefined' ? undefined : typeof value === 'string' ? value : JSON.stringify(value)")
         };
-        evaluate().catch(&js).map_err(|error| error.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
+        evaluate().catch(&js).map_err(|error| on_one_line(&error.to_string()))
     });
     match outcome {
         Ok(Some(json)) => Ok(json),
@@ -51,6 +51,13 @@ pub fn run(script: &str, message: &str, name: &str) -> Result<String> {
         }
         Err(cause) => Err(Error::new(format!("{}: {cause}", failed()))),
     }
+}
+
+/// An error with the script's own part of its stack.
+fn on_one_line(error: &str) -> String {
+    let is_foreign = |line: &str| line.contains("eval_script:") || line.ends_with("(native)");
+    let lines = error.lines().filter(|line| !(line.trim().starts_with("at ") && is_foreign(line)));
+    lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
 }
 
 /// Mends the two ways in which JavaScript changes values that a script only passes on.

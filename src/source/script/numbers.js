@@ -135,7 +135,7 @@
     if (spelling !== undefined) return spelling;
     throw new RangeError(
       `${contested.get(value)} are one number to JavaScript, so a copy of either cannot be ` +
-        "told from the other; change the parsed objects in place, or work on the text",
+        "told from the other; leave both under their own keys, or work on the text",
     );
   }
 
