@@ -18,15 +18,7 @@
 #![cfg_attr(not(feature = "editor"), allow(dead_code, unused_imports))]
 
 // Each group imports only from those above it.
-mod error;
-mod limits;
-mod secrets;
-mod sync;
-mod words;
-
-mod disk;
-mod template;
-mod tls;
+mod base;
 
 mod path;
 mod value;
@@ -46,23 +38,25 @@ mod engine;
 
 mod output;
 
-mod survey;
+mod drive;
 
 mod changes;
 
 mod run;
 
+mod api;
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "editor")]
 #[doc(hidden)]
 pub mod editor;
 
+pub use api::{Batches, Reader, Row, Rows, Value};
+pub use base::control::Control;
+pub use base::error::{Error, Location, Result};
 pub use engine::LeftBehind;
-pub use error::{Error, Location, Result};
-pub use pipeline::Control;
 pub use project::Project;
-pub use run::{Batches, Reader, Report, Row, Rows, TransactionReport, Value};
+pub use run::{Report, TransactionReport};
 pub use value::Type;
 pub use {arrow_array, jiff};
 

@@ -6,14 +6,14 @@ use super::renames::{either, is_probably_renamed, may_be_entry, plain_entry};
 use super::shapes::to_first_item;
 use super::types::example;
 use super::{Action, Change, Kind};
+use crate::base::words::counted;
 use crate::detect::Proposer;
+use crate::drive::Survey;
 use crate::path::{End, Meta, Path, Step};
 use crate::profile::Node;
 use crate::project::names::Taken;
 use crate::project::{Arrays, Field, Placed, Project, Transaction};
-use crate::survey::Survey;
 use crate::value::Type;
-use crate::words::counted;
 
 pub fn additions(project: &Project, survey: &Survey) -> Vec<Change> {
     let placed = project.placed();

@@ -4,12 +4,12 @@ use super::choices::Work;
 use super::distinct::distinct;
 use super::edit::Edit;
 use super::{Action, Change, Kind};
-use crate::error::{Error, Result};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::drive::Survey;
 use crate::path::{End, Filter, Literal, Path, Pattern, Step};
-use crate::pipeline::Control;
 use crate::project::{Field, Project, Transaction};
 use crate::source::Inputs;
-use crate::survey::Survey;
 use crate::value::Type;
 
 const MOST_COLUMNS: usize = 2000;
@@ -268,7 +268,11 @@ fn like_its_siblings(
             Path { steps: item, ..new.path.clone() },
             choices,
         );
-        changes.push(Change { example: crate::words::quoted(&value), records: times, ..change });
+        changes.push(Change {
+            example: crate::base::words::quoted(&value),
+            records: times,
+            ..change
+        });
     }
     Ok(Some(changes).filter(|changes| !changes.is_empty()))
 }

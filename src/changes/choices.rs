@@ -3,12 +3,12 @@
 use super::edit::Edit;
 use super::hoist::Hoisting;
 use super::{Change, applied, refresh};
-use crate::error::{Error, Result};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::drive::Survey;
 use crate::path::{Base, End, Meta, Path, Pattern, Step, name_parts};
-use crate::pipeline::Control;
 use crate::project::{Extras, Field, Header, Project, Transaction};
 use crate::source::Inputs;
-use crate::survey::Survey;
 use crate::value::Type;
 
 const PROBE: &str = "\0";

@@ -2,12 +2,12 @@
 
 use foldhash::HashMap;
 
-use crate::error::{Error, Result};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::drive::Survey;
 use crate::path::Pattern;
-use crate::pipeline::Control;
 use crate::project::{Field, Project, Transaction};
 use crate::source::Inputs;
-use crate::survey::Survey;
 use crate::value::{Stats, Type, as_text, float};
 
 /// Counting stops here, to bound memory.

@@ -2,13 +2,13 @@
 
 use super::edit::Edit;
 use super::{Action, Change, Kind};
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::words::{counted, grouped};
 use crate::path::{Base, End, Meta, Path, Step, name_parts};
-use crate::pipeline::Control;
 use crate::project::{Extras, Field, Hoist, Project, Transaction};
 use crate::source::Inputs;
-use crate::words::{counted, grouped};
 
 /// A hoist that is being considered.
 #[derive(Clone, Debug)]
@@ -36,7 +36,7 @@ impl Hoisting {
             }
             let names = project.placed().into_iter().map(|it| it.transaction.name.clone());
             let error = Error::new(format!("there is no transaction `{name}`"));
-            return Err(crate::words::nearest(name, names)
+            return Err(crate::base::words::nearest(name, names)
                 .into_iter()
                 .fold(error, |error, near| error.with_help(format!("did you mean `{near}`?"))));
         };

@@ -6,11 +6,11 @@ use super::edit::Edit;
 use super::shapes::json_twins;
 use super::types::{absent, changed_types};
 use super::{Change, Kind, applied};
-use crate::error::Result;
-use crate::pipeline::Control;
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::drive::Survey;
 use crate::project::Project;
 use crate::source::Inputs;
-use crate::survey::Survey;
 
 /// Each round looks one reshaped level deeper.
 const MOST_ROUNDS: usize = 8;

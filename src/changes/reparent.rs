@@ -1,6 +1,6 @@
 //! Moves a transaction under another parent, so that it still reads the same values.
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::path::{Base, Meta, Path, Step};
 use crate::project::{Field, Project, steps_from_root};
 

@@ -2,9 +2,9 @@
 
 use super::edit::{Edit, FieldEdit};
 use super::{Action, Change, Kind};
+use crate::drive::Survey;
 use crate::path::{End, Path, Step};
 use crate::project::{Field, Project, Transaction};
-use crate::survey::Survey;
 use crate::value::Type;
 
 /// Where one value at `list` has become an array, its columns go on reading the first item.

@@ -2,11 +2,11 @@
 
 use super::edit::{Edit, FieldEdit, HoistEdit};
 use super::{Action, Change, Kind};
+use crate::base::words::{quoted, shortened};
+use crate::drive::Survey;
 use crate::engine::FieldFindings;
 use crate::project::{Field, Project};
-use crate::survey::Survey;
 use crate::value::{Recognizer, Stats, Type, Typing, is_code};
-use crate::words::{quoted, shortened};
 
 pub fn example(stats: &Stats) -> String {
     match &stats.example {

@@ -5,13 +5,13 @@ use std::path::Path;
 use super::arguments::{Common, DetectOptions};
 use super::terminal::{Terminal, say};
 use super::{Done, print};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::words::counted;
 use crate::output::spare_inputs;
 use crate::path::Pattern;
 use crate::profile::Profile;
 use crate::project::{Detection, Project, Reading, Source};
 use crate::source::Inputs;
-use crate::words::counted;
 
 pub fn detect(
     settings: Project,
@@ -100,7 +100,7 @@ impl DetectOptions {
             sql_names: self.sql_names,
             all_text: self.all_text,
             parse_dates: self.parse_dates,
-            template: self.template.as_deref().map(crate::disk::read_text).transpose()?,
+            template: self.template.as_deref().map(crate::base::disk::read_text).transpose()?,
         };
         Ok(Project {
             source: Some(Source::named(inputs)),

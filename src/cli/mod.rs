@@ -18,12 +18,12 @@ use std::sync::LazyLock;
 
 use clap::CommandFactory;
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::pipeline::Control;
+use crate::base::control::Control;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::words::{self, counted};
 use crate::project::Project;
 use crate::run::{Opening, open};
 use crate::source::Inputs;
-use crate::words::{self, counted};
 use arguments::{Common, Subject};
 use terminal::Terminal;
 
@@ -36,7 +36,7 @@ enum Done {
 
 pub fn execute(command: Command) -> ExitCode {
     let work = std::thread::Builder::new()
-        .stack_size(crate::limits::STACK_BYTES)
+        .stack_size(crate::base::limits::STACK_BYTES)
         .spawn(|| dispatch(command));
     match work.map(|thread| thread.join()) {
         Ok(Ok(Ok(done))) => ExitCode::from(done as u8),

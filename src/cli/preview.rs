@@ -4,10 +4,10 @@ use comfy_table::{CellAlignment, Table, presets};
 
 use super::arguments::Subject;
 use super::{Done, print};
+use crate::base::error::Result;
+use crate::base::words::{counted, grouped, shortened};
+use crate::drive::{FirstRows, Survey};
 use crate::engine::Plan;
-use crate::error::Result;
-use crate::survey::{FirstRows, Survey};
-use crate::words::{counted, grouped, shortened};
 
 const CELL_WIDTH: usize = 32;
 

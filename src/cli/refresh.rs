@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::arguments::Subject;
 use super::{Done, print, terminal};
+use crate::base::disk::{create_unused, write_atomically};
+use crate::base::error::{Error, Result};
+use crate::base::words::{counted, grouped, shortened};
 use crate::changes::{self, Change, Hoisting};
-use crate::disk::{create_unused, write_atomically};
-use crate::error::{Error, Result};
 use crate::project::{Project, has_comments};
-use crate::words::{counted, grouped, shortened};
 
 pub fn refresh(subject: &Subject, apply: bool, json: bool) -> Result<Done> {
     let (project, inputs, terminal) = subject.load()?;

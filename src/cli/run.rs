@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use super::Done;
 use super::arguments::{Common, DetectOptions, RunOptions, Subject};
 use super::terminal::{self, Terminal};
-use crate::disk::write_atomically;
-use crate::error::{Error, Result};
+use crate::base::disk::write_atomically;
+use crate::base::error::{Error, Result};
+use crate::base::template;
+use crate::base::words::{grouped, shortened};
 use crate::output::{Target, spare_inputs};
 use crate::project::{OnNewField, Project};
 use crate::run::Report;
 use crate::source::Inputs;
-use crate::template;
-use crate::words::{grouped, shortened};
 
 /// One run, and where its report goes.
 struct Attempt {
@@ -110,7 +110,7 @@ impl RunOptions {
             let target = Target::new(&to, &Default::default(), Path::new(""))?;
             output.format = output.format.filter(|_| target.takes_any_format());
             output.mode = output.mode.filter(|_| target.is_database());
-            output.to = Some(crate::secrets::referenced_url(&to));
+            output.to = Some(crate::base::secrets::referenced_url(&to));
         }
         output.format = self.format.or(output.format);
         output.mode = self.mode.or(output.mode);

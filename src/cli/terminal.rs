@@ -8,8 +8,8 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use comfy_table::{CellAlignment, Table, presets};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::error::Error;
-use crate::pipeline::Control;
+use crate::base::control::Control;
+use crate::base::error::Error;
 
 pub struct Terminal {
     pub control: Control,

@@ -2,7 +2,7 @@
 
 use super::shape::{Proposer, Trail};
 use super::{recursion, rows};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::path::{Base, Meta, Path, Step, missing_entry};
 use crate::profile::{Node, Profile};
 use crate::project::names::Taken;

@@ -10,14 +10,14 @@ mod template;
 pub use entry::{Candidate, candidates, link_to_document};
 pub use shape::Proposer;
 
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::words::grouped;
 use crate::path::{Path, Pattern, Step};
-use crate::pipeline::Control;
 use crate::profile::Profile;
 use crate::project::{Placed, Project, Transaction};
 use crate::source::Inputs;
-use crate::words::grouped;
 
 /// Reads all of `inputs` and gives `settings` the transactions that they need.
 pub fn detect(inputs: &Inputs, settings: &Project, control: &Control) -> Result<Project> {

@@ -1,8 +1,8 @@
 //! A template document: its values give fields their types, and its keys their order.
 
 use super::Proposer;
-use crate::error::Result;
-use crate::pipeline::Control;
+use crate::base::control::Control;
+use crate::base::error::Result;
 use crate::profile::Profile;
 use crate::project::{Project, Transaction};
 use crate::source::{Input, Inputs};

@@ -45,7 +45,7 @@ pub fn parse(command: &str) -> Result<Http, String> {
                 value()?
                     .split_once('=')
                     .map(|(name, value)| {
-                        format!("{name}={}", crate::secrets::percent_encoded(value))
+                        format!("{name}={}", crate::base::secrets::percent_encoded(value))
                     })
                     .ok_or("--data-urlencode needs name=value")?,
             ),

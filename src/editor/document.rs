@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::relocation::Relocation;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::project::Project;
 use crate::source::Stamp;
 

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::document::Document;
-use crate::disk::write_atomically;
-use crate::error::{Context, Result};
+use crate::base::disk::write_atomically;
+use crate::base::error::{Context, Result};
 
 const MOST_RECENT: usize = 8;
 

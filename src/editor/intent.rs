@@ -10,8 +10,8 @@ use super::dialogs::Dialog;
 use super::document::Document;
 use super::opening::Start;
 use super::sample::Sample;
-use crate::error::{Error, Result};
-use crate::pipeline::Control;
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
 use crate::project::{Placed, Project, Transaction};
 use crate::source::Inputs;
 

@@ -34,7 +34,7 @@ use std::path::PathBuf;
 
 use eframe::egui::ViewportBuilder;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// Opens the window, on a project or a sample if `file` is one.
 pub fn launch(file: Option<PathBuf>) -> Result<()> {

@@ -7,8 +7,8 @@ use super::document::Document;
 use super::examples::Example;
 use super::home::Unsaved;
 use super::targets::Proposed;
-use crate::disk::write_atomically;
-use crate::error::{Context, Error, Result};
+use crate::base::disk::write_atomically;
+use crate::base::error::{Context, Error, Result};
 use crate::project::{Project, Source, has_comments};
 
 /// Where the editor's own folder keeps the samples that have no file of the user's.

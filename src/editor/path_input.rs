@@ -4,9 +4,9 @@ use eframe::egui::{CompletionPopup, Id, Key, RectAlign, Response, Suggestion, Te
 
 use super::intent::Context;
 use super::widgets::CODE;
+use crate::base::words::shortened;
 use crate::path::{Base, Meta, Path, PathError, Step, read_typed};
 use crate::profile::Node;
-use crate::words::shortened;
 
 const MOST_PATHS: usize = 20_000;
 const MOST_SUGGESTIONS: usize = 12;

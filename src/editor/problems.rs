@@ -2,8 +2,8 @@
 
 use super::intent::Context;
 use super::widgets::sentence;
+use crate::base::words::counted;
 use crate::project::{Field, Transaction};
-use crate::words::counted;
 
 pub struct Problem {
     /// It would stop a run.
@@ -99,7 +99,7 @@ pub fn gather(cx: &Context) -> Vec<Problem> {
                 let more = (found.misfits + found.containers)
                     .checked_sub(1)
                     .filter(|more| *more > 0)
-                    .map(|more| format!("; and {} more", crate::words::grouped(more)));
+                    .map(|more| format!("; and {} more", crate::base::words::grouped(more)));
                 add(
                     true,
                     Cause::Mapping(transaction, Some(at)),

@@ -1,14 +1,15 @@
 //! One record of the sample, in its document, as a tree to show.
 
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::base::words::shortened;
 use crate::engine::Plan;
-use crate::error::Result;
 use crate::json::{Hit, Reach, Selector, Tape, Unit, Units, flag};
 use crate::path::Step;
-use crate::pipeline::{Chunks, Control, Needs};
+use crate::pipeline::{Chunks, Needs};
 use crate::project::Project;
 use crate::source::Inputs;
 use crate::value::{Kind, as_text};
-use crate::words::shortened;
 
 const MOST_ITEMS: usize = 100;
 const MOST_MEMBERS: usize = 16_000;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::document::Document;
 use super::targets::Proposed;
-use crate::error::{Context, Result};
+use crate::base::error::{Context, Result};
 use crate::project::Project;
 
 /// One move, which is applied alike to the project and to every version that undo can bring back.
@@ -85,7 +85,7 @@ fn copy_into(folder: &Path, sample: &Path) -> Result<String> {
     if !is_as_long || !fs::read(&copy).is_ok_and(|there| there == content) {
         let write = || {
             fs::create_dir_all(folder)?;
-            let (mut file, path) = crate::disk::create_unused(&copy)?;
+            let (mut file, path) = crate::base::disk::create_unused(&copy)?;
             file.write_all(&content).and_then(|()| file.sync_all()).map(|()| path)
         };
         copy = write().cannot("write", &copy)?;

@@ -7,15 +7,15 @@ use eframe::egui;
 use foldhash::HashMap;
 
 use super::task::{Pace, Task};
+use crate::base::error::{Error, ErrorKind};
 use crate::changes::{self, Change, Kind};
 use crate::detect::{self, Candidate};
+use crate::drive::Survey;
 use crate::engine::FieldFindings;
-use crate::error::{Error, ErrorKind};
 use crate::profile::Profile;
 use crate::project::{Field, Project, Transaction};
 use crate::run::{Opening, open};
 use crate::source::{Inputs, Stamp};
-use crate::survey::Survey;
 
 pub const PREVIEW_ROWS: usize = 1000;
 

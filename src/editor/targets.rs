@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::error::Result;
 use crate::engine::Plan;
-use crate::error::Result;
 use crate::project::{Mode, Project, Source, is_url};
 use crate::run;
 

@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex};
 
 use eframe::egui;
 
-use crate::error::{Error, Result};
-use crate::pipeline::Control;
-use crate::sync::lock;
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::sync::lock;
 
 pub struct Task<T> {
     pub control: Control,
@@ -30,8 +30,9 @@ impl<T: Send + 'static> Task<T> {
         let task = Task { control: Control::default(), latest: Arc::default() };
         let (control, latest, context) =
             (task.control.clone(), task.latest.clone(), context.clone());
-        let spawned =
-            std::thread::Builder::new().stack_size(crate::limits::STACK_BYTES).spawn(move || {
+        let spawned = std::thread::Builder::new()
+            .stack_size(crate::base::limits::STACK_BYTES)
+            .spawn(move || {
                 let publish = |update| {
                     *lock(&latest) = Some(update);
                     context.request_repaint();

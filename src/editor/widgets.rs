@@ -11,8 +11,8 @@ use eframe::egui::{
 };
 
 use super::theme::{Tint, icon, palette, strong};
-use crate::error::Error;
-use crate::words::shortened;
+use crate::base::error::Error;
+use crate::base::words::shortened;
 
 pub const BODY: FontId = FontId::proportional(13.0);
 pub const SMALL: FontId = FontId::proportional(12.0);

@@ -3,11 +3,11 @@
 use super::batch::{Misfit, NULL, counter};
 use super::evaluate::{Evaluator, Purpose};
 use super::plan::FieldPlan;
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::base::words::{quoted, shortened};
 use crate::json::{Chunk, Hit, NONE, Reach, Span, flag};
 use crate::path::{Base, End, Meta, Step};
 use crate::value::{Fit, Kind, Type, as_text};
-use crate::words::{quoted, shortened};
 
 pub type Outcome<T> = Result<T, Box<Fault>>;
 
@@ -335,7 +335,7 @@ impl Evaluator<'_> {
         if let Some(record) = self.frames.first().filter(is_in_list) {
             message += &format!(
                 " (record {} of `{}`)",
-                crate::words::grouped(record.hit.index.into()),
+                crate::base::words::grouped(record.hit.index.into()),
                 self.plan.transactions[top].name
             );
         }

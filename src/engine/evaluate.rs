@@ -9,7 +9,7 @@ use super::plan::Plan;
 use super::replay::Envelope;
 use super::row::Frame;
 use super::trie::Trie;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::json::{Chunk, Hit, NONE, Reach, Selector, Span, Tape, Unit, Units, flag};
 use crate::path::Step;
 use crate::project::{Header, OnError, OnNewField};

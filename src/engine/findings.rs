@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::plan::Plan;
-use crate::error::Error;
+use crate::base::error::Error;
 use crate::path::{Path, Step, missing_entry};
 use crate::profile::Node;
 use crate::value::Stats;

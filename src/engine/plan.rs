@@ -7,7 +7,7 @@ use super::audit::Patterns;
 use super::needs::needs;
 use super::outline::Outline;
 use super::trie::Trie;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::path::{Base, End, Meta, Path, Step};
 use crate::pipeline::Needs;
 use crate::profile::Observer;

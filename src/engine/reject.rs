@@ -6,11 +6,11 @@ use super::batch::counter;
 use super::cell::Fault;
 use super::evaluate::Evaluator;
 use super::outer::OuterRead;
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::base::words::quoted;
 use crate::json::{Chunk, Hit, NONE, REJECT_MARK, Reach, Span, flag};
 use crate::path::{Base, End, Meta, Path, Step};
 use crate::value::as_text;
-use crate::words::quoted;
 
 /// `members` is an object without its opening brace.
 pub fn line(document: &str, members: &[u8]) -> Vec<u8> {

@@ -1,7 +1,7 @@
 //! Reads the lines of a rejects file as if each record were in its old place.
 
 use super::evaluate::{Deliver, Evaluator};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::json::{Chunk, Hit, NONE, REJECT_MARK, Span, Unit};
 use crate::path::{Base, Path, Step};
 use crate::project::OnError;

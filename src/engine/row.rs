@@ -4,11 +4,11 @@ use super::batch::{Link, NULL, counter};
 use super::cell::{Fault, Outcome};
 use super::evaluate::{Evaluator, Purpose};
 use super::plan::{Compiled, FieldPlan, Quick};
+use crate::base::words::counted;
 use crate::json::{Chunk, Hit, NONE, Reach, Span, flag};
 use crate::path::{Base, Path, Step};
 use crate::project::{Extras, Header};
 use crate::value::Kind;
-use crate::words::counted;
 
 /// An item that is being read.
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::error::{Location, Position};
+use crate::base::error::{Location, Position};
 use crate::value::Kind;
 
 pub struct Chunk {

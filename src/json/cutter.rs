@@ -14,8 +14,8 @@ use super::scan::{Between, boundaries, last_line_boundary, last_loose_line_bound
 use super::skeleton::Skeleton;
 use super::syntax::Fault;
 use super::{PADDING, lines, starts_reject};
-use crate::error::{Error, Location, Position, Result};
-use crate::limits;
+use crate::base::error::{Error, Location, Position, Result};
+use crate::base::limits;
 use crate::value::Kind;
 
 /// How far the cutter looks for a key and the start of its value, however small chunks are.

@@ -7,7 +7,7 @@ use wide::u8x16;
 
 use super::syntax::{Fault, Syntax};
 use super::tape::{Span, Token, flag};
-use crate::limits;
+use crate::base::limits;
 use crate::value::Kind;
 
 /// A key's text, and its `flag::ESCAPED_KEY` if it has one.

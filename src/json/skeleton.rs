@@ -1,7 +1,7 @@
 //! A large document without its records: a small, valid document of the members that were kept.
 
 use super::chunk::Level;
-use crate::error::Position;
+use crate::base::error::Position;
 use crate::value::Kind;
 
 #[derive(Clone, Default)]

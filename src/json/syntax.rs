@@ -1,8 +1,8 @@
 //! Syntax errors: a kind and a byte offset, put into words only when one is shown.
 
-use crate::error::Error;
-use crate::limits;
-use crate::words::shortened;
+use crate::base::error::Error;
+use crate::base::limits;
+use crate::base::words::shortened;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Syntax {

@@ -8,7 +8,7 @@ use super::cutter::closing;
 use super::parse::{byte, skip_space};
 use super::syntax::{Fault, Syntax};
 use super::tape::{Span, Tape, Token, flag};
-use crate::error::Error;
+use crate::base::error::Error;
 use crate::value::Kind;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();

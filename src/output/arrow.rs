@@ -16,10 +16,10 @@ use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef, TimeUnit};
 use super::file_set::FileSet;
 use super::sink::Sink;
 use super::{Committed, Committing, Encoder, Output, unconverted};
+use crate::base::error::{Error, Result};
+use crate::base::sync::{self, lock};
 use crate::engine::{Batch, Column, Limit, Table};
-use crate::error::{Error, Result};
 use crate::json::{NONE, Span};
-use crate::sync::{self, lock};
 use crate::value::time::{self, Moment};
 use crate::value::{Number, Type, float, integer};
 

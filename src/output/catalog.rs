@@ -1,7 +1,7 @@
 //! What a database has already, and how its names are matched.
 
 use super::ddl::Dialect;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 pub trait Database {
     const DIALECT: Dialect;

@@ -4,7 +4,7 @@ use super::catalog::{Catalog, Database, resolved};
 use super::ddl::SqlTable;
 use super::job::{Documents, Job, JobColumn, JobTable};
 use super::ledger::Ledger;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::path::Meta;
 use crate::project::{Field, Mode, Output};
 

@@ -3,8 +3,8 @@
 use wide::u8x16;
 
 use super::text::TextFormat;
+use crate::base::error::Result;
 use crate::engine::{Batch, Table};
-use crate::error::Result;
 use crate::json::{NONE, PADDING, Span};
 use crate::project::Format;
 

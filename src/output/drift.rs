@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use super::catalog::Catalog;
 use super::claim::Claim;
 use super::job::{Job, JobColumn, JobTable};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 const OR_ADOPT: &str = "or run once with `--adopt` to go on as things are";
 

@@ -10,10 +10,10 @@ use super::file_set::{FileSet, MOST_OPEN_FILES};
 use super::legal::shortened_names;
 use super::sink::Sink;
 use super::{Committed, Committing, Encoder, Job, Output, Request, workbook_owner};
+use crate::base::error::{Error, Result};
+use crate::base::sync::{self, lock};
 use crate::engine::{Batch, Column, Limit, Table};
-use crate::error::{Error, Result};
 use crate::project::names::Taken;
-use crate::sync::{self, lock};
 use crate::value::time::{self, SECONDS_PER_DAY};
 use crate::value::{Number, Type, as_text, float};
 

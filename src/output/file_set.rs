@@ -7,7 +7,7 @@ use super::folder::Folder;
 use super::sink::Sink;
 use super::staging::Staging;
 use super::{Committed, Committing, Request};
-use crate::error::{Context, Error, Result};
+use crate::base::error::{Context, Error, Result};
 
 /// A process may often have no more than 256 files open.
 pub const MOST_OPEN_FILES: usize = 100;

@@ -9,7 +9,7 @@ use super::file_set::spare_inputs;
 use super::legal::file_stems;
 use super::staging::{MANIFEST, Manifest, Staging};
 use super::{Committed, Committing, Job, Request};
-use crate::error::{Context, Error, Result};
+use crate::base::error::{Context, Error, Result};
 
 const ELSEWHERE: &str =
     "choose another folder, rename the table in a project, or delete the other job's files";

@@ -8,12 +8,12 @@ use std::path::PathBuf;
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
+use crate::base::error::Error;
+use crate::base::words::stable_hash;
 use crate::engine::Table;
-use crate::error::Error;
 use crate::path::{End, Meta, Path, Step};
 use crate::project::{Field, Mode, Output, Placed, Project, is_url, steps_from_root};
 use crate::source::Inputs;
-use crate::words::stable_hash;
 
 /// A path with more choices than this is remembered by the first of them.
 const MOST_CHOICES: usize = 64;

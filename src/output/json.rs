@@ -7,14 +7,14 @@ use super::file_set::FileSet;
 use super::sink::Sink;
 use super::text::TextFormat;
 use super::{Committed, Committing, Encoder, Output, unconverted};
+use crate::base::error::{Error, Result};
+use crate::base::sync::{self, lock};
+use crate::base::words::quoted;
 use crate::engine::{Batch, Table};
-use crate::error::{Error, Result};
 use crate::json::Span;
 use crate::project::names::Taken;
 use crate::project::{self, Nesting};
-use crate::sync::{self, lock};
 use crate::value::{Number, Type};
-use crate::words::quoted;
 
 /// For each column, what stands before its value: `{"name":` or `,"name":`.
 fn keys(table: &Table) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use super::catalog::{Catalog, Database};
 use super::job::{Job, JobTable};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 pub const LEDGER: &str = "_rowsmith";
 

@@ -13,7 +13,7 @@ pub fn shortened_names(
     let fit = |name: String| {
         let whole = name.chars().map(size).sum::<usize>() <= limit && taken.take(&name);
         let marked = (0u32..).map(|attempt| {
-            let hash = crate::words::stable_hash(&format!("{name}{attempt}"));
+            let hash = crate::base::words::stable_hash(&format!("{name}{attempt}"));
             let mut room = limit - 7;
             let start: String = name
                 .chars()

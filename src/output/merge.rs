@@ -4,7 +4,7 @@ use super::Committed;
 use super::catalog::{Catalog, Database};
 use super::ddl::SqlTable;
 use super::job::JobTable;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::path::Meta;
 
 /// The staged column that tells which item a row came from.

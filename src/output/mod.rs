@@ -7,7 +7,6 @@ mod csv;
 mod ddl;
 mod drift;
 mod excel;
-mod feed;
 mod file_set;
 mod folder;
 mod job;
@@ -29,15 +28,14 @@ mod workbook_owner;
 
 pub use arrow::{ArrowOutput, ViaArrow};
 pub use ddl::{Dialect, script};
-pub use feed::{Totals, feed};
 pub use file_set::spare_inputs;
 pub use job::{Job, Origin};
 pub use target::{Target, check_merge};
 
 use std::path::PathBuf;
 
+use crate::base::error::{Error, Result};
 use crate::engine::{Batch, Column, Limit, Table};
-use crate::error::{Error, Result};
 
 /// What a run asks of its target.
 pub struct Request<'a> {
@@ -93,7 +91,7 @@ pub struct Committing {
     /// Whether the user picked one table.
     pub is_partial: bool,
     /// Asked just before the step that cannot be undone.
-    pub control: crate::pipeline::Control,
+    pub control: crate::base::control::Control,
     /// Set when this run must not replace rows: the cause, and what to do about it.
     pub keep_rows: Option<(String, String)>,
 }

@@ -21,9 +21,9 @@ use super::arrow::{ArrowOutput, schema};
 use super::file_set::FileSet;
 use super::sink::Sink;
 use super::{Committed, Committing};
+use crate::base::error::{Error, Result};
+use crate::base::sync::{self, lock};
 use crate::engine::Table;
-use crate::error::{Error, Result};
-use crate::sync::{self, lock};
 
 /// What all tables together may hold before the largest becomes a row group.
 const WAITING_BYTES: usize = 24 << 20;

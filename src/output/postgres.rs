@@ -9,9 +9,9 @@ use super::catalog::{Database, ForeignKey};
 use super::ddl::{Dialect, SqlTable};
 use super::load::Load;
 use super::{Committed, Committing, Encoder, Output, Request, postgres_limits};
+use crate::base::error::{Error, Result};
+use crate::base::sync::{self, lock};
 use crate::engine::{Batch, Column, Limit, Table};
-use crate::error::{Error, Result};
-use crate::sync::{self, lock};
 use crate::value::{Type, integer};
 
 /// Rows gather until there are this many bytes, since each COPY costs a round trip.
@@ -24,7 +24,7 @@ impl From<postgres::Error> for Error {
                 std::iter::successors(Some(&error as &dyn std::error::Error), |it| it.source())
                     .map(ToString::to_string)
                     .collect();
-            return Error::new(crate::secrets::scrubbed(&format!(
+            return Error::new(crate::base::secrets::scrubbed(&format!(
                 "PostgreSQL: {}",
                 causes.join(": ")
             )));

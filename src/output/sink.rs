@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
-use crate::disk;
-use crate::error::{Context, Result};
+use crate::base::disk;
+use crate::base::error::{Context, Result};
 
 /// The disk is set to work after this many bytes, so that little is left for the final sync.
 const SYNC_BYTES: usize = 4 << 20;

@@ -12,9 +12,9 @@ use super::ddl::{Dialect, SqlTable};
 use super::file_set::{FileSet, spare_inputs};
 use super::load::Load;
 use super::{Committed, Committing, Encoder, Output, Request};
+use crate::base::error::{Context, Error, Result};
+use crate::base::sync::{self, lock};
 use crate::engine::{Batch, Column, Limit, Table};
-use crate::error::{Context, Error, Result};
-use crate::sync::{self, lock};
 use crate::value::{Number, Type, float, integer, time};
 
 /// One statement inserts about this many values, which is much faster than a row at a time.

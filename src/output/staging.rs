@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use crate::disk::{self, Access};
+use crate::base::disk::{self, Access};
 
 const PREFIX: &str = ".rowsmith-run-";
 /// Lists the files that Rowsmith wrote in a folder. It changes with them, in the same swap.

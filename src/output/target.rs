@@ -18,12 +18,12 @@ use super::postgres::Postgres;
 use super::sqlite::Sqlite;
 use super::text::TextFiles;
 use super::{Output, Request, merge};
-use crate::disk::Access;
+use crate::base::disk::Access;
+use crate::base::error::{Error, Result};
+use crate::base::secrets::ShownUrl;
+use crate::base::words::grouped;
 use crate::engine::Table;
-use crate::error::{Error, Result};
 use crate::project::{self, Format, Mode};
-use crate::secrets::ShownUrl;
-use crate::words::grouped;
 
 pub enum Target {
     Files(Destination, Format),

@@ -6,9 +6,9 @@ use std::sync::Mutex;
 use super::file_set::FileSet;
 use super::sink::Sink;
 use super::{Committed, Committing, Encoder, Output};
+use crate::base::error::Result;
+use crate::base::sync::{self, lock};
 use crate::engine::{Batch, Table};
-use crate::error::Result;
-use crate::sync::{self, lock};
 
 pub trait TextFormat: Sync {
     fn header(&self, table: &Table) -> Vec<u8>;

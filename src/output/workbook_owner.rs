@@ -9,7 +9,7 @@ use base64::engine::general_purpose::STANDARD;
 use rust_xlsxwriter::{DocProperties, ExcelDateTime};
 
 use super::job::Job;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::project::Output;
 
 /// Every workbook has been written with this date, so that the same tables give the same bytes.

@@ -11,8 +11,8 @@ pub use typed::read_typed;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::Error;
-use crate::words;
+use crate::base::error::Error;
+use crate::base::words;
 
 /// Where to start, the steps from there, and what to take at the end.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

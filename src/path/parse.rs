@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::{Base, End, Filter, Literal, Meta, Path, Step};
-use crate::{limits, words};
+use crate::base::{limits, words};
 
 /// The characters that end a key unless it is quoted.
 pub(super) const SPECIAL: &str = "/[]{}|()\"";

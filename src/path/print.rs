@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::parse::{COMPARISON, SPECIAL};
 use super::{Base, End, Literal, Meta, Path, Step};
-use crate::words::quoted;
+use crate::base::words::quoted;
 
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

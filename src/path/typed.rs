@@ -1,7 +1,7 @@
 //! Paths as people type them from habit: `$.data.records[0]` and `result.items`.
 
 use super::{Base, Path, PathError, Step};
-use crate::words::quoted;
+use crate::base::words::quoted;
 
 /// Reads a typed path. `in_sample` says whether the sample has a path, so that a key which
 /// really holds a dot wins over the dotted reading.

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Control;
-use crate::error::Result;
+use crate::base::control::Control;
+use crate::base::error::Result;
 use crate::json::{Chunk, Cutter, Guide};
 use crate::path::Step;
 use crate::source::{Input, Inputs};

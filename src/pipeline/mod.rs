@@ -5,18 +5,17 @@
 //! queues, and memory is a few chunks per thread.
 
 mod chunks;
-mod control;
 
+use crate::base::control::Control;
 pub use chunks::{Chunks, Needs};
-pub use control::Control;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::sync::{self, lock};
 use crate::json::Chunk;
-use crate::limits;
-use crate::sync::{self, lock};
 
 /// The steps that chunks take in order.
 #[derive(Clone, Copy)]

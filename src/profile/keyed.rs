@@ -10,7 +10,8 @@ impl Node {
     /// Whether the members are better pooled at once. More of the sample cannot overturn this, so
     /// a chunk may decide it alone.
     pub(super) fn has_too_many_keys(&self) -> bool {
-        self.fields.len() > crate::limits::FIELDS || (self.id_keys >= MANY_IDS && !self.keeps_keys)
+        self.fields.len() > crate::base::limits::FIELDS
+            || (self.id_keys >= MANY_IDS && !self.keeps_keys)
     }
 
     /// Whether the keys are data. `is_record` says that the object is itself an item or document,

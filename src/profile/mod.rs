@@ -317,7 +317,7 @@ impl Node {
 
     /// The node for the member `key`, made if it is new. `place` is its offset in the chunk.
     pub fn member_mut(&mut self, key: &[u8], place: u64) -> &mut Node {
-        if self.members.is_some() || self.fields.len() > crate::limits::FIELDS {
+        if self.members.is_some() || self.fields.len() > crate::base::limits::FIELDS {
             return self.collapse_keys();
         }
         let at = self.keys.get(key).unwrap_or_else(|| self.add_key(key, place));

@@ -3,13 +3,14 @@
 use std::sync::Mutex;
 
 use super::{Labels, Node};
-use crate::error::Result;
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::base::sync::{self, lock};
 use crate::json::{Chunk, Cursor, Tape, Unit, Units, flag, is_named_as_lines, starts_reject};
 use crate::path::{Base, Path, PathError, Pattern, read_typed};
-use crate::pipeline::{Chunks, Control, Needs, Stage, Turn, for_each_chunk};
+use crate::pipeline::{Chunks, Needs, Stage, Turn, for_each_chunk};
 use crate::project::{OnError, Project};
 use crate::source::Inputs;
-use crate::sync::{self, lock};
 use crate::value::{Kind, Recognizer, as_text};
 
 /// The longest array that may stand for a row or a header.

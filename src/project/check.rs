@@ -4,10 +4,10 @@ use std::fmt;
 
 use super::names::Taken;
 use super::{Field, Header, Nesting, Placed, Project, steps_from_root};
-use crate::limits;
+use crate::base::limits;
+use crate::base::words::grouped;
 use crate::path::{Base, End, Meta, Path, Step};
 use crate::value::Type;
-use crate::words::grouped;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {

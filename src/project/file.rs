@@ -7,9 +7,9 @@ use std::{fs, path};
 use serde::Deserialize;
 
 use super::{Problem, Project, VERSION, layout};
-use crate::disk::write_atomically;
-use crate::error::{Error, Location, Position, Result};
-use crate::words;
+use crate::base::disk::write_atomically;
+use crate::base::error::{Error, Location, Position, Result};
+use crate::base::words;
 
 impl FromStr for Project {
     type Err = Error;
@@ -30,7 +30,7 @@ impl Project {
 
     /// For the editor, which can open a project that has problems and mend them.
     pub(crate) fn load_unchecked(file: &Path) -> Result<(Project, String)> {
-        let text = crate::disk::read_text(file)?;
+        let text = crate::base::disk::read_text(file)?;
         let mut project = Project::parse(&text, &file.display().to_string())?;
         project.folder = file.parent().unwrap_or(file).to_owned();
         project.file = Some(file.to_owned());

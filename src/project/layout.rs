@@ -14,7 +14,7 @@ const WIDTH: usize = 96;
 pub(super) fn options() -> ron::Options {
     ron::Options::default()
         .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
-        .with_recursion_limit(8 * crate::limits::NESTING)
+        .with_recursion_limit(8 * crate::base::limits::NESTING)
 }
 
 impl fmt::Display for Project {

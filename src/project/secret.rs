@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::{Auth, Email, Http, Project, Source};
-use crate::error::Result;
-use crate::secrets::{
+use crate::base::error::Result;
+use crate::base::secrets::{
     self, Origins, is_secret, origin, referenced, referenced_form, referenced_url, references,
 };
-use crate::template;
+use crate::base::template;
 
 /// Each `${NAME}` of some settings, with the servers that its value could reach.
 type Uses = BTreeMap<String, Origins>;
@@ -170,7 +170,7 @@ fn hide_in_body(home: &str, body: &str) -> String {
         hidden = hidden
             + between
             + &if is_hidden {
-                crate::words::quoted(&referenced(home, &key, &text))
+                crate::base::words::quoted(&referenced(home, &key, &text))
             } else {
                 raw.to_owned()
             };

@@ -6,9 +6,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{Http, Project, is_default};
-use crate::error::Result;
-use crate::secrets::{ShownUrl, referenced_url};
-use crate::template::{self, Variables};
+use crate::base::error::Result;
+use crate::base::secrets::{ShownUrl, referenced_url};
+use crate::base::template::{self, Variables};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

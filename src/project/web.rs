@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
+use crate::base::template;
 use crate::path::Path;
-use crate::template;
 
 /// The URL, query, headers and body may hold `{name}` for a variable and `${NAME}` for a secret.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

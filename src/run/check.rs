@@ -2,11 +2,11 @@
 
 use super::rejects::Rejects;
 use super::{RUN, chosen_tables, open, target};
+use crate::base::error::{Error, Result};
+use crate::base::{secrets, template};
 use crate::engine::{Plan, Table};
-use crate::error::{Error, Result};
 use crate::output::{Target, check_merge};
 use crate::project::{Mode, Project};
-use crate::{secrets, template};
 
 /// A target that is left to `--to`, or to a variable that is not set here, is not judged.
 pub fn check(project: &Project) -> Result<()> {

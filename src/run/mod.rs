@@ -2,28 +2,25 @@
 
 mod check;
 mod open;
-mod reader;
 mod rejects;
 mod report;
-mod rows;
 mod upstream;
 
 pub use check::check;
 pub use open::{Opening, open};
-pub use reader::{Batches, Reader};
 pub use report::{Report, TransactionReport};
-pub use rows::{Row, Rows, Value};
 
 use std::borrow::Cow;
 
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::{template, words};
 use crate::changes::{self, Kind};
+use crate::drive::{Totals, feed};
 use crate::engine::{Plan, Purpose, Table};
-use crate::error::{Error, Result};
-use crate::output::{Committed, Committing, Job, Origin, Output, Request, Target, Totals, feed};
-use crate::pipeline::Control;
+use crate::output::{Committed, Committing, Job, Origin, Output, Request, Target};
 use crate::project::{self, OnNewField, Project};
 use crate::source::Inputs;
-use crate::{template, words};
 use rejects::Rejects;
 
 impl Project {
@@ -126,7 +123,7 @@ fn after_commit(inputs: &Inputs, report: &Report, committed: &Committed) -> Vec<
 }
 
 /// Under `on_new_field: Add`, refreshes a copy of the project. Gives its plan, and the paths that it gained.
-fn with_new_fields<'a>(
+pub fn with_new_fields<'a>(
     project: &'a Project,
     inputs: &Inputs,
     control: &Control,
@@ -166,7 +163,7 @@ pub fn chosen_tables(plan: &Plan, only: Option<&str>) -> Result<Vec<Table>> {
     }
 }
 
-fn impose_limits(plan: &mut Plan, tables: &[Table], output: &dyn Output) {
+pub fn impose_limits(plan: &mut Plan, tables: &[Table], output: &dyn Output) {
     for table in tables {
         for (at, column) in table.columns.iter().enumerate() {
             output
@@ -178,7 +175,7 @@ fn impose_limits(plan: &mut Plan, tables: &[Table], output: &dyn Output) {
 }
 
 /// Refuses a run that read nothing of use, and says whether the rest may replace rows.
-fn committing(
+pub fn committing(
     project: &Project,
     plan: &Plan,
     totals: &Totals,

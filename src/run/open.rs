@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use crate::disk::write_atomically;
-use crate::error::{Context, Error, Result};
-use crate::pipeline::Control;
+use crate::base::control::Control;
+use crate::base::disk::write_atomically;
+use crate::base::error::{Context, Error, Result};
+use crate::base::sync::lock;
+use crate::base::template;
 use crate::project::{Email, Http, Project, Source, WebOverrides, is_url};
 use crate::source::{self, Input, Inputs, Log, Mailbox, Web};
-use crate::sync::lock;
-use crate::template;
 
 /// How many pages or messages the editor works on.
 const SAMPLE_PAGES: usize = 3;
@@ -186,7 +186,7 @@ fn service(project: &Project, http: &Http, opening: &Opening, control: &Control)
 /// Runs with other values of the variables read other records, so each has a time of its own.
 fn state_file(project: &Path, variables: &[(String, String)]) -> std::path::PathBuf {
     let values: std::collections::BTreeMap<_, _> = variables.iter().cloned().collect();
-    let hash = crate::words::stable_hash(&serde_json::json!(values).to_string());
+    let hash = crate::base::words::stable_hash(&serde_json::json!(values).to_string());
     project.with_extension(if values.is_empty() {
         LAST_RUN.to_owned()
     } else {

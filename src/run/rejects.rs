@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use tempfile::SpooledTempFile;
 
-use crate::disk::{self, Access};
+use crate::base::disk::{self, Access};
+use crate::base::error::{Context, Result};
+use crate::base::template;
+use crate::base::words::counted;
 use crate::engine::{Findings, Table};
-use crate::error::{Context, Result};
 use crate::output::Target;
 use crate::project::Project;
-use crate::template;
-use crate::words::counted;
 
 pub struct Rejects {
     path: PathBuf,

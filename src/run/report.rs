@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use crate::base::words::counted;
+use crate::drive::Totals;
 use crate::engine::{LeftBehind, Plan, Table};
-use crate::output::{Committed, Totals};
+use crate::output::Committed;
 use crate::project::{OnNewField, Project};
-use crate::words::counted;
 
 /// What a run did. `--report` writes it as JSON.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -60,7 +61,7 @@ pub struct TransactionReport {
 }
 
 impl Report {
-    pub(super) fn new(
+    pub(crate) fn new(
         project: &Project,
         plan: &Plan,
         written: &[Table],
@@ -126,7 +127,7 @@ impl Report {
                     items
                         .iter()
                         .take(SHOWN)
-                        .map(|item| format!("  {}", crate::words::shortened(item, 300))),
+                        .map(|item| format!("  {}", crate::base::words::shortened(item, 300))),
                 );
                 lines.extend((items.len() > SHOWN).then(|| {
                     format!("  and {} more; `--report` lists them all", items.len() - SHOWN)

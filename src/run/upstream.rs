@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::{Opening, open};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::words::quoted;
 use crate::changes::each_value;
-use crate::error::{Error, Result};
-use crate::pipeline::Control;
 use crate::project::{Project, Reading};
 use crate::source::{Inputs, Rejected, Store};
-use crate::words::quoted;
 
 const MOST_DEPTH: usize = 8;
 

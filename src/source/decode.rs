@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 
 use super::Reader;
-use crate::error::{Context, Error, Result};
+use crate::base::error::{Context, Error, Result};
 
 /// A byte order mark wins over `label`; with neither, the input is UTF-8.
 pub fn to_utf8(mut raw: Reader, name: &str, label: Option<&str>) -> Result<Reader> {

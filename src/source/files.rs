@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::watched::{Stamp, Watched};
 use super::{Input, Reader, unpack};
-use crate::error::{Context, Error, Result};
-use crate::words;
+use crate::base::error::{Context, Error, Result};
+use crate::base::words;
 
 fn is_glob(path: &str) -> bool {
     path.contains(['*', '?', '['])
@@ -130,9 +130,10 @@ pub fn move_files(mut files: Vec<PathBuf>, folder: PathBuf) -> impl FnOnce() -> 
             if state(file) != before {
                 return Err(Error::new(format!("{} changed during the run", file.display())));
             }
-            let (_, target) =
-                crate::disk::create_unused(&folder.join(file.file_name().unwrap_or_default()))
-                    .cannot("move", file)?;
+            let (_, target) = crate::base::disk::create_unused(
+                &folder.join(file.file_name().unwrap_or_default()),
+            )
+            .cannot("move", file)?;
             // Renaming fails across file systems.
             fs::rename(file, &target)
                 .or_else(|_| fs::copy(file, &target).and_then(|_| fs::remove_file(file)))

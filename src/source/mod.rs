@@ -16,11 +16,11 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::error::{Context, Error, Result};
+use crate::base::error::{Context, Error, Result};
+use crate::base::limits;
+use crate::base::sync::lock;
 use crate::json::starts_reject;
-use crate::limits;
 use crate::project::{Paging, Reading};
-use crate::sync::lock;
 pub use files::{expand, move_files};
 pub use http::{Log, Web};
 pub use mail::Mailbox;

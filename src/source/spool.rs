@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use tempfile::SpooledTempFile;
 
 use super::Reader;
-use crate::sync::lock;
+use crate::base::sync::lock;
 
 /// Small streams never touch the disk.
 const IN_MEMORY: usize = 64 << 10;

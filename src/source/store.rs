@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex};
 use tempfile::SpooledTempFile;
 
 use super::Input;
-use crate::error::Result;
-use crate::sync::lock;
+use crate::base::error::Result;
+use crate::base::sync::lock;
 
 #[derive(Clone)]
 pub struct Store(Arc<Mutex<SpooledTempFile>>);

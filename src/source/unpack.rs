@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 
 use super::watched::{Stamp, Watched};
 use super::{Input, Reader};
-use crate::error::{Context, Error, Result};
-use crate::sync::lock;
+use crate::base::error::{Context, Error, Result};
+use crate::base::sync::lock;
 
 const JSON: [&str; 5] = ["json", "jsonl", "ndjson", "geojson", "har"];
 const YAML: [&str; 2] = ["yaml", "yml"];

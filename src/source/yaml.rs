@@ -4,9 +4,9 @@
 use foldhash::{HashMap, HashSet};
 use granit_parser::{Event, Parser, ScalarStyle, Span, Tag};
 
-use crate::error::{Error, Location, Position, Result};
-use crate::limits;
-use crate::words::quoted;
+use crate::base::error::{Error, Location, Position, Result};
+use crate::base::limits;
+use crate::base::words::quoted;
 
 /// Aliases may make a document this many times as long as its text, and a megabyte more.
 const MOST_GROWTH: usize = 100;

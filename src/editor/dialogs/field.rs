@@ -5,14 +5,14 @@ use std::sync::Arc;
 use eframe::egui::{DragValue, Label, Ui};
 
 use super::{Dialog, Flow, focus_once, form};
+use crate::base::error::{Error, Result};
+use crate::base::words::{counted, grouped, shortened};
 use crate::changes::{Distinct, distinct};
 use crate::editor::intent::{Context, Intent};
 use crate::editor::task::Task;
 use crate::editor::widgets::{title, weak};
-use crate::error::{Error, Result};
 use crate::project::{Field, Project, Transaction};
 use crate::value::Type;
-use crate::words::{counted, grouped, shortened};
 
 /// One transaction of a project, for a dialog to edit.
 struct Subject {

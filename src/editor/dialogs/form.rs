@@ -3,10 +3,10 @@
 use eframe::egui::{Align, Id, Label, Layout, Response, RichText, TextEdit, Ui, vec2};
 
 use super::{Flow, buttons};
+use crate::base::error::{Error, Result};
 use crate::editor::intent::Intent;
 use crate::editor::theme::{icon, palette};
 use crate::editor::widgets::{self, CODE, icon_button, sentence, text_edit, text_input};
-use crate::error::{Error, Result};
 
 const LABEL_WIDTH: f32 = 150.0;
 

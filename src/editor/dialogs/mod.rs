@@ -26,7 +26,7 @@ use eframe::egui::{self, Frame, Id, Key, Modal, Order, Popup, Ui};
 
 use super::intent::Intent;
 use super::widgets::{at_right, pressed, primary, weak};
-use crate::pipeline::Control;
+use crate::base::control::Control;
 
 pub trait Dialog: Send {
     fn title(&self) -> String;

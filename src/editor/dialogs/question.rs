@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use eframe::egui::{Key, Label, Ui};
 
 use super::{Dialog, Flow, focus_once};
+use crate::base::error::Error;
+use crate::base::words::{counted, shortened};
 use crate::editor::command::Command;
 use crate::editor::document::Document;
 use crate::editor::home::Unsaved;
 use crate::editor::intent::{Intent, Leaving};
 use crate::editor::opening::Start;
 use crate::editor::widgets::{at_right, error_box, pressed, primary};
-use crate::error::Error;
-use crate::words::{counted, shortened};
 
 pub struct Message {
     title: String,

@@ -5,18 +5,18 @@ use std::sync::Arc;
 use eframe::egui::{Align, DragValue, Role, Sense, Ui, WidgetInfo};
 
 use super::{Dialog, Flow, buttons, form};
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::base::words::{counted, grouped, shortened};
 use crate::changes::{self, Action, Change, Hoisting, Kind};
 use crate::editor::intent::{Context, Intent};
 use crate::editor::theme::{Palette, Tint, palette, strong};
 use crate::editor::widgets::{
     self, BODY, CODE, at_right, dropdown, paint_chip, paint_rule, paint_text, weak,
 };
-use crate::error::Result;
-use crate::pipeline::Control;
 use crate::project::Project;
 use crate::run::{Opening, open};
 use crate::source::Inputs;
-use crate::words::{counted, grouped, shortened};
 
 const LINE_HEIGHT: f32 = 38.0;
 
@@ -99,7 +99,7 @@ impl Review {
         let Some((hoisting, count)) = &mut self.hoist else { return drop(weak(ui, &self.about)) };
         ui.label("Sets of columns");
         let has_changed = ui
-            .add(DragValue::new(count).range(1..=crate::limits::FIELDS).speed(0.05))
+            .add(DragValue::new(count).range(1..=crate::base::limits::FIELDS).speed(0.05))
             .accessible_name("Sets of columns")
             .changed();
         match hoisting.dropped(*count) {

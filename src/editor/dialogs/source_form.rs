@@ -6,16 +6,16 @@ use foldhash::HashMap;
 use super::files::Browse;
 use super::form;
 use super::web_form::WebForm;
+use crate::base::error::Result;
+use crate::base::secrets;
+use crate::base::sync::lock;
+use crate::base::words::{counted, shortened};
 use crate::editor::task::Task;
 use crate::editor::theme::palette;
 use crate::editor::widgets::{error_box, text_edit, title, weak};
-use crate::error::Result;
 use crate::project::{Email, Project, Source};
 use crate::run::{Opening, open};
-use crate::secrets;
 use crate::source::Log;
-use crate::sync::lock;
-use crate::words::{counted, shortened};
 
 #[derive(Default)]
 pub struct SourceForm {

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use eframe::egui::{Id, Ui};
 
 use super::{Dialog, Flow, focus_once, form};
+use crate::base::error::{Error, Result};
 use crate::changes::Choice;
 use crate::editor::intent::{Context, Intent};
 use crate::editor::path_input::{KnownPaths, Wanted};
 use crate::editor::sample::Scanned;
 use crate::editor::widgets::text_edit;
-use crate::error::{Error, Result};
 use crate::path::{Base, Path};
 use crate::profile::Profile;
 use crate::project::{Header, Project, Transaction};

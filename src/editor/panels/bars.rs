@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use eframe::egui::{Label, MenuBar, RichText, Ui};
 
+use crate::base::words::counted;
 use crate::editor::command::{Command, MENUS, State};
 use crate::editor::intent::{Context, Intent, Leaving};
 use crate::editor::opening::Start;
 use crate::editor::theme::palette;
 use crate::editor::widgets::{at_right, banner, error_box, weak};
-use crate::words::counted;
 
 pub fn menus(ui: &mut Ui, state: State, recent: &[PathBuf], intents: &mut Vec<Intent>) {
     MenuBar::new().ui(ui, |ui| {

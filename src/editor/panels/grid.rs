@@ -6,6 +6,7 @@ use eframe::egui::{
 use foldhash::HashMap;
 
 use super::{heading, shapes};
+use crate::base::words::counted;
 use crate::editor::command::Command;
 use crate::editor::dialogs::{FieldDetails, RenamePrefix};
 use crate::editor::intent::{Context, Intent};
@@ -19,7 +20,6 @@ use crate::editor::widgets::{
 use crate::path::Path;
 use crate::project::Field;
 use crate::value::Type;
-use crate::words::counted;
 
 /// The columns that the keyboard can be on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

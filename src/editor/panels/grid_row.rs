@@ -9,6 +9,8 @@ use eframe::egui::{
 use super::grid::{Cell, Editing, FieldGrid, grid_id, move_selected, type_menu};
 use super::sample_actions::typed_from_sample;
 use super::shapes::choose;
+use crate::base::error::{Error, Result};
+use crate::base::words::counted;
 use crate::changes::Choice;
 use crate::editor::command::Command;
 use crate::editor::intent::Context;
@@ -17,11 +19,9 @@ use crate::editor::theme::{icon, palette};
 use crate::editor::widgets::{
     BODY, CODE, area, paint_chip, paint_rule, paint_text, paint_tick, sentence,
 };
-use crate::error::{Error, Result};
 use crate::path::{Base, Step, name_parts};
 use crate::project::Field;
 use crate::value::Type;
-use crate::words::counted;
 
 /// The name and path of a field that has just been added.
 pub const NEW_FIELD: &str = "new_field";

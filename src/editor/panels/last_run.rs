@@ -7,6 +7,8 @@ use eframe::egui::{self, Grid, Label, ProgressBar, RichText, Ui};
 use foldhash::HashSet;
 
 use super::bars::of_total;
+use crate::base::error::{Error, Result};
+use crate::base::words::grouped;
 use crate::editor::command::Command;
 use crate::editor::dialogs::Question;
 use crate::editor::intent::{Context, Intent};
@@ -14,10 +16,8 @@ use crate::editor::targets::files_replaced_by;
 use crate::editor::task::Task;
 use crate::editor::theme::{palette, strong};
 use crate::editor::widgets::{at_right, error_box, weak};
-use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::run::Report;
-use crate::words::grouped;
 
 #[derive(Default)]
 pub struct LastRun {

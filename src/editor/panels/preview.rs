@@ -7,14 +7,14 @@ use eframe::egui::{
 };
 use foldhash::{HashMap, HashSet};
 
+use crate::base::words::{counted, grouped};
+use crate::drive::FirstRows;
 use crate::editor::intent::Context;
 use crate::editor::sample::{PREVIEW_ROWS, Surveyed};
 use crate::editor::theme::{icon, palette, strong};
 use crate::editor::widgets::{
     BODY, SMALL, area, keyboard_focus, moved_by_keys, paint_rule, paint_text, pressed, sentence,
 };
-use crate::survey::FirstRows;
-use crate::words::{counted, grouped};
 
 const LINE_HEIGHT: f32 = 27.0;
 const INDENT: f32 = 24.0;
@@ -370,7 +370,7 @@ impl Preview {
         .1;
         let label = || {
             row.map_or(format!("Column {name}"), |row| {
-                format!("{name} in row {}: {}", row + 1, crate::words::shortened(text, 200))
+                format!("{name} in row {}: {}", row + 1, crate::base::words::shortened(text, 200))
             })
         };
         let mut response =

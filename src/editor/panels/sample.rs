@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::heading;
 use super::sample_actions::{self as actions, steps_to};
+use crate::base::words::{grouped, quoted};
 use crate::editor::intent::Context;
 use crate::editor::outline::{self, Line};
 use crate::editor::record::{self, Node};
@@ -19,7 +20,6 @@ use crate::editor::widgets::{
 use crate::path::{Path, Step};
 use crate::source::Inputs;
 use crate::value::Kind;
-use crate::words::{grouped, quoted};
 
 const LINE_HEIGHT: f32 = 23.0;
 

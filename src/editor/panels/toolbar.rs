@@ -4,19 +4,19 @@ use eframe::egui::containers::menu::{MenuButton, MenuConfig};
 use eframe::egui::{Button, Id, PopupCloseBehavior, RichText, ScrollArea, Stroke, Ui};
 
 use super::LastRun;
+use crate::base::error::{Error, Result};
+use crate::base::secrets::ShownUrl;
+use crate::base::words::{counted, grouped, shortened};
 use crate::editor::command::Command;
 use crate::editor::dialogs;
 use crate::editor::intent::{Context, Intent};
 use crate::editor::path_input::{KnownPaths, Wanted};
 use crate::editor::theme::{icon, palette};
 use crate::editor::widgets::{at_right, primary, submitted, text_edit, weak};
-use crate::error::{Error, Result};
 use crate::path::Path;
 use crate::profile::Profile;
 use crate::project::Project;
-use crate::secrets::ShownUrl;
 use crate::source::Inputs;
-use crate::words::{counted, grouped, shortened};
 
 #[derive(Default)]
 pub struct Toolbar {

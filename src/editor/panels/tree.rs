@@ -7,6 +7,8 @@ use eframe::egui::{
 use foldhash::HashSet;
 
 use super::{heading, shapes};
+use crate::base::error::Error;
+use crate::base::words::{counted, grouped};
 use crate::changes::{self, Hoisting};
 use crate::editor::command::Command;
 use crate::editor::dialogs::{Review, TransactionForm};
@@ -15,8 +17,6 @@ use crate::editor::theme::{ROW_HEIGHT, icon, palette};
 use crate::editor::widgets::{
     BODY, SMALL, area, at_right, keyboard_focus, moved_by_keys, paint_text, pressed, title,
 };
-use crate::error::Error;
-use crate::words::{counted, grouped};
 
 #[derive(Default)]
 pub struct Tree {

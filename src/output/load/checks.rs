@@ -1,7 +1,7 @@
 //! Refuses a load after which rows would be lost unasked, or joined to the wrong rows.
 
 use super::Load;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::output::catalog::Database;
 use crate::output::drift;
 use crate::path::Meta;

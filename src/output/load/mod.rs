@@ -10,8 +10,8 @@ use super::claim::Claim;
 use super::ddl::{Dialect, SqlTable};
 use super::job::Documents;
 use super::{Committed, Committing, Request, merge};
+use crate::base::error::Result;
 use crate::engine::{Column, Table};
-use crate::error::Result;
 use crate::path::Meta;
 use crate::project::Mode;
 

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::settings::{Environment, Settings};
-use crate::disk::read_text;
-use crate::error::{Error, Result};
+use crate::base::disk::read_text;
+use crate::base::error::{Error, Result};
 
 /// Where the usual builds of libpq keep the service file that is for all users.
 const SYSTEM_FOLDERS: [&str; 4] =

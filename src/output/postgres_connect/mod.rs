@@ -12,8 +12,8 @@ use postgres::error::SqlState;
 use postgres::{Client, Config, NoTls};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use crate::error::{Error, Result};
-use crate::secrets::{self, ShownUrl};
+use crate::base::error::{Error, Result};
+use crate::base::secrets::{self, ShownUrl};
 use files::PasswordFile;
 use security::Security;
 use settings::{Server, Settings};

@@ -6,8 +6,8 @@ use postgres::config::SslMode;
 use rustls::ClientConfig;
 
 use super::settings::{Server, Settings};
-use crate::error::{Error, Result};
-use crate::tls::{self, Authorities, Identity, Trust};
+use crate::base::error::{Error, Result};
+use crate::base::tls::{self, Authorities, Identity, Trust};
 
 /// libpq's `sslmode`, from the weakest.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]

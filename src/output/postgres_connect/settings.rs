@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use postgres::Config;
 
 use super::files;
-use crate::error::{Error, Result};
-use crate::secrets::percent_decoded;
+use crate::base::error::{Error, Result};
+use crate::base::secrets::percent_decoded;
 
 /// Gives the value of an environment variable.
 pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;

@@ -7,11 +7,11 @@ use url::form_urlencoded;
 
 use super::client::Client;
 use super::request::{Request, parse_url};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::secrets::{self, percent_decoded};
+use crate::base::sync::lock;
+use crate::base::template::{expand, expand_strictly, expand_url};
 use crate::project::Auth;
-use crate::secrets::{self, percent_decoded};
-use crate::sync::lock;
-use crate::template::{expand, expand_strictly, expand_url};
 
 pub type Headers = Vec<(String, String)>;
 

@@ -15,13 +15,13 @@ use super::log::{self, Log};
 use super::origins::Origins;
 use super::request::{Position, Request, Variables, is_json, parse_url};
 use super::retry::{LONGEST_WAIT, Outlook, Patience, Setback, stated_wait};
-use crate::error::{Context, Error, Result};
+use crate::base::error::{Context, Error, Result};
+use crate::base::secrets::{ShownUrl, scrubbed};
+use crate::base::sync::lock;
+use crate::base::template::{expand, expand_strictly, expand_url};
+use crate::base::words::shortened;
 use crate::project::{Http, Reading};
-use crate::secrets::{ShownUrl, scrubbed};
 use crate::source::{Input, Store};
-use crate::sync::lock;
-use crate::template::{expand, expand_strictly, expand_url};
-use crate::words::shortened;
 
 const USUAL_TIMEOUT_SECONDS: u32 = 60;
 const MOST_REDIRECTS: usize = 10;
@@ -61,7 +61,7 @@ impl Client {
             Some(Duration::from_secs(http.timeout_seconds.unwrap_or(USUAL_TIMEOUT_SECONDS).into()));
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(crate::tls::provider())
+            .unversioned_rustls_crypto_provider(crate::base::tls::provider())
             .build();
         let config = Agent::config_builder()
             .tls_config(tls)

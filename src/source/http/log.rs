@@ -7,8 +7,8 @@ use ureq::http::Response;
 
 use super::auth::Headers;
 use super::request::Request;
-use crate::secrets::{is_secret, scrubbed};
-use crate::sync::lock;
+use crate::base::secrets::{is_secret, scrubbed};
+use crate::base::sync::lock;
 
 #[derive(Clone, Debug)]
 pub struct Exchange {

@@ -14,7 +14,7 @@ pub use log::Log;
 use std::sync::Arc;
 
 use super::{Input, unpack};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::project::{Http, Reading};
 use client::Client;
 use pages::Pages;
@@ -43,7 +43,7 @@ impl Web {
         let own = http
             .variables
             .iter()
-            .map(|(name, value)| Ok((name.clone(), crate::template::expand(value, &[])?)));
+            .map(|(name, value)| Ok((name.clone(), crate::base::template::expand(value, &[])?)));
         let client = Client::new(
             http,
             own.chain(variables.iter().cloned().map(Ok)).collect::<Result<_>>()?,

@@ -3,10 +3,10 @@
 use url::{Origin, Url};
 
 use super::request::{Variables, parse_url};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::secrets::{ShownUrl, is_secret, references};
+use crate::base::template::expand_url;
 use crate::project::{Auth, Http};
-use crate::secrets::{ShownUrl, is_secret, references};
-use crate::template::expand_url;
 
 pub struct Origins {
     /// The first URL's, and the project's `trusted_origins`.

@@ -4,11 +4,11 @@ use std::fmt;
 
 use url::Url;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::secrets::{self, ShownUrl, percent_encoded};
+use crate::base::template::{expand, expand_strictly, expand_url, fill, variable};
+use crate::base::words::{escaped, quoted};
 use crate::project::{Http, Paging};
-use crate::secrets::{self, ShownUrl, percent_encoded};
-use crate::template::{expand, expand_strictly, expand_url, fill, variable};
-use crate::words::{escaped, quoted};
 
 pub type Variables = Vec<(String, String)>;
 

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use ureq::http::HeaderMap;
 
-use crate::error::Error;
+use crate::base::error::Error;
 
 const USUAL_RETRIES: u32 = 4;
 const FIRST_BACK_OFF: Duration = Duration::from_millis(250);

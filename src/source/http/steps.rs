@@ -8,15 +8,15 @@ use std::sync::{Arc, Mutex};
 use super::client::Client;
 use super::pages::{Page, Pages, merged};
 use super::request::{Request, parse_url};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::sync::{self, lock};
+use crate::base::template::{fill_url, variable};
+use crate::base::words::quoted;
 use crate::json::{Hit, Reach, Selector, Tape};
 use crate::path::{Path, Step};
 use crate::project::{Paging, Stepped};
 use crate::source::Input;
-use crate::sync::{self, lock};
-use crate::template::{fill_url, variable};
 use crate::value::{Kind, as_text};
-use crate::words::quoted;
 
 const REQUESTS_AT_ONCE: usize = 4;
 

@@ -18,11 +18,11 @@ use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 
 use super::{Input, Store};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::secrets::{self, scrubbed};
+use crate::base::tls::{self, Trust};
 use crate::path::glob_matches;
 use crate::project::Email;
-use crate::secrets::{self, scrubbed};
-use crate::tls::{self, Trust};
 
 const TIMEOUT: Duration = Duration::from_secs(600);
 

@@ -8,7 +8,7 @@ use mail_parser::decoders::quoted_printable::quoted_printable_decode;
 use mail_parser::{Encoding, Message, MessageParser, MessagePart, MimeHeaders, PartType};
 
 use super::is_like;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::project::Email;
 use crate::source::{Input, Store, unpack};
 

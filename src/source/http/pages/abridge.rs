@@ -73,7 +73,7 @@ pub fn abridge(
         }
         let length = block.len();
         json.consume(length);
-        if text.len() > most_bytes || open.len() > crate::limits::NESTING {
+        if text.len() > most_bytes || open.len() > crate::base::limits::NESTING {
             return Ok(None);
         }
     }

@@ -6,7 +6,7 @@ use super::keys;
 use super::markers::{Standing, beside};
 use super::page::{Node, Page};
 use super::records::Records;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::path::Step;
 use crate::project::Errors;
 use crate::source::http::client::excerpt;

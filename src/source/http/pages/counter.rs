@@ -1,10 +1,10 @@
 //! Paging by offset or page number: what to ask for next, and where the records end.
 
 use super::markers::{Found, Markers};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::words::{counted, grouped};
 use crate::project::Paging;
 use crate::source::http::request::Position;
-use crate::words::{counted, grouped};
 
 pub struct Counter {
     parameter: String,

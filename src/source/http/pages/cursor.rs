@@ -6,7 +6,7 @@ use super::keys;
 use super::markers::{beside, is_url};
 use super::page::{Node, Page};
 use super::records::Records;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::path::{Path, Step};
 use crate::source::http::client::excerpt;
 use crate::source::http::request::Position;
@@ -70,7 +70,8 @@ pub fn probably_meant(
     // A cursor that is taken from the records is on every page that has any.
     let records = records.filter(|_| path.steps.contains(&Step::Each) && !is_link)?;
     let record = page.node(*records.held.last()?);
-    let key = crate::words::nearest(last_key, record.members().map(Node::key)).unwrap_or("id");
+    let key =
+        crate::base::words::nearest(last_key, record.members().map(Node::key)).unwrap_or("id");
     let list = Step::key(page.node(records.list).key());
     Some(Path::relative(vec![list, Step::Each, Step::key(key)]))
 }

@@ -8,7 +8,7 @@ use foldhash::quality::FixedState;
 
 use super::page::Page;
 use super::records::Records;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::source::Input;
 
 pub fn hash(value: impl Hash) -> u64 {

@@ -2,7 +2,7 @@
 
 use super::keys;
 use super::page::{Node, Page};
-use crate::words::quoted;
+use crate::base::words::quoted;
 
 /// Lists run together, and what describes a page is taken from the last. Any other value in
 /// which the pages differ becomes a list, so that none is lost.

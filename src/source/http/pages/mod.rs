@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 use super::client::{Answer, Client, excerpt};
 use super::request::{Position, Request, Variables};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::path::{Path, Step};
 use crate::project::{Paging, Reading};
 use crate::source::Input;

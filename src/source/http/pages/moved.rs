@@ -2,7 +2,7 @@
 
 use super::cursor::Lead;
 use super::{Ask, Pages, Reply};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::path::Path;
 use crate::project::Paging;
 

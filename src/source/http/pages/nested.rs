@@ -8,7 +8,7 @@ use url::Url;
 use super::Pages;
 use super::keys;
 use super::page::{Node, Page};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::project::Paging;
 use crate::source::http::client::Client;
 use crate::source::http::request::{Request, parse_url};

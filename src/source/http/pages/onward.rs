@@ -6,13 +6,13 @@ use super::history::Novelty;
 use super::markers::Found;
 use super::moved::FirstLeads;
 use super::{Ask, MOST_EMPTY_PAGES, Pages, Reply, keys, link};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::template::mentions;
+use crate::base::words::quoted;
 use crate::path::{Path, Step};
 use crate::project::Paging;
 use crate::source::http::client::header_text;
 use crate::source::http::request::{Position, Request, is_json, parse_url};
-use crate::template::mentions;
-use crate::words::quoted;
 
 impl Pages {
     /// `None` at the end.

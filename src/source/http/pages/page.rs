@@ -7,9 +7,9 @@ use foldhash::HashMap;
 
 use super::abridge::abridge;
 use super::{keys, nested};
-use crate::error::{Context, Error, Result};
+use crate::base::error::{Context, Error, Result};
+use crate::base::limits;
 use crate::json::{Hit, Reach, Selector, Span, Tape};
-use crate::limits;
 use crate::path::{Path, Step, read_typed};
 use crate::project::Reading;
 use crate::source::Input;

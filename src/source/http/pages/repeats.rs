@@ -2,11 +2,11 @@
 
 use super::history::Novelty;
 use super::{Pages, Reply};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::words::quoted;
 use crate::path::Step;
 use crate::project::Paging;
 use crate::source::http::request::Position;
-use crate::words::quoted;
 
 const AS_THEY_COME: &str = "to take the pages as they come, set `pages_may_overlap: true`";
 

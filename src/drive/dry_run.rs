@@ -1,19 +1,17 @@
 //! Runs the engine without a target, to see what a project makes of a sample. The preview, the
 //! editor's counts and a refresh all come from here.
 
-mod rows;
-
-pub use rows::FirstRows;
-
 use std::sync::{Arc, Mutex};
 
+use super::first_rows::{self, FirstRows};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::sync::{self, lock};
+use crate::drive::{Totals, feed};
 use crate::engine::{Batch, FieldFindings, Findings, LeftBehind, Plan, Purpose};
-use crate::error::{Error, Result};
-use crate::output::{Committed, Committing, Encoder, Output, Totals, feed};
-use crate::pipeline::Control;
+use crate::output::{Committed, Committing, Encoder, Output};
 use crate::project::Project;
 use crate::source::Inputs;
-use crate::sync::{self, lock};
 
 #[derive(Clone, Debug, Default)]
 pub struct Survey {
@@ -61,7 +59,7 @@ impl Survey {
         let mut stopped = None;
         let totals = feed(&plan, Purpose::Survey, inputs, &Nowhere, control, |batch, totals| {
             let mut tables = lock(&tables);
-            rows::keep(&mut tables, batch, rows);
+            first_rows::keep(&mut tables, batch, rows);
             let progress = Progress { plan: &plan, totals, tables: &tables, batch };
             if watch(&progress) {
                 return Ok(());

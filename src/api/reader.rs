@@ -7,12 +7,13 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use arrow_array::RecordBatch;
 
 use super::rows::{RowOutput, Rows};
-use super::{Report, chosen_tables, committing, impose_limits, with_new_fields};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::drive::feed;
 use crate::engine::{Purpose, Table};
-use crate::error::{Error, Result};
-use crate::output::{ArrowOutput, Committed, Committing, Output, ViaArrow, feed};
-use crate::pipeline::Control;
+use crate::output::{ArrowOutput, Committed, Committing, Output, ViaArrow};
 use crate::project::{OnError, Project};
+use crate::run::{Report, chosen_tables, committing, impose_limits, with_new_fields};
 use crate::source::{Input, Inputs};
 
 /// Reads JSON as tables, without writing anything.

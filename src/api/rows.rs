@@ -5,8 +5,8 @@ use std::sync::mpsc::{Receiver, SyncSender};
 
 use jiff::civil::{Date, DateTime, Time};
 
+use crate::base::error::{Error, Result};
 use crate::engine::{Batch, Table};
-use crate::error::{Error, Result};
 use crate::output::{Committed, Committing, Encoder, Output};
 use crate::value::{Number, Type, as_text, float, integer, time};
 

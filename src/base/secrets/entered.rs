@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
 use super::UrlParts;
-use crate::error::{Error, Result};
-use crate::sync::lock;
+use crate::base::error::{Error, Result};
+use crate::base::sync::lock;
 
 /// Servers, each as `origin` spells it.
 pub type Origins = BTreeSet<String>;

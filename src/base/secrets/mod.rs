@@ -10,8 +10,8 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Mutex;
 
-use crate::error::{Error, Result};
-use crate::sync::lock;
+use super::error::{Error, Result};
+use super::sync::lock;
 
 /// Every secret that has been used, so that no message can repeat one.
 static HIDDEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
@@ -96,7 +96,7 @@ pub fn hide(secret: &str) {
         lock(&HIDDEN).extend([
             secret.to_owned(),
             percent_encoded(secret),
-            crate::words::escaped(secret),
+            super::words::escaped(secret),
             url::form_urlencoded::byte_serialize(secret.as_bytes()).collect(),
         ]);
     }

@@ -2,8 +2,8 @@
 //!
 //! Both are replaced in one pass, so nothing that was put in is ever taken for a placeholder.
 
-use crate::error::{Error, Result};
-use crate::secrets::{self, percent_encoded};
+use super::error::{Error, Result};
+use super::secrets::{self, percent_encoded};
 
 /// Names and values. Of two with one name, the later counts.
 pub type Variables = [(String, String)];

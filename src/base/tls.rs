@@ -14,7 +14,7 @@ use rustls::{
 };
 use rustls_platform_verifier::BuilderVerifierExt;
 
-use crate::error::{Context, Result};
+use super::error::{Context, Result};
 
 #[derive(Debug)]
 pub enum Trust {

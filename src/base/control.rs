@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use crate::error::{Error, Result};
+use super::error::{Error, Result};
 
 /// With its tokens, cells and output, a chunk of this size stays in a core's own cache.
 const CHUNK_BYTES: usize = 256 << 10;
@@ -14,7 +14,7 @@ pub struct Control {
     pub(crate) threads: usize,
     pub(crate) chunk_bytes: usize,
     /// No container of up to this size is cut up.
-    pub(super) whole_bytes: usize,
+    pub(crate) whole_bytes: usize,
     shared: Arc<Shared>,
 }
 
@@ -87,12 +87,12 @@ impl Control {
         if self.shared.cancelled.load(Ordering::Relaxed) { Err(Error::cancelled()) } else { Ok(()) }
     }
 
-    pub(super) fn begin(&self, total: Option<u64>) {
+    pub(crate) fn begin(&self, total: Option<u64>) {
         self.shared.done.store(0, Ordering::Relaxed);
         self.shared.total.store(total.unwrap_or(0), Ordering::Relaxed);
     }
 
-    pub(super) fn advance(&self, bytes: u64) {
+    pub(crate) fn advance(&self, bytes: u64) {
         self.shared.done.fetch_add(bytes, Ordering::Relaxed);
     }
 }

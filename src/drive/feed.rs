@@ -2,13 +2,14 @@
 
 use std::sync::Mutex;
 
-use super::Output;
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::base::sync::{self, lock};
 use crate::engine::{Batch, Evaluator, Findings, Plan, Purpose};
-use crate::error::Result;
 use crate::json::Chunk;
-use crate::pipeline::{Chunks, Control, Stage, Turn, for_each_chunk};
+use crate::output::Output;
+use crate::pipeline::{Chunks, Stage, Turn, for_each_chunk};
 use crate::source::Inputs;
-use crate::sync::{self, lock};
 
 /// What has been written so far.
 #[derive(Clone, Debug, Default)]

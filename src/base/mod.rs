@@ -1,0 +1,11 @@
+//! What every other module may use. Nothing here knows of JSON, projects or tables.
+
+pub mod control;
+pub mod disk;
+pub mod error;
+pub mod limits;
+pub mod secrets;
+pub mod sync;
+pub mod template;
+pub mod tls;
+pub mod words;

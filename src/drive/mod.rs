@@ -1,0 +1,9 @@
+//! Takes a source through the engine: into an output, or into none for a dry run.
+
+mod dry_run;
+mod feed;
+mod first_rows;
+
+pub use dry_run::Survey;
+pub use feed::{Totals, feed};
+pub use first_rows::FirstRows;
