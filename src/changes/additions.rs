@@ -1,25 +1,25 @@
-//! Changes that give a place to the values which a survey left behind.
+//! Changes that give a place to the values which a dry run left behind.
 
 use super::edit::{Edit, FieldEdit};
 use super::hoist::{numbered, position_in};
 use super::renames::{either, is_probably_renamed, may_be_entry, plain_entry};
 use super::shapes::to_first_item;
 use super::types::example;
-use super::{Action, Change, Kind};
+use super::{Action, Change, ChangeKind};
 use crate::base::words::counted;
 use crate::detect::Proposer;
-use crate::drive::Survey;
+use crate::drive::DryRun;
 use crate::path::{End, Meta, Path, Step};
-use crate::profile::Node;
+use crate::profile::Summary;
 use crate::project::names::Taken;
 use crate::project::{Arrays, Field, Placed, Project, Transaction};
 use crate::value::Type;
 
-pub fn additions(project: &Project, survey: &Survey) -> Vec<Change> {
+pub fn additions(project: &Project, dry_run: &DryRun) -> Vec<Change> {
     let placed = project.placed();
     let mut all = Additions {
         project,
-        survey,
+        dry_run,
         proposer: Proposer::extending(project),
         tables: project.transaction_names(),
         changes: Vec::new(),
@@ -28,7 +28,7 @@ pub fn additions(project: &Project, survey: &Survey) -> Vec<Change> {
         .loose_transaction()
         .and_then(|loose| placed.iter().position(|it| it.transaction.name == loose.name));
     // The lists and objects that only lead to other transactions' items are nothing new.
-    let mut all_unread = survey.findings.unread.clone();
+    let mut all_unread = dry_run.findings.unread.clone();
     all_unread.retain(|_, unread| unread.prune());
     for (owner, unread) in &all_unread {
         match owner.filter(|_| *owner != loose) {
@@ -41,7 +41,7 @@ pub fn additions(project: &Project, survey: &Survey) -> Vec<Change> {
 
 struct Additions<'a> {
     project: &'a Project,
-    survey: &'a Survey,
+    dry_run: &'a DryRun,
     proposer: Proposer<'a>,
     tables: Taken,
     changes: Vec<Change>,
@@ -52,12 +52,12 @@ struct Owner<'a> {
     at: usize,
     transaction: &'a Transaction,
     steps: &'a [Step],
-    unread: &'a Node,
+    unread: &'a Summary,
     columns: Taken,
 }
 
 impl<'a> Additions<'a> {
-    fn owner(&self, placed: &'a [Placed], at: usize, unread: &'a Node) -> Owner<'a> {
+    fn owner(&self, placed: &'a [Placed], at: usize, unread: &'a Summary) -> Owner<'a> {
         let Placed { transaction, steps, .. } = &placed[at];
         Owner {
             at,
@@ -68,7 +68,7 @@ impl<'a> Additions<'a> {
         }
     }
 
-    fn inside(&mut self, placed: &'a [Placed], at: usize, unread: &'a Node) {
+    fn inside(&mut self, placed: &'a [Placed], at: usize, unread: &'a Summary) {
         let mut owner = self.owner(placed, at, unread);
         let found = self.proposer.contents(unread, owner.steps);
         self.fields(&mut owner, found.fields);
@@ -91,10 +91,10 @@ impl<'a> Additions<'a> {
         }
     }
 
-    fn outside(&mut self, placed: &'a [Placed], loose: Option<usize>, unread: &'a Node) {
+    fn outside(&mut self, placed: &'a [Placed], loose: Option<usize>, unread: &'a Summary) {
         let (lists, mut values) = self.proposer.outside_records(unread);
         let is_linked = placed[0].transaction.fields.iter().any(|field| field.is(Meta::Document));
-        let (entry, is_lost) = (placed[0].transaction, self.survey.missing_entry.is_some());
+        let (entry, is_lost) = (placed[0].transaction, self.dry_run.missing_entry.is_some());
         let plain = plain_entry(entry, &lists);
         for (at, mut list) in lists.into_iter().enumerate() {
             if is_linked {
@@ -111,7 +111,7 @@ impl<'a> Additions<'a> {
                 let place = usize::from(plain != Some(at));
                 change.choices.insert(place, (Action::Repoint, vec![Edit::RepointEntry(path)]));
                 change.action = change.choices[0].0;
-                change.kind = Kind::ProbablyRenamed;
+                change.kind = ChangeKind::ProbablyRenamed;
                 change.transaction = entry.name.clone();
                 change.detail = format!("→ {}", change.path);
                 change.path = entry.path.to_string();
@@ -155,7 +155,7 @@ impl<'a> Additions<'a> {
             .transaction
             .fields
             .iter()
-            .zip(&self.survey.fields[owner.at])
+            .zip(&self.dry_run.fields[owner.at])
             .filter(|(old, found)| !found.seen && old.path.end == End::Value)
             .map(|(old, _)| old)
             .collect();
@@ -210,7 +210,7 @@ impl<'a> Additions<'a> {
                                 || old.path.steps.starts_with(&first.path.steps))
                     });
                     Change::new(
-                        if is_reshaped { Kind::ShapeChanged } else { Kind::NewField },
+                        if is_reshaped { ChangeKind::ShapeChanged } else { ChangeKind::NewField },
                         name,
                         Path::relative(ignored),
                         vec![(Action::Apply, add), skip, ignore],
@@ -230,7 +230,7 @@ impl<'a> Additions<'a> {
                     ];
                     Change {
                         detail: format!("→ {}", first.path),
-                        ..Change::new(Kind::ProbablyRenamed, name, &old.path, choices)
+                        ..Change::new(ChangeKind::ProbablyRenamed, name, &old.path, choices)
                     }
                 }
             };
@@ -263,7 +263,7 @@ impl<'a> Additions<'a> {
         parent: Option<&String>,
         steps: &[Step],
         mut new: Transaction,
-        unread: &Node,
+        unread: &Summary,
     ) -> Change {
         let stem = parent.unwrap_or(&self.project.transactions[0].name);
         self.proposer.name_tables(std::slice::from_mut(&mut new), steps, stem, &mut self.tables);
@@ -278,7 +278,11 @@ impl<'a> Additions<'a> {
         let add = vec![Edit::AddTransaction { to: parent.cloned(), transaction: new }];
         let choices =
             vec![(Action::Apply, add), (Action::Skip, Vec::new()), (Action::Ignore, ignore)];
-        Change { example, records, ..Change::new(Kind::NewTransaction, &shown, path, choices) }
+        Change {
+            example,
+            records,
+            ..Change::new(ChangeKind::NewTransaction, &shown, path, choices)
+        }
     }
 }
 
@@ -286,7 +290,7 @@ impl Change {
     /// Makes it the change of one value to an array, if `repoint` has columns that read that value.
     fn keep_columns(&mut self, repoint: Vec<Edit>) {
         if !repoint.is_empty() {
-            (self.kind, self.detail) = (Kind::ShapeChanged, "one value → array".to_owned());
+            (self.kind, self.detail) = (ChangeKind::ShapeChanged, "one value → array".to_owned());
             self.choices[0].1.extend(repoint);
         }
     }
@@ -299,7 +303,7 @@ fn reading(field: &Field) -> (Path, bool) {
 
 /// The change for a root value that has its column, but was in a document that gave no rows.
 /// Ignoring it leaves the column as it is, since a pattern only silences what nothing read.
-fn without_row(entry: &Transaction, field: &Field, unread: &Node) -> Option<Change> {
+fn without_row(entry: &Transaction, field: &Field, unread: &Summary) -> Option<Change> {
     let node = unread.follow(&field.path.steps)?;
     let mut records = node.stats.values();
     if field.ty == Type::Json {
@@ -313,7 +317,11 @@ fn without_row(entry: &Transaction, field: &Field, unread: &Node) -> Option<Chan
         (Action::Skip, Vec::new()),
     ];
     let example = if node.stats.values() > 0 { example(&node.stats) } else { String::new() };
-    Some(Change { example, records, ..Change::new(Kind::NoRow, &entry.name, &field.path, choices) })
+    Some(Change {
+        example,
+        records,
+        ..Change::new(ChangeKind::NoRow, &entry.name, &field.path, choices)
+    })
 }
 
 /// `to_first_item` for a new top-level list, whose items `steps` lead to.

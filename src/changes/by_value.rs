@@ -3,10 +3,10 @@
 use super::choices::Work;
 use super::distinct::distinct;
 use super::edit::Edit;
-use super::{Action, Change, Kind};
+use super::{Action, Change, ChangeKind};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::drive::Survey;
+use crate::drive::DryRun;
 use crate::path::{End, Filter, Literal, Path, Pattern, Step};
 use crate::project::{Field, Project, Transaction};
 use crate::source::Inputs;
@@ -151,10 +151,10 @@ impl Work<'_> {
             outer = Transaction { children: vec![outer], ..parent.clone() };
         }
         probe.add_transaction(None, outer);
-        let survey = Survey::whole(&probe, self.inputs, self.control)?;
+        let dry_run = DryRun::whole(&probe, self.inputs, self.control)?;
         let mut at = probe.placed().len() - part.family().len();
         part.visit_mut(&mut |it| {
-            let mut found = survey.fields[at].iter();
+            let mut found = dry_run.fields[at].iter();
             it.fields.retain(|_| found.next().is_some_and(|found| found.seen));
             at += 1;
         });
@@ -242,7 +242,7 @@ fn like_its_siblings(
                     .filter(|it| it.reads_item() && it.path.steps != *key)
                     .collect();
                 (
-                    Kind::NewField,
+                    ChangeKind::NewField,
                     work.pivot_columns(&item, &value, times, &values)
                         .into_iter()
                         .map(|field| Edit::AddField { to: parent.to_owned(), field })
@@ -252,7 +252,7 @@ fn like_its_siblings(
             None => {
                 let part = work.pruned(work.part(item.clone(), &value))?;
                 (
-                    Kind::NewTransaction,
+                    ChangeKind::NewTransaction,
                     vec![Edit::AddTransaction { to: parent.map(str::to_owned), transaction: part }],
                 )
             }

@@ -5,7 +5,7 @@ use super::hoist::Hoisting;
 use super::{Change, applied, refresh};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::drive::Survey;
+use crate::drive::DryRun;
 use crate::path::{Base, End, Meta, Path, Pattern, Step, name_parts};
 use crate::project::{Extras, Field, Header, Project, Transaction};
 use crate::source::Inputs;
@@ -175,7 +175,7 @@ impl Work<'_> {
         let identity =
             |change: &Change| (change.kind, change.transaction.clone(), change.path.clone());
         let pending: Vec<_> =
-            super::compare(self.before, &Survey::whole(self.before, self.inputs, self.control)?)
+            super::compare(self.before, &DryRun::whole(self.before, self.inputs, self.control)?)
                 .iter()
                 .map(identity)
                 .collect();
@@ -189,8 +189,8 @@ impl Work<'_> {
             &self.project,
             changes.iter().filter(|change| !pending.contains(&identity(change))),
         );
-        let survey = Survey::whole(&self.project, self.inputs, self.control)?;
-        super::types::confirm_text(&mut self.project, &survey);
+        let dry_run = DryRun::whole(&self.project, self.inputs, self.control)?;
+        super::types::confirm_text(&mut self.project, &dry_run);
         Ok(())
     }
 
@@ -346,7 +346,7 @@ impl Work<'_> {
             self.project.detection.keep_json.retain(|it| *it != own);
             self.project.detection.arrays = Default::default();
         }
-        // A path into the string, to a key that no document has, makes the survey see what is there.
+        // A path into the string, to a key that no document has, makes the dry run see what is there.
         let inside =
             Path::relative([&field.path.steps[..], &[Step::Json, Step::key(PROBE)]].concat());
         self.edit(|own| {

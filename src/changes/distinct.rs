@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::drive::Survey;
+use crate::drive::DryRun;
 use crate::path::Pattern;
 use crate::project::{Field, Project, Transaction};
 use crate::source::Inputs;
@@ -40,7 +40,7 @@ pub fn distinct(
         (Some(one), Some(other)) if field.ty.is_numeric() => one < other,
         _ => one < other,
     };
-    let (survey, _) = each_value(project, name, field, inputs, control, |text, parent| {
+    let (dry_run, _) = each_value(project, name, field, inputs, control, |text, parent| {
         let Some(text) = text else { return found.nulls += 1 };
         if found.least.as_deref().is_none_or(|least| is_less(text, least)) {
             found.least = Some(text.to_owned());
@@ -58,12 +58,12 @@ pub fn distinct(
             found.more = true;
         }
     })?;
-    let stats = survey.fields.last().map(|fields| fields[0].stats.clone()).unwrap_or_default();
+    let stats = dry_run.fields.last().map(|fields| fields[0].stats.clone()).unwrap_or_default();
     Ok(Distinct { stats, ..found })
 }
 
 /// Gives `visit` the field's value in each item, with the number of the item's parent.
-/// Returns the survey of that field, and the lines for a rejects file of what was not JSON.
+/// Returns the dry run of that field, and the lines for a rejects file of what was not JSON.
 pub fn each_value(
     project: &Project,
     name: &str,
@@ -71,11 +71,11 @@ pub fn each_value(
     inputs: &Inputs,
     control: &Control,
     mut visit: impl FnMut(Option<&str>, u64) + Send,
-) -> Result<(Survey, Vec<u8>)> {
+) -> Result<(DryRun, Vec<u8>)> {
     let probe = probe(project, name, field)
         .ok_or_else(|| Error::new(format!("there is no transaction `{name}`")))?;
     let mut rejected_lines = Vec::new();
-    let survey = Survey::take(&probe, inputs, 0, control, |progress| {
+    let dry_run = DryRun::take(&probe, inputs, 0, control, |progress| {
         rejected_lines.extend(progress.batch.rejected_lines());
         let (batch, last) = (progress.batch, progress.tables.len() - 1);
         for (cells, link) in batch.rows(last).zip(&batch.tables[last].links) {
@@ -85,7 +85,7 @@ pub fn each_value(
         }
         true
     })?;
-    Ok((survey, rejected_lines))
+    Ok((dry_run, rejected_lines))
 }
 
 /// A project of only the transaction and those above it, with `field` as its one column.

@@ -1,7 +1,7 @@
 //! Folds a child transaction into its parent as numbered columns, and back.
 
 use super::edit::Edit;
-use super::{Action, Change, Kind};
+use super::{Action, Change, ChangeKind};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
@@ -171,7 +171,7 @@ impl Hoisting {
                 changes.push(Change {
                     detail: format!("as {name}"),
                     records,
-                    ..Change::new(Kind::NewField, parent, path, choices)
+                    ..Change::new(ChangeKind::NewField, parent, path, choices)
                 });
             }
         }
@@ -191,7 +191,7 @@ impl Hoisting {
         }));
         edits.push(Edit::AddHoist { to: parent.clone(), hoist });
         let deletion = Change::new(
-            Kind::DeleteTransaction,
+            ChangeKind::DeleteTransaction,
             &child.name,
             &child.path,
             vec![(Action::Force, edits)],

@@ -26,7 +26,7 @@ use edit::Edit;
 /// One row of the review.
 #[derive(Clone, Debug, Serialize)]
 pub struct Change {
-    pub kind: Kind,
+    pub kind: ChangeKind,
     pub transaction: String,
     pub path: String,
     /// What would become of it, such as `Integer → Decimal`.
@@ -41,7 +41,7 @@ pub struct Change {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum ChangeKind {
     NewField,
     NewTransaction,
     TypeTooNarrow,
@@ -71,19 +71,19 @@ pub enum Action {
     Force,
 }
 
-impl Kind {
+impl ChangeKind {
     pub fn label(self) -> &'static str {
         match self {
-            Kind::NewField => "New field",
-            Kind::NewTransaction => "New transaction",
-            Kind::TypeTooNarrow => "Type too narrow",
-            Kind::FirstValues => "First values",
-            Kind::ShapeChanged => "Shape changed",
-            Kind::MoreThanHoisted => "More than hoisted",
-            Kind::ProbablyRenamed => "Probably renamed",
-            Kind::NotInSample => "Not in this sample",
-            Kind::NoRow => "No row to repeat on",
-            Kind::DeleteTransaction => "Delete transaction",
+            ChangeKind::NewField => "New field",
+            ChangeKind::NewTransaction => "New transaction",
+            ChangeKind::TypeTooNarrow => "Type too narrow",
+            ChangeKind::FirstValues => "First values",
+            ChangeKind::ShapeChanged => "Shape changed",
+            ChangeKind::MoreThanHoisted => "More than hoisted",
+            ChangeKind::ProbablyRenamed => "Probably renamed",
+            ChangeKind::NotInSample => "Not in this sample",
+            ChangeKind::NoRow => "No row to repeat on",
+            ChangeKind::DeleteTransaction => "Delete transaction",
         }
     }
 
@@ -91,7 +91,10 @@ impl Kind {
     pub fn adds(self) -> bool {
         matches!(
             self,
-            Kind::NewField | Kind::NewTransaction | Kind::ProbablyRenamed | Kind::ShapeChanged
+            ChangeKind::NewField
+                | ChangeKind::NewTransaction
+                | ChangeKind::ProbablyRenamed
+                | ChangeKind::ShapeChanged
         )
     }
 }
@@ -117,7 +120,7 @@ impl Action {
 impl Change {
     /// The first of `choices` is the default.
     fn new(
-        kind: Kind,
+        kind: ChangeKind,
         transaction: &str,
         path: impl ToString,
         choices: Vec<(Action, Vec<Edit>)>,

@@ -5,35 +5,35 @@ use super::by_value::more_of_the_same;
 use super::edit::Edit;
 use super::shapes::json_twins;
 use super::types::{absent, changed_types};
-use super::{Change, Kind, applied};
+use super::{Change, ChangeKind, applied};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::drive::Survey;
+use crate::drive::DryRun;
 use crate::project::Project;
 use crate::source::Inputs;
 
 /// Each round looks one reshaped level deeper.
 const MOST_ROUNDS: usize = 8;
 
-/// The changes that one survey shows. `refresh` makes them complete enough to apply.
-pub fn compare(project: &Project, survey: &Survey) -> Vec<Change> {
-    let mut changes = additions(project, survey);
+/// The changes that one dry run shows. `refresh` makes them complete enough to apply.
+pub fn compare(project: &Project, dry_run: &DryRun) -> Vec<Change> {
+    let mut changes = additions(project, dry_run);
     if changes.is_empty() {
-        changes = json_twins(project, survey);
+        changes = json_twins(project, dry_run);
     }
-    changes.extend(changed_types(project, survey));
+    changes.extend(changed_types(project, dry_run));
     let is_explained = |absent: &Change, by: &Change| {
         by.transaction == absent.transaction
             && match by.kind {
-                Kind::ProbablyRenamed => by.path == absent.path,
-                Kind::ShapeChanged => absent
+                ChangeKind::ProbablyRenamed => by.path == absent.path,
+                ChangeKind::ShapeChanged => absent
                     .path
                     .strip_prefix(by.path.trim_end_matches("[]"))
                     .is_some_and(|rest| rest.starts_with('/')),
                 _ => false,
             }
     };
-    let absent: Vec<_> = absent(project, survey)
+    let absent: Vec<_> = absent(project, dry_run)
         .into_iter()
         .filter(|it| !changes.iter().any(|by| is_explained(it, by)))
         .collect();
@@ -45,20 +45,20 @@ pub fn compare(project: &Project, survey: &Survey) -> Vec<Change> {
 pub fn refresh(project: &Project, inputs: &Inputs, control: &Control) -> Result<Vec<Change>> {
     inputs.will_read_again();
     let control = &control.for_profiling();
-    let survey = Survey::whole(project, inputs, control)?;
-    let mut changes = more_of_the_same(project, compare(project, &survey), inputs, control)?;
-    // A new list or position reads values that this survey could not see from there.
+    let dry_run = DryRun::whole(project, inputs, control)?;
+    let mut changes = more_of_the_same(project, compare(project, &dry_run), inputs, control)?;
+    // A new list or position reads values that this dry run could not see from there.
     let mut unchecked = 0;
-    let mut has_misfit_shapes = survey.fields.iter().flatten().any(|found| found.containers > 0);
+    let mut has_misfit_shapes = dry_run.fields.iter().flatten().any(|found| found.containers > 0);
     for _ in 0..MOST_ROUNDS {
         let mut effective = changes[unchecked..].iter().filter(|change| change.is_effective());
         if !effective.any(|change| has_misfit_shapes || opens_more(project, change)) {
             break;
         }
         let candidate = applied(project, &changes);
-        let survey = Survey::whole(&candidate, inputs, control)?;
-        let further = more_of_the_same(&candidate, compare(&candidate, &survey), inputs, control)?;
-        has_misfit_shapes = survey.fields.iter().flatten().any(|found| found.containers > 0);
+        let dry_run = DryRun::whole(&candidate, inputs, control)?;
+        let further = more_of_the_same(&candidate, compare(&candidate, &dry_run), inputs, control)?;
+        has_misfit_shapes = dry_run.fields.iter().flatten().any(|found| found.containers > 0);
         let settled = changes.len();
         changes.extend(further.into_iter().filter(Change::is_effective));
         unchecked = settled;
@@ -76,8 +76,8 @@ fn opens_more(project: &Project, change: &Change) -> bool {
     // A new column for a root value takes nothing from a document without rows.
     let reads_root = |edit: &Edit| matches!(edit, Edit::AddField { field, .. } if !field.relative);
     match change.kind {
-        Kind::NewField => has_hoists() || change.edits().iter().any(reads_root),
-        kind => kind.adds() || kind == Kind::MoreThanHoisted,
+        ChangeKind::NewField => has_hoists() || change.edits().iter().any(reads_root),
+        kind => kind.adds() || kind == ChangeKind::MoreThanHoisted,
     }
 }
 
@@ -96,9 +96,9 @@ fn folded(changes: Vec<Change>) -> Vec<Change> {
                 _ => false,
             })
         };
-        let is_plain_addition = change.kind == Kind::NewField
+        let is_plain_addition = change.kind == ChangeKind::NewField
             && all.last().is_some_and(|last| {
-                last.kind == Kind::NewField && last.transaction == change.transaction
+                last.kind == ChangeKind::NewField && last.transaction == change.transaction
             });
         match all
             .iter_mut()

@@ -1,8 +1,8 @@
 //! Changes to fields whose plain value has become an array or an object.
 
 use super::edit::{Edit, FieldEdit};
-use super::{Action, Change, Kind};
-use crate::drive::Survey;
+use super::{Action, Change, ChangeKind};
+use crate::drive::DryRun;
 use crate::path::{End, Path, Step};
 use crate::project::{Field, Project, Transaction};
 use crate::value::Type;
@@ -30,9 +30,9 @@ pub fn to_first_item(
 
 /// A JSON column beside each field that meets arrays or objects. It is the last resort, for where
 /// nothing else would give them a place, so that a refresh always has a way to a run.
-pub fn json_twins(project: &Project, survey: &Survey) -> Vec<Change> {
+pub fn json_twins(project: &Project, dry_run: &DryRun) -> Vec<Change> {
     let mut changes = Vec::new();
-    for (own, findings) in project.placed().iter().zip(&survey.fields) {
+    for (own, findings) in project.placed().iter().zip(&dry_run.fields) {
         let name = &own.transaction.name;
         for (field, found) in own.transaction.fields.iter().zip(findings) {
             if found.containers == 0 {
@@ -46,7 +46,7 @@ pub fn json_twins(project: &Project, survey: &Survey) -> Vec<Change> {
             changes.push(Change {
                 detail: "one value → JSON".to_owned(),
                 records: found.containers,
-                ..Change::new(Kind::ShapeChanged, name, &field.path, choices)
+                ..Change::new(ChangeKind::ShapeChanged, name, &field.path, choices)
             });
         }
     }

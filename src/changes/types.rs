@@ -1,9 +1,9 @@
 //! Changes to fields that the project has already: their types, and whether they still occur.
 
 use super::edit::{Edit, FieldEdit, HoistEdit};
-use super::{Action, Change, Kind};
+use super::{Action, Change, ChangeKind};
 use crate::base::words::{quoted, shortened};
-use crate::drive::Survey;
+use crate::drive::DryRun;
 use crate::engine::FieldFindings;
 use crate::project::{Field, Project};
 use crate::value::{Recognizer, Stats, Type, Typing, is_code};
@@ -16,13 +16,13 @@ pub fn example(stats: &Stats) -> String {
     }
 }
 
-/// Settles the fields without a type that `survey` found text in. That is no change to review.
-pub fn confirm_text(project: &mut Project, survey: &Survey) {
+/// Settles the fields without a type that `dry run` found text in. That is no change to review.
+pub fn confirm_text(project: &mut Project, dry_run: &DryRun) {
     let recognizer = project.reading.recognizer(&project.detection);
-    let mut findings = survey.fields.iter();
+    let mut findings = dry_run.fields.iter();
     for top in &mut project.transactions {
         top.visit_mut(&mut |transaction| {
-            let found = findings.next().expect("the survey is of this project");
+            let found = findings.next().expect("the dry run is of this project");
             for (field, FieldFindings { stats, .. }) in transaction.fields.iter_mut().zip(found) {
                 if stats.values() > 0 && stats.typing(&recognizer).ty == Type::Text {
                     field.untyped = false;
@@ -32,16 +32,16 @@ pub fn confirm_text(project: &mut Project, survey: &Survey) {
     }
 }
 
-pub fn changed_types(project: &Project, survey: &Survey) -> Vec<Change> {
+pub fn changed_types(project: &Project, dry_run: &DryRun) -> Vec<Change> {
     let recognizer = project.reading.recognizer(&project.detection);
     let mut changes = Vec::new();
     for (at, own) in project.placed().iter().enumerate() {
         let name = &own.transaction.name;
-        for (field, found) in own.transaction.fields.iter().zip(&survey.fields[at]) {
+        for (field, found) in own.transaction.fields.iter().zip(&dry_run.fields[at]) {
             changes.extend(retype(name, field, found, &recognizer));
         }
         for (number, hoist) in own.transaction.hoisted.iter().enumerate() {
-            let Some(&(most, records)) = survey.findings.overfull.get(&(at, number)) else {
+            let Some(&(most, records)) = dry_run.findings.overfull.get(&(at, number)) else {
                 continue;
             };
             let edit = |action, edit| {
@@ -56,7 +56,7 @@ pub fn changed_types(project: &Project, survey: &Survey) -> Vec<Change> {
             changes.push(Change {
                 detail: format!("{} → {most}", hoist.count),
                 records,
-                ..Change::new(Kind::MoreThanHoisted, name, &hoist.path, choices)
+                ..Change::new(ChangeKind::MoreThanHoisted, name, &hoist.path, choices)
             });
         }
     }
@@ -92,7 +92,7 @@ fn retype(
     };
     if field.untyped && field.ty == Type::Text && stats.values() > 0 {
         let typing = stats.typing(recognizer);
-        return (typing.ty != Type::Text).then(|| change(Kind::FirstValues, typing, false));
+        return (typing.ty != Type::Text).then(|| change(ChangeKind::FirstValues, typing, false));
     }
     if found.misfits > 0 {
         // A type edited in the file has no `pinned`, but shows in what detection never does: it
@@ -107,7 +107,8 @@ fn retype(
             || field.untyped
             || only_quoted
             || (field.digits.is_some() && field.ty != Type::Decimal);
-        let mut change = change(Kind::TypeTooNarrow, stats.widened(field.ty, field.digits), chosen);
+        let mut change =
+            change(ChangeKind::TypeTooNarrow, stats.widened(field.ty, field.digits), chosen);
         let first = &found.misfit_texts[0];
         let is_number =
             crate::value::Number::parse(first.as_bytes()).is_some() && stats.strings == 0;
@@ -128,35 +129,39 @@ fn retype(
     {
         let typing =
             Some(stats.widened(field.ty, field.digits)).filter(|it| it.ty == Type::Decimal)?;
-        return Some(change(Kind::TypeTooNarrow, typing, field.pinned && field.digits.is_some()));
+        return Some(change(
+            ChangeKind::TypeTooNarrow,
+            typing,
+            field.pinned && field.digits.is_some(),
+        ));
     }
     if field.ty == Type::Decimal && !field.exact && stats.is_lost_in_float() {
         let typing =
             Typing { ty: field.ty, digits: field.digits, exact: true, ..Typing::default() };
-        return Some(change(Kind::TypeTooNarrow, typing, false));
+        return Some(change(ChangeKind::TypeTooNarrow, typing, false));
     }
     let typing = stats.typing(recognizer);
     (stats.needs_nanoseconds()
         && !field.nanoseconds
         && field.format.is_none()
         && field.ty.is_temporal())
-    .then(|| change(Kind::TypeTooNarrow, typing, field.pinned))
+    .then(|| change(ChangeKind::TypeTooNarrow, typing, field.pinned))
 }
 
 /// The fields and transactions that the sample does not have.
-pub fn absent(project: &Project, survey: &Survey) -> Vec<Change> {
+pub fn absent(project: &Project, dry_run: &DryRun) -> Vec<Change> {
     let mut changes = Vec::new();
     for (at, own) in project.placed().iter().enumerate() {
         let (transaction, name) = (own.transaction, &own.transaction.name);
         let mut report = |path: &dyn ToString, edit| {
             changes.push(Change::new(
-                Kind::NotInSample,
+                ChangeKind::NotInSample,
                 name,
                 path.to_string(),
                 vec![(Action::Keep, Vec::new()), (Action::Remove, vec![edit])],
             ));
         };
-        if survey.items[at] > 0 {
+        if dry_run.items[at] > 0 {
             // Higher positions of a hoist are empty by design.
             let is_hoisted = |field: &Field| {
                 transaction.hoisted.iter().any(|hoist| {
@@ -167,14 +172,14 @@ pub fn absent(project: &Project, survey: &Survey) -> Vec<Change> {
             let absent = transaction
                 .fields
                 .iter()
-                .zip(&survey.fields[at])
+                .zip(&dry_run.fields[at])
                 .filter(|(field, found)| !found.seen && !is_hoisted(field));
             absent.for_each(|(field, _)| {
                 report(&field.path, Edit::field(name, &field.name, FieldEdit::Remove))
             });
         } else if own
             .parent
-            .map_or(at > 0 || survey.missing_entry.is_some(), |parent| survey.items[parent] > 0)
+            .map_or(at > 0 || dry_run.missing_entry.is_some(), |parent| dry_run.items[parent] > 0)
         {
             report(&transaction.path, Edit::RemoveTransaction(name.clone()));
         }

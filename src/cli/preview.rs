@@ -6,7 +6,7 @@ use super::arguments::Subject;
 use super::{Done, print};
 use crate::base::error::Result;
 use crate::base::words::{counted, grouped, shortened};
-use crate::drive::{FirstRows, Survey};
+use crate::drive::{DryRun, FirstRows};
 use crate::engine::Plan;
 
 const CELL_WIDTH: usize = 32;
@@ -14,25 +14,25 @@ const CELL_WIDTH: usize = 32;
 pub fn preview(subject: &Subject, rows: usize, only: Option<&str>) -> Result<Done> {
     let (project, inputs, terminal) = subject.load()?;
     let shown = crate::run::chosen_tables(&Plan::compile(&project)?, only)?;
-    let survey = terminal.showing("Reading", |control| {
+    let dry_run = terminal.showing("Reading", |control| {
         // A small sample is read to its end, for exact counts.
         let wants_more = |tables: &[std::sync::Arc<FirstRows>]| {
             control.progress().0 < 1 << 20 || shown.iter().any(|it| !tables[it.index].is_full)
         };
-        Survey::take(&project, &inputs, rows, control, |progress| wants_more(progress.tables))
+        DryRun::take(&project, &inputs, rows, control, |progress| wants_more(progress.tables))
     })?;
-    survey.missing_entry.clone().map_or(Ok(()), Err)?;
+    dry_run.missing_entry.clone().map_or(Ok(()), Err)?;
     for table in &shown {
-        let (first, total) = (&survey.tables[table.index], survey.rows[table.index]);
+        let (first, total) = (&dry_run.tables[table.index], dry_run.rows[table.index]);
         let count = first.links.len().min(rows);
-        let extent = match survey.complete {
+        let extent = match dry_run.complete {
             true if count as u64 == total => counted(total, "row"),
             true => format!("first {count} of {} rows", grouped(total)),
             false => format!("first {}", counted(count, "row")),
         };
         print(format!("{}: {extent}\n{}\n\n", shortened(&table.name, 100), drawn(first, count)))?;
     }
-    let misfit = survey.fields.into_iter().flatten().find_map(|field| field.first_misfit);
+    let misfit = dry_run.fields.into_iter().flatten().find_map(|field| field.first_misfit);
     misfit
         .filter(|_| project.on_error == crate::project::OnError::Abort)
         .map_or(Ok(Done::Cleanly), Err)

@@ -4,7 +4,7 @@ use super::shape::{Proposer, Trail};
 use super::{recursion, rows};
 use crate::base::error::Result;
 use crate::path::{Base, Meta, Path, Step, missing_entry};
-use crate::profile::{Node, Profile};
+use crate::profile::{Profile, Summary};
 use crate::project::names::Taken;
 use crate::project::{Field, Project, Transaction};
 
@@ -71,7 +71,7 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    fn of(list: &Node, steps: &[Step], step: Step) -> Candidate {
+    fn of(list: &Summary, steps: &[Step], step: Step) -> Candidate {
         let item = if step == Step::Members { list.member() } else { list.item() };
         let holds_records = item.has_members() || item.has_items();
         Candidate {
@@ -95,7 +95,7 @@ impl Candidate {
 
 /// Every list in the sample, nested ones too, the largest first.
 pub fn candidates(profile: &Profile, settings: &Project) -> Vec<Candidate> {
-    fn gather(proposer: &Proposer, node: &Node, steps: &[Step], all: &mut Vec<Candidate>) {
+    fn gather(proposer: &Proposer, node: &Summary, steps: &[Step], all: &mut Vec<Candidate>) {
         for list in proposer.lists(node, steps) {
             let item = node.follow(&list.steps[steps.len()..]);
             let inner = list.steps.clone();
@@ -113,7 +113,7 @@ impl Proposer<'_> {
     pub(super) fn whole_document(&self, profile: &Profile) -> Vec<Transaction> {
         let root = &profile.root;
         if profile.documents() > profile.inputs && rows::are_rows(root) {
-            let mut one_list = Node::default();
+            let mut one_list = Summary::default();
             one_list.arrays = profile.inputs;
             let mut found = self.rows(&one_list, root, &[], &one_list, 0, true);
             found.path = Path { base: Base::Document, ..Path::default() };
@@ -146,11 +146,11 @@ impl Proposer<'_> {
     }
 
     /// The transactions for the lists in `root`, and a nameless one for the loose values.
-    pub fn outside_records(&self, root: &Node) -> (Vec<Transaction>, Transaction) {
+    pub fn outside_records(&self, root: &Summary) -> (Vec<Transaction>, Transaction) {
         self.top_level(root, &self.lists(root, &[]))
     }
 
-    fn top_level(&self, root: &Node, lists: &[Candidate]) -> (Vec<Transaction>, Transaction) {
+    fn top_level(&self, root: &Summary, lists: &[Candidate]) -> (Vec<Transaction>, Transaction) {
         let transaction = |list: &Candidate| match list.list() {
             [] if list.steps == [Step::Each] => Some(self.each_document(root)),
             steps => Some(self.list(root.follow(steps)?.as_ref(), &list.steps, root, 0, true)),
@@ -174,8 +174,8 @@ impl Proposer<'_> {
     }
 
     /// The entry point `/`.
-    fn each_document(&self, root: &Node) -> Transaction {
-        let found = self.list(root, &[Step::Each], &Node::default(), 0, true);
+    fn each_document(&self, root: &Summary) -> Transaction {
+        let found = self.list(root, &[Step::Each], &Summary::default(), 0, true);
         Transaction { path: Path::absolute(Vec::new()), ..found }
     }
 
@@ -198,7 +198,7 @@ impl Proposer<'_> {
     }
 
     /// The outermost lists in `node`, which `steps` lead to.
-    fn lists(&self, node: &Node, steps: &[Step]) -> Vec<Candidate> {
+    fn lists(&self, node: &Summary, steps: &[Step]) -> Vec<Candidate> {
         let inner = |node, step| self.lists(node, &[steps, &[step]].concat());
         if !self.is_wanted(steps) || self.keeps_json(steps) || rows::are_coordinates(node, steps) {
             Vec::new()
@@ -220,7 +220,7 @@ impl Proposer<'_> {
     }
 
     /// In a page that happens to be empty, the list where the records will be.
-    fn awaited_list(&self, root: &Node) -> Option<Candidate> {
+    fn awaited_list(&self, root: &Summary) -> Option<Candidate> {
         let empty = root.fields().filter(|(_, node)| {
             node.arrays > 0 && node.arrays == node.count() && !node.has_items()
         });
@@ -319,14 +319,15 @@ fn best_of(lists: &[Candidate]) -> Option<usize> {
 }
 
 /// Whether a root array is a few different things, such as a paging object and then the records.
-fn is_envelope(root: &Node) -> bool {
-    let holds_records = |it: &Node| !it.has_members() && it.has_items() && it.item().has_members();
+fn is_envelope(root: &Summary) -> bool {
+    let holds_records =
+        |it: &Summary| !it.has_members() && it.has_items() && it.item().has_members();
     root.positions().iter().any(holds_records)
         && root.positions().iter().any(|it| it.arrays == 0)
         && root.objects == 0
 }
 
-fn is_page(root: &Node, list: &Candidate) -> bool {
+fn is_page(root: &Summary, list: &Candidate) -> bool {
     let in_most = root.follow(list.list()).is_some_and(|node| node.count() * 2 > root.count());
     in_most
         && (list.wrapper_rank().is_some_and(|rank| WRAPPERS[rank] != "items")
@@ -335,7 +336,7 @@ fn is_page(root: &Node, list: &Candidate) -> bool {
 }
 
 /// Whether nothing stands beside the list but counts, paging keys and those in `also`.
-fn is_envelope_beside(root: &Node, list: &Candidate, also: &[&str]) -> bool {
+fn is_envelope_beside(root: &Summary, list: &Candidate, also: &[&str]) -> bool {
     let is_paging = |key: &str| {
         let key = key.to_lowercase();
         let is_thing = ["account", "country", "county", "discount", "homepage", "subtotal"]

@@ -1,20 +1,20 @@
 //! Trees: items that hold a list of items like themselves.
 
 use crate::path::Step;
-use crate::profile::Node;
+use crate::profile::Summary;
 
 /// How many keys deep the inner list may lie, as in `data/replies/data/children`.
 const MOST_KEYS: usize = 4;
 
 /// The steps from `item` to the items like it, if its key and shape recur. `steps` lead to `item`.
-pub fn find(item: &Node, steps: &[Step]) -> Option<Vec<Step>> {
+pub fn find(item: &Summary, steps: &[Step]) -> Option<Vec<Step>> {
     let own_key = steps.iter().rev().find_map(Step::as_key);
     search(item, item, own_key, &mut Vec::new())
 }
 
 fn search(
-    item: &Node,
-    node: &Node,
+    item: &Summary,
+    node: &Summary,
     own_key: Option<&str>,
     keys: &mut Vec<Step>,
 ) -> Option<Vec<Step>> {
@@ -36,8 +36,8 @@ fn search(
 }
 
 /// Whether most keys are shared, apart from the one that leads down, which leaves may lack.
-fn are_alike(outer: &Node, inner: &Node, keys: &[Step]) -> bool {
-    let own = |node: &Node| {
+fn are_alike(outer: &Summary, inner: &Summary, keys: &[Step]) -> bool {
+    let own = |node: &Summary| {
         node.fields().filter(|(key, _)| keys.len() > 1 || keys[0].as_key() != Some(key)).count()
     };
     let shared = inner
@@ -50,8 +50,8 @@ fn are_alike(outer: &Node, inner: &Node, keys: &[Step]) -> bool {
 }
 
 /// The items of every level as one, without the list that leads down.
-pub fn all_levels(item: &Node, inner: &[Step]) -> Node {
-    let (mut all, mut level) = (Node::default(), item.clone());
+pub fn all_levels(item: &Summary, inner: &[Step]) -> Summary {
+    let (mut all, mut level) = (Summary::default(), item.clone());
     loop {
         let list = inner
             .iter()

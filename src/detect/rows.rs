@@ -2,7 +2,7 @@
 
 use super::shape::{Proposer, Trail};
 use crate::path::{Base, Path, Step, name_parts};
-use crate::profile::{Labels, Node};
+use crate::profile::{Labels, Summary};
 use crate::project::{Header, Transaction};
 
 const COORDINATE_WORDS: [&str; 9] =
@@ -12,10 +12,10 @@ const HEADER_WORDS: [&str; 7] = ["col", "head", "field", "name", "key", "label",
 const NO_VALUE_WORDS: [&str; 9] =
     ["n/a", "na", "nan", "null", "none", "nil", "unknown", "missing", "tbd"];
 
-pub fn are_coordinates(node: &Node, steps: &[Step]) -> bool {
+pub fn are_coordinates(node: &Summary, steps: &[Step]) -> bool {
     let positions = node.positions();
     let is_numbers =
-        |it: &Node| it.stats.numbers > 0 && it.stats.numbers + it.stats.nulls == it.count();
+        |it: &Summary| it.stats.numbers > 0 && it.stats.numbers + it.stats.nulls == it.count();
     // One array alone does not show that the length is fixed.
     let is_fixed = node.arrays > 1 || is_named(steps, &COORDINATE_WORDS);
     (2..=4).contains(&positions.len())
@@ -25,11 +25,11 @@ pub fn are_coordinates(node: &Node, steps: &[Step]) -> bool {
 }
 
 /// Whether the items of a list are arrays of one length.
-pub fn are_rows(item: &Node) -> bool {
+pub fn are_rows(item: &Summary) -> bool {
     item.positions().len() >= 2 && holds_only_arrays(item)
 }
 
-fn holds_only_arrays(node: &Node) -> bool {
+fn holds_only_arrays(node: &Summary) -> bool {
     node.stats.values() == 0 && !node.has_members()
 }
 
@@ -42,10 +42,10 @@ impl Proposer<'_> {
     /// The fields for rows that are arrays, bound by name where there is a header.
     pub(super) fn rows(
         &self,
-        list: &Node,
-        row: &Node,
+        list: &Summary,
+        row: &Summary,
         steps: &[Step],
-        around: &Node,
+        around: &Summary,
         depth: usize,
         top_level: bool,
     ) -> Transaction {
@@ -85,7 +85,7 @@ impl Proposer<'_> {
 }
 
 /// A list of `width` names that is not inside another list, with the steps to each name.
-fn header_beside(around: &Node, width: usize) -> Option<(Labels, Vec<Step>)> {
+fn header_beside(around: &Summary, width: usize) -> Option<(Labels, Vec<Step>)> {
     around.fields().find_map(|(key, node)| {
         let mut steps = vec![Step::key(key)];
         let fits = |labels: &&Labels| {
@@ -105,11 +105,11 @@ fn header_beside(around: &Node, width: usize) -> Option<(Labels, Vec<Step>)> {
 }
 
 /// Whether the first row is all names, above a column that otherwise holds no text.
-fn starts_with_header(row: &Node) -> bool {
+fn starts_with_header(row: &Summary) -> bool {
     let is_name = |name: &String| {
         name.contains(char::is_alphabetic) && !NO_VALUE_WORDS.contains(&&*name.to_lowercase())
     };
-    let stands_out = |column: &Node| column.stats.strings == 1 && column.stats.values() > 1;
+    let stands_out = |column: &Summary| column.stats.strings == 1 && column.stats.values() > 1;
     row.labels.as_ref().is_some_and(|it| it.key.is_none() && it.names.iter().all(is_name))
         && row.positions().iter().any(stands_out)
 }

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::{recursion, rows};
 use crate::path::{Base, Meta, Path, Step, name_parts};
-use crate::profile::Node;
+use crate::profile::Summary;
 use crate::project::names::Taken;
 use crate::project::{Arrays, Detection, Field, Project, Transaction, steps_from_root};
 use crate::value::{Recognizer, Stats, Type};
@@ -25,13 +25,13 @@ pub(super) struct Trail<'a> {
     pub steps: Vec<Step>,
     pub item: usize,
     /// The row's own item, where a header may stand beside a list of rows.
-    pub row: &'a Node,
+    pub row: &'a Summary,
     /// What becomes a transaction elsewhere.
     pub taken: &'a [Vec<Step>],
 }
 
 impl<'a> Trail<'a> {
-    pub fn new(row: &'a Node, steps: &[Step]) -> Trail<'a> {
+    pub fn new(row: &'a Summary, steps: &[Step]) -> Trail<'a> {
         Trail { steps: steps.to_vec(), item: steps.len(), row, taken: &[] }
     }
 
@@ -69,7 +69,7 @@ impl<'a> Proposer<'a> {
     }
 
     /// The fields and children for `item`, which `steps` lead to, without links or table names.
-    pub fn contents(&self, item: &Node, steps: &[Step]) -> Transaction {
+    pub fn contents(&self, item: &Summary, steps: &[Step]) -> Transaction {
         let mut found = Transaction::default();
         self.spread(item, &mut Trail::new(item, steps), &mut found);
         found
@@ -79,9 +79,9 @@ impl<'a> Proposer<'a> {
     /// `around` is the item or document that holds it, `depth` steps from the root.
     pub fn list(
         &self,
-        list: &Node,
+        list: &Summary,
         steps: &[Step],
-        around: &Node,
+        around: &Summary,
         depth: usize,
         top_level: bool,
     ) -> Transaction {
@@ -135,7 +135,7 @@ impl<'a> Proposer<'a> {
     }
 
     /// Like `contents`, but a tree of alike items becomes one transaction that recurs.
-    pub(super) fn items(&self, item: &Node, steps: &[Step]) -> Transaction {
+    pub(super) fn items(&self, item: &Summary, steps: &[Step]) -> Transaction {
         let nested = self.options.arrays == Arrays::Tables;
         let tree = recursion::find(item, steps).filter(|inner| {
             let inner = [steps, inner].concat();
@@ -157,7 +157,7 @@ impl<'a> Proposer<'a> {
 
     /// Whether no child transaction would start on the way from a tree's item to the list at
     /// `inner`. It would meet the lower levels, which `all_levels` has taken out of `item`.
-    fn is_way_down_free(&self, item: &Node, steps: &[Step], inner: &[Step]) -> bool {
+    fn is_way_down_free(&self, item: &Summary, steps: &[Step], inner: &[Step]) -> bool {
         let (mut node, mut steps) = (item, steps.to_vec());
         for (depth, key) in inner.iter().filter_map(Step::as_key).enumerate() {
             if node.has_items() || self.is_keyed(node, &steps, depth == 0) {
@@ -195,7 +195,7 @@ impl<'a> Proposer<'a> {
         }
     }
 
-    pub(super) fn spread(&self, node: &Node, trail: &mut Trail, found: &mut Transaction) {
+    pub(super) fn spread(&self, node: &Summary, trail: &mut Trail, found: &mut Transaction) {
         if !self.is_wanted(&trail.steps) || trail.taken.contains(&trail.steps) {
             return;
         }
@@ -231,7 +231,7 @@ impl<'a> Proposer<'a> {
 
     pub(super) fn spread_each(
         &self,
-        positions: &[Node],
+        positions: &[Summary],
         trail: &mut Trail,
         found: &mut Transaction,
     ) {
@@ -242,7 +242,7 @@ impl<'a> Proposer<'a> {
 
     pub(super) fn descend(
         &self,
-        node: &Node,
+        node: &Summary,
         step: Step,
         trail: &mut Trail,
         found: &mut Transaction,
@@ -252,7 +252,7 @@ impl<'a> Proposer<'a> {
         trail.steps.pop();
     }
 
-    fn child(&self, list: &Node, step: Step, trail: &Trail, found: &mut Transaction) {
+    fn child(&self, list: &Summary, step: Step, trail: &Trail, found: &mut Transaction) {
         let steps = [&trail.steps[..], &[step]].concat();
         found.children.push(self.list(list, &steps, trail.row, trail.item, false));
     }
@@ -279,7 +279,7 @@ impl<'a> Proposer<'a> {
         self.options.arrays == Arrays::Rows
     }
 
-    pub(super) fn is_keyed(&self, node: &Node, steps: &[Step], is_record: bool) -> bool {
+    pub(super) fn is_keyed(&self, node: &Summary, steps: &[Step], is_record: bool) -> bool {
         let names = |patterns: &[crate::path::Pattern]| patterns.iter().any(|it| it.names(steps));
         match () {
             _ if !node.has_members() => false,

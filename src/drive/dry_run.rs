@@ -14,7 +14,7 @@ use crate::project::Project;
 use crate::source::Inputs;
 
 #[derive(Clone, Debug, Default)]
-pub struct Survey {
+pub struct DryRun {
     /// Whether the whole sample was read.
     pub complete: bool,
     /// For each transaction.
@@ -29,7 +29,7 @@ pub struct Survey {
     pub missing_entry: Option<Error>,
 }
 
-/// A survey under way.
+/// A dry run under way.
 pub struct Progress<'a> {
     plan: &'a Plan,
     totals: &'a Totals,
@@ -38,26 +38,26 @@ pub struct Progress<'a> {
 }
 
 impl Progress<'_> {
-    pub fn snapshot(&self) -> Survey {
-        Survey::new(self.plan, self.totals.clone(), self.tables.to_vec(), false)
+    pub fn snapshot(&self) -> DryRun {
+        DryRun::new(self.plan, self.totals.clone(), self.tables.to_vec(), false)
     }
 }
 
-impl Survey {
-    /// Keeps `rows` rows of each table. `watch` sees each step, and stops the survey with `false`.
+impl DryRun {
+    /// Keeps `rows` rows of each table. `watch` sees each step, and stops the dry run with `false`.
     pub fn take(
         project: &Project,
         inputs: &Inputs,
         rows: usize,
         control: &Control,
         mut watch: impl FnMut(&Progress) -> bool + Send,
-    ) -> Result<Survey> {
+    ) -> Result<DryRun> {
         let plan = Plan::compile(project)?;
         let tables = Mutex::new(
             plan.tables.iter().map(|table| Arc::new(FirstRows::new(table))).collect::<Vec<_>>(),
         );
         let mut stopped = None;
-        let totals = feed(&plan, Purpose::Survey, inputs, &Nowhere, control, |batch, totals| {
+        let totals = feed(&plan, Purpose::DryRun, inputs, &Nowhere, control, |batch, totals| {
             let mut tables = lock(&tables);
             first_rows::keep(&mut tables, batch, rows);
             let progress = Progress { plan: &plan, totals, tables: &tables, batch };
@@ -67,17 +67,17 @@ impl Survey {
             stopped = Some(progress.snapshot());
             Err(Error::cancelled())
         });
-        stopped.map_or_else(|| Ok(Survey::new(&plan, totals?, sync::unwrap(tables), true)), Ok)
+        stopped.map_or_else(|| Ok(DryRun::new(&plan, totals?, sync::unwrap(tables), true)), Ok)
     }
 
-    pub fn whole(project: &Project, inputs: &Inputs, control: &Control) -> Result<Survey> {
-        Survey::take(project, inputs, 0, control, |_| true)
+    pub fn whole(project: &Project, inputs: &Inputs, control: &Control) -> Result<DryRun> {
+        DryRun::take(project, inputs, 0, control, |_| true)
     }
 
-    fn new(plan: &Plan, totals: Totals, tables: Vec<Arc<FirstRows>>, complete: bool) -> Survey {
+    fn new(plan: &Plan, totals: Totals, tables: Vec<Arc<FirstRows>>, complete: bool) -> DryRun {
         let Totals { findings, items, rows, .. } = totals;
         let missing_entry = findings.missing_entry(plan, &items).filter(|_| complete);
-        Survey {
+        DryRun {
             complete,
             items,
             fields: findings.fields(plan),

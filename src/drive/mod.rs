@@ -4,6 +4,6 @@ mod dry_run;
 mod feed;
 mod first_rows;
 
-pub use dry_run::Survey;
+pub use dry_run::DryRun;
 pub use feed::{Totals, feed};
 pub use first_rows::FirstRows;

@@ -6,7 +6,7 @@ use super::intent::Context;
 use super::widgets::CODE;
 use crate::base::words::shortened;
 use crate::path::{Base, Meta, Path, PathError, Step, read_typed};
-use crate::profile::Node;
+use crate::profile::Summary;
 
 const MOST_PATHS: usize = 20_000;
 const MOST_SUGGESTIONS: usize = 12;
@@ -35,11 +35,11 @@ impl KnownPaths {
             .scanned
             .as_ref()
             .and_then(|it| it.profile.root.follow(from.map_or(&[], |at| &cx.placed[at].steps)));
-        // The survey also knows the keys under a header, and inside strings.
-        let unread = cx.sample.current().and_then(|survey| survey.findings.unread.get(&from));
+        // The dry run also knows the keys under a header, and inside strings.
+        let unread = cx.sample.current().and_then(|dry_run| dry_run.findings.unread.get(&from));
         let (mut all, mut seen) = (Vec::new(), foldhash::HashSet::default());
         let base = if from.is_none() && wanted == Wanted::Lists { Base::Root } else { Base::Item };
-        let mut add = |steps: &[Step], node: &Node| {
+        let mut add = |steps: &[Step], node: &Summary| {
             let is_list = matches!(steps.last(), Some(Step::Each | Step::Members));
             let is_value =
                 node.stats.values() + node.stats.nulls > 0 && !steps.contains(&Step::Members);

@@ -31,10 +31,10 @@ pub fn finds_nothing(cx: &Context, transaction: usize, at: usize) -> bool {
                 .is_some_and(|(position, _)| position > 1)
         })
     };
-    cx.sample.current().is_some_and(|survey| {
-        survey.complete
-            && survey.items[transaction] > 0
-            && !survey.fields[transaction][at].seen
+    cx.sample.current().is_some_and(|dry_run| {
+        dry_run.complete
+            && dry_run.items[transaction] > 0
+            && !dry_run.fields[transaction][at].seen
             && !is_spare(&own.fields[at])
     })
 }
@@ -70,28 +70,28 @@ pub fn gather(cx: &Context) -> Vec<Problem> {
     }
     let failure = cx.sample.scan_error.as_ref().or(cx
         .sample
-        .survey_error
+        .dry_run_error
         .as_ref()
         .filter(|_| faults.is_empty()));
     failure.inspect(|error| add(true, Cause::Source, &error.to_string()));
-    let Some(survey) = cx.sample.current() else { return all };
-    survey
+    let Some(dry_run) = cx.sample.current() else { return all };
+    dry_run
         .missing_entry
         .iter()
         .for_each(|error| add(true, Cause::Mapping(0, None), &error.to_string()));
-    survey.findings.first_reject.iter().for_each(|error| {
+    dry_run.findings.first_reject.iter().for_each(|error| {
         add(
             false,
             Cause::Source,
             &format!(
                 "a run would reject {}. The first: {error}",
-                counted(survey.findings.rejected_records, "line")
+                counted(dry_run.findings.rejected_records, "line")
             ),
         )
     });
     for (transaction, own) in cx.placed.iter().enumerate() {
         for (at, (field, found)) in
-            own.transaction.fields.iter().zip(&survey.fields[transaction]).enumerate()
+            own.transaction.fields.iter().zip(&dry_run.fields[transaction]).enumerate()
         {
             if let Some(error) = &found.first_misfit {
                 let line =
@@ -114,7 +114,7 @@ pub fn gather(cx: &Context) -> Vec<Problem> {
             }
         }
     }
-    for (&(transaction, hoist), (most, _)) in &survey.findings.overfull {
+    for (&(transaction, hoist), (most, _)) in &dry_run.findings.overfull {
         let hoist = &cx.placed[transaction].transaction.hoisted[hoist];
         add(
             true,
@@ -127,7 +127,7 @@ pub fn gather(cx: &Context) -> Vec<Problem> {
             ),
         );
     }
-    for path in &survey.left_behind {
+    for path in &dry_run.left_behind {
         let why =
             if path.repeated_key { "a later value has the same key" } else { "nothing reads it" };
         add(

@@ -8,9 +8,9 @@ use foldhash::HashMap;
 
 use super::task::{Pace, Task};
 use crate::base::error::{Error, ErrorKind};
-use crate::changes::{self, Change, Kind};
+use crate::changes::{self, Change, ChangeKind};
 use crate::detect::{self, Candidate};
-use crate::drive::Survey;
+use crate::drive::DryRun;
 use crate::engine::FieldFindings;
 use crate::profile::Profile;
 use crate::project::{Field, Project, Transaction};
@@ -22,24 +22,24 @@ pub const PREVIEW_ROWS: usize = 1000;
 #[derive(Default)]
 pub struct Sample {
     pub scanned: Option<Arc<Scanned>>,
-    pub surveyed: Option<Arc<Surveyed>>,
+    pub tried: Option<Arc<Tried>>,
     /// What a refresh makes of the sample. It is for an earlier project unless `is_compared`.
     pub comparison: Option<Comparison>,
     pub is_compared: bool,
-    /// Whether `surveyed` has the transactions and fields of the current project, names aside.
+    /// Whether `tried` has the transactions and fields of the current project, names aside.
     pub is_current: bool,
     pub scan_error: Option<Error>,
-    pub survey_error: Option<Error>,
+    pub dry_run_error: Option<Error>,
     /// The source sends requests or runs a script, and the user has not asked for that yet.
     pub awaits_consent: bool,
     /// Rises with every new result.
     pub revision: u64,
     scan: Option<Task<Scanned>>,
-    survey: Option<Task<Surveyed>>,
+    dry_run: Option<Task<Tried>>,
     compare: Option<Task<Comparison>>,
     /// What each was last started with.
     scanning: Option<Project>,
-    surveying: Option<Project>,
+    trying: Option<Project>,
     synced: u64,
 }
 
@@ -53,8 +53,8 @@ pub struct Scanned {
     pub detected: Option<Project>,
 }
 
-pub struct Surveyed {
-    pub survey: Survey,
+pub struct Tried {
+    pub dry_run: DryRun,
     project: Arc<Project>,
     /// It is complete, and found something for a refresh to look into.
     has_differences: bool,
@@ -76,7 +76,7 @@ impl Sample {
     /// Reads the source again, as the user has asked.
     pub fn reload(&mut self, context: &egui::Context, project: &Project, detects: bool) {
         self.awaits_consent = false;
-        (self.scan_error, self.surveying, self.survey, self.scanning) =
+        (self.scan_error, self.trying, self.dry_run, self.scanning) =
             (None, None, None, Some(what_scanning_reads(project)));
         (self.scanned, self.compare, self.is_compared) = (None, None, false);
         let settings = project.clone();
@@ -107,18 +107,18 @@ impl Sample {
     }
 
     pub fn cancel(&mut self) {
-        (self.scan, self.survey, self.compare) = (None, None, None);
+        (self.scan, self.dry_run, self.compare) = (None, None, None);
     }
 
     pub fn is_reading(&self) -> bool {
-        self.scan.is_some() || self.survey.is_some() || self.compare.is_some()
+        self.scan.is_some() || self.dry_run.is_some() || self.compare.is_some()
     }
 
     pub fn progress(&self) -> Option<(u64, Option<u64>)> {
         self.scan
             .as_ref()
             .map(|it| &it.control)
-            .or(self.survey.as_ref().map(|it| &it.control))
+            .or(self.dry_run.as_ref().map(|it| &it.control))
             .or(self.compare.as_ref().map(|it| &it.control))
             .map(|control| control.progress())
     }
@@ -138,18 +138,18 @@ impl Sample {
     /// Takes finished results. Gives a newly detected mapping, if there is one.
     pub fn poll(&mut self, context: &egui::Context) -> Option<Project> {
         let is_failure = |error: &Error| error.kind() != ErrorKind::Cancelled;
-        if let Some(result) = Task::poll(&mut self.survey) {
+        if let Some(result) = Task::poll(&mut self.dry_run) {
             self.revision += 1;
-            self.survey_error = result.as_ref().err().cloned().filter(is_failure);
+            self.dry_run_error = result.as_ref().err().cloned().filter(is_failure);
             self.is_current |= result.is_ok();
-            if let Ok(surveyed) = result {
-                self.start_comparing(context, &surveyed);
-                self.surveyed = Some(Arc::new(surveyed));
+            if let Ok(tried) = result {
+                self.start_comparing(context, &tried);
+                self.tried = Some(Arc::new(tried));
             }
         }
         if let Some(result) = Task::poll(&mut self.compare) {
             self.revision += 1;
-            self.survey_error = result.as_ref().err().cloned().filter(is_failure);
+            self.dry_run_error = result.as_ref().err().cloned().filter(is_failure);
             (self.is_compared, self.comparison) = (result.is_ok(), result.ok());
         }
         let result = Task::poll(&mut self.scan)?;
@@ -162,13 +162,13 @@ impl Sample {
     }
 
     /// The review's own comparison, which may read the sample several times more.
-    fn start_comparing(&mut self, context: &egui::Context, surveyed: &Surveyed) {
-        let Some(inputs) = self.inputs().filter(|_| surveyed.survey.complete) else { return };
-        if !surveyed.has_differences {
+    fn start_comparing(&mut self, context: &egui::Context, tried: &Tried) {
+        let Some(inputs) = self.inputs().filter(|_| tried.dry_run.complete) else { return };
+        if !tried.has_differences {
             (self.comparison, self.is_compared) = (Some(Comparison::default()), true);
             return;
         }
-        let project = surveyed.project.clone();
+        let project = tried.project.clone();
         self.compare = Some(Task::spawn(context, move |control, _| {
             Ok(Comparison::new(&project, &changes::refresh(&project, &inputs, control)?))
         }));
@@ -183,7 +183,7 @@ impl Sample {
     /// Starts again whatever the project's latest edit has made stale.
     pub fn sync(&mut self, context: &egui::Context, project: &Arc<Project>, revision: u64) {
         if std::mem::replace(&mut self.synced, revision) == revision
-            && (self.surveying.is_some() || self.scanned.is_none())
+            && (self.trying.is_some() || self.scanned.is_none())
         {
             return;
         }
@@ -191,34 +191,34 @@ impl Sample {
         if !self.awaits_consent && self.scanning.as_ref() != Some(&reads) {
             self.reload(context, project, project.transactions.is_empty());
         }
-        let wanted = what_surveying_reads(project);
-        if self.surveying.as_ref() == Some(&wanted) && self.survey_error.is_none() {
+        let wanted = what_a_dry_run_reads(project);
+        if self.trying.as_ref() == Some(&wanted) && self.dry_run_error.is_none() {
             return;
         }
         (self.is_current, self.is_compared, self.compare) = (false, false, None);
         let Some(inputs) = self.inputs() else { return };
-        self.surveying = Some(wanted);
+        self.trying = Some(wanted);
         let project = project.clone();
-        self.survey = Some(Task::spawn(context, move |control, interim| {
+        self.dry_run = Some(Task::spawn(context, move |control, interim| {
             let (mut pace, mut previewed) = (Pace::new(), false);
-            let survey = Survey::take(&project, &inputs, PREVIEW_ROWS, control, |progress| {
+            let dry_run = DryRun::take(&project, &inputs, PREVIEW_ROWS, control, |progress| {
                 if pace.is_due()
                     || (progress.tables[0].is_full && !std::mem::replace(&mut previewed, true))
                 {
-                    interim(Surveyed::new(&project, progress.snapshot()));
+                    interim(Tried::new(&project, progress.snapshot()));
                 }
                 true
             })?;
-            Ok(Surveyed::new(&project, survey))
+            Ok(Tried::new(&project, dry_run))
         }));
     }
 
-    /// The survey, if it can be read by the current project's numbers.
-    pub fn current(&self) -> Option<&Survey> {
-        self.surveyed.as_ref().filter(|_| self.is_current).map(|it| &it.survey)
+    /// The dry run, if it can be read by the current project's numbers.
+    pub fn current(&self) -> Option<&DryRun> {
+        self.tried.as_ref().filter(|_| self.is_current).map(|it| &it.dry_run)
     }
 
-    /// What the field held, and in how many items. While a new survey is under way, what it
+    /// What the field held, and in how many items. While a new dry run is under way, what it
     /// held in the last one, so that the grid does not flicker.
     pub fn findings(
         &self,
@@ -226,22 +226,21 @@ impl Sample {
         at: usize,
         field: &Field,
     ) -> Option<(&FieldFindings, u64)> {
-        let surveyed = self.surveyed.as_ref()?;
-        let is_same = *surveyed.paths.get(transaction)?.get(at)? == field.path;
-        is_same
-            .then(|| (&surveyed.survey.fields[transaction][at], surveyed.survey.items[transaction]))
+        let tried = self.tried.as_ref()?;
+        let is_same = *tried.paths.get(transaction)?.get(at)? == field.path;
+        is_same.then(|| (&tried.dry_run.fields[transaction][at], tried.dry_run.items[transaction]))
     }
 }
 
-impl Surveyed {
-    fn new(project: &Arc<Project>, survey: Survey) -> Surveyed {
-        let has_differences = survey.complete && !changes::compare(project, &survey).is_empty();
+impl Tried {
+    fn new(project: &Arc<Project>, dry_run: DryRun) -> Tried {
+        let has_differences = dry_run.complete && !changes::compare(project, &dry_run).is_empty();
         let paths = project
             .placed()
             .iter()
             .map(|it| it.transaction.fields.iter().map(|field| field.path.clone()).collect())
             .collect();
-        Surveyed { survey, project: project.clone(), has_differences, paths }
+        Tried { dry_run, project: project.clone(), has_differences, paths }
     }
 }
 
@@ -249,7 +248,7 @@ impl Comparison {
     fn new(project: &Project, changes: &[Change]) -> Comparison {
         let new_paths: HashMap<_, _> = changes
             .iter()
-            .filter(|change| change.kind == Kind::ProbablyRenamed)
+            .filter(|change| change.kind == ChangeKind::ProbablyRenamed)
             .filter_map(|it| Some(((&it.transaction, &it.path), it.detail.strip_prefix("→ ")?)))
             .collect();
         let mut renamed = HashMap::default();
@@ -285,8 +284,8 @@ fn what_scanning_reads(project: &Project) -> Project {
     reads
 }
 
-/// The project without what cannot change a survey, so that renaming does not read the sample again.
-fn what_surveying_reads(project: &Project) -> Project {
+/// The project without what cannot change a dry run, so that renaming does not read the sample again.
+fn what_a_dry_run_reads(project: &Project) -> Project {
     let mut reads = Project {
         output: Default::default(),
         source: None,

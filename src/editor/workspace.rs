@@ -89,7 +89,7 @@ impl Workspace {
             self.disk = (self.document.changed_on_disk(), now);
         }
         // Not on a timer, which would read a growing file over and over.
-        let has_failed = self.sample.revision != revision && self.sample.survey_error.is_some();
+        let has_failed = self.sample.revision != revision && self.sample.dry_run_error.is_some();
         if (regained_focus || has_failed) && self.sample.is_stale() {
             self.reload_sample(context);
             let note = "The sample has changed on disk, and is read again.";

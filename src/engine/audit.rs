@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::plan::Plan;
 use crate::json::{Selector, Tape, flag};
 use crate::path::{Pattern, Step};
-use crate::profile::Node;
+use crate::profile::Summary;
 use crate::value::Kind;
 
 /// Positions beyond this are summed up as `[]`.
@@ -99,7 +99,12 @@ pub struct Audit<'a> {
 
 impl Audit<'_> {
     /// Adds what is unread in `token` to `unread`. `steps` lead from the document's root to it.
-    pub fn run(&mut self, token: u32, steps: &[Step], unread: &mut BTreeMap<Option<usize>, Node>) {
+    pub fn run(
+        &mut self,
+        token: u32,
+        steps: &[Step],
+        unread: &mut BTreeMap<Option<usize>, Summary>,
+    ) {
         self.scratch.states.clear();
         self.scratch.audited_with.clear();
         self.scratch.states.extend([0, 1].map(|node| State { node, keys_only: false }));
@@ -127,7 +132,7 @@ impl Audit<'_> {
     }
 
     /// `row` is the item that `token` is in.
-    fn visit(&mut self, token: u32, mut active: Active, node: &mut Node, row: u32) {
+    fn visit(&mut self, token: u32, mut active: Active, node: &mut Summary, row: u32) {
         let own = self.tape[token];
         if own.kind != Kind::Array && !active.states.is_empty() {
             // A single value is one item, so `tags[1]` covers it too.
@@ -150,7 +155,7 @@ impl Audit<'_> {
         }
     }
 
-    fn visit_children(&mut self, token: u32, active: &Active, node: &mut Node, row: u32) {
+    fn visit_children(&mut self, token: u32, active: &Active, node: &mut Summary, row: u32) {
         let own = self.tape[token];
         let (mut children, mut index) =
             (self.tape.children(token), self.tape.members_before(token) as usize);
@@ -179,7 +184,7 @@ impl Audit<'_> {
                     if own.flags & flag::POSITIONAL == 0 || index > MOST_PICKED {
                         return node.collapse_positions();
                     }
-                    node.picked.resize_with(node.picked.len().max(index), Node::default);
+                    node.picked.resize_with(node.picked.len().max(index), Summary::default);
                     &mut node.picked[index - 1]
                 });
             }
@@ -191,7 +196,7 @@ impl Audit<'_> {
         token: u32,
         active: Option<Active>,
         row: u32,
-        node: impl FnOnce() -> &'n mut Node,
+        node: impl FnOnce() -> &'n mut Summary,
     ) {
         let Some(active) = active else { return };
         match self.tape[token].owner {

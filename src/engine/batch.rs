@@ -23,7 +23,7 @@ pub struct Batch {
     pub before: Vec<u64>,
     /// For each rejected record, the cell of its `#document` and the other members of its line.
     pub(super) rejects: Vec<(Span, Vec<u8>)>,
-    /// In a survey, the cells that hold a value which does not fit.
+    /// In a dry run, the cells that hold a value which does not fit.
     pub misfits: Vec<Misfit>,
 }
 

@@ -200,7 +200,7 @@ impl Evaluator<'_> {
         } else {
             rules.fit(kind, bytes)
         };
-        if self.purpose == Purpose::Survey && !self.dry && fit != Ok(Fit::Null) {
+        if self.purpose == Purpose::DryRun && !self.dry && fit != Ok(Fit::Null) {
             let findings = &mut self.findings.fields[target.number];
             let trimmed = &bytes[rules.cleaned(bytes).unwrap_or_default()];
             findings.stats.observe(kind, trimmed, &self.plan.observer.recognizer);
@@ -257,7 +257,7 @@ impl Evaluator<'_> {
         self.convert(target, frame.hit.token, kind, text)
     }
 
-    /// In a survey, keeps the value in its cell and remembers why it does not fit.
+    /// In a dry run, keeps the value in its cell and remembers why it does not fit.
     pub(super) fn note_misfit(
         &mut self,
         chunk: &Chunk,

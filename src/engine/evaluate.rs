@@ -22,7 +22,7 @@ const MOST_CELLS: usize = 1 << 20;
 pub enum Purpose {
     Run,
     /// Goes on past values that do not fit, and learns what each field holds.
-    Survey,
+    DryRun,
 }
 
 /// Receives each batch of a chunk; the last comes with the chunk's findings.
@@ -102,7 +102,7 @@ impl<'a> Evaluator<'a> {
 
     fn units(&mut self, chunk: &Chunk, deliver: &mut Deliver) -> Result<()> {
         self.findings.seen = vec![false; self.plan.field_count];
-        if self.purpose == Purpose::Survey {
+        if self.purpose == Purpose::DryRun {
             self.findings.fields = vec![FieldFindings::default(); self.plan.field_count];
         }
         let mut units = Units::new(chunk, &mut self.tape);

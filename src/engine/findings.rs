@@ -1,4 +1,4 @@
-//! What the engine learns beside the rows: what was left behind, and in a survey what each field held.
+//! What the engine learns beside the rows: what was left behind, and in a dry run what each field held.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::plan::Plan;
 use crate::base::error::Error;
 use crate::path::{Path, Step, missing_entry};
-use crate::profile::Node;
+use crate::profile::Summary;
 use crate::value::Stats;
 
 /// How many different texts that do not fit are remembered for a field.
@@ -23,7 +23,7 @@ pub struct Findings {
     /// For each field of each transaction, whether any item had its path.
     pub(super) seen: Vec<bool>,
     /// The values that nothing read, under the transaction whose item holds them.
-    pub unread: BTreeMap<Option<usize>, Node>,
+    pub unread: BTreeMap<Option<usize>, Summary>,
     /// How many chunks' findings have been merged into these.
     chunks: u64,
     /// How many lone surrogates became U+FFFD.
@@ -34,7 +34,7 @@ pub struct Findings {
     /// How many of those were lines that are not JSON.
     pub broken_lines: u64,
     pub first_reject: Option<Error>,
-    /// Only in a survey.
+    /// Only in a dry run.
     pub(super) fields: Vec<FieldFindings>,
     /// For each transaction and hoist in it, the most items seen and how many lists had too many.
     pub overfull: BTreeMap<(usize, usize), (usize, u64)>,
@@ -126,7 +126,7 @@ impl Findings {
         self.first_replayed_document = self.first_replayed_document.into_iter().chain(number).min();
     }
 
-    /// In a survey, what each field of each transaction held.
+    /// In a dry run, what each field of each transaction held.
     pub fn fields(&self, plan: &Plan) -> Vec<Vec<FieldFindings>> {
         let field = |at: usize| self.fields.get(at).cloned().unwrap_or_default();
         plan.transactions

@@ -189,7 +189,7 @@ impl Evaluator<'_> {
             }
             self.batch.tables[transaction.table].cells[start + field] = match self.cell(at, field) {
                 Ok(cell) => cell,
-                Err(fault) if self.purpose == Purpose::Survey => {
+                Err(fault) if self.purpose == Purpose::DryRun => {
                     self.note_misfit(chunk, &fault, field, start + field)
                 }
                 Err(fault) => return Err(fault),
@@ -257,7 +257,7 @@ impl Evaluator<'_> {
             };
             match (hoist.extras, self.purpose) {
                 (Extras::Drop, _) => {}
-                (Extras::Fail, Purpose::Survey) => {
+                (Extras::Fail, Purpose::DryRun) => {
                     let overfull = self.findings.overfull.entry((at, number)).or_default();
                     *overfull = (overfull.0.max(most), overfull.1 + 1);
                 }

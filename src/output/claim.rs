@@ -6,7 +6,7 @@ use super::job::{Documents, Job, JobColumn, JobTable};
 use super::ledger::Ledger;
 use crate::base::error::{Error, Result};
 use crate::path::Meta;
-use crate::project::{Field, Mode, Output};
+use crate::project::{Field, Mode, OutputSettings};
 
 const ELSEWHERE: &str = "load into another database or schema, rename the table in a project, or drop the other job's tables";
 
@@ -35,7 +35,7 @@ impl Claim {
         catalog: &Catalog,
         job: &Job,
         written: &[SqlTable],
-        options: &Output,
+        options: &OutputSettings,
     ) -> Result<Claim> {
         let whole = in_database(job, written, catalog)?;
         let tables = written.iter().map(|own| whole.tables[own.table.index].clone()).collect();
@@ -152,7 +152,7 @@ impl Claim {
         &self,
         database: &mut impl Database,
         catalog: &Catalog,
-        options: &Output,
+        options: &OutputSettings,
     ) -> Result<()> {
         let usual_link = Field::link(Meta::Parent).name;
         for own in self.run.tables.iter().filter(|table| catalog.has(&table.name)) {

@@ -46,7 +46,7 @@ pub struct Excel {
 struct Owner {
     file: PathBuf,
     job: Job,
-    options: crate::project::Output,
+    options: crate::project::OutputSettings,
 }
 
 impl Owner {

@@ -27,7 +27,7 @@ struct Written {
 pub struct Folder {
     staging: Staging,
     job: Job,
-    options: crate::project::Output,
+    options: crate::project::OutputSettings,
     /// The file that each of the job's tables would have.
     job_files: Vec<String>,
     /// Those that the run writes.

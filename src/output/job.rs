@@ -12,7 +12,7 @@ use crate::base::error::Error;
 use crate::base::words::stable_hash;
 use crate::engine::Table;
 use crate::path::{End, Meta, Path, Step};
-use crate::project::{Field, Mode, Output, Placed, Project, is_url, steps_from_root};
+use crate::project::{Field, Mode, OutputSettings, Placed, Project, is_url, steps_from_root};
 use crate::source::Inputs;
 
 /// A path with more choices than this is remembered by the first of them.
@@ -124,7 +124,7 @@ impl JobTable {
     }
 
     /// Whether a run with these options puts it first in a folder or workbook, or may have done so.
-    pub fn may_come_first(&self, options: &Output) -> bool {
+    pub fn may_come_first(&self, options: &OutputSettings) -> bool {
         let is_chosen = |name: &String| name.to_lowercase() == self.name.to_lowercase();
         self.parent.is_none() || options.table.as_ref().is_some_and(is_chosen)
     }
@@ -219,7 +219,7 @@ impl Job {
 
     /// Whether this run carries on from `earlier`, with which it has a table in common. With
     /// `adopt`, the user has said that a main table of the same name is the same table.
-    pub fn continues(&self, earlier: &Job, options: &Output) -> bool {
+    pub fn continues(&self, earlier: &Job, options: &OutputSettings) -> bool {
         let Some(first) = earlier.tables.first() else { return true };
         let own_first = self.top_level(first);
         let is_vouched_for = options.adopt || self.origin.is(&earlier.origin);
@@ -429,7 +429,8 @@ mod tests {
             ("mon.json", "mon.json", &["returns /returns[] id", "document / total"], false),
         ];
         for (old, new, tables, expected) in cases {
-            let continues = job(new, tables).continues(&job(old, &earlier), &Output::default());
+            let continues =
+                job(new, tables).continues(&job(old, &earlier), &OutputSettings::default());
             assert_eq!(continues, expected, "{tables:?} from {new} after {old}");
         }
     }

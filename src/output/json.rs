@@ -171,7 +171,7 @@ fn too_many(tree: &Tree, setting: &str) -> Error {
 
 pub struct NestedJson {
     trees: Vec<Tree>,
-    options: project::Output,
+    options: project::OutputSettings,
     files: Mutex<Vec<JsonFile>>,
     set: FileSet,
 }
@@ -186,7 +186,7 @@ struct JsonFile {
 impl NestedJson {
     pub fn new(
         trees: Vec<Tree>,
-        options: &project::Output,
+        options: &project::OutputSettings,
         (set, sinks): (FileSet, Vec<Sink>),
     ) -> NestedJson {
         let files =

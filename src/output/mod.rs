@@ -44,7 +44,7 @@ pub struct Request<'a> {
     /// With all of the project's tables.
     pub job: &'a Job,
     /// With their placeholders expanded.
-    pub options: &'a crate::project::Output,
+    pub options: &'a crate::project::OutputSettings,
     /// The files that it reads, none of which may be written.
     pub inputs: &'a [PathBuf],
     pub threads: usize,

@@ -35,7 +35,7 @@ pub enum Target {
 
 impl Target {
     /// `to` has no placeholders left. A relative path starts at `folder`.
-    pub fn new(to: &str, options: &project::Output, folder: &Path) -> Result<Target> {
+    pub fn new(to: &str, options: &project::OutputSettings, folder: &Path) -> Result<Target> {
         let path = folder.join(to);
         let is_folder = to.ends_with(['/', '\\']) || path.is_dir();
         let extension =

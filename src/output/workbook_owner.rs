@@ -10,7 +10,7 @@ use rust_xlsxwriter::{DocProperties, ExcelDateTime};
 
 use super::job::Job;
 use crate::base::error::{Error, Result};
-use crate::project::Output;
+use crate::project::OutputSettings;
 
 /// Every workbook has been written with this date, so that the same tables give the same bytes.
 /// A program that saves it again changes the date of its last change.
@@ -41,7 +41,7 @@ pub fn properties(job: &Job) -> Result<DocProperties> {
 
 /// Refuses to replace `file` unless it has only this job's tables. `sheets` has a name for each of
 /// the job's tables.
-pub fn check(file: &Path, job: &Job, sheets: &[String], options: &Output) -> Result<()> {
+pub fn check(file: &Path, job: &Job, sheets: &[String], options: &OutputSettings) -> Result<()> {
     if !file.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) {
         return Ok(());
     }

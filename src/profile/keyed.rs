@@ -1,12 +1,12 @@
 //! Tells an object whose keys are data from a record that is merely wide.
 
-use super::Node;
+use super::Summary;
 use crate::value::time;
 
 /// With this many keys that look like ids, an object's keys are data whatever its other keys are.
 const MANY_IDS: usize = 256;
 
-impl Node {
+impl Summary {
     /// Whether the members are better pooled at once. More of the sample cannot overturn this, so
     /// a chunk may decide it alone.
     pub(super) fn has_too_many_keys(&self) -> bool {
@@ -21,7 +21,7 @@ impl Node {
             return true;
         }
         let keys = self.fields.len();
-        let present: u64 = self.fields.iter().map(Node::count).sum();
+        let present: u64 = self.fields.iter().map(Summary::count).sum();
         let filled = present as f64 / (keys as f64 * self.objects.max(1) as f64);
         let alone = self.objects <= 1;
         if self.holds_alike_containers() {
@@ -56,7 +56,7 @@ impl Node {
         {
             return false;
         }
-        let shapes: Vec<_> = containers.into_iter().map(Node::item).collect();
+        let shapes: Vec<_> = containers.into_iter().map(Summary::item).collect();
         if lists == 0 && shapes.iter().all(|it| it.objects == 0) {
             return false;
         }
@@ -68,7 +68,7 @@ impl Node {
     }
 
     fn holds_alike_values(&self) -> bool {
-        let kinds = |node: &Node| {
+        let kinds = |node: &Summary| {
             [node.stats.booleans, node.stats.numbers, node.stats.strings, node.objects, node.arrays]
                 .map(|count| count > 0)
         };

@@ -16,7 +16,7 @@ use order::FirstSight;
 
 /// Everything that was found at one path.
 #[derive(Clone, Debug, Default)]
-pub struct Node {
+pub struct Summary {
     pub stats: Stats,
     pub objects: u64,
     pub arrays: u64,
@@ -26,7 +26,7 @@ pub struct Node {
     pub shadowed: u64,
 
     keys: KeyMap,
-    fields: Vec<Node>,
+    fields: Vec<Summary>,
     /// One for each of `fields`.
     sights: Vec<FirstSight>,
     /// Indexes into `fields` in the documents' order, worked out from `sights` when asked for.
@@ -36,24 +36,24 @@ pub struct Node {
     /// Set where the user may have overruled a guess, which needs the keys one by one.
     keeps_keys: bool,
     /// All members as one, once their keys have turned out to be data.
-    members: Option<Box<Node>>,
+    members: Option<Box<Summary>>,
 
     pub item_count: u64,
     pub longest: u64,
     /// While every array has the same `length`, their items are kept apart by position.
-    positions: Vec<Node>,
+    positions: Vec<Summary>,
     length: Option<usize>,
     ragged: bool,
-    items: Option<Box<Node>>,
+    items: Option<Box<Summary>>,
     /// What the first array would name columns, if it were a header.
     pub labels: Option<Labels>,
     /// That array's place in the sample.
     first_array: u64,
 
     /// Values left behind in an array that a plan reads by position.
-    pub picked: Vec<Node>,
+    pub picked: Vec<Summary>,
     /// Values left behind in JSON that is held in a string.
-    pub inside: Option<Box<Node>>,
+    pub inside: Option<Box<Summary>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -65,7 +65,7 @@ pub struct Labels {
     pub vary: bool,
 }
 
-impl Node {
+impl Summary {
     /// How many values of any kind were here, nulls included.
     pub fn count(&self) -> u64 {
         self.stats.values() + self.stats.nulls + self.objects + self.arrays
@@ -79,45 +79,45 @@ impl Node {
         self.members.is_some() || !self.fields.is_empty()
     }
 
-    pub fn fields(&self) -> impl Iterator<Item = (&str, &Node)> {
+    pub fn fields(&self) -> impl Iterator<Item = (&str, &Summary)> {
         let order = self.order.get_or_init(|| order::arranged(&self.sights));
         order.iter().map(|&at| (crate::value::as_text(self.keys.key(at)), &self.fields[at]))
     }
 
-    pub fn field(&self, key: &str) -> Option<&Node> {
+    pub fn field(&self, key: &str) -> Option<&Summary> {
         self.keys.get(key.as_bytes()).map(|at| &self.fields[at])
     }
 
-    pub fn field_mut(&mut self, key: &str) -> Option<&mut Node> {
+    pub fn field_mut(&mut self, key: &str) -> Option<&mut Summary> {
         self.keys.get(key.as_bytes()).map(|at| &mut self.fields[at])
     }
 
     /// The items by position, if every array here had the same length.
-    pub fn positions(&self) -> &[Node] {
+    pub fn positions(&self) -> &[Summary] {
         &self.positions
     }
 
-    pub fn positions_mut(&mut self) -> &mut [Node] {
+    pub fn positions_mut(&mut self) -> &mut [Summary] {
         &mut self.positions
     }
 
     /// What `[]` gives here: the items of arrays, and each single value as one item.
-    pub fn item(&self) -> Cow<'_, Node> {
+    pub fn item(&self) -> Cow<'_, Summary> {
         let singles = self.stats.values() > 0 || self.has_members();
         if let (Some(items), false, true) = (&self.items, singles, self.positions.is_empty()) {
             return Cow::Borrowed(items);
         }
-        let mut item = Node::default();
+        let mut item = Summary::default();
         self.positions.iter().chain(self.items.as_deref()).for_each(|node| item.merge(node));
         item.merge_single(self);
         Cow::Owned(item)
     }
 
     /// What `{}` gives here.
-    pub fn member(&self) -> Cow<'_, Node> {
+    pub fn member(&self) -> Cow<'_, Summary> {
         match &self.members {
             Some(members) => Cow::Borrowed(members),
-            None => Cow::Owned(self.fields().fold(Node::default(), |mut all, (_, node)| {
+            None => Cow::Owned(self.fields().fold(Summary::default(), |mut all, (_, node)| {
                 all.merge(node);
                 all
             })),
@@ -125,7 +125,7 @@ impl Node {
     }
 
     /// What `steps` lead to. A filter is taken to match every item.
-    pub fn follow(&self, steps: &[Step]) -> Option<Cow<'_, Node>> {
+    pub fn follow(&self, steps: &[Step]) -> Option<Cow<'_, Summary>> {
         let Some((step, rest)) = steps.split_first() else { return Some(Cow::Borrowed(self)) };
         let next = match step {
             Step::Key(key) => Cow::Borrowed(self.field(key).or(self.members.as_deref())?),
@@ -152,9 +152,9 @@ impl Node {
     }
 
     /// Every path below this node that has something, with the steps to it.
-    pub fn visit(&self, steps: &mut Vec<Step>, visit: &mut impl FnMut(&[Step], &Node)) {
+    pub fn visit(&self, steps: &mut Vec<Step>, visit: &mut impl FnMut(&[Step], &Summary)) {
         visit(steps, self);
-        let mut descend = |step: Step, node: &Node| {
+        let mut descend = |step: Step, node: &Summary| {
             steps.push(step);
             node.visit(steps, visit);
             steps.pop();
@@ -170,7 +170,7 @@ impl Node {
         }
     }
 
-    pub fn merge(&mut self, other: &Node) {
+    pub fn merge(&mut self, other: &Summary) {
         self.merge_single(other);
         self.stats.nulls += other.stats.nulls;
         self.bytes += other.bytes;
@@ -202,7 +202,7 @@ impl Node {
     }
 
     /// Merges the plain values and objects of `other`, without its nulls and arrays.
-    fn merge_single(&mut self, other: &Node) {
+    fn merge_single(&mut self, other: &Summary) {
         self.stats.merge(&other.stats);
         self.stats.nulls -= other.stats.nulls;
         self.objects += other.objects;
@@ -237,12 +237,12 @@ impl Node {
     fn add_key(&mut self, key: &[u8], place: u64) -> usize {
         self.id_keys += usize::from(keyed::is_id(crate::value::as_text(key)));
         self.sights.push(FirstSight { place, follower: None });
-        self.fields.push(Node::default());
+        self.fields.push(Summary::default());
         self.order.take();
         self.keys.insert(key)
     }
 
-    fn collapse_keys(&mut self) -> &mut Node {
+    fn collapse_keys(&mut self) -> &mut Summary {
         if self.members.is_none() {
             self.members = Some(Box::new(self.member().into_owned()));
             (self.keys, self.fields, self.sights, self.order) = Default::default();
@@ -272,12 +272,12 @@ impl Node {
             inner.take_if(|node| node.count() == 0 && node.inside.is_none());
         }
         if !holds_values {
-            *self = Node::default();
+            *self = Summary::default();
         }
         holds_values
     }
 
-    fn inner_nodes(&mut self) -> impl Iterator<Item = &mut Node> {
+    fn inner_nodes(&mut self) -> impl Iterator<Item = &mut Summary> {
         let single = [&mut self.members, &mut self.items, &mut self.inside];
         let lists = [&mut self.fields, &mut self.positions, &mut self.picked];
         lists.into_iter().flatten().chain(single.into_iter().flatten().map(|node| &mut **node))
@@ -285,8 +285,8 @@ impl Node {
 
     /// An empty summary that knows which objects have had their members pooled, so that the next
     /// chunk need not find that out again, key by key. `None` if none has.
-    fn pooled_objects(&self) -> Option<Node> {
-        let mut empty = Node::default();
+    fn pooled_objects(&self) -> Option<Summary> {
+        let mut empty = Summary::default();
         if let Some(members) = &self.members {
             empty.members = Some(members.pooled_objects().unwrap_or_default().into());
         }
@@ -310,13 +310,13 @@ impl Node {
     }
 
     /// The node for all items, from now on whatever their position.
-    pub fn collapse_positions(&mut self) -> &mut Node {
+    pub fn collapse_positions(&mut self) -> &mut Summary {
         self.become_ragged();
         self.items.get_or_insert_default()
     }
 
     /// The node for the member `key`, made if it is new. `place` is its offset in the chunk.
-    pub fn member_mut(&mut self, key: &[u8], place: u64) -> &mut Node {
+    pub fn member_mut(&mut self, key: &[u8], place: u64) -> &mut Summary {
         if self.members.is_some() || self.fields.len() > crate::base::limits::FIELDS {
             return self.collapse_keys();
         }
@@ -325,7 +325,7 @@ impl Node {
     }
 }
 
-fn merge_each(own: &mut Vec<Node>, other: &[Node]) {
-    own.resize_with(own.len().max(other.len()), Node::default);
+fn merge_each(own: &mut Vec<Summary>, other: &[Summary]) {
+    own.resize_with(own.len().max(other.len()), Summary::default);
     own.iter_mut().zip(other).for_each(|(own, other)| own.merge(other));
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use super::{Labels, Node};
+use super::{Labels, Summary};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::sync::{self, lock};
@@ -22,7 +22,7 @@ const LABEL_KEYS: [&str; 4] = ["name", "id", "label", "title"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
-    pub root: Node,
+    pub root: Summary,
     pub inputs: u64,
     /// Whether an input is JSON Lines by name, though it may have only one line tonight.
     has_lines: bool,
@@ -45,7 +45,7 @@ impl Profile {
         let needs =
             Needs { rejects_lines: project.on_error == OnError::Reject, ..Needs::default() };
         for_each_chunk(Chunks::new(inputs, &needs, control), control, || {
-            let (mut tape, mut pooled) = (Tape::default(), None::<Node>);
+            let (mut tape, mut pooled) = (Tape::default(), None::<Summary>);
             move |chunk: &mut Chunk, turn: &Turn| {
                 let mut root = pooled.clone().unwrap_or_default();
                 std::mem::swap(&mut tape.text, &mut chunk.bytes);
@@ -125,13 +125,13 @@ impl Observer {
         }
     }
 
-    pub fn add(&self, node: &mut Node, tape: &mut Tape, token: u32) {
+    pub fn add(&self, node: &mut Summary, tape: &mut Tape, token: u32) {
         self.add_at(node, tape, token, false);
     }
 
     /// Gives the value's size in bytes.
     #[inline(always)]
-    fn add_at(&self, node: &mut Node, tape: &mut Tape, token: u32, is_root: bool) -> u64 {
+    fn add_at(&self, node: &mut Summary, tape: &mut Tape, token: u32, is_root: bool) -> u64 {
         let (kind, size) = (tape[token].kind, tape[token].text.len);
         if kind.is_container() {
             return self.add_container(node, tape, token, is_root);
@@ -145,7 +145,7 @@ impl Observer {
         size.into()
     }
 
-    fn add_container(&self, node: &mut Node, tape: &mut Tape, token: u32, is_root: bool) -> u64 {
+    fn add_container(&self, node: &mut Summary, tape: &mut Tape, token: u32, is_root: bool) -> u64 {
         let is_partial = tape[token].flags & flag::PARTIAL != 0;
         let counted = u64::from(starts_here(tape, token));
         let inner = if tape[token].kind == Kind::Object {
@@ -168,7 +168,7 @@ impl Observer {
         size
     }
 
-    fn add_members(&self, node: &mut Node, tape: &mut Tape, object: u32) -> u64 {
+    fn add_members(&self, node: &mut Summary, tape: &mut Tape, object: u32) -> u64 {
         let (mut children, mut cursor, mut size) = (tape.children(object), Cursor::start(), 0);
         // The last key, if this was its first sight.
         let mut just_added: Option<usize> = None;
@@ -196,18 +196,18 @@ impl Observer {
         size
     }
 
-    fn add_one_item(&self, node: &mut Node, tape: &mut Tape, array: u32, is_root: bool) -> u64 {
+    fn add_one_item(&self, node: &mut Summary, tape: &mut Tape, array: u32, is_root: bool) -> u64 {
         let index = tape.members_before(array) as usize;
         node.item_count += u64::from(starts_here(tape, array + 1));
         node.longest = node.longest.max(index as u64 + 1);
         if node.ragged || !is_root || index >= ENVELOPE_POSITIONS {
             return self.add_at(node.collapse_positions(), tape, array + 1, false);
         }
-        node.positions.resize_with(node.positions.len().max(index + 1), Node::default);
+        node.positions.resize_with(node.positions.len().max(index + 1), Summary::default);
         self.add_at(&mut node.positions[index], tape, array + 1, false)
     }
 
-    fn add_items(&self, node: &mut Node, tape: &mut Tape, array: u32, is_root: bool) {
+    fn add_items(&self, node: &mut Summary, tape: &mut Tape, array: u32, is_root: bool) {
         let length = tape.each_child(array).count();
         node.item_count += length as u64;
         node.longest = node.longest.max(length as u64);
@@ -219,7 +219,7 @@ impl Observer {
             node.become_ragged();
         }
         if !node.ragged {
-            node.positions.resize_with(node.positions.len().max(length), Node::default);
+            node.positions.resize_with(node.positions.len().max(length), Summary::default);
         }
         let (mut children, mut index) = (tape.children(array), 0);
         while let Some(token) = children.next(tape) {
@@ -235,7 +235,7 @@ impl Observer {
 }
 
 #[inline]
-fn note_labels(node: &mut Node, tape: &mut Tape, array: u32, length: usize) {
+fn note_labels(node: &mut Summary, tape: &mut Tape, array: u32, length: usize) {
     if node.arrays == 0 {
         node.labels = labels(tape, array, length);
         node.first_array = tape.offset(array) as u64;

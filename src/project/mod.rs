@@ -52,7 +52,7 @@ pub struct Project {
     #[serde(default)]
     pub(crate) on_new_field: OnNewField,
     #[serde(default)]
-    pub(crate) output: Output,
+    pub(crate) output: OutputSettings,
     /// The folder that file paths in the project are relative to.
     #[serde(skip)]
     pub(crate) folder: PathBuf,
@@ -79,7 +79,7 @@ impl Default for Project {
             max_rejects: None,
             rejects: None,
             on_new_field: OnNewField::default(),
-            output: Output::default(),
+            output: OutputSettings::default(),
             folder: PathBuf::new(),
             file: None,
         }

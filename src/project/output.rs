@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::is_default;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Output {
+#[serde(rename = "Output", default, deny_unknown_fields)]
+pub struct OutputSettings {
     /// A folder, a file, a `postgres://` URL or `-`. `{run}` stands for the run's start time.
     #[serde(skip_serializing_if = "is_default")]
     pub to: Option<String>,

@@ -15,7 +15,7 @@ use std::borrow::Cow;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::{template, words};
-use crate::changes::{self, Kind};
+use crate::changes::{self, ChangeKind};
 use crate::drive::{Totals, feed};
 use crate::engine::{Plan, Purpose, Table};
 use crate::output::{Committed, Committing, Job, Origin, Output, Request, Target};
@@ -41,7 +41,10 @@ pub fn variables(started: jiff::Timestamp) -> [(String, String); 1] {
 }
 
 /// The project's output, with the placeholders in its schema expanded.
-pub fn output_options(project: &Project, started: jiff::Timestamp) -> Result<project::Output> {
+pub fn output_options(
+    project: &Project,
+    started: jiff::Timestamp,
+) -> Result<project::OutputSettings> {
     let mut options = project.output.clone();
     if let Some(schema) = &mut options.schema {
         *schema = template::expand(schema, &variables(started))?;
@@ -132,7 +135,7 @@ pub fn with_new_fields<'a>(
         return Ok((Cow::Borrowed(project), Plan::compile(project)?, Vec::new()));
     }
     let mut changes = changes::refresh(project, inputs, control)?;
-    changes.retain(|change| change.kind.adds() || change.kind == Kind::MoreThanHoisted);
+    changes.retain(|change| change.kind.adds() || change.kind == ChangeKind::MoreThanHoisted);
     let added = changes.iter().map(|change| {
         format!(
             "{}: {}",

@@ -41,7 +41,7 @@ pub fn inputs(
         control,
     )?;
     let (store, mut documents, mut row) = (Store::default(), Vec::new(), 0);
-    let (survey, rejected_lines) =
+    let (dry_run, rejected_lines) =
         each_value(&project, transaction, own, &inputs, control, |text, _| {
             row += 1;
             let name = || format!("{}: {transaction}.{field}, row {row}", file.display());
@@ -58,11 +58,11 @@ pub fn inputs(
     }
     let documents = Inputs::listed(documents.into_iter().collect::<Result<_>>()?, reading);
     let mut documents = documents.made_from([inputs.files(), vec![file.to_owned()]].concat());
-    // The survey counts what was rejected further up too.
+    // The dry run counts what was rejected further up too.
     documents.rejected = Rejected {
         lines: [inputs.rejected.lines, marked(&rejected_lines, file)].concat(),
-        count: survey.findings.rejected_records,
-        first: survey.findings.first_reject,
+        count: dry_run.findings.rejected_records,
+        first: dry_run.findings.first_reject,
     };
     Ok(documents)
 }

@@ -4,11 +4,11 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 
-use super::Reader;
+use super::ByteStream;
 use crate::base::error::{Context, Error, Result};
 
 /// A byte order mark wins over `label`; with neither, the input is UTF-8.
-pub fn to_utf8(mut raw: Reader, name: &str, label: Option<&str>) -> Result<Reader> {
+pub fn to_utf8(mut raw: ByteStream, name: &str, label: Option<&str>) -> Result<ByteStream> {
     let mut start = Vec::new();
     (&mut raw).take(3).read_to_end(&mut start).context(|| format!("cannot read {name}"))?;
     let named =
@@ -30,7 +30,7 @@ pub fn to_utf8(mut raw: Reader, name: &str, label: Option<&str>) -> Result<Reade
 }
 
 struct Decoded {
-    bytes: BufReader<Reader>,
+    bytes: BufReader<ByteStream>,
     /// `None` once the input has ended.
     decoder: Option<Decoder>,
     text: Cursor<Vec<u8>>,

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::watched::{Stamp, Watched};
-use super::{Input, Reader, unpack};
+use super::{ByteStream, Input, unpack};
 use crate::base::error::{Context, Error, Result};
 use crate::base::words;
 
@@ -33,7 +33,7 @@ pub fn expand(paths: &[String], folder: &Path) -> Result<Vec<Input>> {
 
 /// A file that the shell has opened for us can change like any other.
 #[cfg(unix)]
-fn standard_input() -> Result<Reader> {
+fn standard_input() -> Result<ByteStream> {
     use std::os::fd::AsFd;
     let file = File::from(std::io::stdin().as_fd().try_clone_to_owned()?);
     let metadata = file.metadata()?;
@@ -44,7 +44,7 @@ fn standard_input() -> Result<Reader> {
 }
 
 #[cfg(not(unix))]
-fn standard_input() -> Result<Reader> {
+fn standard_input() -> Result<ByteStream> {
     Ok(Box::new(std::io::stdin()))
 }
 

@@ -32,7 +32,7 @@ pub use watched::Stamp;
 /// Enough to know a rejects file by, also in UTF-16 and indented.
 const REJECT_START_BYTES: u64 = 512;
 
-pub type Reader = Box<dyn Read + Send>;
+pub type ByteStream = Box<dyn Read + Send>;
 
 /// One file, response or message.
 #[derive(Clone)]
@@ -51,12 +51,12 @@ pub struct Input {
 
 #[derive(Clone)]
 enum Content {
-    Opener(Arc<dyn Fn() -> Result<Reader> + Send + Sync>),
+    Opener(Arc<dyn Fn() -> Result<ByteStream> + Send + Sync>),
     Stream(Arc<Spool>),
 }
 
 impl Input {
-    pub fn new(name: &str, open: impl Fn() -> Result<Reader> + Send + Sync + 'static) -> Input {
+    pub fn new(name: &str, open: impl Fn() -> Result<ByteStream> + Send + Sync + 'static) -> Input {
         Input::of(name, Content::Opener(Arc::new(open)))
     }
 
@@ -82,7 +82,7 @@ impl Input {
     }
 
     /// A stream that comes only once.
-    pub fn stream(name: &str, reader: Reader) -> Input {
+    pub fn stream(name: &str, reader: ByteStream) -> Input {
         Input::of(name, Content::Stream(Spool::new(reader)))
     }
 
@@ -97,7 +97,7 @@ impl Input {
     }
 
     /// Decompressed, in UTF-8, and through YAML and the preprocessor.
-    fn open_json(&self, again: bool, reading: &Reading, store: &Store) -> Result<Reader> {
+    fn open_json(&self, again: bool, reading: &Reading, store: &Store) -> Result<ByteStream> {
         if let Some(converted) = self.converted.get() {
             return converted.open_raw(true);
         }
@@ -146,7 +146,7 @@ impl Input {
     }
 
     /// The bytes as they are. Unless `again`, a stream is not kept for another reading.
-    fn open_raw(&self, again: bool) -> Result<Reader> {
+    fn open_raw(&self, again: bool) -> Result<ByteStream> {
         match &self.content {
             Content::Opener(open) => open(),
             Content::Stream(spool) => Ok(spool.reader(again)),
@@ -268,7 +268,7 @@ impl Inputs {
     }
 
     /// The input as UTF-8 JSON.
-    pub fn open(&self, input: &Input) -> Result<Reader> {
+    pub fn open(&self, input: &Input) -> Result<ByteStream> {
         input.open_json(self.again.load(Ordering::Relaxed), &self.reading, &self.store)
     }
 

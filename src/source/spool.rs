@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use tempfile::SpooledTempFile;
 
-use super::Reader;
+use super::ByteStream;
 use crate::base::sync::lock;
 
 /// Small streams never touch the disk.
@@ -15,7 +15,7 @@ pub struct Spool(Mutex<State>);
 
 struct State {
     /// `None` once it has ended.
-    stream: Option<Reader>,
+    stream: Option<ByteStream>,
     failure: Option<String>,
     copy: SpooledTempFile,
     copied: u64,
@@ -23,7 +23,7 @@ struct State {
 }
 
 impl Spool {
-    pub fn new(stream: Reader) -> Arc<Spool> {
+    pub fn new(stream: ByteStream) -> Arc<Spool> {
         let copy = SpooledTempFile::new(IN_MEMORY);
         Arc::new(Spool(Mutex::new(State {
             stream: Some(stream),
@@ -34,7 +34,7 @@ impl Spool {
         })))
     }
 
-    pub fn reader(self: &Arc<Spool>, keep: bool) -> Reader {
+    pub fn reader(self: &Arc<Spool>, keep: bool) -> ByteStream {
         Box::new(SpoolReader { spool: self.clone(), at: 0, keep })
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::sync::{Arc, Mutex};
 
 use super::watched::{Stamp, Watched};
-use super::{Input, Reader};
+use super::{ByteStream, Input};
 use crate::base::error::{Context, Error, Result};
 use crate::base::sync::lock;
 
@@ -38,7 +38,7 @@ pub fn is_input(name: &str) -> bool {
             .any(|extensions| has_extension(name, extensions))
 }
 
-pub fn decompressed(mut raw: Reader, name: &str) -> Result<Reader> {
+pub fn decompressed(mut raw: ByteStream, name: &str) -> Result<ByteStream> {
     let mut start = Vec::new();
     (&mut raw).take(4).read_to_end(&mut start).context(|| format!("cannot read {name}"))?;
     let whole = Cursor::new(start.clone()).chain(raw);
@@ -108,7 +108,7 @@ pub fn unpacked(input: Input) -> Result<Unpacked> {
             Ok(Box::new(
                 copied(&mut lock(&archive).by_index(index).context(|| failed.clone())?)
                     .context(|| failed.clone())?,
-            ) as Reader)
+            ) as ByteStream)
         };
         Input { file: input.file.clone(), ..Input::new(&name, open) }
     };

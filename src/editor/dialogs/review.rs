@@ -8,7 +8,7 @@ use super::{Dialog, Flow, buttons, form};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::words::{counted, grouped, shortened};
-use crate::changes::{self, Action, Change, Hoisting, Kind};
+use crate::changes::{self, Action, Change, ChangeKind, Hoisting};
 use crate::editor::intent::{Context, Intent};
 use crate::editor::theme::{Palette, Tint, palette, strong};
 use crate::editor::widgets::{
@@ -202,14 +202,16 @@ impl Review {
     }
 }
 
-fn tint(colours: &Palette, kind: Kind) -> Tint {
+fn tint(colours: &Palette, kind: ChangeKind) -> Tint {
     match kind {
-        Kind::NewField | Kind::NewTransaction | Kind::FirstValues => colours.good,
-        Kind::TypeTooNarrow | Kind::MoreThanHoisted | Kind::ShapeChanged => colours.notice,
-        Kind::ProbablyRenamed => colours.special,
-        Kind::NotInSample => colours.neutral,
-        Kind::NoRow => colours.notice,
-        Kind::DeleteTransaction => colours.bad,
+        ChangeKind::NewField | ChangeKind::NewTransaction | ChangeKind::FirstValues => colours.good,
+        ChangeKind::TypeTooNarrow | ChangeKind::MoreThanHoisted | ChangeKind::ShapeChanged => {
+            colours.notice
+        }
+        ChangeKind::ProbablyRenamed => colours.special,
+        ChangeKind::NotInSample => colours.neutral,
+        ChangeKind::NoRow => colours.notice,
+        ChangeKind::DeleteTransaction => colours.bad,
     }
 }
 

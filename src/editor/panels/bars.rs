@@ -81,10 +81,10 @@ pub fn of_total(done: u64, total: Option<u64>) -> String {
 }
 
 fn sample_state(cx: &Context) -> String {
-    let (Some(surveyed), Some(inputs)) = (&cx.sample.surveyed, cx.sample.inputs()) else {
+    let (Some(tried), Some(inputs)) = (&cx.sample.tried, cx.sample.inputs()) else {
         return String::new();
     };
-    let extent = match (surveyed.survey.complete, inputs.is_partial()) {
+    let extent = match (tried.dry_run.complete, inputs.is_partial()) {
         (false, _) if cx.sample.is_reading() => "Reading the sample",
         (false, _) => "Part of the sample read",
         (_, true) => "The start of the source read",
@@ -94,7 +94,7 @@ fn sample_state(cx: &Context) -> String {
         .total_size()
         .map(|size| format!(" · {}", indicatif::DecimalBytes(size)))
         .unwrap_or_default();
-    match surveyed.survey.left_behind.len() {
+    match tried.dry_run.left_behind.len() {
         0 => format!("{extent}{size}"),
         paths => format!("{extent}{size} · {} not mapped", counted(paths, "path")),
     }

@@ -30,7 +30,7 @@ pub struct Bottom {
 impl Bottom {
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut Context, run: &mut LastRun) {
         ui.take_available_space();
-        // While a new survey is under way the old list stays, so that the badge does not flicker.
+        // While a new dry run is under way the old list stays, so that the badge does not flicker.
         if (cx.sample.is_current || !cx.sample.is_reading())
             && std::mem::replace(&mut self.gathered, cx.revision()) != cx.revision()
         {

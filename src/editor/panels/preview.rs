@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 use crate::base::words::{counted, grouped};
 use crate::drive::FirstRows;
 use crate::editor::intent::Context;
-use crate::editor::sample::{PREVIEW_ROWS, Surveyed};
+use crate::editor::sample::{PREVIEW_ROWS, Tried};
 use crate::editor::theme::{icon, palette, strong};
 use crate::editor::widgets::{
     BODY, SMALL, area, keyboard_focus, moved_by_keys, paint_rule, paint_text, pressed, sentence,
@@ -99,23 +99,23 @@ impl Tables<'_> {
     }
 }
 
-fn selected_table<'a>(cx: &Context<'a>) -> Option<(&'a Surveyed, usize)> {
-    let surveyed = cx.sample.surveyed.as_deref()?;
+fn selected_table<'a>(cx: &Context<'a>) -> Option<(&'a Tried, usize)> {
+    let tried = cx.sample.tried.as_deref()?;
     let holds = |rows: &Arc<FirstRows>| {
         rows.table.transaction == cx.selection.transaction
             || rows.table.columns.iter().any(|it| it.field.0 == cx.selection.transaction)
     };
-    Some((surveyed, surveyed.survey.tables.iter().position(holds)?))
+    Some((tried, tried.dry_run.tables.iter().position(holds)?))
 }
 
 impl Preview {
     pub fn extent(cx: &Context) -> String {
-        let Some((Surveyed { survey, .. }, table)) = selected_table(cx) else {
+        let Some((Tried { dry_run, .. }, table)) = selected_table(cx) else {
             return String::new();
         };
         let (shown, rows) =
-            (survey.tables[table].links.len().min(PREVIEW_ROWS) as u64, survey.rows[table]);
-        match survey.complete {
+            (dry_run.tables[table].links.len().min(PREVIEW_ROWS) as u64, dry_run.rows[table]);
+        match dry_run.complete {
             true if shown == rows => counted(rows, "row"),
             true => format!("First {} of {} rows", grouped(shown), grouped(rows)),
             false => format!("First {} of at least {} rows", grouped(shown), grouped(rows)),
@@ -123,9 +123,9 @@ impl Preview {
     }
 
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut Context) {
-        let Some((surveyed, top)) = selected_table(cx) else { return };
+        let Some((tried, top)) = selected_table(cx) else { return };
         let tables = Tables {
-            rows: &surveyed.survey.tables,
+            rows: &tried.dry_run.tables,
             renamed: cx.sample.is_current.then_some(cx.placed),
         };
         if self.laid_out != Some((top, cx.revision())) {
