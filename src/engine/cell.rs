@@ -225,7 +225,7 @@ impl Evaluator<'_> {
 
     #[inline]
     fn within_limit(&self, target: Target, token: u32, cell: Span) -> Outcome<Span> {
-        match target.plan.limit.as_ref().map(|limit| limit(self.tape.bytes(cell))) {
+        match target.plan.limit.as_ref().map(|limit| limit.check(self.tape.bytes(cell))) {
             Some(Err(cause)) => target.fault(token, Found::Text(cell), cause),
             _ => Ok(cell),
         }

@@ -17,4 +17,4 @@ mod trie;
 pub use batch::Batch;
 pub use evaluate::{Evaluator, Purpose};
 pub use findings::{FieldFindings, Findings, LeftBehind};
-pub use plan::{Column, DEFAULT_DIGITS, Limit, Plan, Table};
+pub use plan::{Column, DEFAULT_DIGITS, Plan, Table};

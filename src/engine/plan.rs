@@ -1,7 +1,6 @@
 //! A project in the checked form that the hot loop trusts. It never changes during a run.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::audit::Patterns;
 use super::needs::needs;
@@ -14,10 +13,7 @@ use crate::profile::Observer;
 use crate::project::{
     Extras, Field, Header, OnError, OnNewField, Placed, Project, steps_from_root,
 };
-use crate::value::{Digits, Kind, Rules, Type};
-
-/// What an output can hold in a column: says why, if it cannot hold this text.
-pub type Limit = Arc<dyn Fn(&[u8]) -> Result<(), String> + Send + Sync>;
+use crate::value::{Digits, Kind, Limit, Rules, Type};
 
 /// The precision and scale of a decimal that states none.
 pub const DEFAULT_DIGITS: Digits = (38, 15);

@@ -26,7 +26,7 @@ impl FieldPlan {
     /// For one of the rules' `unaltered_kinds`.
     fn takes(&self, kind: Kind, text: &[u8]) -> bool {
         (self.rules.accepted_kinds() & kind.bit() != 0 || self.rules.fit(kind, text).is_ok())
-            && self.limit.as_ref().is_none_or(|limit| limit(text).is_ok())
+            && self.limit.as_ref().is_none_or(|limit| limit.check(text).is_ok())
     }
 }
 

@@ -18,8 +18,9 @@ use super::sink::Sink;
 use super::{Committed, Committing, Encoder, Output, unconverted};
 use crate::base::error::{Error, Result};
 use crate::base::sync::{self, lock};
-use crate::engine::{Batch, Column, Limit, Table};
+use crate::engine::{Batch, Column, Table};
 use crate::json::{NONE, Span};
+use crate::value::Limit;
 use crate::value::time::{self, Moment};
 use crate::value::{Number, Type, float, integer};
 
@@ -62,7 +63,7 @@ pub fn limit(column: &Column) -> Option<Limit> {
     let (precision, scale) = column.digits;
     let refuse = |fits: bool, cause: &dyn Fn() -> String| if fits { Ok(()) } else { Err(cause()) };
     match column.ty {
-        Type::Decimal => Some(Arc::new(move |text| {
+        Type::Decimal => Some(Limit::new(move |text| {
             refuse(Number::parse(text).is_some_and(|it| it.fits((precision, scale))), &|| {
                 format!(
                     "this output keeps {precision} digits with {scale} after the point; raise the field's `digits`"
@@ -70,13 +71,13 @@ pub fn limit(column: &Column) -> Option<Limit> {
             })
         })),
         Type::Time | Type::DateTime | Type::Timestamp if column.nanoseconds => {
-            Some(Arc::new(move |text| {
+            Some(Limit::new(move |text| {
                 refuse(moment(text).and_then(Moment::in_nanoseconds).is_some(), &|| {
                     "nanoseconds reach only from the year 1678 to 2261".into()
                 })
             }))
         }
-        Type::Time | Type::DateTime | Type::Timestamp => Some(Arc::new(move |text| {
+        Type::Time | Type::DateTime | Type::Timestamp => Some(Limit::new(move |text| {
             refuse(time::places(text) <= 6, &|| {
                 "this output would cut it to microseconds; set `nanoseconds: true` on the field"
                     .into()

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
@@ -12,8 +12,9 @@ use super::sink::Sink;
 use super::{Committed, Committing, Encoder, Job, Output, Request, workbook_owner};
 use crate::base::error::{Error, Result};
 use crate::base::sync::{self, lock};
-use crate::engine::{Batch, Column, Limit, Table};
+use crate::engine::{Batch, Column, Table};
 use crate::project::names::Taken;
+use crate::value::Limit;
 use crate::value::time::{self, SECONDS_PER_DAY};
 use crate::value::{Number, Type, as_text, float};
 
@@ -190,7 +191,7 @@ impl Output for Excel {
         let fits = |text: &[u8]| {
             text.len() <= CELL_UNITS || as_text(text).encode_utf16().count() <= CELL_UNITS
         };
-        let limit: Limit = Arc::new(move |text| {
+        let limit: Limit = Limit::new(move |text| {
             fits(text)
                 .then_some(())
                 .ok_or_else(|| "it is past Excel's limit of 32,767 characters in a cell".into())

@@ -35,7 +35,8 @@ pub use target::{Target, check_merge};
 use std::path::PathBuf;
 
 use crate::base::error::{Error, Result};
-use crate::engine::{Batch, Column, Limit, Table};
+use crate::engine::{Batch, Column, Table};
+use crate::value::Limit;
 
 /// What a run asks of its target.
 pub struct Request<'a> {

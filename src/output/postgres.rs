@@ -11,7 +11,8 @@ use super::load::Load;
 use super::{Committed, Committing, Encoder, Output, Request, postgres_limits};
 use crate::base::error::{Error, Result};
 use crate::base::sync::{self, lock};
-use crate::engine::{Batch, Column, Limit, Table};
+use crate::engine::{Batch, Column, Table};
+use crate::value::Limit;
 use crate::value::{Type, integer};
 
 /// Rows gather until there are this many bytes, since each COPY costs a round trip.

@@ -1,13 +1,12 @@
 //! The values that a PostgreSQL column would round or refuse, caught where their place is known.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::ddl::{Dialect, SqlTable};
-use crate::engine::Limit;
+use crate::value::Limit;
 use crate::value::{Number, Type, as_text, float, integer, time};
 
 pub fn integer_range(sql_type: &str) -> Option<RangeInclusive<i64>> {
@@ -37,7 +36,7 @@ pub fn limit(table: &SqlTable, at: usize, existing: Option<&str>) -> Option<Limi
         }
     };
     let declared = Declared::new(existing.unwrap_or(&natural));
-    Some(Arc::new(move |text| {
+    Some(Limit::new(move |text| {
         match () {
         _ if memchr::memchr(0, text).is_some() => Err("PostgreSQL cannot store the character U+0000; `--strip-nul`, or `reading: (strip_nul: true)` in the project, removes it".to_owned()),
         _ if declared.keeps(ty, text) => Ok(()),

@@ -1,7 +1,7 @@
 //! SQLite, in one transaction.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use rusqlite::Connection;
@@ -14,7 +14,8 @@ use super::load::Load;
 use super::{Committed, Committing, Encoder, Output, Request};
 use crate::base::error::{Context, Error, Result};
 use crate::base::sync::{self, lock};
-use crate::engine::{Batch, Column, Limit, Table};
+use crate::engine::{Batch, Column, Table};
+use crate::value::Limit;
 use crate::value::{Number, Type, float, integer, time};
 
 /// One statement inserts about this many values, which is much faster than a row at a time.
@@ -239,7 +240,7 @@ impl Output for Sqlite {
         let holder =
             existing.map_or("a numeric".to_owned(), |declared| format!("the existing {declared}"));
         let cause = format!("{holder} column would change it; {}", remedies.join(", and "));
-        Some(Arc::new(
+        Some(Limit::new(
             move |text| if affinity.keeps(ty, text) { Ok(()) } else { Err(cause.clone()) },
         ))
     }

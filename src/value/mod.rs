@@ -3,12 +3,14 @@
 mod digits;
 mod format;
 mod letters;
+mod limit;
 mod number;
 mod rules;
 mod stats;
 pub mod time;
 
 pub use format::DateFormat;
+pub use limit::Limit;
 pub use number::{Digits, Number, float, integer, is_code};
 pub use rules::{Fit, Rules};
 pub use stats::{Recognizer, Stats, Typing};
