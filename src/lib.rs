@@ -13,7 +13,7 @@
 //! ```
 
 #![forbid(unsafe_code)]
-#![warn(missing_docs)]
+#![warn(missing_docs, clippy::unwrap_used)]
 // Without the editor, the edits that only it makes have no caller.
 #![cfg_attr(not(feature = "editor"), allow(dead_code, unused_imports))]
 

@@ -2,6 +2,7 @@
 
 mod support;
 
+mod architecture;
 mod awkward;
 mod changes;
 #[cfg(unix)]
