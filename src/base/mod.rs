@@ -5,6 +5,7 @@ pub mod disk;
 pub mod error;
 pub mod limits;
 pub mod secrets;
+pub mod spill;
 pub mod sync;
 pub mod template;
 pub mod tls;
