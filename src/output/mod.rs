@@ -1,133 +1,16 @@
-//! Writes batches: one file per format, behind one trait.
+//! Writes batches to files and databases, behind one trait.
 
-mod arrow;
-mod catalog;
-mod claim;
-mod csv;
-mod ddl;
-mod drift;
-mod excel;
-mod file_set;
-mod folder;
+mod formats;
+mod interface;
 mod job;
-mod json;
-mod ledger;
 mod legal;
-mod load;
-mod merge;
-mod parquet;
-mod postgres;
-mod postgres_connect;
-mod postgres_limits;
-mod sink;
-mod sqlite;
-mod staging;
+mod publish;
+mod sql;
 mod target;
-mod text;
-mod workbook_owner;
 
-pub use arrow::{ArrowOutput, ViaArrow};
-pub use ddl::{Dialect, script};
-pub use file_set::spare_inputs;
+pub use formats::arrow::{ArrowOutput, ViaArrow};
+pub use interface::{Committed, Committing, Encoder, Output, Request, unconverted};
 pub use job::{Job, Origin};
+pub use publish::file_set::spare_inputs;
+pub use sql::ddl::{Dialect, script};
 pub use target::{Target, check_merge};
-
-use std::path::PathBuf;
-
-use crate::base::error::{Error, Result};
-use crate::engine::{Batch, Column, Table};
-use crate::value::Limit;
-
-/// What a run asks of its target.
-pub struct Request<'a> {
-    /// Those that it writes.
-    pub tables: Vec<Table>,
-    /// With all of the project's tables.
-    pub job: &'a Job,
-    /// With their placeholders expanded.
-    pub options: &'a crate::project::OutputSettings,
-    /// The files that it reads, none of which may be written.
-    pub inputs: &'a [PathBuf],
-    pub threads: usize,
-}
-
-/// A target that is being written. Dropping it without `commit` leaves the target as it was.
-pub trait Output: Sync {
-    /// What the output cannot hold in a column, so that the engine can say where such a value is.
-    fn limit(&self, _table: &Table, _column: &Column) -> Option<Limit> {
-        None
-    }
-
-    /// Raises the counts that `#id` and `#document` continue from.
-    fn continue_counts(&self, _counts: &mut [u64]) {}
-
-    /// The part of the output that one thread owns.
-    fn encoder(&self) -> Box<dyn Encoder + '_>;
-
-    fn commit(self: Box<Self>, run: &Committing) -> Result<Committed>;
-}
-
-pub trait Encoder {
-    /// Prepares a batch, at the same time as other threads prepare theirs.
-    fn encode(&mut self, _batch: &Batch) -> Result<()> {
-        Ok(())
-    }
-
-    /// Takes the prepared batch. Batches come here one at a time, in order.
-    fn write(&mut self, batch: &Batch) -> Result<()>;
-
-    /// Does what `write` put off so as not to keep other threads waiting.
-    fn catch_up(&mut self) -> Result<()> {
-        Ok(())
-    }
-}
-
-pub struct Committing {
-    pub has_records: bool,
-    /// The highest `#document` that the run gave out.
-    pub last_document: u64,
-    pub has_rejects: bool,
-    /// The lowest `#document` that a rejects file brought back.
-    pub first_replayed_document: Option<u64>,
-    /// Whether the user picked one table.
-    pub is_partial: bool,
-    /// Asked just before the step that cannot be undone.
-    pub control: crate::base::control::Control,
-    /// Set when this run must not replace rows: the cause, and what to do about it.
-    pub keep_rows: Option<(String, String)>,
-}
-
-#[derive(Default)]
-pub struct Committed {
-    /// The files of an earlier run that this one has no table for.
-    pub removed: Vec<String>,
-    /// The same for a database's tables, which stay but lose their rows.
-    pub emptied: Vec<String>,
-    /// Set if the target is in place, but the disk did not confirm that it has it.
-    pub doubt: staging::Doubt,
-    /// In a merge, the records that a later one with the same key replaced.
-    pub repeated_keys: u64,
-    /// For each table's index, the rows that went with those records.
-    pub rows_dropped: Vec<(usize, u64)>,
-}
-
-impl Committing {
-    /// Called before rows are replaced.
-    fn guard(&self, had_rows: bool, target: impl std::fmt::Display) -> Result<()> {
-        match self.keep_rows.as_ref().filter(|_| had_rows) {
-            Some((cause, help)) => {
-                Err(Error::new(format!("{cause}, and {target} has rows that would be lost"))
-                    .with_help(help))
-            }
-            None => Ok(()),
-        }
-    }
-}
-
-/// The error for a cell that an output cannot turn into a value of its column's type.
-pub fn unconverted(column: &Column) -> Error {
-    Error::new(format!(
-        "a value of `{}` cannot be written as this output's {}",
-        column.name, column.ty
-    ))
-}

@@ -8,10 +8,11 @@ use foldhash::HashMap;
 use super::catalog::{Catalog, Database, resolved};
 use super::claim::Claim;
 use super::ddl::{Dialect, SqlTable};
-use super::job::Documents;
-use super::{Committed, Committing, Request, merge};
+use super::merge;
 use crate::base::error::Result;
 use crate::engine::{Column, Table};
+use crate::output::job::Documents;
+use crate::output::{Committed, Committing, Request};
 use crate::path::Meta;
 use crate::project::Mode;
 

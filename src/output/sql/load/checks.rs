@@ -2,8 +2,8 @@
 
 use super::Load;
 use crate::base::error::{Error, Result};
-use crate::output::catalog::Database;
-use crate::output::drift;
+use crate::output::sql::catalog::Database;
+use crate::output::sql::drift;
 use crate::path::Meta;
 use crate::project::{Field, Mode};
 

@@ -5,8 +5,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::catalog::Catalog;
 use super::claim::Claim;
-use super::job::{Job, JobColumn, JobTable};
 use crate::base::error::{Error, Result};
+use crate::output::job::{Job, JobColumn, JobTable};
 
 const OR_ADOPT: &str = "or run once with `--adopt` to go on as things are";
 

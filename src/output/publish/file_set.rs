@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::folder::Folder;
 use super::sink::Sink;
 use super::staging::Staging;
-use super::{Committed, Committing, Request};
 use crate::base::error::{Context, Error, Result};
+use crate::output::{Committed, Committing, Request};
 
 /// A process may often have no more than 256 files open.
 pub const MOST_OPEN_FILES: usize = 100;

@@ -9,12 +9,12 @@ use rusqlite::types::ValueRef;
 
 use super::catalog::{Database, ForeignKey};
 use super::ddl::{Dialect, SqlTable};
-use super::file_set::{FileSet, spare_inputs};
 use super::load::Load;
-use super::{Committed, Committing, Encoder, Output, Request};
 use crate::base::error::{Context, Error, Result};
 use crate::base::sync::{self, lock};
 use crate::engine::{Batch, Column, Table};
+use crate::output::publish::file_set::{FileSet, spare_inputs};
+use crate::output::{Committed, Committing, Encoder, Output, Request};
 use crate::value::Limit;
 use crate::value::{Number, Type, float, integer, time};
 

@@ -1,10 +1,10 @@
 //! Merging by Key: rows are staged, and each record then replaces its earlier self and all its children.
 
-use super::Committed;
 use super::catalog::{Catalog, Database};
 use super::ddl::SqlTable;
-use super::job::JobTable;
 use crate::base::error::{Error, Result};
+use crate::output::Committed;
+use crate::output::job::JobTable;
 use crate::path::Meta;
 
 /// The staged column that tells which item a row came from.

@@ -8,8 +8,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use rust_xlsxwriter::{DocProperties, ExcelDateTime};
 
-use super::job::Job;
 use crate::base::error::{Error, Result};
+use crate::output::job::Job;
 use crate::project::OutputSettings;
 
 /// Every workbook has been written with this date, so that the same tables give the same bytes.

@@ -2,8 +2,8 @@
 
 use clap::ValueEnum;
 
-use super::legal::shortened_names;
 use crate::engine::{Column, Table};
+use crate::output::legal::shortened_names;
 use crate::path::Meta;
 use crate::value::Type;
 

@@ -18,12 +18,12 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::ColumnPath;
 
 use super::arrow::{ArrowOutput, schema};
-use super::file_set::FileSet;
-use super::sink::Sink;
-use super::{Committed, Committing};
 use crate::base::error::{Error, Result};
 use crate::base::sync::{self, lock};
 use crate::engine::Table;
+use crate::output::publish::file_set::FileSet;
+use crate::output::publish::sink::Sink;
+use crate::output::{Committed, Committing};
 
 /// What all tables together may hold before the largest becomes a row group.
 const WAITING_BYTES: usize = 24 << 20;

@@ -3,15 +3,15 @@
 use std::io::Write;
 use std::sync::Mutex;
 
-use super::file_set::FileSet;
-use super::sink::Sink;
 use super::text::TextFormat;
-use super::{Committed, Committing, Encoder, Output, unconverted};
 use crate::base::error::{Error, Result};
 use crate::base::sync::{self, lock};
 use crate::base::words::quoted;
 use crate::engine::{Batch, Table};
 use crate::json::Span;
+use crate::output::publish::file_set::FileSet;
+use crate::output::publish::sink::Sink;
+use crate::output::{Committed, Committing, Encoder, Output, unconverted};
 use crate::project::names::Taken;
 use crate::project::{self, Nesting};
 use crate::value::{Number, Type};

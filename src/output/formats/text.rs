@@ -3,12 +3,12 @@
 use std::io::Write;
 use std::sync::Mutex;
 
-use super::file_set::FileSet;
-use super::sink::Sink;
-use super::{Committed, Committing, Encoder, Output};
 use crate::base::error::Result;
 use crate::base::sync::{self, lock};
 use crate::engine::{Batch, Table};
+use crate::output::publish::file_set::FileSet;
+use crate::output::publish::sink::Sink;
+use crate::output::{Committed, Committing, Encoder, Output};
 
 pub trait TextFormat: Sync {
     fn header(&self, table: &Table) -> Vec<u8>;

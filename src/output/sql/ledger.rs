@@ -1,8 +1,8 @@
 //! The table in which a database remembers its jobs.
 
 use super::catalog::{Catalog, Database};
-use super::job::{Job, JobTable};
 use crate::base::error::{Error, Result};
+use crate::output::job::{Job, JobTable};
 
 pub const LEDGER: &str = "_rowsmith";
 

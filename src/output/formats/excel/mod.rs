@@ -1,18 +1,20 @@
 //! An Excel workbook: a sheet per table. Whatever Excel would alter is written as text.
 
+mod owner;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
-use super::file_set::{FileSet, MOST_OPEN_FILES};
-use super::legal::shortened_names;
-use super::sink::Sink;
-use super::{Committed, Committing, Encoder, Job, Output, Request, workbook_owner};
 use crate::base::error::{Error, Result};
 use crate::base::sync::{self, lock};
 use crate::engine::{Batch, Column, Table};
+use crate::output::legal::shortened_names;
+use crate::output::publish::file_set::{FileSet, MOST_OPEN_FILES};
+use crate::output::publish::sink::Sink;
+use crate::output::{Committed, Committing, Encoder, Job, Output, Request};
 use crate::project::names::Taken;
 use crate::value::Limit;
 use crate::value::time::{self, SECONDS_PER_DAY};
@@ -53,7 +55,7 @@ struct Owner {
 impl Owner {
     fn check(&self) -> Result<()> {
         let sheets = sheet_names(self.job.tables.iter().map(|table| (&table.name, 1)));
-        workbook_owner::check(&self.file, &self.job, &sheets, &self.options)
+        owner::check(&self.file, &self.job, &sheets, &self.options)
     }
 }
 
@@ -94,7 +96,7 @@ impl Excel {
             workbook.set_tempdir(folder)?;
         }
         workbook.set_zip_compression_level(2);
-        workbook.set_properties(&workbook_owner::properties(request.job)?);
+        workbook.set_properties(&owner::properties(request.job)?);
         let number = |code| Format::new().set_num_format(code);
         let formats = Formats {
             header: Format::new().set_bold(),

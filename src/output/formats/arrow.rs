@@ -13,13 +13,13 @@ use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_ipc::writer::FileWriter;
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef, TimeUnit};
 
-use super::file_set::FileSet;
-use super::sink::Sink;
-use super::{Committed, Committing, Encoder, Output, unconverted};
 use crate::base::error::{Error, Result};
 use crate::base::sync::{self, lock};
 use crate::engine::{Batch, Column, Table};
 use crate::json::{NONE, Span};
+use crate::output::publish::file_set::FileSet;
+use crate::output::publish::sink::Sink;
+use crate::output::{Committed, Committing, Encoder, Output, unconverted};
 use crate::value::Limit;
 use crate::value::time::{self, Moment};
 use crate::value::{Number, Type, float, integer};

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::file_set::spare_inputs;
-use super::legal::file_stems;
 use super::staging::{MANIFEST, Manifest, Staging};
-use super::{Committed, Committing, Job, Request};
 use crate::base::error::{Context, Error, Result};
+use crate::output::legal::file_stems;
+use crate::output::{Committed, Committing, Job, Request};
 
 const ELSEWHERE: &str =
     "choose another folder, rename the table in a project, or delete the other job's files";

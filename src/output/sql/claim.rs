@@ -2,9 +2,9 @@
 
 use super::catalog::{Catalog, Database, resolved};
 use super::ddl::SqlTable;
-use super::job::{Documents, Job, JobColumn, JobTable};
 use super::ledger::Ledger;
 use crate::base::error::{Error, Result};
+use crate::output::job::{Documents, Job, JobColumn, JobTable};
 use crate::path::Meta;
 use crate::project::{Field, Mode, OutputSettings};
 

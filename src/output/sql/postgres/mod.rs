@@ -1,5 +1,8 @@
 //! PostgreSQL, by COPY in one transaction.
 
+mod connect;
+mod limits;
+
 use std::io::Write;
 use std::sync::Mutex;
 
@@ -8,10 +11,10 @@ use postgres::Client;
 use super::catalog::{Database, ForeignKey};
 use super::ddl::{Dialect, SqlTable};
 use super::load::Load;
-use super::{Committed, Committing, Encoder, Output, Request, postgres_limits};
 use crate::base::error::{Error, Result};
 use crate::base::sync::{self, lock};
 use crate::engine::{Batch, Column, Table};
+use crate::output::{Committed, Committing, Encoder, Output, Request};
 use crate::value::Limit;
 use crate::value::{Type, integer};
 
@@ -117,7 +120,7 @@ impl Database for Client {
 
 impl Postgres {
     pub fn open(url: &str, request: &Request) -> Result<Postgres> {
-        let mut client = super::postgres_connect::connect(url)?;
+        let mut client = connect::connect(url)?;
         client.batch_execute("BEGIN ISOLATION LEVEL READ COMMITTED")?;
         let current: Option<String> =
             client.query_one("SELECT current_schema()::text", &[])?.get(0);
@@ -163,11 +166,7 @@ impl State {
 impl Output for Postgres {
     fn limit(&self, table: &Table, column: &Column) -> Option<Limit> {
         let (at, place) = self.load.place_of(table, column)?;
-        postgres_limits::limit(
-            &self.load.tables[at],
-            place,
-            self.load.existing[at][place].as_deref(),
-        )
+        limits::limit(&self.load.tables[at], place, self.load.existing[at][place].as_deref())
     }
 
     fn continue_counts(&self, counts: &mut [u64]) {
@@ -176,9 +175,9 @@ impl Output for Postgres {
 
     fn encoder(&self) -> Box<dyn Encoder + '_> {
         let is_whole = |(column, existing): (&Column, &Option<String>)| {
-            existing.as_deref().map_or(column.ty == Type::Integer, |it| {
-                postgres_limits::integer_range(it).is_some()
-            })
+            existing
+                .as_deref()
+                .map_or(column.ty == Type::Integer, |it| limits::integer_range(it).is_some())
         };
         let whole = self
             .load
@@ -218,8 +217,7 @@ impl Output for Postgres {
 fn was_committed(url: &str, transaction: i64) -> Option<bool> {
     let query = format!("SELECT txid_status({transaction})");
     for wait in [100, 400, 1500, 3000, 0] {
-        let status =
-            super::postgres_connect::connect(url).and_then(|mut client| client.texts(&query));
+        let status = connect::connect(url).and_then(|mut client| client.texts(&query));
         match status.unwrap_or_default().concat().as_str() {
             "committed" => return Some(true),
             "aborted" => return Some(false),

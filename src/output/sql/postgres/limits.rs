@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::ddl::{Dialect, SqlTable};
+use crate::output::sql::ddl::{Dialect, SqlTable};
 use crate::value::Limit;
 use crate::value::{Number, Type, as_text, float, integer, time};
 

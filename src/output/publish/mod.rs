@@ -1,0 +1,6 @@
+//! Builds files out of sight, and puts them in place when the run is whole.
+
+pub mod file_set;
+mod folder;
+pub mod sink;
+pub mod staging;
