@@ -3,8 +3,9 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use super::decode::unpack;
 use super::watched::{Stamp, Watched};
-use super::{ByteStream, Input, unpack};
+use super::{ByteStream, Input};
 use crate::base::error::{Context, Error, Result};
 use crate::base::words;
 

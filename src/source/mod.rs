@@ -4,12 +4,9 @@ mod decode;
 mod files;
 mod http;
 mod mail;
-mod script;
 mod spool;
 mod store;
-mod unpack;
 mod watched;
-mod yaml;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -21,6 +18,7 @@ use crate::base::limits;
 use crate::base::sync::lock;
 use crate::json::starts_reject;
 use crate::project::{Paging, Reading};
+use decode::{encoding, script, unpack, yaml};
 pub use files::{expand, move_files};
 pub use http::{Log, Web};
 pub use mail::Mailbox;
@@ -113,10 +111,10 @@ impl Input {
             raw = Box::new(std::io::Cursor::new(start).chain(raw));
             // Its records have been through all of that once, and it is UTF-8 whatever they were.
             if is_rejects {
-                return decode::to_utf8(raw, &self.name, None);
+                return encoding::to_utf8(raw, &self.name, None);
             }
         }
-        let mut reader = decode::to_utf8(raw, &self.name, reading.encoding.as_deref())?;
+        let mut reader = encoding::to_utf8(raw, &self.name, reading.encoding.as_deref())?;
         if !is_yaml && script.is_none() {
             return Ok(reader);
         }

@@ -13,7 +13,8 @@ pub use log::Log;
 
 use std::sync::Arc;
 
-use super::{Input, unpack};
+use super::Input;
+use super::decode::unpack;
 use crate::base::error::Result;
 use crate::project::{Http, Reading};
 use client::Client;

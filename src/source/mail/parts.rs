@@ -10,7 +10,8 @@ use mail_parser::{Encoding, Message, MessageParser, MessagePart, MimeHeaders, Pa
 use super::is_like;
 use crate::base::error::{Error, Result};
 use crate::project::Email;
-use crate::source::{Input, Store, unpack};
+use crate::source::decode::unpack;
+use crate::source::{Input, Store};
 
 /// A part that holds no others.
 struct Part<'a> {

@@ -3,10 +3,10 @@
 use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::sync::{Arc, Mutex};
 
-use super::watched::{Stamp, Watched};
-use super::{ByteStream, Input};
 use crate::base::error::{Context, Error, Result};
 use crate::base::sync::lock;
+use crate::source::watched::{Stamp, Watched};
+use crate::source::{ByteStream, Input};
 
 const JSON: [&str; 5] = ["json", "jsonl", "ndjson", "geojson", "har"];
 const YAML: [&str; 2] = ["yaml", "yml"];

@@ -4,8 +4,8 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 
-use super::ByteStream;
 use crate::base::error::{Context, Error, Result};
+use crate::source::ByteStream;
 
 /// A byte order mark wins over `label`; with neither, the input is UTF-8.
 pub fn to_utf8(mut raw: ByteStream, name: &str, label: Option<&str>) -> Result<ByteStream> {
