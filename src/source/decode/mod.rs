@@ -1,6 +1,7 @@
 //! Everything between an input's bytes and UTF-8 JSON.
 
-pub mod encoding;
-pub mod script;
+mod encoding;
+mod json;
+mod script;
 pub mod unpack;
-pub mod yaml;
+mod yaml;
