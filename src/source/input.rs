@@ -19,13 +19,13 @@ pub struct Input {
     pub(super) is_yaml: bool,
     /// For a page of a web service, the paging that was found without being set.
     pub(super) found_paging: Option<Arc<Paging>>,
-    content: Content,
+    pub(super) content: Content,
     /// The JSON that YAML or a script gave, so that it is made only once.
     pub(super) converted: Arc<OnceLock<Input>>,
 }
 
 #[derive(Clone)]
-enum Content {
+pub(super) enum Content {
     Opener(Arc<dyn Fn() -> Result<ByteStream> + Send + Sync>),
     Stream(Arc<Spool>),
 }
