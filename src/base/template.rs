@@ -3,6 +3,7 @@
 //! Both are replaced in one pass, so nothing that was put in is ever taken for a placeholder.
 
 use super::error::{Error, Result};
+use super::place::Place;
 use super::secrets::{self, percent_encoded};
 
 /// Names and values. Of two with one name, the later counts.
@@ -26,7 +27,7 @@ pub fn expand_url(template: &str, variables: &Variables) -> Result<String> {
 /// Like `expand`, for what may be a file path or a URL. Only in a URL are the values encoded.
 pub fn expand_place(template: &str, variables: &Variables) -> Result<String> {
     let plain = expand(template, variables)?;
-    if plain.contains("://") {
+    if Place::parse(&plain).url().is_some() {
         return fill_url(template, |name| Ok(variable(variables, name)));
     }
     Ok(plain)

@@ -7,6 +7,7 @@ use super::arguments::{Common, DetectOptions, RunOptions, Subject};
 use super::terminal::{self, Terminal};
 use crate::base::disk::write_atomically;
 use crate::base::error::{Error, Result};
+use crate::base::place::Place;
 use crate::base::template;
 use crate::base::words::{grouped, shortened};
 use crate::output::{Target, spare_inputs};
@@ -93,12 +94,7 @@ impl RunOptions {
     fn apply_to(&self, project: &mut Project, attempt: &Attempt) -> Result<()> {
         // Paths in the project start at its folder, but these start at the current one.
         let from_here = |path: &String| match std::path::absolute(path) {
-            Ok(full)
-                if project.folder != Path::new("")
-                    && path != "-"
-                    && !path.contains("://")
-                    && !path.starts_with("${") =>
-            {
+            Ok(full) if project.folder != Path::new("") && Place::parse(path).is_path() => {
                 full.display().to_string()
             }
             _ => path.clone(),

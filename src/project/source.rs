@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Http, Project, is_default};
 use crate::base::error::Result;
+use crate::base::place::Place;
 use crate::base::secrets::{ShownUrl, referenced_url};
 use crate::base::template::{self, Variables};
 
@@ -60,9 +61,7 @@ pub struct Email {
 }
 
 pub fn is_url(input: &str) -> bool {
-    ["http://", "https://"].iter().any(|scheme| {
-        input.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme))
-    })
+    Place::parse(input).is_http()
 }
 
 impl Source {
@@ -73,7 +72,7 @@ impl Source {
     /// The source for what a person names as input. No secret in a URL gets into it.
     pub fn named(inputs: &[String]) -> Source {
         match inputs {
-            [url] if is_url(url) => {
+            [url] if Place::parse(url).is_http() => {
                 Source::Http(Box::new(Http { url: referenced_url(url), ..Http::default() }))
             }
             _ => Source::files(inputs.iter().map(|input| referenced_url(input)).collect()),
@@ -86,11 +85,11 @@ impl Source {
         let mut source = self.clone();
         for path in source.paths_mut() {
             // As with globs, a file that has this very name is what was meant.
-            if is_url(path) || folder.join(&*path).exists() {
+            if Place::parse(path).is_http() || folder.join(&*path).exists() {
                 continue;
             }
             *path = template::expand_place(path, variables)?;
-            if is_url(path) {
+            if Place::parse(path).is_http() {
                 // It now becomes a request, which must find no placeholder in what was put in.
                 *path = path.replace('{', "%7B").replace('}', "%7D");
             }
@@ -132,15 +131,40 @@ impl fmt::Display for Source {
 impl Project {
     /// Whether reading the source sends nothing, runs nothing and waits for nobody.
     pub(crate) fn reads_only_files(&self) -> bool {
-        // A path such as `\\server\share` makes Windows send the user's credentials there.
-        let is_local = |path: &String| {
-            let is_share = path.starts_with("\\\\") || path.starts_with("//");
-            // An environment variable could make it any of these.
-            path != "-" && !is_url(path) && !is_share && !path.contains("${")
-        };
-        self.reading.preprocessor.is_none()
-            && self.source.as_ref().is_none_or(
-                |source| matches!(source, Source::File { paths, .. } if paths.iter().all(is_local)),
-            )
+        if self.reading.preprocessor.is_some() {
+            return false;
+        }
+        // An environment variable in a path could lead anywhere.
+        let is_local =
+            |path: &String| matches!(Place::parse(path), Place::Local(_)) && !path.contains("${");
+        match &self.source {
+            None => true,
+            Some(Source::File { paths, .. }) => paths.iter().all(is_local),
+            Some(_) => false,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_paths_on_this_machine_count_as_files() {
+        for (path, expected) in [
+            ("in/*.json", true),
+            ("/in/{day}.json", true),
+            ("-", false),
+            ("HTTPS://example.com/a.json", false),
+            ("s3://bucket/a.json", false),
+            (r"\\server\share\a.json", false),
+            (r"/\server\share\a.json", false),
+            ("${INBOX}", false),
+            ("/${INBOX}", false),
+        ] {
+            let source = Some(Source::files(vec!["a.json".to_owned(), path.to_owned()]));
+            let project = Project { source, ..Project::default() };
+            assert_eq!(project.reads_only_files(), expected, "{path}");
+        }
     }
 }

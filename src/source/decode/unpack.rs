@@ -4,6 +4,7 @@ use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::sync::{Arc, Mutex};
 
 use crate::base::error::{Context, Error, Result};
+use crate::base::place::Place;
 use crate::base::sync::lock;
 use crate::source::watched::{Stamp, Watched};
 use crate::source::{ByteStream, Input};
@@ -22,8 +23,7 @@ pub fn is_compressed(name: &str) -> bool {
 }
 
 pub fn is_yaml(name: &str) -> bool {
-    let name =
-        name.split_once('?').filter(|_| name.contains("://")).map_or(name, |(place, _)| place);
+    let name = Place::parse(name).without_query();
     has_extension(
         name.rsplit_once('.').filter(|_| is_compressed(name)).map_or(name, |(inner, _)| inner),
         &YAML,

@@ -389,7 +389,7 @@ impl Markers {
 }
 
 pub fn is_url(text: &str) -> bool {
-    crate::project::is_url(text)
+    crate::base::place::Place::parse(text).is_http()
         || text.starts_with(['/', '?'])
         || text.split_once('?').is_some_and(|(_, query)| query.contains('='))
 }

@@ -1,0 +1,109 @@
+//! What a location means, wherever a person or a project can name one.
+
+/// A location, told apart by its spelling alone: nothing is looked up on the disk or the network.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place<'a> {
+    /// `-`: standard input as a source, and standard output as a target.
+    Standard,
+    /// A file, folder or glob. Only the disk can tell which, since a name may have `*` or `[` in it.
+    Local(&'a str),
+    /// A path such as `\\server\share`. Opening it makes Windows send the user's credentials there.
+    Share(&'a str),
+    Http(&'a str),
+    Postgres(&'a str),
+    /// It has `://`, after a scheme that nothing here reads or writes.
+    Unknown(&'a str),
+    /// It starts with a `${NAME}`, whose value could make it any of the others.
+    Unexpanded(&'a str),
+}
+
+impl<'a> Place<'a> {
+    pub fn parse(text: &'a str) -> Place<'a> {
+        if let Some((scheme, _)) = text.split_once("://") {
+            return match scheme {
+                // Like libpq, these are known only in lower case.
+                "postgres" | "postgresql" => Place::Postgres(text),
+                _ if scheme.eq_ignore_ascii_case("http") => Place::Http(text),
+                _ if scheme.eq_ignore_ascii_case("https") => Place::Http(text),
+                _ => Place::Unknown(text),
+            };
+        }
+        match text.as_bytes() {
+            b"-" => Place::Standard,
+            [b'$', b'{', ..] => Place::Unexpanded(text),
+            // Windows takes either separator for the other.
+            [b'\\' | b'/', b'\\' | b'/', ..] => Place::Share(text),
+            _ => Place::Local(text),
+        }
+    }
+
+    pub fn is_http(self) -> bool {
+        matches!(self, Place::Http(_))
+    }
+
+    /// Whether it is in the file system, so that it may be relative to a folder.
+    pub fn is_path(self) -> bool {
+        matches!(self, Place::Local(_) | Place::Share(_))
+    }
+
+    /// The text, if it is a URL of any scheme.
+    pub fn url(self) -> Option<&'a str> {
+        match self {
+            Place::Http(url) | Place::Postgres(url) | Place::Unknown(url) => Some(url),
+            Place::Standard | Place::Local(_) | Place::Share(_) | Place::Unexpanded(_) => None,
+        }
+    }
+
+    /// The text up to a URL's query. In a path, a `?` is part of a name.
+    pub fn without_query(self) -> &'a str {
+        match self {
+            Place::Standard => "-",
+            Place::Local(path) | Place::Share(path) | Place::Unexpanded(path) => path,
+            Place::Http(url) | Place::Postgres(url) | Place::Unknown(url) => {
+                url.split_once('?').map_or(url, |(start, _)| start)
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_location_is_known_by_its_spelling() {
+        type Variant = fn(&'static str) -> Place<'static>;
+        let cases: [(Variant, &[&str]); 7] = [
+            (|_| Place::Standard, &["-"]),
+            (Place::Local, &["", "a.json", "./-", "--", "/in/*.json", r"C:\in", "C:/in", "é"]),
+            (Place::Share, &[r"\\server\share", "//server/share", r"/\server", r"\/server"]),
+            (Place::Http, &["http://h", "HTTPS://h/a?b=c://d", "https://${HOST}/a"]),
+            (Place::Postgres, &["postgres://", "postgresql://me:a/b@db/shop"]),
+            (Place::Unknown, &["s3://b/k", "POSTGRES://db", " http://h", "httpx://h", "${S}://h"]),
+            (Place::Unexpanded, &["${TARGET}", "${INBOX}/a.json"]),
+        ];
+        for (variant, texts) in cases {
+            for text in texts {
+                assert_eq!(Place::parse(text), variant(text));
+            }
+        }
+    }
+
+    #[test]
+    fn a_name_that_only_resembles_a_url_is_a_path() {
+        for text in ["http:/h", "postgres.db", "postgres_out/", "in/${DAY}.json", "{base}/a"] {
+            assert_eq!(Place::parse(text), Place::Local(text));
+        }
+    }
+
+    #[test]
+    fn only_a_url_has_a_query() {
+        for (text, expected) in [
+            ("https://h/a.yaml?b=c?d", "https://h/a.yaml"),
+            ("https://h/a.yaml", "https://h/a.yaml"),
+            ("in/why?.yaml", "in/why?.yaml"),
+        ] {
+            assert_eq!(Place::parse(text).without_query(), expected);
+        }
+    }
+}
