@@ -53,7 +53,7 @@ pub mod editor;
 
 pub use api::{Batches, Reader, Row, Rows, Value};
 pub use base::control::Control;
-pub use base::error::{Error, Location, Result};
+pub use base::error::{Error, ErrorKind, Location, Result};
 pub use engine::LeftBehind;
 pub use project::Project;
 pub use run::{Report, TransactionReport};

@@ -18,11 +18,17 @@ struct Details {
     help: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum ErrorKind {
+/// The sort of an [`Error`], for a caller that treats some differently from others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input, the project, a server or the disk kept the work from being done.
     Failed,
+    /// What was asked for is incomplete or contradicts itself, such as a run without a target.
     Usage,
+    /// The work was stopped by [`Control::cancel`](crate::Control::cancel).
     Cancelled,
+    /// Whoever was reading the output has closed the pipe, as `head` does.
     ClosedPipe,
 }
 
@@ -124,7 +130,8 @@ impl Error {
         self
     }
 
-    pub(crate) fn kind(&self) -> ErrorKind {
+    /// What sort of failure it is.
+    pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }
 

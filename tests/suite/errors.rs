@@ -217,3 +217,20 @@ fn a_flat_table_always_has_a_column() {
     let bare = r#"(name: "t", fields: [], children: [(name: "l", path: "l[]", repeats_parent: true, fields: [])])"#;
     Folder::mapped(json, bare, "").run("run p.ron").exits(1).says("it has no fields");
 }
+
+#[test]
+fn a_caller_can_tell_the_kinds_of_error_apart() {
+    use rowsmith::{Control, ErrorKind, Project};
+    let folder = Folder::detected(GOOD);
+    let kind = |control: &Control| {
+        let project = Project::load(folder.path("p.ron")).unwrap();
+        project.run(control).err().map(|error| error.kind())
+    };
+    let cancelled = Control::default();
+    cancelled.cancel();
+    assert_eq!(kind(&cancelled), Some(ErrorKind::Cancelled));
+    folder.write("in.json", "{");
+    assert_eq!(kind(&Control::default()), Some(ErrorKind::Failed));
+    folder.replace("p.ron", "to: \"out\"", "to: \"out.xls\"");
+    assert_eq!(kind(&Control::default()), Some(ErrorKind::Usage));
+}
