@@ -10,4 +10,5 @@ pub mod spill;
 pub mod sync;
 pub mod template;
 pub mod tls;
+pub mod url_text;
 pub mod words;

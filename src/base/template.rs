@@ -4,7 +4,8 @@
 
 use super::error::{Error, Result};
 use super::place::Place;
-use super::secrets::{self, percent_encoded};
+use super::secrets;
+use super::url_text::percent_encoded;
 
 /// Names and values. Of two with one name, the later counts.
 pub type Variables = [(String, String)];

@@ -3,15 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
-use super::UrlParts;
 use crate::base::error::{Error, Result};
 use crate::base::sync::lock;
+use crate::base::url_text::UrlParts;
 
 /// Servers, each as `origin` spells it.
 pub type Origins = BTreeSet<String>;
 
 struct Entered {
     value: String,
+    /// The only servers that it may be sent to.
     origins: Origins,
 }
 
@@ -27,13 +28,15 @@ pub fn origin(url: &str) -> String {
     {
         return parsed.origin().ascii_serialization();
     }
-    let Some(UrlParts { scheme, rest, .. }) = UrlParts::of(url) else {
-        return url.split('/').next().filter(|start| !start.is_empty()).unwrap_or(url).to_owned();
+    let Some(parts) = UrlParts::of(url) else {
+        return match url.split_once('/') {
+            Some((start, _)) if !start.is_empty() => start.to_owned(),
+            _ => url.to_owned(),
+        };
     };
-    let (place, query) = rest.split_once('?').unwrap_or((rest, ""));
-    let mut origin = format!("{scheme}://{}", place.split('/').next().unwrap_or(place));
+    let mut origin = format!("{}://{}", parts.scheme, parts.servers());
     // A database URL can name its server in the query too.
-    for pair in query.split('&') {
+    for pair in parts.query.unwrap_or("").split('&') {
         if ["host=", "hostaddr=", "port=", "service="].iter().any(|key| pair.starts_with(key)) {
             origin = format!("{origin} {pair}");
         }
@@ -53,7 +56,8 @@ fn variable_name(origin: &str, purpose: &str) -> String {
 pub fn remember(origin: &str, purpose: &str, value: &str) -> String {
     let stem = variable_name(origin, purpose);
     let mut entered = lock(&ENTERED);
-    let (mut name, mut number) = (stem.clone(), 1);
+    let mut name = stem.clone();
+    let mut number = 1;
     while entered.get(&name).is_some_and(|known| known.value != value) {
         number += 1;
         name = format!("{stem}_{number}");
@@ -85,9 +89,9 @@ pub fn check_use(name: &str, origins: &Origins) -> Result<()> {
     let entered = lock(&ENTERED);
     let Some(known) = entered.get(name) else { return Ok(()) };
     let Some(stranger) = origins.difference(&known.origins).next() else { return Ok(()) };
-    let own = Vec::from_iter(known.origins.iter().map(String::as_str)).join(" and ");
+    let allowed = Vec::from_iter(known.origins.iter().map(String::as_str)).join(" and ");
     Err(Error::new(format!(
-        "the secret {name} was entered for {own}, and is not sent to {stranger}"
+        "the secret {name} was entered for {allowed}, and is not sent to {stranger}"
     ))
     .with_help("enter a secret for this server in the source's settings"))
 }

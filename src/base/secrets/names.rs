@@ -1,0 +1,117 @@
+//! Tells a secret from an ordinary setting, mostly by its name.
+
+use crate::base::url_text::percent_decoded;
+
+/// A name that has one of these in it is a secret's, whatever else it has.
+const SURE_PARTS: [&str; 8] = [
+    "password",
+    "passwd",
+    "secret",
+    "credential",
+    "cookie",
+    "signature",
+    "authorization",
+    "authentication",
+];
+/// A name with a word that ends in one of these is a secret's, unless it also has a plain word.
+const SECRET_ENDS: [&str; 10] =
+    ["key", "token", "auth", "sig", "pass", "pwd", "appid", "jwt", "session", "sessionid"];
+const PLAIN_WORDS: [&str; 12] = [
+    "page",
+    "pagetoken",
+    "next",
+    "continuation",
+    "skip",
+    "skiptoken",
+    "sort",
+    "project",
+    "issue",
+    "partition",
+    "row",
+    "idempotency",
+];
+
+/// Whether a query parameter, header or body member is likely to hold a secret.
+pub fn is_secret(name: &str, value: &str) -> bool {
+    let spaced = in_lower_case_words(name);
+    if SURE_PARTS.iter().any(|part| spaced.contains(part)) {
+        return true;
+    }
+    let words: Vec<_> = spaced.split(|c: char| !c.is_alphanumeric()).collect();
+    let has_secret_end = words.iter().any(|word| SECRET_ENDS.iter().any(|end| word.ends_with(end)));
+    let has_plain_word = words.iter().any(|word| PLAIN_WORDS.contains(word));
+    // A `project_key` names a project, but a `project_api_key` opens it.
+    let grants_access = words.contains(&"api") || words.contains(&"access");
+    if has_secret_end && (grants_access || !has_plain_word) {
+        return true;
+    }
+    is_secret_code(&words.concat(), value)
+}
+
+/// `nextPageToken` as `next page token`.
+fn in_lower_case_words(name: &str) -> String {
+    let mut spaced = String::new();
+    let mut follows_lower_case = false;
+    for letter in name.chars() {
+        if follows_lower_case && letter.is_uppercase() {
+            spaced.push(' ');
+        }
+        spaced.extend(letter.to_lowercase());
+        follows_lower_case = letter.is_lowercase();
+    }
+    spaced
+}
+
+/// Some services call their key a code. Those of countries, products and places are short, or
+/// are in capitals and digits.
+fn is_secret_code(name: &str, value: &str) -> bool {
+    let is_plain = |code: &str| {
+        code.len() <= 5 || (code.len() < 12 && !code.contains(|c: char| c.is_lowercase()))
+    };
+    match name {
+        "accesscode" | "apicode" | "authcode" | "devicecode" | "passcode" => true,
+        "code" => !percent_decoded(value).split(',').all(is_plain),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_tells_a_key_from_a_cursor() {
+        for (name, expected) in [
+            ("X-API-Key", true),
+            ("apikey", true),
+            ("next_password", true),
+            ("projectApiKey", true),
+            ("page_access_token", true),
+            ("projectKey", false),
+            ("nextPageToken", false),
+            ("keyword", false),
+            ("author", false),
+        ] {
+            assert_eq!(is_secret(name, "value"), expected, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_code_is_a_secret_unless_it_looks_like_data() {
+        for (name, value, expected) in [
+            ("code", "k7Qp2x", true),
+            ("Code", "0A1B2C3D4E5F6071", true),
+            ("access_code", "1234", true),
+            ("passcode", "1234", true),
+            ("accesscode", "1234", true),
+            ("accessory_code", "A7", false),
+            ("code", "DE", false),
+            ("code", "en-GB", false),
+            ("code", "SKU-40417", false),
+            ("code", "EUR%2CGBP%2CNOK%2CSEK%2CISK", false),
+            ("postal_code", "somewhere long", false),
+        ] {
+            assert_eq!(is_secret(name, value), expected, "{name}={value}");
+        }
+    }
+}

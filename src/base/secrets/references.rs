@@ -1,0 +1,123 @@
+//! Replaces the secrets in a setting: by `${NAME}` for a project, and by `***` for a message.
+
+use std::fmt;
+
+use super::entered::{origin, remember};
+use super::names::is_secret;
+use super::used::scrubbed;
+use crate::base::url_text::{UrlParts, percent_decoded};
+
+/// The names in each `${NAME}` of `text`.
+pub fn references(text: &str) -> impl Iterator<Item = &str> {
+    let is_name = |name: &&str| {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    text.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0)).filter(is_name)
+}
+
+/// A secret for `origin` as a project may hold it: it is remembered, and a reference stands for it.
+pub fn referenced(origin: &str, purpose: &str, value: &str) -> String {
+    if is_literal(value) { remember(origin, purpose, value) } else { value.to_owned() }
+}
+
+/// Like `referenced`, for each secret in a form's body.
+pub fn referenced_form(origin: &str, body: &str) -> String {
+    replace_in_pairs(body, &|name, value| remember(origin, name, &percent_decoded(value)))
+}
+
+/// Like `referenced`, for each secret in `url`.
+pub fn referenced_url(url: &str) -> String {
+    replace_in_url(url, &|name, value| remember(&origin(url), name, &percent_decoded(value)))
+}
+
+/// The only way that a URL is ever shown.
+pub struct ShownUrl<'a>(pub &'a str);
+
+impl fmt::Display for ShownUrl<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&scrubbed(&replace_in_url(self.0, &|_, _| "***".to_owned())))
+    }
+}
+
+/// What to put in place of a secret, given its name and its value.
+type Replace<'a> = &'a dyn Fn(&str, &str) -> String;
+
+fn is_literal(value: &str) -> bool {
+    !value.is_empty() && references(value).next().is_none()
+}
+
+/// Replaces the password and the secret parameters.
+fn replace_in_url(url: &str, replace: Replace) -> String {
+    let Some(parts) = UrlParts::of(url) else { return url.to_owned() };
+    let mut replaced = format!("{}://", parts.scheme);
+    if let Some(credentials) = parts.credentials {
+        replaced += &replace_in_credentials(credentials, parts.is_web(), replace);
+        replaced.push('@');
+    }
+    replaced += parts.address;
+    if let Some(query) = parts.query {
+        replaced.push('?');
+        replaced += &replace_in_pairs(query, replace);
+    }
+    // A login page hands its token back after a `#`.
+    if let Some(fragment) = parts.fragment {
+        replaced.push('#');
+        replaced += &replace_in_pairs(fragment, replace);
+    }
+    replaced
+}
+
+/// Many web services take their key as the user, with no password or a dummy.
+fn replace_in_credentials(credentials: &str, is_web: bool, replace: Replace) -> String {
+    let hidden =
+        |name, value| if is_literal(value) { replace(name, value) } else { value.to_owned() };
+    match credentials.split_once(':') {
+        Some((user, password)) if is_web && (password.len() < 4 || user.len() >= 16) => {
+            format!("{}:{}", hidden("user", user), hidden("password", password))
+        }
+        Some((user, password)) => format!("{user}:{}", hidden("password", password)),
+        None if is_web => hidden("user", credentials),
+        None => credentials.to_owned(),
+    }
+}
+
+/// Replaces the secret values among `name=value&…`.
+fn replace_in_pairs(pairs: &str, replace: Replace) -> String {
+    let mut replaced = Vec::new();
+    for pair in pairs.split('&') {
+        if let Some((name, value)) = pair.split_once('=')
+            && is_secret(&percent_decoded(name), value)
+            && is_literal(value)
+            // A `{name}` is a variable, whose value is looked at where it is set.
+            && !value.starts_with('{')
+        {
+            replaced.push(format!("{name}={}", replace(name, value)));
+        } else {
+            replaced.push(pair.to_owned());
+        }
+    }
+    replaced.join("&")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_secrets_of_a_url_are_replaced() {
+        for (url, expected) in [
+            ("in/a.json?key=1", "in/a.json?key=1"),
+            ("https://me:long-word@h/a?page=2&key=k", "https://me:<password>@h/a?page=2&key=<key>"),
+            ("https://k1:x@h", "https://<user>:<password>@h"),
+            ("https://k1@h/?#token=t", "https://<user>@h/?#token=<token>"),
+            ("https://h?key=${KEY}&token={token}&sig=", "https://h?key=${KEY}&token={token}&sig="),
+            ("postgres://me@db/shop", "postgres://me@db/shop"),
+            (
+                "postgres://me:a/b?c@db?password=x#y",
+                "postgres://me:<password>@db?password=<password>",
+            ),
+        ] {
+            assert_eq!(replace_in_url(url, &|name, _| format!("<{name}>")), expected);
+        }
+    }
+}
