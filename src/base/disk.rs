@@ -8,39 +8,44 @@ use super::error::{Context, Error, Result};
 
 /// UTF-8, unless a byte order mark says otherwise.
 pub fn read_text(file: &Path) -> Result<String> {
-    match encoding_rs::UTF_8.decode(&fs::read(file).cannot("read", file)?) {
-        (text, _, false) => Ok(text.into_owned()),
-        _ => Err(Error::new(format!("{} is not UTF-8 text; save it as UTF-8", file.display()))),
+    let bytes = fs::read(file).cannot("read", file)?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed {
+        return Err(Error::new(format!("{} is not UTF-8 text; save it as UTF-8", file.display())));
     }
+    Ok(text.into_owned())
 }
 
 /// Replaces `file` in one step, through a link and with the access that it had.
 pub fn write_atomically(file: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> io::Result<()> {
-        let file = fs::canonicalize(file).or_else(|_| path::absolute(file))?;
-        let folder = file.parent().unwrap_or(&file);
-        if fs::metadata(&file).is_ok_and(|it| !it.is_file()) {
-            return fs::write(&file, bytes);
-        }
-        fs::create_dir_all(folder)?;
-        let mut draft =
-            tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
-        if let Some(access) = Access::of(&file) {
-            access.give_to(draft.path())?;
-        }
-        draft.write_all(bytes)?;
-        sync(draft.as_file())?;
-        draft.persist(&file)?;
-        Ok(())
-    };
-    write().cannot("write", file)
+    replace_content(file, bytes).cannot("write", file)
+}
+
+fn replace_content(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    let file = fs::canonicalize(file).or_else(|_| path::absolute(file))?;
+    // A device or a pipe must be written to, not renamed over.
+    if fs::metadata(&file).is_ok_and(|metadata| !metadata.is_file()) {
+        return fs::write(&file, bytes);
+    }
+    let folder = file.parent().unwrap_or(&file);
+    fs::create_dir_all(folder)?;
+    // Made like any new file, since the library's own would be readable only by its owner.
+    let mut draft = tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
+    if let Some(access) = Access::of(&file) {
+        access.give_to(draft.path())?;
+    }
+    draft.write_all(bytes)?;
+    sync(draft.as_file())?;
+    draft.persist(&file)?;
+    Ok(())
 }
 
 /// Creates `wanted`; or if that exists, the same name with `-2`, `-3` and so on before its extension.
 pub fn create_unused(wanted: &Path) -> io::Result<(fs::File, PathBuf)> {
-    let name = wanted.file_name().unwrap_or_default().to_string_lossy();
+    let name = wanted.file_name().ok_or(io::ErrorKind::InvalidFilename)?.to_string_lossy();
     let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
-    let (mut path, mut number) = (wanted.to_owned(), 1);
+    let mut path = wanted.to_owned();
+    let mut number = 1;
     loop {
         match fs::File::create_new(&path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
@@ -108,6 +113,7 @@ impl Access {
         files.filter_map(|file| Access::of(&file)).min_by_key(Access::openness)
     }
 
+    /// What everybody may do, and then what the group may.
     #[cfg(unix)]
     fn openness(&self) -> (u32, u32) {
         let mode = std::os::unix::fs::MetadataExt::mode(&self.0);
@@ -120,13 +126,14 @@ impl Access {
     #[cfg(unix)]
     pub fn give_to(&self, file: &Path) -> io::Result<()> {
         use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
-        let (own, mut mode) = (fs::metadata(file)?, self.0.mode() & 0o777);
-        if own.gid() != self.0.gid() && chown(file, None, Some(self.0.gid())).is_err() {
-            // The rights of one group must not go to another.
+        let present = fs::metadata(file)?;
+        let mut mode = self.0.mode() & 0o777;
+        if present.gid() != self.0.gid() && chown(file, None, Some(self.0.gid())).is_err() {
+            // The rights of one group must not go to another, so it keeps only what everybody has.
             mode = (mode & !0o070) | (mode & (mode << 3) & 0o070);
         }
         // A share may refuse any change of mode, so none is asked for without need.
-        if own.mode() & 0o777 != mode {
+        if present.mode() & 0o777 != mode {
             fs::set_permissions(file, fs::Permissions::from_mode(mode))?;
         }
         // Only root may give a file away; for anyone else it stays their own.

@@ -41,6 +41,7 @@ pub struct Location {
     pub line: u64,
     /// The column in characters, from 1.
     pub column: u64,
+    /// Some of the line around the place, without control characters.
     pub(crate) excerpt: String,
     /// The place's byte offset in `excerpt`.
     pub(crate) caret: usize,
@@ -49,16 +50,10 @@ pub struct Location {
 impl Location {
     /// The place `offset` bytes into `text`, which itself starts at `start`.
     pub(crate) fn within(source: &str, start: Position, text: &[u8], offset: usize) -> Location {
-        const CONTEXT: usize = 48;
         let (before, after) = text.split_at(offset.min(text.len()));
         let position = start.after(before);
-        let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
-        let show =
-            |bytes: &[u8]| String::from_utf8_lossy(bytes).replace(|c: char| c.is_control(), " ");
-        let before = &before[before.len().saturating_sub(CONTEXT)..];
-        let before = show(before.rsplit(is_break).next().unwrap_or_default());
-        let after = &after[..after.len().min(CONTEXT)];
-        let after = show(after.split(is_break).next().unwrap_or_default());
+        let before = printable(end_of_last_line(before));
+        let after = printable(start_of_first_line(after));
         // The window may have cut a character in two.
         let before = before.trim_start_matches('\u{fffd}');
         Location {
@@ -71,6 +66,29 @@ impl Location {
     }
 }
 
+/// How much an excerpt has on either side of its place.
+const EXCERPT_BYTES: usize = 48;
+
+fn end_of_last_line(text: &[u8]) -> &[u8] {
+    let window = &text[text.len().saturating_sub(EXCERPT_BYTES)..];
+    match memchr::memrchr2(b'\n', b'\r', window) {
+        Some(line_break) => &window[line_break + 1..],
+        None => window,
+    }
+}
+
+fn start_of_first_line(text: &[u8]) -> &[u8] {
+    let window = &text[..text.len().min(EXCERPT_BYTES)];
+    match memchr::memchr2(b'\n', b'\r', window) {
+        Some(line_break) => &window[..line_break],
+        None => window,
+    }
+}
+
+fn printable(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).replace(char::is_control, " ")
+}
+
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}:{}", self.source, self.line, self.column)
@@ -80,8 +98,11 @@ impl fmt::Display for Location {
 /// How far into a text a reader is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Position {
+    /// In bytes, from 0.
     pub offset: u64,
+    /// From 1.
     pub line: u64,
+    /// In characters, from 1.
     pub column: u64,
 }
 
@@ -97,6 +118,7 @@ impl Position {
             Some(last) => Position {
                 offset,
                 line: self.line + bytecount::count(text, b'\n') as u64,
+                // Counting the line break too makes the first column 1.
                 column: bytecount::num_chars(&text[last..]) as u64,
             },
         }
@@ -171,7 +193,10 @@ impl fmt::Display for Error {
             write!(f, "{location}: ")?;
         }
         f.write_str(self.message())?;
-        self.help().map_or(Ok(()), |help| write!(f, "; {help}"))
+        if let Some(help) = self.help() {
+            write!(f, "; {help}")?;
+        }
+        Ok(())
     }
 }
 
@@ -179,8 +204,9 @@ impl std::error::Error for Error {}
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Error {
+        // An error of ours that has passed through a `Read` or `Write` comes back as it was.
         match error.downcast::<Error>() {
-            Ok(own) => own,
+            Ok(ours) => ours,
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                 Error::of_kind(ErrorKind::ClosedPipe, error.to_string())
             }
@@ -204,5 +230,26 @@ pub(crate) trait Context<T> {
 impl<T, E: fmt::Display> Context<T> for Result<T, E> {
     fn context(self, doing: impl FnOnce() -> String) -> Result<T> {
         self.map_err(|error| Error::new(format!("{}: {error}", doing())))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_location_has_its_line_its_column_and_what_stands_around_it() {
+        let long = "€".repeat(20) + "a";
+        for (text, offset, expected) in [
+            ("abc", 0, (1, 1, "^abc".to_owned())),
+            ("a\r\né\tb\r\nc", 6, (2, 3, "é ^b".to_owned())),
+            ("a\n", 99, (2, 1, "^".to_owned())),
+            (&long, long.len(), (1, 22, "€".repeat(15) + "a^")),
+        ] {
+            let found = Location::within("", Position::START, text.as_bytes(), offset);
+            let mut marked = found.excerpt;
+            marked.insert(found.caret, '^');
+            assert_eq!((found.line, found.column, marked), expected);
+        }
     }
 }

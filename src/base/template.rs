@@ -36,7 +36,8 @@ pub fn expand_place(template: &str, variables: &Variables) -> Result<String> {
 
 /// Whether `template` has `{name}` in it, as opposed to `${name}`.
 pub fn mentions(template: &str, name: &str) -> bool {
-    template.match_indices(&format!("{{{name}}}")).any(|(at, _)| !template[..at].ends_with('$'))
+    let placeholder = format!("{{{name}}}");
+    template.match_indices(&placeholder).any(|(start, _)| !template[..start].ends_with('$'))
 }
 
 pub fn variable(variables: &Variables, name: &str) -> Option<String> {
@@ -66,6 +67,7 @@ pub fn fill(
 ) -> Result<String> {
     let mut filled = String::new();
     let mut rest = template;
+    // Each piece ends at a `}`, so that of nested braces the innermost are the placeholder's.
     while let Some(close) = rest.find('}') {
         let (piece, after) = rest.split_at(close + 1);
         rest = after;

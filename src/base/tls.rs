@@ -16,6 +16,7 @@ use rustls_platform_verifier::BuilderVerifierExt;
 
 use super::error::{Context, Result};
 
+/// Whose certificates a client accepts.
 #[derive(Debug)]
 pub enum Trust {
     System,
@@ -86,9 +87,12 @@ impl Issuers {
         let certificates: Vec<CertificateDer> = read_all(&files.certificates)?;
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(certificates.iter().cloned());
-        let revocations = files.revocations.as_deref().map(read_all).transpose()?;
+        let revocations = match &files.revocations {
+            Some(file) => read_all(file)?,
+            None => Vec::new(),
+        };
         let chains = WebPkiServerVerifier::builder_with_provider(Arc::new(roots), provider())
-            .with_crls(revocations.unwrap_or_default())
+            .with_crls(revocations)
             .build()
             .cannot("use", &files.certificates)?;
         Ok(Issuers { certificates, chains, checks_name: files.checks_name })
@@ -96,13 +100,13 @@ impl Issuers {
 
     fn verify(
         &self,
-        own: &CertificateDer,
+        presented: &CertificateDer,
         intermediates: &[CertificateDer],
         name: &ServerName,
         now: UnixTime,
     ) -> Verdict<()> {
         use CertificateError::{NotValidForName, NotValidForNameContext, Other};
-        match self.chains.verify_server_cert(own, intermediates, name, &[], now) {
+        match self.chains.verify_server_cert(presented, intermediates, name, &[], now) {
             Ok(_) => {}
             // The name is looked at last, so the chain is sound.
             Err(rustls::Error::InvalidCertificate(
@@ -110,12 +114,12 @@ impl Issuers {
             )) => {}
             // OpenSSL marks a self-signed certificate as an authority's, which rustls refuses in a
             // server once it has checked the dates. The user has named this very certificate.
-            Err(rustls::Error::InvalidCertificate(Other(_))) if self.certificates.contains(own) => {
-            }
+            Err(rustls::Error::InvalidCertificate(Other(_)))
+                if self.certificates.contains(presented) => {}
             Err(error) => return Err(error),
         }
         if self.checks_name {
-            rustls::client::verify_server_name(&ParsedCertificate::try_from(own)?, name)?;
+            rustls::client::verify_server_name(&ParsedCertificate::try_from(presented)?, name)?;
         }
         Ok(())
     }
@@ -131,14 +135,14 @@ struct Verifier {
 impl ServerCertVerifier for Verifier {
     fn verify_server_cert(
         &self,
-        own: &CertificateDer,
+        presented: &CertificateDer,
         intermediates: &[CertificateDer],
         name: &ServerName,
         _: &[u8],
         now: UnixTime,
     ) -> Verdict<ServerCertVerified> {
         if let Some(issuers) = &self.issuers {
-            issuers.verify(own, intermediates, name, now)?;
+            issuers.verify(presented, intermediates, name, now)?;
         }
         Ok(ServerCertVerified::assertion())
     }
