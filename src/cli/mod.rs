@@ -3,6 +3,7 @@
 #![allow(missing_docs)]
 
 mod arguments;
+mod choices;
 mod detect;
 mod preview;
 mod refresh;

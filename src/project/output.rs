@@ -1,6 +1,5 @@
 //! Where the tables go.
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
@@ -37,56 +36,38 @@ pub struct OutputSettings {
     pub adopt: bool,
 }
 
-impl Mode {
-    /// Whether the rows of earlier runs stay.
-    pub(crate) fn keeps_rows(self) -> bool {
-        matches!(self, Mode::Append | Mode::Merge)
-    }
-}
-
 /// The format of the files in a folder, of one named file, or of standard output.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Format {
     #[default]
     Csv,
-    /// CSV with a byte order mark, and cells that look like formulas made inert
     ExcelCsv,
     Tsv,
     Parquet,
-    /// JSON Lines, a file per table
     Jsonl,
-    /// JSON that nests the tables again
     Json,
-    /// Arrow IPC files
     Arrow,
 }
 
-/// What a run does with the rows that a database table already has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
-pub enum Mode {
-    /// Delete them
-    Replace,
-    /// Keep them
-    Append,
-    /// Replace those with the same Key, with their children
-    Merge,
-}
-
-/// How JSON output writes a list of rows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
-pub enum Nesting {
-    /// Always an array
-    #[default]
-    Array,
-    /// One object; more than one row is an error
-    Object,
-    /// An object for one row, an array otherwise
-    Variable,
-    /// An array under the root name; for the first object only
-    NamedObject,
-}
-
 impl Format {
+    /// Of two with one extension, the first is what that extension alone means.
+    pub const ALL: [Format; 7] = [
+        Format::Csv,
+        Format::ExcelCsv,
+        Format::Tsv,
+        Format::Parquet,
+        Format::Jsonl,
+        Format::Json,
+        Format::Arrow,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Format::ExcelCsv => "excel-csv",
+            _ => self.extension(),
+        }
+    }
+
     pub fn extension(self) -> &'static str {
         match self {
             Format::Csv | Format::ExcelCsv => "csv",
@@ -95,6 +76,57 @@ impl Format {
             Format::Jsonl => "jsonl",
             Format::Json => "json",
             Format::Arrow => "arrow",
+        }
+    }
+}
+
+/// What a run does with the rows that a database table already has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Mode {
+    Replace,
+    Append,
+    Merge,
+}
+
+impl Mode {
+    pub const ALL: [Mode; 3] = [Mode::Replace, Mode::Append, Mode::Merge];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Mode::Replace => "replace",
+            Mode::Append => "append",
+            Mode::Merge => "merge",
+        }
+    }
+
+    /// Whether the rows of earlier runs stay.
+    pub(crate) fn keeps_rows(self) -> bool {
+        matches!(self, Mode::Append | Mode::Merge)
+    }
+}
+
+/// How JSON output writes a list of rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Nesting {
+    #[default]
+    Array,
+    Object,
+    /// As `Object` for one row, and otherwise as `Array`.
+    Variable,
+    /// As `Array`, under the `root_name`.
+    NamedObject,
+}
+
+impl Nesting {
+    pub const ALL: [Nesting; 4] =
+        [Nesting::Array, Nesting::Object, Nesting::Variable, Nesting::NamedObject];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Nesting::Array => "array",
+            Nesting::Object => "object",
+            Nesting::Variable => "variable",
+            Nesting::NamedObject => "named-object",
         }
     }
 }

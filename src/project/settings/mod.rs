@@ -4,7 +4,6 @@ mod reading;
 
 pub use reading::Reading;
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
@@ -48,35 +47,65 @@ impl Detection {
 }
 
 /// What detection makes of a nested array.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Arrays {
-    /// A linked table for each array
     #[default]
     Tables,
-    /// JSON text in one column
     Json,
-    /// One flat table, with parent rows repeated
     Rows,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+impl Arrays {
+    pub const ALL: [Arrays; 3] = [Arrays::Tables, Arrays::Json, Arrays::Rows];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Arrays::Tables => "tables",
+            Arrays::Json => "json",
+            Arrays::Rows => "rows",
+        }
+    }
+}
+
+/// What a run does with a record that has a value which does not fit its field.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum OnError {
-    /// Stop, and leave the target as it was
     #[default]
     Abort,
-    /// Leave the record out and write it to a rejects file
     Reject,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+impl OnError {
+    pub const ALL: [OnError; 2] = [OnError::Abort, OnError::Reject];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            OnError::Abort => "abort",
+            OnError::Reject => "reject",
+        }
+    }
+}
+
+/// What a run does with a value that no field reads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum OnNewField {
-    /// Name the paths and exit with 3
     #[default]
     Report,
-    /// Stop, and leave the target as it was
     Fail,
-    /// Add columns and tables to this run's output
     Add,
-    /// Say nothing
     Ignore,
+}
+
+impl OnNewField {
+    pub const ALL: [OnNewField; 4] =
+        [OnNewField::Report, OnNewField::Fail, OnNewField::Add, OnNewField::Ignore];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            OnNewField::Report => "report",
+            OnNewField::Fail => "fail",
+            OnNewField::Add => "add",
+            OnNewField::Ignore => "ignore",
+        }
+    }
 }
