@@ -4,6 +4,7 @@ pub mod control;
 pub mod disk;
 pub mod error;
 pub mod limits;
+pub mod parallel;
 pub mod place;
 pub mod secrets;
 pub mod spill;

@@ -1,15 +1,14 @@
 //! Stepped reading: a request for each item, whose answer is put into the page. The rest of
 //! Rowsmith then sees one nested document, so detection, refresh and preview need nothing more.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::client::Client;
 use super::pages::{Page, Pages, merged};
 use super::request::{Request, parse_url};
 use crate::base::error::{Error, Result};
-use crate::base::sync::{self, lock};
+use crate::base::parallel;
 use crate::base::template::{fill_url, variable};
 use crate::base::words::quoted;
 use crate::json::{Hit, Reach, Selector, Tape};
@@ -53,25 +52,15 @@ pub fn enrich(client: &Arc<Client>, step: &Stepped, page: Input, is_empty: bool)
             ))
         })?);
     }
-    let (queue, answers) =
-        (Mutex::new(Some(splices.iter().enumerate())), Mutex::new(BTreeMap::new()));
-    let work = || {
-        while let Some((at, splice)) = { lock(&queue).as_mut().and_then(Iterator::next) } {
-            let answer = all_pages(client, step, &splice.request);
-            lock(&queue).take_if(|_| answer.is_err());
-            lock(&answers).insert(at, answer);
-        }
-    };
-    std::thread::scope(|scope| {
-        (0..if client.is_logged() { 1 } else { REQUESTS_AT_ONCE })
-            .for_each(|_| drop(scope.spawn(work)))
-    });
+    let threads = if client.is_logged() { 1 } else { REQUESTS_AT_ONCE };
+    let answers =
+        parallel::map(&splices, threads, |splice| all_pages(client, step, &splice.request))?;
     let (mut whole, mut done): (Vec<Box<dyn std::io::Read>>, _) = (Vec::new(), 0);
-    for (splice, answer) in splices.iter().zip(sync::unwrap(answers).into_values()) {
+    for (splice, answer) in splices.iter().zip(answers) {
         whole.extend([
             Box::new(&tape.text[done..splice.place.start]) as _,
             Box::new(splice.before.as_bytes()) as _,
-            answer?.open_raw(true)? as _,
+            answer.open_raw(true)? as _,
         ]);
         done = splice.place.end;
     }
