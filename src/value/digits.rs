@@ -4,34 +4,41 @@
 pub const MOST: i64 = 19;
 
 const fn powers<const N: usize>(base: u64) -> [u64; N] {
-    let (mut powers, mut at) = ([1; N], 1);
-    while at < N {
-        powers[at] = powers[at - 1] * base;
-        at += 1;
+    let mut powers = [1; N];
+    let mut exponent = 1;
+    while exponent < N {
+        powers[exponent] = powers[exponent - 1] * base;
+        exponent += 1;
     }
     powers
 }
 
 pub const TENS: [u64; 20] = powers(10);
 const FIVES: [u64; 26] = powers(5);
+/// Times a byte, this is a word with that byte eight times.
 const EACH_BYTE: u64 = u64::MAX / 255;
 
-/// Appends the digits from `at` on to `value`, which wraps. Gives where they end.
+/// Appends the digits from `start` on to `value`, which wraps. Gives where they end.
 #[inline(always)]
-pub fn read(text: &[u8], mut at: usize, value: &mut u64) -> usize {
+pub fn read(text: &[u8], start: usize, value: &mut u64) -> usize {
+    let mut offset = start;
     loop {
-        let word = eight_bytes(text, at) ^ (EACH_BYTE * 0x30);
-        let others = (((word & (EACH_BYTE * 0x7f)) + EACH_BYTE * 0x76) | word) & (EACH_BYTE * 0x80);
+        // A digit becomes 0 to 9, and any other byte something larger.
+        let word = eight_bytes(text, offset) ^ (EACH_BYTE * 0x30);
+        // Adding 0x76 carries into the top bit of a byte that is 10 or more.
+        let carried = (word & (EACH_BYTE * 0x7f)) + EACH_BYTE * 0x76;
+        let non_digits = (carried | word) & (EACH_BYTE * 0x80);
         // A branch, so that the next word is loaded without waiting for this one's count.
-        if others == 0 {
+        if non_digits == 0 {
             *value = value.wrapping_mul(TENS[8]).wrapping_add(eight_digits(word));
-            at += 8;
+            offset += 8;
             continue;
         }
-        let count = others.trailing_zeros() / 8;
+        let count = non_digits.trailing_zeros() / 8;
+        // The shift drops what follows the digits, and puts zeros before them.
         let last = eight_digits(word.unbounded_shl(64 - 8 * count));
         *value = value.wrapping_mul(TENS[count as usize]).wrapping_add(last);
-        return at + count as usize;
+        return offset + count as usize;
     }
 }
 
@@ -45,19 +52,21 @@ fn eight_digits(digits: u64) -> u64 {
 
 /// With zeros for what lies past the end. Loads overlap, since a loop's length is hard to predict.
 #[inline(always)]
-fn eight_bytes(text: &[u8], at: usize) -> u64 {
-    let start = at.min(text.len().saturating_sub(8));
-    let placed = |at: usize| u64::from(text[at]) << (8 * at);
-    let word = match (text[start..].first_chunk(), text.first_chunk().zip(text.last_chunk())) {
-        (Some(bytes), _) => u64::from_le_bytes(*bytes),
-        (_, Some((first, last))) => {
-            u64::from(u32::from_le_bytes(*first))
-                | u64::from(u32::from_le_bytes(*last)) << (8 * (text.len() - 4))
-        }
-        _ if text.is_empty() => 0,
-        _ => placed(0) | placed(text.len() / 2) | placed(text.len() - 1),
+fn eight_bytes(text: &[u8], offset: usize) -> u64 {
+    // Near the end the last eight bytes are loaded, and those before `offset` are shifted out.
+    let start = offset.min(text.len().saturating_sub(8));
+    let word = if let Some(bytes) = text[start..].first_chunk() {
+        u64::from_le_bytes(*bytes)
+    } else if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) {
+        u64::from(u32::from_le_bytes(*first))
+            | u64::from(u32::from_le_bytes(*last)) << (8 * (text.len() - 4))
+    } else if text.is_empty() {
+        0
+    } else {
+        let placed = |index: usize| u64::from(text[index]) << (8 * index);
+        placed(0) | placed(text.len() / 2) | placed(text.len() - 1)
     };
-    word.unbounded_shr(8 * (at - start) as u32)
+    word.unbounded_shr(8 * (offset - start) as u32)
 }
 
 /// The float nearest to `digits / 10^places`, worked out exactly in integers.
@@ -70,20 +79,31 @@ pub struct Nearest {
 /// `None` outside the range that these integers cover, and on ties, which have rules of their own.
 #[inline(always)]
 pub fn nearest(digits: u64, places: usize) -> Option<Nearest> {
+    if digits == 0 {
+        return None;
+    }
     // digits / 10^places = (digits × 2^shift / 5^places) × 2^-(shift + places), and the shift
     // makes that quotient 53 bits long.
-    let five = *FIVES.get(places).filter(|_| digits > 0)?;
-    let (own, its) = (digits.leading_zeros(), five.leading_zeros());
-    let shift = (52 + own + u32::from(digits << own < five << its))
-        .checked_sub(its)
-        .filter(|it| *it < 58)?;
+    let divisor = *FIVES.get(places)?;
+    let digit_zeros = digits.leading_zeros();
+    let divisor_zeros = divisor.leading_zeros();
+    let is_a_bit_short = digits << digit_zeros < divisor << divisor_zeros;
+    let shift = (52 + digit_zeros + u32::from(is_a_bit_short)).checked_sub(divisor_zeros)?;
+    // The distances below reach 20 × 2^shift, which must fit in an `i64`.
+    if shift >= 58 {
+        return None;
+    }
     let scaled = u128::from(digits) << shift;
-    let mantissa = ((scaled + u128::from(five / 2)) / u128::from(five)) as u64;
+    let mantissa = ((scaled + u128::from(divisor / 2)) / u128::from(divisor)) as u64;
+
     // In halves: the last digit is worth `2 × unit`, and the next float is `2 × gap` away.
-    let (unit, gap) = (1i64 << shift, five as i64);
-    let error = 2 * (scaled as u64).wrapping_sub(mantissa.wrapping_mul(five)) as i64;
+    let unit = 1i64 << shift;
+    let gap = divisor as i64;
+    let error = 2 * (scaled as u64).wrapping_sub(mantissa.wrapping_mul(divisor)) as i64;
+    // How far the float is from the two nearest numbers that have one digit less.
     let below = error - 2 * unit * (digits % 10) as i64;
     let above = below + 20 * unit;
+    // Below a power of two, floats lie twice as close as above it.
     if mantissa.is_power_of_two() || error.abs() == unit {
         return None;
     }
@@ -91,4 +111,52 @@ pub fn nearest(digits: u64, places: usize) -> Option<Nearest> {
     let is_shortest = (error.abs() < unit) & (below < -gap) & (above > gap);
     let scale = f64::from_bits((1023 - u64::from(shift) - places as u64) << 52);
     Some(Nearest { value: mantissa as i64 as f64 * scale, is_shortest })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn digits_are_read_up_to_the_first_other_byte() {
+        let cases: [(&str, usize, u64, usize); 13] = [
+            ("", 0, 0, 0),
+            ("7", 0, 7, 1),
+            ("7", 1, 0, 1),
+            ("123", 0, 123, 3),
+            ("12345", 1, 2345, 5),
+            ("12345678", 0, 12_345_678, 8),
+            ("123456789", 0, 123_456_789, 9),
+            ("9999999999999999999", 0, 9_999_999_999_999_999_999, 19),
+            ("12.50", 0, 12, 2),
+            ("1234567.890", 8, 890, 11),
+            // The neighbours of the digits in ASCII, and a byte with its top bit set.
+            ("1/2", 0, 1, 1),
+            ("1:2", 0, 1, 1),
+            ("1°2", 0, 1, 1),
+        ];
+        for (text, start, expected, end) in cases {
+            let mut value = 0;
+            assert_eq!(read(text.as_bytes(), start, &mut value), end, "{text}");
+            assert_eq!(value, expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn the_nearest_float_knows_whether_its_digits_are_the_shortest() {
+        let cases = [
+            (1, 1, Some((0.1, true))),
+            (1995, 2, Some((19.95, true))),
+            (30_000_000_000_000_004, 17, Some((0.1 + 0.2, true))),
+            (10_000_000_000_000_001, 17, Some((0.1, false))),
+            (0, 0, None),
+            (5, 1, None),
+            (1, 26, None),
+            (u64::MAX, 0, None),
+        ];
+        for (digits, places, expected) in cases {
+            let found = nearest(digits, places).map(|float| (float.value, float.is_shortest));
+            assert_eq!(found, expected, "{digits}e-{places}");
+        }
+    }
 }

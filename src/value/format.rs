@@ -4,6 +4,7 @@ use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::Offset;
 
 use super::letters::Letters;
+use super::number::{without_leading_zeros, without_trailing_zeros};
 use super::{Number, Type, time};
 
 /// Spellings that detection tries on request. A column that two of them read differently stays
@@ -54,33 +55,33 @@ impl DateFormat {
     /// Reads `format` for values of `ty`, or says why it could never give one.
     pub fn new(format: &str, ty: Type) -> Result<DateFormat, String> {
         let bad = |cause: String| format!("bad format `{format}`: {cause}");
-        let (parsed, example) = match format {
-            _ if !ty.is_temporal() => return Err(format!("a {ty} field takes no format")),
-            "epoch_seconds" | "epoch_millis" if ty != Type::Timestamp => {
+        if !ty.is_temporal() {
+            return Err(format!("a {ty} field takes no format"));
+        }
+        if let Some(places) = epoch_places(format) {
+            if ty != Type::Timestamp {
                 return Err(format!("`{format}` gives a Timestamp, not a {ty}"));
             }
-            "epoch_seconds" => return Ok(DateFormat::Epoch { places: 9 }),
-            "epoch_millis" => return Ok(DateFormat::Epoch { places: 6 }),
-            _ if format.contains('%') => {
-                let mut probe =
-                    BrokenDownTime::from(jiff::civil::date(2031, 3, 4).at(10, 20, 30, 0));
-                probe.set_offset(Some(Offset::UTC));
-                let text = probe.to_string(format).map_err(|error| bad(error.to_string()))?;
-                let parsed = DateFormat::Strftime(format.to_owned());
-                let example = parsed.to_iso(text.as_bytes(), ty);
-                (parsed, example)
-            }
-            _ => {
-                let letters = Letters::new(format).map_err(bad)?;
-                let in_utc = format.strip_suffix('\'').is_some_and(ends_in_utc);
-                let example = letters.example().and_then(|parts| iso(&parts, in_utc, ty));
-                (DateFormat::Letters { letters, in_utc }, example)
-            }
-        };
-        match example {
-            Some(_) => Ok(parsed),
-            None => Err(format!("the format `{format}` does not read exactly the parts of a {ty}")),
+            return Ok(DateFormat::Epoch { places });
         }
+        // A format has the parts of the type if it can read an example of its own making.
+        let (parsed, example) = if format.contains('%') {
+            let mut probe = BrokenDownTime::from(jiff::civil::date(2031, 3, 4).at(10, 20, 30, 0));
+            probe.set_offset(Some(Offset::UTC));
+            let text = probe.to_string(format).map_err(|error| bad(error.to_string()))?;
+            let parsed = DateFormat::Strftime(format.to_owned());
+            let example = parsed.to_iso(text.as_bytes(), ty);
+            (parsed, example)
+        } else {
+            let letters = Letters::new(format).map_err(bad)?;
+            let in_utc = format.strip_suffix('\'').is_some_and(ends_in_utc);
+            let example = letters.example().and_then(|parts| iso(&parts, in_utc, ty));
+            (DateFormat::Letters { letters, in_utc }, example)
+        };
+        if example.is_none() {
+            return Err(format!("the format `{format}` does not read exactly the parts of a {ty}"));
+        }
+        Ok(parsed)
     }
 
     /// `text` in ISO 8601. A spelling with more parts than `ty` holds is refused, not cut.
@@ -95,7 +96,17 @@ impl DateFormat {
             }
             DateFormat::Letters { letters, in_utc } => iso(&letters.parse(text)?, *in_utc, ty)?,
         };
-        time::parse(iso.as_bytes()).map(|_| iso)
+        // jiff has years and offsets that no output takes.
+        time::parse(iso.as_bytes())?;
+        Some(iso)
+    }
+}
+
+fn epoch_places(format: &str) -> Option<u8> {
+    match format {
+        "epoch_seconds" => Some(9),
+        "epoch_millis" => Some(6),
+        _ => None,
     }
 }
 
@@ -110,7 +121,8 @@ fn iso(parts: &BrokenDownTime, in_utc: bool, ty: Type) -> Option<String> {
     }
     let has_date = parts.year().is_some() || parts.month().is_some() || parts.day().is_some();
     let has_time = parts.hour().is_some() || parts.minute().is_some() || parts.second().is_some();
-    let zone = parts.offset().or(in_utc.then_some(Offset::UTC));
+    let implied_zone = if in_utc { Some(Offset::UTC) } else { None };
+    let zone = parts.offset().or(implied_zone);
     Some(match (ty, has_date, has_time, zone) {
         (Type::Date, _, false, None) => parts.to_date().ok()?.to_string(),
         (Type::Time, false, true, None) => parts.to_time().ok()?.to_string(),
@@ -131,22 +143,21 @@ fn parse_exactly(pattern: &str, text: &[u8]) -> Option<BrokenDownTime> {
     let has_fraction = parts.subsec_nanosecond().is_some();
     let is_same = printed.as_bytes() == text
         || numbers(printed.as_bytes(), has_fraction) == numbers(text, has_fraction);
-    is_same.then_some(parts)
+    if is_same { Some(parts) } else { None }
 }
 
 /// The runs of digits in `text`, without the zeros that only pad them.
 fn numbers(text: &[u8], has_fraction: bool) -> Vec<&[u8]> {
-    let (mut all, mut after_point) = (Vec::new(), false);
+    let mut all = Vec::new();
+    let mut after_point = false;
     for mut run in text.chunk_by(|one, next| one.is_ascii_digit() == next.is_ascii_digit()) {
         if !run[0].is_ascii_digit() {
             after_point = run.ends_with(b".") || run.ends_with(b",");
             continue;
         }
-        while let [b'0', rest @ ..] = run {
-            run = rest;
-        }
-        while let ([rest @ .., b'0'], true) = (run, after_point && has_fraction) {
-            run = rest;
+        run = without_leading_zeros(run);
+        if after_point && has_fraction {
+            run = without_trailing_zeros(run);
         }
         if !run.is_empty() {
             all.push(run);

@@ -72,7 +72,8 @@ enum Piece {
 
 impl Piece {
     fn of(letter: char, count: usize) -> Option<Piece> {
-        let number = |part| Piece::Number { part, width: (count > 1).then_some(count) };
+        let width = if count > 1 { Some(count) } else { None };
+        let number = |part| Piece::Number { part, width };
         let name = |part, names, first| Piece::Name { part, names, first, is_short: count < 4 };
         Some(match (letter, count) {
             ('y', 2 | 4) => number(Part::Year),
@@ -106,9 +107,11 @@ impl Piece {
 impl Letters {
     /// `Err` says what is wrong with `format`.
     pub fn new(format: &str) -> Result<Letters, String> {
-        let (mut letters, mut in_quotes) = (Letters { pieces: Vec::new() }, false);
+        let mut letters = Letters { pieces: Vec::new() };
+        let mut in_quotes = false;
         let mut characters = format.chars().peekable();
         while let Some(character) = characters.next() {
+            // Two apostrophes stand for one.
             if character == '\'' && characters.next_if_eq(&'\'').is_none() {
                 in_quotes = !in_quotes;
                 continue;
@@ -145,6 +148,7 @@ impl Letters {
 
     /// Parts that the format could give, to see whether they are those of a type.
     pub fn example(&self) -> Option<BrokenDownTime> {
+        // The first of January 2029 is a Monday, so all parts agree.
         let value = |part| match part {
             Part::Year => 2029,
             Part::Weekday | Part::HalfDay | Part::Offset => 0,
@@ -156,13 +160,13 @@ impl Letters {
 
     pub fn parse(&self, mut text: &[u8]) -> Option<BrokenDownTime> {
         let mut values = Vec::with_capacity(self.pieces.len());
-        for (at, piece) in self.pieces.iter().enumerate() {
+        for (index, piece) in self.pieces.iter().enumerate() {
             match *piece {
                 Piece::Literal(character) => {
                     text = text.strip_prefix(character.encode_utf8(&mut [0; 4]).as_bytes())?;
                 }
                 Piece::Number { part, width } => {
-                    let width = width.or_else(|| self.free_width(at, text))?;
+                    let width = width.or_else(|| self.free_width(index, text))?;
                     let number = take_digits(&mut text, width)?;
                     values.push((part, scaled(part, width, number)));
                 }
@@ -184,10 +188,10 @@ impl Letters {
         if text.is_empty() { assembled(&values) } else { None }
     }
 
-    /// The digits that are left for the piece `at` once the numbers directly after it have theirs,
+    /// The digits that are left for a piece once the numbers directly after it have theirs,
     /// so that `Hmm` reads `130` as half past one.
-    fn free_width(&self, at: usize, text: &[u8]) -> Option<usize> {
-        let widths_after = self.pieces[at + 1..].iter().map_while(|piece| match piece {
+    fn free_width(&self, index: usize, text: &[u8]) -> Option<usize> {
+        let widths_after = self.pieces[index + 1..].iter().map_while(|piece| match piece {
             Piece::Number { width, .. } => *width,
             _ => None,
         });
@@ -215,7 +219,8 @@ fn take_digits(text: &mut &[u8], width: usize) -> Option<i32> {
 /// Unlike Java, this ignores case: databases export `MAY` and `pm`.
 fn take_name(text: &mut &[u8], names: &[&str], is_short: bool) -> Option<i32> {
     for (place, name) in (0..).zip(names) {
-        let name = &name.as_bytes()[..if is_short { name.len().min(3) } else { name.len() }];
+        let length = if is_short { name.len().min(3) } else { name.len() };
+        let name = &name.as_bytes()[..length];
         if text.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name)) {
             *text = &text[name.len()..];
             return Some(place);
@@ -236,12 +241,15 @@ fn take_offset(text: &mut &[u8], colon: bool, needs_minutes: bool) -> Option<i32
     }
     let has_minutes = needs_minutes || text.first().is_some_and(u8::is_ascii_digit);
     let minutes = if has_minutes { take_digits(text, 2)? } else { 0 };
-    (minutes < 60).then_some(sign * (hours * 3600 + minutes * 60))
+    if minutes >= 60 {
+        return None;
+    }
+    Some(sign * (hours * 3600 + minutes * 60))
 }
 
 /// `None` if a value is out of its range, or the hours disagree.
 fn assembled(values: &[(Part, i32)]) -> Option<BrokenDownTime> {
-    let value_of = |part| values.iter().find(|(own, _)| *own == part).map(|(_, value)| *value);
+    let value_of = |part| values.iter().find(|(read, _)| *read == part).map(|(_, value)| *value);
     let mut parts = BrokenDownTime::default();
     for &(part, value) in values {
         let small = Some(value as i8);

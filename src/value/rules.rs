@@ -5,6 +5,8 @@ use std::ops::Range;
 use super::number::{MAX_DIGITS, is_not_finite};
 use super::{DateFormat, Kind, Number, Type, as_text, integer, is_code, time};
 
+const NOT_A_NUMBER: &str = "it is not a number";
+
 /// How one field reads its values.
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
@@ -27,24 +29,27 @@ impl Rules {
     /// The kinds that fit as they stand, as a set of `Kind::bit`.
     #[inline]
     pub fn accepted_kinds(&self) -> u16 {
-        let numbers = Kind::ShortInteger.bit() | Kind::ShortFraction.bit();
+        if self.cleans() {
+            return 0;
+        }
         match self.ty {
-            _ if self.trim || !self.nulls.is_empty() => 0,
-            Type::Text => numbers | Kind::Number.bit() | Kind::Boolean.bit() | Kind::String.bit(),
+            Type::Text => unescaped_kinds(),
             Type::Boolean => Kind::Boolean.bit(),
             Type::Integer => Kind::ShortInteger.bit(),
-            Type::Decimal | Type::Float => numbers,
-            _ => 0,
+            Type::Decimal | Type::Float => Kind::ShortInteger.bit() | Kind::ShortFraction.bit(),
+            Type::Date | Type::Time | Type::DateTime | Type::Timestamp | Type::Json => 0,
         }
     }
 
     /// The kinds that stay as they are spelled if they fit at all.
     pub fn unaltered_kinds(&self) -> u16 {
-        let alters =
-            self.trim || !self.nulls.is_empty() || self.format.is_some() || self.ty == Type::Json;
-        let kinds =
-            [Kind::ShortInteger, Kind::ShortFraction, Kind::Number, Kind::Boolean, Kind::String];
-        kinds.iter().filter(|_| !alters).map(|kind| kind.bit()).sum()
+        let alters = self.cleans() || self.format.is_some() || self.ty == Type::Json;
+        if alters { 0 } else { unescaped_kinds() }
+    }
+
+    #[inline]
+    fn cleans(&self) -> bool {
+        self.trim || !self.nulls.is_empty()
     }
 
     /// The part of `text` that is left after trimming; `None` if it means NULL.
@@ -57,7 +62,8 @@ impl Rules {
             range.end = range.start + rest.trim_end().len();
         }
         let kept = &text[range.clone()];
-        (!self.nulls.iter().any(|null| null.as_bytes() == kept)).then_some(range)
+        let means_null = self.nulls.iter().any(|null| null.as_bytes() == kept);
+        if means_null { None } else { Some(range) }
     }
 
     /// `Err` says how the value falls short.
@@ -67,45 +73,35 @@ impl Rules {
         if kind.is_string() && self.ty.is_numeric() {
             self.refuse_code(text)?;
         }
-        let number = || Number::parse(text).ok_or("it is not a number");
-        let holds = |holds: bool, cause| if holds { Ok(()) } else { Err(cause) };
         match self.ty {
             Type::Text | Type::Json => {}
-            Type::Boolean => holds(matches!(text, b"true" | b"false"), "it is not true or false")?,
-            Type::Integer if integer(text).is_some() => {}
-            Type::Integer if number()?.places() > 0 => return Err("it has a fraction"),
-            Type::Integer => return Err("it needs more than 64 bits"),
-            Type::Decimal => {
-                let number = number()?;
-                holds(
-                    number.whole_digits() + number.places() <= MAX_DIGITS,
-                    "it has over 38 digits",
-                )?;
-            }
-            Type::Float => match Number::parse(text) {
-                Some(number) => {
-                    holds(number.survives_float(text), "a 64-bit float would round it")?
-                }
-                None => holds(is_not_finite(text), "it is not a number")?,
-            },
-            ty => {
-                if let Some(iso) = self.format.as_ref().and_then(|it| it.to_iso(text, ty)) {
+            Type::Boolean => check_boolean(text)?,
+            Type::Integer => check_integer(text)?,
+            Type::Decimal => check_decimal(text)?,
+            Type::Float => check_float(text)?,
+            Type::Date | Type::Time | Type::DateTime | Type::Timestamp => {
+                if let Some(format) = &self.format
+                    && let Some(iso) = format.to_iso(text, self.ty)
+                {
                     return Ok(Fit::Rewritten(iso));
                 }
-                match time::parse(text) {
-                    Some((found, _)) if found == ty => {}
-                    Some((Type::Date, _)) => return Err("it is a date without a time"),
-                    Some((Type::Time, _)) => return Err("it is a time without a date"),
-                    Some((Type::DateTime, _)) => {
-                        return Err("it is a date and time without a zone");
-                    }
-                    Some(_) => return Err("it is a date and time with a zone"),
-                    None if self.format.is_some() => return Err("it does not match the format"),
-                    None => return Err("it is not a valid date or time in ISO 8601"),
-                }
+                self.check_iso(text)?;
             }
         }
         Ok(Fit::Same(range))
+    }
+
+    #[inline]
+    fn check_iso(&self, text: &[u8]) -> Result<(), &'static str> {
+        match time::parse(text) {
+            Some((found, _)) if found == self.ty => Ok(()),
+            Some((Type::Date, _)) => Err("it is a date without a time"),
+            Some((Type::Time, _)) => Err("it is a time without a date"),
+            Some((Type::DateTime, _)) => Err("it is a date and time without a zone"),
+            Some(_) => Err("it is a date and time with a zone"),
+            None if self.format.is_some() => Err("it does not match the format"),
+            None => Err("it is not a valid date or time in ISO 8601"),
+        }
     }
 
     /// A string that only looks like a number would not come back from a numeric column.
@@ -120,9 +116,83 @@ impl Rules {
     }
 }
 
+/// The kinds of plain values whose text in the source is the value's own.
+#[inline]
+fn unescaped_kinds() -> u16 {
+    let numbers = Kind::ShortInteger.bit() | Kind::ShortFraction.bit() | Kind::Number.bit();
+    numbers | Kind::Boolean.bit() | Kind::String.bit()
+}
+
+#[inline]
+fn check_boolean(text: &[u8]) -> Result<(), &'static str> {
+    match text {
+        b"true" | b"false" => Ok(()),
+        _ => Err("it is not true or false"),
+    }
+}
+
+#[inline]
+fn check_integer(text: &[u8]) -> Result<(), &'static str> {
+    if integer(text).is_some() {
+        return Ok(());
+    }
+    match Number::parse(text) {
+        None => Err(NOT_A_NUMBER),
+        Some(number) if number.places() > 0 => Err("it has a fraction"),
+        Some(_) => Err("it needs more than 64 bits"),
+    }
+}
+
+#[inline]
+fn check_decimal(text: &[u8]) -> Result<(), &'static str> {
+    let number = Number::parse(text).ok_or(NOT_A_NUMBER)?;
+    if number.whole_digits() + number.places() > MAX_DIGITS {
+        return Err("it has over 38 digits");
+    }
+    Ok(())
+}
+
+#[inline]
+fn check_float(text: &[u8]) -> Result<(), &'static str> {
+    match Number::parse(text) {
+        Some(number) if number.survives_float() => Ok(()),
+        Some(_) => Err("a 64-bit float would round it"),
+        None if is_not_finite(text) => Ok(()),
+        None => Err(NOT_A_NUMBER),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_misfit_says_how_it_falls_short() {
+        let cases = [
+            (Type::Boolean, "1", "it is not true or false"),
+            (Type::Integer, "x", NOT_A_NUMBER),
+            (Type::Integer, "1.5", "it has a fraction"),
+            (Type::Integer, "9223372036854775808", "it needs more than 64 bits"),
+            (Type::Decimal, "NaN", NOT_A_NUMBER),
+            (Type::Decimal, "1e38", "it has over 38 digits"),
+            (Type::Float, "9007199254740993", "a 64-bit float would round it"),
+            (Type::Date, "2031-03-04T10:00", "it is a date and time without a zone"),
+            (Type::Timestamp, "2031-03-04", "it is a date without a time"),
+            (Type::Time, "noon", "it is not a valid date or time in ISO 8601"),
+        ];
+        for (ty, text, cause) in cases {
+            let rules = Rules { ty, ..Rules::default() };
+            assert_eq!(rules.fit(Kind::String, text.as_bytes()), Err(cause), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_value_is_trimmed_before_it_is_compared_with_the_nulls() {
+        let rules = Rules { trim: true, nulls: vec!["n/a".to_owned()], ..Rules::default() };
+        for (text, fit) in [(" a ", Fit::Same(1..2)), (" n/a", Fit::Null), (" ", Fit::Same(1..1))] {
+            assert_eq!(rules.fit(Kind::String, text.as_bytes()), Ok(fit), "{text}");
+        }
+    }
 
     #[test]
     fn strings_fit_numeric_types_unless_they_are_codes() {

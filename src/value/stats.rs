@@ -5,11 +5,16 @@ use super::number::{MAX_DIGITS, is_not_finite};
 use super::{DateFormat, Digits, Kind, Number, Rules, Type, as_text, integer, time};
 
 const EXAMPLE_BYTES: usize = 200;
+/// More places than this are taken for a measurement, not for an amount.
+const MOST_DECIMAL_PLACES: i64 = 9;
+/// The precision that still fits in 64 bits, which readers handle faster.
+const SHORT_PRECISION: u8 = 18;
 
 /// How detection reads strings: what it trims, takes for NULL, and tries as a date.
 #[derive(Clone, Debug)]
 pub struct Recognizer {
     cleaning: Rules,
+    /// In the order of preference. There are no more than `Stats::ruled_out` has bits.
     spellings: Vec<Spelling>,
 }
 
@@ -22,20 +27,22 @@ struct Spelling {
 }
 
 impl Recognizer {
-    /// `own` gives the project's format for a type.
     pub fn new(
         cleaning: Rules,
-        own: impl Fn(Type) -> Option<DateFormat>,
-        well_known: bool,
+        project_format: impl Fn(Type) -> Option<DateFormat>,
+        tries_well_known: bool,
     ) -> Self {
-        let temporal = Type::ALL.into_iter().filter(|ty| ty.is_temporal());
-        let mut spellings: Vec<_> =
-            temporal.map(|ty| Spelling { ty, format: own(ty), stated: None }).collect();
-        spellings.extend(WELL_KNOWN.iter().filter(|_| well_known).map(|&(ty, format)| Spelling {
-            ty,
-            format: Some(DateFormat::Strftime(format.to_owned())),
-            stated: Some(format),
-        }));
+        let mut spellings = Vec::new();
+        for ty in Type::ALL.into_iter().filter(|ty| ty.is_temporal()) {
+            spellings.push(Spelling { ty, format: project_format(ty), stated: None });
+        }
+        if tries_well_known {
+            for (ty, pattern) in WELL_KNOWN {
+                let format = DateFormat::Strftime(pattern.to_owned());
+                spellings.push(Spelling { ty, format: Some(format), stated: Some(pattern) });
+            }
+        }
+        assert!(spellings.len() <= u32::BITS as usize, "each spelling needs a bit");
         Recognizer { cleaning, spellings }
     }
 }
@@ -53,6 +60,13 @@ pub struct Typing {
     pub ambiguous: Option<[&'static str; 2]>,
 }
 
+impl Typing {
+    fn of(ty: Type) -> Typing {
+        Typing { ty, ..Typing::default() }
+    }
+}
+
+/// Apart from the example, nothing here depends on the order of the values.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Stats {
     pub nulls: u64,
@@ -61,15 +75,24 @@ pub struct Stats {
     pub strings: u64,
     /// The first value, cut short, and whether it is a string.
     pub example: Option<(Box<str>, bool)>,
+    /// The most that any number has before its point.
     whole_digits: i64,
+    /// The most that any number needs after its point.
     places: i64,
+    /// Some number is not spelled as an integer, or needs more than 64 bits.
     not_integer: bool,
+    /// Some number is spelled with an exponent.
     exponent: bool,
+    /// Some number is `NaN` or infinite.
     not_finite: bool,
+    /// A float would not give some number back.
     lost_in_float: bool,
-    /// A bit for each of the recognizer's spellings that some string does not match.
+    /// A bit for each of the recognizer's spellings that some string does not match. After the
+    /// first string, the bits that stand for no spelling are set too.
     ruled_out: u32,
+    /// Some time needs more than six places.
     finer_than_microseconds: bool,
+    /// Some time lies outside the years that 64 bits of nanoseconds reach.
     beyond_nanoseconds: bool,
 }
 
@@ -101,8 +124,8 @@ impl Stats {
             Kind::Boolean => self.booleans += 1,
             Kind::ShortInteger => {
                 self.numbers += 1;
-                self.whole_digits =
-                    self.whole_digits.max((text.len() - usize::from(text[0] == b'-')) as i64);
+                let digits = text.len() - usize::from(text[0] == b'-');
+                self.whole_digits = self.whole_digits.max(digits as i64);
             }
             Kind::ShortFraction | Kind::Number => self.observe_number(text),
             _ => self.observe_string(text, recognizer),
@@ -119,9 +142,13 @@ impl Stats {
         self.whole_digits = self.whole_digits.max(number.whole_digits());
         self.places = self.places.max(number.places());
         self.exponent |= number.has_exponent;
-        self.not_integer =
-            self.not_integer || number.has_point || number.has_exponent || integer(text).is_none();
-        self.lost_in_float = self.lost_in_float || !number.survives_float(text);
+        // These two cost more, so they are asked only until they are settled.
+        if !self.not_integer {
+            self.not_integer = number.has_point || number.has_exponent || integer(text).is_none();
+        }
+        if !self.lost_in_float {
+            self.lost_in_float = !number.survives_float();
+        }
     }
 
     fn observe_string(&mut self, text: &[u8], recognizer: &Recognizer) {
@@ -135,9 +162,16 @@ impl Stats {
             if self.ruled_out & (1 << index) != 0 {
                 continue;
             }
-            let formatted = spelling.format.as_ref().and_then(|it| it.to_iso(text, spelling.ty));
-            let found = formatted.map_or(iso, |it| time::parse(it.as_bytes()));
-            if let Some((_, moment)) = found.filter(|(ty, _)| *ty == spelling.ty) {
+            // As in a run, a field with a format also takes ISO 8601.
+            let mut found = iso;
+            if let Some(format) = &spelling.format
+                && let Some(rewritten) = format.to_iso(text, spelling.ty)
+            {
+                found = time::parse(rewritten.as_bytes());
+            }
+            if let Some((ty, moment)) = found
+                && ty == spelling.ty
+            {
                 matching |= 1 << index;
                 self.finer_than_microseconds |= moment.in_microseconds().is_none();
                 self.beyond_nanoseconds |= moment.in_nanoseconds().is_none();
@@ -168,7 +202,8 @@ impl Stats {
     /// Takes `count` header cells back out, where they are the only strings among other values.
     pub fn discount_header(&mut self, count: u64) {
         if self.strings == count {
-            (self.strings, self.example) = (0, None);
+            self.strings = 0;
+            self.example = None;
         }
     }
 
@@ -184,39 +219,53 @@ impl Stats {
 
     /// The narrowest type that holds every value.
     pub fn typing(&self, recognizer: &Recognizer) -> Typing {
-        let ty = match self.values() {
-            0 => Type::Text,
-            all if all == self.strings => return self.string_typing(recognizer),
-            all if all == self.booleans => Type::Boolean,
-            all if all != self.numbers => Type::Text,
-            _ if !self.not_integer => Type::Integer,
-            _ if !self.lost_in_float && (self.exponent || self.not_finite || self.places > 9) => {
-                Type::Float
-            }
-            _ if self.digits(None).is_some() => Type::Decimal,
-            _ if !self.lost_in_float => Type::Float,
-            _ => Type::Text,
-        };
-        Typing {
-            ty,
-            digits: self.digits(None).filter(|_| ty == Type::Decimal),
-            exact: ty == Type::Decimal && self.lost_in_float,
-            ..Typing::default()
+        let values = self.values();
+        if values == 0 {
+            Typing::default()
+        } else if values == self.strings {
+            self.string_typing(recognizer)
+        } else if values == self.booleans {
+            Typing::of(Type::Boolean)
+        } else if values == self.numbers {
+            self.number_typing()
+        } else {
+            Typing::of(Type::Text)
+        }
+    }
+
+    fn number_typing(&self) -> Typing {
+        if !self.not_integer {
+            return Typing::of(Type::Integer);
+        }
+        let looks_measured = self.exponent || self.not_finite || self.places > MOST_DECIMAL_PLACES;
+        if looks_measured && !self.lost_in_float {
+            return Typing::of(Type::Float);
+        }
+        self.fraction_typing(None)
+    }
+
+    /// A Decimal if one holds every number and whatever `also` holds; else a Float if that does.
+    fn fraction_typing(&self, also: Option<Digits>) -> Typing {
+        if let Some(digits) = self.digits(also) {
+            Typing { digits: Some(digits), exact: self.lost_in_float, ..Typing::of(Type::Decimal) }
+        } else if self.lost_in_float {
+            Typing::of(Type::Text)
+        } else {
+            Typing::of(Type::Float)
         }
     }
 
     /// The narrowest type that holds these values and those of `old`, which some do not fit.
     pub fn widened(&self, old: Type, old_digits: Option<Digits>) -> Typing {
-        let numeric = old.is_numeric() && self.numbers == self.values();
-        let holds_integers =
-            (old == Type::Integer).then_some((self.whole_digits.clamp(10, 38) as u8, 0));
-        match self.digits(old_digits.or(holds_integers)) {
-            digits @ Some(_) if numeric => {
-                Typing { ty: Type::Decimal, digits, exact: self.lost_in_float, ..Typing::default() }
-            }
-            _ if numeric && !self.lost_in_float => Typing { ty: Type::Float, ..Typing::default() },
-            _ => Typing::default(),
+        if !old.is_numeric() || self.numbers != self.values() {
+            return Typing::of(Type::Text);
         }
+        if old == Type::Integer && old_digits.is_none() {
+            // Earlier integers are not known, and are taken to have had up to ten digits.
+            let precision = self.whole_digits.clamp(10, MAX_DIGITS) as u8;
+            return self.fraction_typing(Some((precision, 0)));
+        }
+        self.fraction_typing(old_digits)
     }
 
     pub fn fits_digits(&self, (precision, scale): Digits) -> bool {
@@ -225,39 +274,125 @@ impl Stats {
 
     /// Digits with headroom that hold every number, and whatever `also` holds.
     fn digits(&self, also: Option<Digits>) -> Option<Digits> {
-        let (precision, scale) = also.unwrap_or_default();
+        let (precision, scale) = also.unwrap_or((0, 0));
         let whole = self.whole_digits.max((precision - scale).into());
         let places = self.places.max(scale.into());
         if self.not_finite || whole + places > MAX_DIGITS {
             return None;
         }
-        let roomy = (self.places + 2).max(4).max(places);
-        Some(if whole.max(self.whole_digits + 4) + roomy <= 18 {
-            (18, roomy as u8)
-        } else {
-            (MAX_DIGITS as u8, roomy.min(places + (MAX_DIGITS - whole - places) / 2) as u8)
-        })
+        let roomy_places = (self.places + 2).max(4).max(places);
+        let roomy_whole = (self.whole_digits + 4).max(whole);
+        if roomy_whole + roomy_places <= SHORT_PRECISION.into() {
+            return Some((SHORT_PRECISION, roomy_places as u8));
+        }
+        // The places get no more than half of what is spare.
+        let spare = MAX_DIGITS - whole - places;
+        Some((MAX_DIGITS as u8, roomy_places.min(places + spare / 2) as u8))
     }
 
     fn string_typing(&self, recognizer: &Recognizer) -> Typing {
-        let spellings = recognizer.spellings.iter().enumerate();
-        let mut possible =
-            spellings.filter(|(at, _)| self.ruled_out & (1 << at) == 0).map(|(_, it)| it);
-        let (Some(first), second) = (possible.next(), possible.next()) else {
-            return Typing::default();
-        };
-        let day_first = |format: &str| format.starts_with("%d");
-        match (first.stated, second.and_then(|it| it.stated)) {
-            (Some(one), Some(other)) if day_first(one) != day_first(other) => {
-                Typing { ambiguous: Some([one, other]), ..Typing::default() }
+        let mut possible = Vec::new();
+        for (index, spelling) in recognizer.spellings.iter().enumerate() {
+            if self.ruled_out & (1 << index) == 0 {
+                possible.push(spelling);
             }
-            _ if self.finer_than_microseconds && self.beyond_nanoseconds => Typing::default(),
-            (format, _) => Typing {
-                ty: first.ty,
-                format,
+        }
+        let is_day_first = |format: &str| format.starts_with("%d");
+        if let [first, second, ..] = possible[..]
+            && let (Some(one), Some(other)) = (first.stated, second.stated)
+            && is_day_first(one) != is_day_first(other)
+        {
+            return Typing { ambiguous: Some([one, other]), ..Typing::of(Type::Text) };
+        }
+        let fits_no_unit = self.finer_than_microseconds && self.beyond_nanoseconds;
+        match possible.first() {
+            Some(spelling) if !fits_no_unit => Typing {
+                format: spelling.stated,
                 nanoseconds: self.finer_than_microseconds,
-                ..Typing::default()
+                ..Typing::of(spelling.ty)
             },
+            _ => Typing::of(Type::Text),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn recognizer() -> Recognizer {
+        Recognizer::new(Rules::default(), |_| None, true)
+    }
+
+    /// `values` are JSON's, with `|` between them.
+    fn stats(values: &str) -> Stats {
+        let mut stats = Stats::default();
+        for value in values.split('|') {
+            let kind = match value {
+                "null" => Kind::Null,
+                "true" | "false" => Kind::Boolean,
+                _ if value.starts_with('"') => Kind::String,
+                _ => Kind::Number,
+            };
+            stats.observe(kind, value.trim_matches('"').as_bytes(), &recognizer());
+        }
+        stats
+    }
+
+    fn decimal(precision: u8, scale: u8, exact: bool) -> Typing {
+        Typing { digits: Some((precision, scale)), exact, ..Typing::of(Type::Decimal) }
+    }
+
+    #[test]
+    fn the_type_is_the_narrowest_that_holds_every_value() {
+        let day_or_month = Some(["%d/%m/%Y", "%m/%d/%Y"]);
+        let cases = [
+            ("null", Typing::of(Type::Text)),
+            ("true|null|false", Typing::of(Type::Boolean)),
+            ("1|-20", Typing::of(Type::Integer)),
+            ("1|true", Typing::of(Type::Text)),
+            (r#"1|"2""#, Typing::of(Type::Text)),
+            ("1|2.0", decimal(18, 4, false)),
+            ("0.12345", decimal(18, 7, false)),
+            ("12345678901.5", decimal(38, 4, false)),
+            ("9223372036854775809", decimal(38, 4, true)),
+            ("1e3", Typing::of(Type::Float)),
+            ("1|NaN", Typing::of(Type::Float)),
+            ("0.1234567891", Typing::of(Type::Float)),
+            ("9007199254740993|NaN", Typing::of(Type::Text)),
+            (r#""2031-03-04""#, Typing::of(Type::Date)),
+            (r#""2031-03-04"|"10:00""#, Typing::of(Type::Text)),
+            (r#""10:00:00.1234567""#, Typing { nanoseconds: true, ..Typing::of(Type::Time) }),
+            (r#""1500-01-01T10:00:00.1234567""#, Typing::of(Type::Text)),
+            (r#""03/04/2031""#, Typing { ambiguous: day_or_month, ..Typing::of(Type::Text) }),
+            (
+                r#""03/04/2031"|"13/04/2031""#,
+                Typing { format: Some("%d/%m/%Y"), ..Typing::of(Type::Date) },
+            ),
+        ];
+        for (values, expected) in cases {
+            assert_eq!(stats(values).typing(&recognizer()), expected, "{values}");
+
+            let mut merged = Stats::default();
+            for value in values.split('|') {
+                merged.merge(&stats(value));
+            }
+            assert_eq!(merged.typing(&recognizer()), expected, "{values}, merged");
+        }
+    }
+
+    #[test]
+    fn a_widened_type_still_holds_what_the_old_one_did() {
+        let cases = [
+            (Type::Integer, None, "0.5", decimal(18, 4, false)),
+            (Type::Decimal, Some((18, 4)), "0.12345", decimal(38, 7, false)),
+            (Type::Decimal, Some((18, 4)), "NaN", Typing::of(Type::Float)),
+            (Type::Float, None, "9007199254740993", decimal(38, 4, true)),
+            (Type::Integer, None, r#""x""#, Typing::of(Type::Text)),
+            (Type::Date, None, "1", Typing::of(Type::Text)),
+        ];
+        for (old, digits, values, expected) in cases {
+            assert_eq!(stats(values).widened(old, digits), expected, "{old} and {values}");
         }
     }
 }

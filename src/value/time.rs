@@ -27,8 +27,10 @@ impl Moment {
 
     /// `None` if that would cut digits off.
     pub fn in_microseconds(self) -> Option<i64> {
-        let whole = self.nanoseconds.is_multiple_of(1000);
-        whole.then(|| self.seconds * 1_000_000 + i64::from(self.nanoseconds / 1000))
+        if !self.nanoseconds.is_multiple_of(1000) {
+            return None;
+        }
+        Some(self.seconds * 1_000_000 + i64::from(self.nanoseconds / 1000))
     }
 
     /// `None` outside the years 1678 to 2261.
@@ -47,7 +49,10 @@ pub fn parse(text: &[u8]) -> Option<(Type, Moment)> {
     let year = pair(c1, c2)? * 100 + pair(y1, y2)?;
     let date = Date::new(year as i16, pair(m1, m2)? as i8, pair(d1, d2)? as i8).ok()?;
     // Databases and spreadsheets have no year 0.
-    let midnight = (year > 0).then(|| date.duration_since(Date::constant(1970, 1, 1)).as_secs())?;
+    if year == 0 {
+        return None;
+    }
+    let midnight = date.duration_since(Date::constant(1970, 1, 1)).as_secs();
     let (mut moment, zone) = match rest {
         [] => return Some((Type::Date, Moment { seconds: midnight, nanoseconds: 0 })),
         [b'T' | b't' | b' ', rest @ ..] => time(rest)?,
@@ -61,6 +66,7 @@ pub fn parse(text: &[u8]) -> Option<(Type, Moment)> {
     Some((Type::Timestamp, moment))
 }
 
+/// The time of day that `text` starts with, and what follows it.
 fn time(text: &[u8]) -> Option<(Moment, &[u8])> {
     let &[h1, h2, b':', m1, m2, ref rest @ ..] = text else { return None };
     let mut moment = Moment { seconds: clock([h1, h2], [m1, m2])?, nanoseconds: 0 };
@@ -68,12 +74,16 @@ fn time(text: &[u8]) -> Option<(Moment, &[u8])> {
     moment.seconds += pair(s1, s2).filter(|second| *second < 60)?;
     let [b'.', rest @ ..] = rest else { return Some((moment, rest)) };
     let places = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let digits = rest.get(..places).filter(|_| (1..=9).contains(&places))?;
+    if !(1..=9).contains(&places) {
+        return None;
+    }
+    let (digits, rest) = rest.split_at(places);
     let fraction = digits.iter().fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0'));
     moment.nanoseconds = fraction * 10u32.pow(9 - places as u32);
-    Some((moment, &rest[places..]))
+    Some((moment, rest))
 }
 
+/// In seconds east of UTC.
 fn offset(zone: &[u8]) -> Option<i64> {
     let size = match *zone {
         [b'Z' | b'z'] => return Some(0),
@@ -82,27 +92,112 @@ fn offset(zone: &[u8]) -> Option<i64> {
         _ => return None,
     };
     // No place on earth is further out, and databases refuse it.
+    if size >= 16 * 3600 {
+        return None;
+    }
     match zone[0] {
-        _ if size >= 16 * 3600 => None,
         b'+' => Some(size),
         b'-' => Some(-size),
         _ => None,
     }
 }
 
+/// In seconds.
 fn clock(hours: [u8; 2], minutes: [u8; 2]) -> Option<i64> {
-    let (hours, minutes) = (pair(hours[0], hours[1])?, pair(minutes[0], minutes[1])?);
-    (hours < 24 && minutes < 60).then_some(hours * 3600 + minutes * 60)
+    let hours = pair(hours[0], hours[1])?;
+    let minutes = pair(minutes[0], minutes[1])?;
+    if hours >= 24 || minutes >= 60 {
+        return None;
+    }
+    Some(hours * 3600 + minutes * 60)
 }
 
 fn pair(tens: u8, units: u8) -> Option<i64> {
-    (tens.is_ascii_digit() && units.is_ascii_digit())
-        .then(|| i64::from((tens - b'0') * 10 + (units - b'0')))
+    if !tens.is_ascii_digit() || !units.is_ascii_digit() {
+        return None;
+    }
+    Some(i64::from((tens - b'0') * 10 + (units - b'0')))
 }
 
 /// How many places the seconds of a valid time need.
 pub fn places(text: &[u8]) -> usize {
-    let fraction = text.split(|byte| *byte == b'.').nth(1).unwrap_or_default();
-    let digits = fraction.iter().take_while(|byte| byte.is_ascii_digit());
-    digits.enumerate().filter(|(_, digit)| **digit != b'0').last().map_or(0, |(at, _)| at + 1)
+    let Some(point) = text.iter().position(|byte| *byte == b'.') else { return 0 };
+    let mut needed = 0;
+    for (place, byte) in (1..).zip(&text[point + 1..]) {
+        match byte {
+            b'0' => {}
+            b'1'..=b'9' => needed = place,
+            _ => break,
+        }
+    }
+    needed
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_spelling_gives_its_type_and_its_moment() {
+        let cases = [
+            ("1970-01-02", Type::Date, SECONDS_PER_DAY, 0),
+            ("1969-12-31", Type::Date, -SECONDS_PER_DAY, 0),
+            ("2000-02-29", Type::Date, 951_782_400, 0),
+            ("01:02", Type::Time, 3720, 0),
+            ("23:59:59.5", Type::Time, 86_399, 500_000_000),
+            ("00:00:00.000000001", Type::Time, 0, 1),
+            ("1970-01-01T00:01", Type::DateTime, 60, 0),
+            ("1970-01-01 00:00:01", Type::DateTime, 1, 0),
+            ("1970-01-01t00:00:01z", Type::Timestamp, 1, 0),
+            ("1970-01-01T00:00:00+01", Type::Timestamp, -3600, 0),
+            ("1970-01-01T00:00:00-0130", Type::Timestamp, 5400, 0),
+            ("1970-01-01T00:00:00.25+15:59", Type::Timestamp, -57_540, 250_000_000),
+        ];
+        for (text, ty, seconds, nanoseconds) in cases {
+            let expected = Some((ty, Moment { seconds, nanoseconds }));
+            assert_eq!(parse(text.as_bytes()), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn what_is_almost_a_date_is_none() {
+        let cases = [
+            "",
+            "0000-01-01",
+            "1900-02-29",
+            "2031-3-04",
+            "20310304",
+            "2031-03-04T",
+            "2031-03-04Z",
+            "24:00",
+            "23:59:60",
+            "10:00Z",
+            "10:00:00.",
+            "10:00:00.0123456789",
+            "2031-03-04T10:00+16:00",
+            "2031-03-04T10:00 01:00",
+        ];
+        for text in cases {
+            assert_eq!(parse(text.as_bytes()), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_unit_holds_a_moment_exactly_or_not_at_all() {
+        // The places, and the value in microseconds and in nanoseconds.
+        let cases = [
+            ("00:00:01", 0, Some(1_000_000), Some(1_000_000_000)),
+            ("00:00:00.000", 0, Some(0), Some(0)),
+            ("00:00:00.0010", 3, Some(1000), Some(1_000_000)),
+            ("00:00:00.0000001", 7, None, Some(100)),
+            ("1970-01-01T01:00:00.5+01", 1, Some(500_000), Some(500_000_000)),
+            ("2263-01-01T00:00", 0, Some(9_246_182_400_000_000), None),
+        ];
+        for (text, expected_places, microseconds, nanoseconds) in cases {
+            let (_, moment) = parse(text.as_bytes()).unwrap();
+            assert_eq!(places(text.as_bytes()), expected_places, "{text}");
+            assert_eq!(moment.in_microseconds(), microseconds, "{text}");
+            assert_eq!(moment.in_nanoseconds(), nanoseconds, "{text}");
+        }
+    }
 }

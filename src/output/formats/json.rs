@@ -45,7 +45,7 @@ fn members(
         match (column.ty, number) {
             (Type::Boolean, _) => out.extend_from_slice(text),
             (Type::Json, _) => strict_json(text, out),
-            (_, Some(number)) if number.is_spelled_as_json(text) => out.extend_from_slice(text),
+            (_, Some(number)) if number.is_spelled_as_json() => out.extend_from_slice(text),
             (_, Some(number)) => out.extend_from_slice(number.plain().as_bytes()),
             // JSON has no NaN or Infinity, so those become strings too.
             (_, None) => {

@@ -78,9 +78,8 @@ impl Declared {
 
     fn keeps(&self, ty: Type, text: &[u8]) -> bool {
         // Text such as `007` must not lose its zeros to a numeric column.
-        let number = || {
-            Number::parse(text).filter(|number| ty.is_numeric() || number.is_spelled_as_json(text))
-        };
+        let number =
+            || Number::parse(text).filter(|number| ty.is_numeric() || number.is_spelled_as_json());
         let is_special = || ty == Type::Float && Number::parse(text).is_none();
         let is_time = |kinds: &[Type]| {
             time::parse(text).is_some_and(|(kind, _)| kinds.contains(&kind))
@@ -102,7 +101,7 @@ impl Declared {
             ("numeric", _) => number().is_some() || is_special(),
             ("money", _) => number().is_some_and(|it| it.places() <= 2),
             ("double precision", _) => {
-                number().is_some_and(|it| it.survives_float(text)) || is_special()
+                number().is_some_and(|it| it.survives_float()) || is_special()
             }
             ("real", _) => {
                 number().is_some_and(|it| {

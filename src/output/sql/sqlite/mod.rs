@@ -210,7 +210,7 @@ impl Affinity {
         if !ty.is_numeric() && number.plain().as_bytes() != text {
             return false;
         }
-        number.survives_float(text) || (self == Affinity::Numeric && integer(text).is_some())
+        number.survives_float() || (self == Affinity::Numeric && integer(text).is_some())
     }
 }
 
