@@ -20,8 +20,8 @@ use crate::json::{NONE, Span};
 use crate::output::publish::file_set::FileSet;
 use crate::output::publish::sink::Sink;
 use crate::output::{Committed, Committing, Encoder, Output, unconverted};
-use crate::value::Limit;
 use crate::value::time::{self, Moment};
+use crate::value::{Limit, Requirement};
 use crate::value::{Number, Type, float, integer};
 
 impl From<ArrowError> for Error {
@@ -61,28 +61,21 @@ fn data_type(column: &Column) -> DataType {
 /// Arrow fixes a decimal's scale and a time's unit.
 pub fn limit(column: &Column) -> Option<Limit> {
     let (precision, scale) = column.digits;
-    let refuse = |fits: bool, cause: &dyn Fn() -> String| if fits { Ok(()) } else { Err(cause()) };
     match column.ty {
-        Type::Decimal => Some(Limit::new(move |text| {
-            refuse(Number::parse(text).is_some_and(|it| it.fits((precision, scale))), &|| {
-                format!(
-                    "this output keeps {precision} digits with {scale} after the point; raise the field's `digits`"
-                )
-            })
-        })),
-        Type::Time | Type::DateTime | Type::Timestamp if column.nanoseconds => {
-            Some(Limit::new(move |text| {
-                refuse(moment(text).and_then(Moment::in_nanoseconds).is_some(), &|| {
-                    "nanoseconds reach only from the year 1678 to 2261".into()
-                })
-            }))
-        }
-        Type::Time | Type::DateTime | Type::Timestamp => Some(Limit::new(move |text| {
-            refuse(time::places(text) <= 6, &|| {
-                "this output would cut it to microseconds; set `nanoseconds: true` on the field"
-                    .into()
-            })
-        })),
+        Type::Decimal => Some(Limit::new(
+            Requirement::Digits { precision: precision.into(), scale: scale.into() },
+            format!(
+                "this output keeps {precision} digits with {scale} after the point; raise the field's `digits`"
+            ),
+        )),
+        Type::Time | Type::DateTime | Type::Timestamp if column.nanoseconds => Some(Limit::new(
+            Requirement::WithinNanoseconds,
+            "nanoseconds reach only from the year 1678 to 2261",
+        )),
+        Type::Time | Type::DateTime | Type::Timestamp => Some(Limit::new(
+            Requirement::SecondPlaces(6),
+            "this output would cut it to microseconds; set `nanoseconds: true` on the field",
+        )),
         _ => None,
     }
 }

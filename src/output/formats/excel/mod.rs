@@ -16,8 +16,8 @@ use crate::output::publish::file_set::{FileSet, MOST_OPEN_FILES};
 use crate::output::publish::sink::Sink;
 use crate::output::{Committed, Committing, Encoder, Job, Output, Request};
 use crate::project::names::Taken;
-use crate::value::Limit;
 use crate::value::time::{self, SECONDS_PER_DAY};
+use crate::value::{Limit, Requirement};
 use crate::value::{Number, Type, as_text, float};
 
 const SHEET_ROWS: u32 = 1 << 20;
@@ -188,17 +188,19 @@ fn as_number(ty: Type, text: &[u8]) -> Option<f64> {
     serial.filter(|_| time::places(text) <= 3)
 }
 
+pub fn limit(column: &Column) -> Option<Limit> {
+    match column.ty {
+        Type::Text | Type::Json => Some(Limit::new(
+            Requirement::Utf16Units(CELL_UNITS),
+            "it is past Excel's limit of 32,767 characters in a cell",
+        )),
+        _ => None,
+    }
+}
+
 impl Output for Excel {
     fn limit(&self, _: &Table, column: &Column) -> Option<Limit> {
-        let fits = |text: &[u8]| {
-            text.len() <= CELL_UNITS || as_text(text).encode_utf16().count() <= CELL_UNITS
-        };
-        let limit: Limit = Limit::new(move |text| {
-            fits(text)
-                .then_some(())
-                .ok_or_else(|| "it is past Excel's limit of 32,767 characters in a cell".into())
-        });
-        matches!(column.ty, Type::Text | Type::Json).then_some(limit)
+        limit(column)
     }
 
     fn encoder(&self) -> Box<dyn Encoder + '_> {

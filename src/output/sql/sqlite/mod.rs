@@ -15,7 +15,7 @@ use crate::base::sync::{self, lock};
 use crate::engine::{Batch, Column, Table};
 use crate::output::publish::file_set::{FileSet, spare_inputs};
 use crate::output::{Committed, Committing, Encoder, Output, Request};
-use crate::value::Limit;
+use crate::value::{Limit, Requirement};
 use crate::value::{Number, Type, float, integer, time};
 
 /// One statement inserts about this many values, which is much faster than a row at a time.
@@ -203,15 +203,6 @@ impl Affinity {
             _ => Affinity::Numeric,
         }
     }
-
-    /// Whether a column that makes numbers of what it can gives this value of `ty` back.
-    fn keeps(self, ty: Type, text: &[u8]) -> bool {
-        let Some(number) = Number::parse(text.trim_ascii()) else { return true };
-        if !ty.is_numeric() && number.plain().as_bytes() != text {
-            return false;
-        }
-        number.survives_float() || (self == Affinity::Numeric && integer(text).is_some())
-    }
 }
 
 impl Output for Sqlite {
@@ -240,9 +231,11 @@ impl Output for Sqlite {
         let holder =
             existing.map_or("a numeric".to_owned(), |declared| format!("the existing {declared}"));
         let cause = format!("{holder} column would change it; {}", remedies.join(", and "));
-        Some(Limit::new(
-            move |text| if affinity.keeps(ty, text) { Ok(()) } else { Err(cause.clone()) },
-        ))
+        let requirement = Requirement::KeptIfTakenForNumber {
+            with_spelling: !ty.is_numeric(),
+            has_integers: affinity == Affinity::Numeric,
+        };
+        Some(Limit::new(requirement, cause))
     }
 
     fn continue_counts(&self, counts: &mut [u64]) {
