@@ -1,6 +1,6 @@
-//! Batches as Arrow arrays, and Arrow IPC files.
+//! Batches as Arrow arrays.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use arrow_array::types::{
     Date32Type, Decimal128Type, Float64Type, Int64Type, Time64MicrosecondType,
@@ -10,16 +10,12 @@ use arrow_array::{
     ArrayRef, ArrowPrimitiveType, BooleanArray, PrimitiveArray, RecordBatch, StringArray,
 };
 use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
-use arrow_ipc::writer::FileWriter;
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef, TimeUnit};
 
 use crate::base::error::{Error, Result};
-use crate::base::sync::{self, lock};
 use crate::engine::{Batch, Column, Table};
 use crate::json::{NONE, Span};
-use crate::output::publish::file_set::FileSet;
-use crate::output::publish::sink::Sink;
-use crate::output::{Committed, Committing, Encoder, Output, unconverted};
+use crate::output::unconverted;
 use crate::value::time::{self, Moment};
 use crate::value::{Limit, Requirement};
 use crate::value::{Number, Type, float, integer};
@@ -185,111 +181,5 @@ impl Cells<'_> {
         });
         let offsets = OffsetBuffer::from_lengths(self.cells.iter().map(|cell| cell.len as usize));
         Ok(Arc::new(StringArray::try_new(offsets, values.into(), nulls)?))
-    }
-}
-
-/// An output that takes whole Arrow batches.
-pub trait ArrowOutput: Sync {
-    /// What is left to do once the next batch may come.
-    type Later;
-
-    /// Takes the batches of the tables that have rows, each with the table's place in the output.
-    fn take(&self, batches: Vec<(usize, RecordBatch)>) -> Result<Option<Self::Later>>;
-
-    fn catch_up(&self, _later: Self::Later) -> Result<()> {
-        Ok(())
-    }
-
-    fn commit(self, run: &Committing) -> Result<Committed>;
-}
-
-/// Gives an `ArrowOutput` its batches, converted in parallel.
-pub struct ViaArrow<O> {
-    tables: Vec<(Table, SchemaRef)>,
-    output: O,
-}
-
-impl<O: ArrowOutput> ViaArrow<O> {
-    pub fn new(tables: Vec<Table>, output: O) -> ViaArrow<O> {
-        ViaArrow {
-            tables: tables
-                .into_iter()
-                .map(|table| (schema(&table), table))
-                .map(|(schema, table)| (table, schema))
-                .collect(),
-            output,
-        }
-    }
-}
-
-impl<O: ArrowOutput> Output for ViaArrow<O> {
-    fn limit(&self, _: &Table, column: &Column) -> Option<Limit> {
-        limit(column)
-    }
-
-    fn encoder(&self) -> Box<dyn Encoder + '_> {
-        Box::new(ArrowEncoder { via: self, batches: Vec::new(), later: None })
-    }
-
-    fn commit(self: Box<Self>, run: &Committing) -> Result<Committed> {
-        self.output.commit(run)
-    }
-}
-
-struct ArrowEncoder<'a, O: ArrowOutput> {
-    via: &'a ViaArrow<O>,
-    batches: Vec<(usize, RecordBatch)>,
-    later: Option<O::Later>,
-}
-
-impl<O: ArrowOutput> Encoder for ArrowEncoder<'_, O> {
-    fn encode(&mut self, batch: &Batch) -> Result<()> {
-        let with_rows = self
-            .via
-            .tables
-            .iter()
-            .enumerate()
-            .filter(|(_, (table, _))| !batch.tables[table.index].links.is_empty());
-        self.batches = with_rows
-            .map(|(at, (table, schema))| Ok((at, record_batch(table, schema, batch)?)))
-            .collect::<Result<_>>()?;
-        Ok(())
-    }
-
-    fn write(&mut self, _: &Batch) -> Result<()> {
-        self.later = self.via.output.take(std::mem::take(&mut self.batches))?;
-        Ok(())
-    }
-
-    fn catch_up(&mut self) -> Result<()> {
-        self.later.take().map_or(Ok(()), |later| self.via.output.catch_up(later))
-    }
-}
-
-pub struct IpcFiles {
-    writers: Mutex<Vec<FileWriter<Sink>>>,
-    set: FileSet,
-}
-
-impl IpcFiles {
-    pub fn new(tables: &[Table], (set, sinks): (FileSet, Vec<Sink>)) -> Result<IpcFiles> {
-        let writers =
-            tables.iter().zip(sinks).map(|(table, sink)| FileWriter::try_new(sink, &schema(table)));
-        Ok(IpcFiles { writers: Mutex::new(writers.collect::<Result<_, _>>()?), set })
-    }
-}
-
-impl ArrowOutput for IpcFiles {
-    type Later = ();
-
-    fn take(&self, batches: Vec<(usize, RecordBatch)>) -> Result<Option<()>> {
-        let mut writers = lock(&self.writers);
-        batches.iter().try_for_each(|(at, batch)| writers[*at].write(batch))?;
-        Ok(None)
-    }
-
-    fn commit(self, run: &Committing) -> Result<Committed> {
-        let sinks = sync::unwrap(self.writers).into_iter().map(FileWriter::into_inner);
-        self.set.commit(sinks.collect::<Result<Vec<_>, _>>()?, run)
     }
 }

@@ -1,0 +1,9 @@
+//! Arrow: in memory for Parquet and the library, and as files.
+
+mod arrays;
+mod ipc;
+mod via;
+
+pub use arrays::schema;
+pub use ipc::IpcFiles;
+pub use via::{ArrowOutput, ViaArrow};

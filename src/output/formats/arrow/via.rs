@@ -1,0 +1,88 @@
+//! What the outputs that take Arrow batches have in common.
+
+use arrow_array::RecordBatch;
+use arrow_schema::SchemaRef;
+
+use super::arrays::{limit, record_batch, schema};
+use crate::base::error::Result;
+use crate::engine::{Batch, Column, Table};
+use crate::output::{Committed, Committing, Encoder, Output};
+use crate::value::Limit;
+
+/// An output that takes whole Arrow batches.
+pub trait ArrowOutput: Sync {
+    /// What is left to do once the next batch may come.
+    type Later;
+
+    /// Takes the batches of the tables that have rows, each with the table's place in the output.
+    fn take(&self, batches: Vec<(usize, RecordBatch)>) -> Result<Option<Self::Later>>;
+
+    fn catch_up(&self, _later: Self::Later) -> Result<()> {
+        Ok(())
+    }
+
+    fn commit(self, run: &Committing) -> Result<Committed>;
+}
+
+/// Gives an `ArrowOutput` its batches, converted in parallel.
+pub struct ViaArrow<O> {
+    tables: Vec<(Table, SchemaRef)>,
+    output: O,
+}
+
+impl<O: ArrowOutput> ViaArrow<O> {
+    pub fn new(tables: Vec<Table>, output: O) -> ViaArrow<O> {
+        ViaArrow {
+            tables: tables
+                .into_iter()
+                .map(|table| (schema(&table), table))
+                .map(|(schema, table)| (table, schema))
+                .collect(),
+            output,
+        }
+    }
+}
+
+impl<O: ArrowOutput> Output for ViaArrow<O> {
+    fn limit(&self, _: &Table, column: &Column) -> Option<Limit> {
+        limit(column)
+    }
+
+    fn encoder(&self) -> Box<dyn Encoder + '_> {
+        Box::new(ArrowEncoder { via: self, batches: Vec::new(), later: None })
+    }
+
+    fn commit(self: Box<Self>, run: &Committing) -> Result<Committed> {
+        self.output.commit(run)
+    }
+}
+
+struct ArrowEncoder<'a, O: ArrowOutput> {
+    via: &'a ViaArrow<O>,
+    batches: Vec<(usize, RecordBatch)>,
+    later: Option<O::Later>,
+}
+
+impl<O: ArrowOutput> Encoder for ArrowEncoder<'_, O> {
+    fn encode(&mut self, batch: &Batch) -> Result<()> {
+        let with_rows = self
+            .via
+            .tables
+            .iter()
+            .enumerate()
+            .filter(|(_, (table, _))| !batch.tables[table.index].links.is_empty());
+        self.batches = with_rows
+            .map(|(at, (table, schema))| Ok((at, record_batch(table, schema, batch)?)))
+            .collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    fn write(&mut self, _: &Batch) -> Result<()> {
+        self.later = self.via.output.take(std::mem::take(&mut self.batches))?;
+        Ok(())
+    }
+
+    fn catch_up(&mut self) -> Result<()> {
+        self.later.take().map_or(Ok(()), |later| self.via.output.catch_up(later))
+    }
+}
