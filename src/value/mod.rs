@@ -11,6 +11,7 @@ mod rules;
 mod stats;
 mod text;
 pub mod time;
+mod typed;
 mod types;
 
 pub use format::DateFormat;
@@ -21,4 +22,5 @@ pub use requirement::Requirement;
 pub use rules::{Fit, Rules};
 pub use stats::{Recognizer, Stats, Typing};
 pub use text::as_text;
+pub use typed::Typed;
 pub use types::Type;

@@ -25,6 +25,11 @@ impl Moment {
             .ok()
     }
 
+    /// Whether its seconds need no more than three places.
+    pub fn is_whole_milliseconds(self) -> bool {
+        self.nanoseconds.is_multiple_of(1_000_000)
+    }
+
     /// `None` if that would cut digits off.
     pub fn in_microseconds(self) -> Option<i64> {
         if !self.nanoseconds.is_multiple_of(1000) {
