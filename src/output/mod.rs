@@ -1,5 +1,6 @@
 //! Writes batches to files and databases, behind one trait.
 
+mod cells;
 mod formats;
 mod interface;
 mod job;
@@ -8,6 +9,7 @@ mod publish;
 mod sql;
 mod target;
 
+pub use cells::TableRows;
 pub use formats::arrow::{ArrowOutput, ViaArrow};
 pub use interface::{Committed, Committing, Encoder, Output, Request, unconverted};
 pub use job::{Job, Origin};
