@@ -1,45 +1,143 @@
 //! Names that a file system, a spreadsheet or a database accepts: different and stable.
 
+use crate::base::words::stable_hash;
 use crate::project::names::Taken;
 
-/// Makes each name fit `limit` by `size`. A name that is cut ends in a hash of the whole, so it
-/// does not depend on which other names there are.
+/// `_` and six hexadecimal digits.
+const MARK_LENGTH: usize = 7;
+/// Leaves room for an extension and a folder within the limits of any system.
+const LONGEST_STEM: NameLength = NameLength::Bytes(120);
+
+/// How long a name may be.
+#[derive(Clone, Copy)]
+pub enum NameLength {
+    Any,
+    Bytes(usize),
+    Utf16Units(usize),
+}
+
+impl NameLength {
+    /// The longest start of `name` after which `spare` ASCII characters still fit.
+    fn start_of(self, name: &str, spare: usize) -> &str {
+        let (most, size): (usize, fn(char) -> usize) = match self {
+            NameLength::Any => return name,
+            NameLength::Bytes(most) => (most, char::len_utf8),
+            NameLength::Utf16Units(most) => (most, char::len_utf16),
+        };
+        let mut used = spare;
+        for (offset, character) in name.char_indices() {
+            used += size(character);
+            if used > most {
+                return &name[..offset];
+            }
+        }
+        name
+    }
+}
+
+/// Makes each name fit, and differ from the others in more than case. A name that is changed ends
+/// in a hash of the whole, so it does not depend on which other names there are.
 pub fn shortened_names(
-    names: impl Iterator<Item = String>,
-    limit: usize,
-    size: fn(char) -> usize,
+    names: impl IntoIterator<Item = String>,
+    longest: NameLength,
 ) -> Vec<String> {
     let mut taken = Taken::default();
-    let fit = |name: String| {
-        let whole = name.chars().map(size).sum::<usize>() <= limit && taken.take(&name);
-        let marked = (0u32..).map(|attempt| {
-            let hash = crate::base::words::stable_hash(&format!("{name}{attempt}"));
-            let mut room = limit - 7;
-            let start: String = name
-                .chars()
-                .take_while(|c| room.checked_sub(size(*c)).inspect(|left| room = *left).is_some())
-                .collect();
-            format!("{start}_{:06x}", hash & 0xff_ffff)
-        });
-        marked
-            .take_while(|_| !whole)
-            .find(|candidate| taken.take(candidate))
-            .unwrap_or(name.clone())
-    };
-    names.map(fit).collect()
+    let mut shortened = Vec::new();
+    for name in names {
+        if longest.start_of(&name, 0) == name && taken.take(&name) {
+            shortened.push(name);
+            continue;
+        }
+        let start = longest.start_of(&name, MARK_LENGTH);
+        for attempt in 0u32.. {
+            let hash = stable_hash(&format!("{name}{attempt}"));
+            let marked = format!("{start}_{:06x}", hash & 0xff_ffff);
+            if taken.take(&marked) {
+                shortened.push(marked);
+                break;
+            }
+        }
+    }
+    shortened
 }
 
 /// File names, without extension, that stay inside their folder on every system.
 pub fn file_stems<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
-    let stem = |name: &String| {
-        let safe = name.replace(|c: char| c.is_control() || "/\\:*?\"<>|".contains(c), "_");
-        let safe = safe.trim_start_matches(['.', ' ', '-']).trim_end_matches(['.', ' ']);
-        let first = safe.split('.').next().unwrap_or_default().to_ascii_uppercase();
-        let is_port = first.len() == 4
-            && (first.starts_with("COM") || first.starts_with("LPT"))
-            && first.ends_with(|c: char| c.is_ascii_digit());
-        let is_device = is_port || ["", "CON", "PRN", "AUX", "NUL"].contains(&&*first);
-        if is_device { format!("_{safe}") } else { safe.to_owned() }
-    };
-    shortened_names(names.map(stem), 120, char::len_utf8)
+    shortened_names(names.map(|name| safe_stem(name)), LONGEST_STEM)
+}
+
+fn safe_stem(name: &str) -> String {
+    let safe = name.replace(|c: char| c.is_control() || "/\\:*?\"<>|".contains(c), "_");
+    // A file must not be hidden or look like an option, and Windows drops what ends it so.
+    let safe = safe.trim_start_matches(['.', ' ', '-']).trim_end_matches(['.', ' ']);
+    if safe.is_empty() || is_device(safe) { format!("_{safe}") } else { safe.to_owned() }
+}
+
+/// Windows takes these for devices, with any extension.
+fn is_device(name: &str) -> bool {
+    let stem = name.split_once('.').map_or(name, |(stem, _)| stem).to_ascii_uppercase();
+    matches!(
+        stem.as_bytes(),
+        b"CON"
+            | b"PRN"
+            | b"AUX"
+            | b"NUL"
+            | [b'C', b'O', b'M', b'0'..=b'9']
+            | [b'L', b'P', b'T', b'0'..=b'9']
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_stays_in_its_folder_and_is_no_device() {
+        let cases = [
+            ("lines", "lines"),
+            ("../up", "_up"),
+            ("a\\b:c\n", "a_b_c_"),
+            (".hidden. ", "hidden"),
+            ("--help", "help"),
+            ("..", "_"),
+            ("nul", "_nul"),
+            ("Com1.old", "_Com1.old"),
+            ("com10", "com10"),
+            ("console", "console"),
+        ];
+        for (name, expected) in cases {
+            assert_eq!(safe_stem(name), expected, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_name_is_cut_between_characters() {
+        let cases = [
+            (NameLength::Any, "a name of any length", None),
+            (NameLength::Bytes(10), "0123456789", None),
+            (NameLength::Bytes(10), "0123456789a", Some("012")),
+            (NameLength::Bytes(10), "éééééé", Some("é")),
+            (NameLength::Utf16Units(10), "éééééééééé", None),
+            (NameLength::Utf16Units(10), "😀😀😀😀😀😀", Some("😀")),
+        ];
+        for (longest, name, start) in cases {
+            let short = shortened_names([name.to_owned()], longest).remove(0);
+            match start {
+                Some(start) => assert_eq!(&short[..short.len() - MARK_LENGTH], start),
+                None => assert_eq!(short, name),
+            }
+        }
+    }
+
+    #[test]
+    fn names_differ_in_more_than_case_whatever_their_neighbours() {
+        let names = |names: &[&str]| {
+            shortened_names(names.iter().map(|name| (*name).to_owned()), NameLength::Bytes(10))
+        };
+        let all = names(&["id", "ID", "a_long_name_1", "a_long_name_2"]);
+        assert_eq!(all[0], "id");
+        assert!(all[1].starts_with("ID_"));
+        assert_ne!(all[2], all[3]);
+        assert_eq!(names(&["a_long_name_2"]), all[3..]);
+    }
 }

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use super::formats::arrow::{IpcFiles, ViaArrow};
 use super::formats::csv::Csv;
 use super::formats::excel::Excel;
-use super::formats::json::{JsonLines, NestedJson, Tree};
+use super::formats::json::{JsonLines, NestedJson, TableTree};
 use super::formats::parquet::ParquetFiles;
 use super::formats::text::TextFiles;
 use super::legal::file_stems;
@@ -155,7 +155,7 @@ impl Target {
         let (holder, most_columns) = match self {
             Target::Files(Destination::Folder(_), _) => return Ok(()),
             Target::Files(_, format) => return check_one_file(tables, *format),
-            Target::Excel(_) => ("Excel", 16_384),
+            Target::Excel(_) => ("Excel", super::formats::excel::MOST_COLUMNS),
             Target::Sqlite(file) if is_stream(file) => {
                 return Err(Error::usage(format!(
                     "{self} is a pipe or device, so it cannot be a database"
@@ -206,7 +206,7 @@ impl Target {
                 Box::new(ViaArrow::new(tables.clone(), ParquetFiles::new(tables, *threads, files)?))
             }
             Format::Arrow => Box::new(ViaArrow::new(tables.clone(), IpcFiles::new(tables, files)?)),
-            Format::Json => Box::new(NestedJson::new(Tree::all(tables), options, files)),
+            Format::Json => Box::new(NestedJson::new(TableTree::all(tables), options, files)),
         })
     }
 }
@@ -218,7 +218,10 @@ pub fn check_merge(tables: &[Table]) -> Result<()> {
 
 /// The tables that get a file of their own.
 fn with_files(tables: &[Table], format: Format) -> Vec<&Table> {
-    tables.iter().filter(|table| format != Format::Json || Tree::is_top(table, tables)).collect()
+    tables
+        .iter()
+        .filter(|table| format != Format::Json || TableTree::is_top(table, tables))
+        .collect()
 }
 
 fn check_one_file(tables: &[Table], format: Format) -> Result<()> {

@@ -4,11 +4,14 @@ use wide::u8x16;
 
 use super::text::TextFormat;
 use crate::base::error::Result;
-use crate::engine::{Batch, Table};
-use crate::json::{NONE, PADDING, Span};
+use crate::engine::Table;
+use crate::output::cells::{CellText, PADDING, TableRows};
 use crate::project::Format;
 
+/// What makes Excel take a cell for a formula.
 const FORMULA_STARTS: &[u8] = b"=+-@\t\r";
+/// The same where Excel would itself split a text into cells.
+const INNER_FORMULA_STARTS: &[u8] = b"=+-@";
 
 pub struct Csv {
     delimiter: u8,
@@ -17,47 +20,51 @@ pub struct Csv {
 }
 
 impl Csv {
+    /// A delimiter is ASCII.
     pub fn new(format: Format, delimiter: Option<char>) -> Csv {
-        let (usual, line_end): (_, &[u8]) =
-            if format == Format::Tsv { ('\t', b"\n") } else { (',', b"\r\n") };
+        let is_tsv = format == Format::Tsv;
+        let usual_delimiter = if is_tsv { '\t' } else { ',' };
         Csv {
-            delimiter: delimiter.unwrap_or(usual) as u8,
-            line_end,
+            delimiter: delimiter.unwrap_or(usual_delimiter) as u8,
+            line_end: if is_tsv { b"\n" } else { b"\r\n" },
             for_excel: format == Format::ExcelCsv,
         }
     }
 
-    /// Writes one line at `at` and gives its end. `text` has `PADDING` bytes after every cell.
+    /// Writes one line into `out` from `start` on, and gives its end.
     #[inline(always)]
-    fn line(
+    fn line<'a>(
         &self,
-        text: &[u8],
-        cells: &[Span],
+        cells: impl Iterator<Item = CellText<'a>> + Clone,
         is_text: impl Fn(usize) -> bool,
         out: &mut Vec<u8>,
-        mut at: usize,
+        start: usize,
     ) -> usize {
-        let most = cells.iter().map(|cell| 2 * cell.len as usize + 4).sum::<usize>() + PADDING;
-        if out.len() < at + most {
-            out.resize(at + most + at / 2, 0);
+        // At worst every byte is doubled. Copies go in whole vectors, so they overshoot too.
+        let most = cells.clone().map(|cell| 2 * cell.length() + 4).sum::<usize>() + PADDING;
+        if out.len() < start + most {
+            out.resize(start + most + start / 2, 0);
         }
         let out = &mut out[..];
-        for (column, cell) in cells.iter().enumerate() {
-            if cell.start != NONE {
-                let (source, length) = (&text[cell.start as usize..], cell.len as usize);
-                at += if self.for_excel && self.may_run(&source[..length]) && is_text(column) {
-                    self.write_inert(&source[..length], column, &mut out[at..])
-                } else if self.copy_plain(source, length, &mut out[at..]) {
+        let mut end = start;
+        for (column, cell) in cells.enumerate() {
+            if !cell.is_null() {
+                let source = cell.padded();
+                let length = cell.length();
+                end += if self.for_excel && self.may_run(&source[..length]) && is_text(column) {
+                    self.write_inert(&source[..length], column, &mut out[end..])
+                } else if self.copy_plain(source, length, &mut out[end..]) {
                     length
                 } else {
-                    quote(source, length, &mut out[at..])
+                    quote(source, length, &mut out[end..])
                 };
             }
-            out[at] = self.delimiter;
-            at += 1;
+            out[end] = self.delimiter;
+            end += 1;
         }
-        out[at - 1..][..self.line_end.len()].copy_from_slice(self.line_end);
-        at - 1 + self.line_end.len()
+        let last_delimiter = end - 1;
+        out[last_delimiter..][..self.line_end.len()].copy_from_slice(self.line_end);
+        last_delimiter + self.line_end.len()
     }
 
     /// Whether Excel could start a cell after `byte`. It takes its delimiter from the reader's
@@ -69,7 +76,9 @@ impl Csv {
     /// Whether Excel could take the text, or a part of it, for a formula.
     fn may_run(&self, text: &[u8]) -> bool {
         text.first().is_some_and(|first| FORMULA_STARTS.contains(first))
-            || text.windows(2).any(|pair| self.may_split(pair[0]) && b"=+-@".contains(&pair[1]))
+            || text
+                .windows(2)
+                .any(|pair| self.may_split(pair[0]) && INNER_FORMULA_STARTS.contains(&pair[1]))
     }
 
     /// Excel runs what starts like a formula, even in quotes; an apostrophe stops that. With another
@@ -77,10 +86,13 @@ impl Csv {
     #[cold]
     fn write_inert(&self, text: &[u8], column: usize, out: &mut [u8]) -> usize {
         let mut inert = Vec::with_capacity(2 * text.len() + PADDING);
-        for (at, &byte) in text.iter().enumerate() {
-            let starts_formula = match at {
-                0 => FORMULA_STARTS.contains(&byte),
-                _ => column > 0 && self.may_split(text[at - 1]) && b"=+-@".contains(&byte),
+        for (index, &byte) in text.iter().enumerate() {
+            let starts_formula = if index == 0 {
+                FORMULA_STARTS.contains(&byte)
+            } else {
+                column > 0
+                    && self.may_split(text[index - 1])
+                    && INNER_FORMULA_STARTS.contains(&byte)
             };
             if starts_formula {
                 inert.push(b'\'');
@@ -115,51 +127,86 @@ impl Csv {
 }
 
 #[inline(always)]
-fn copy_sixteen(source: &[u8], out: &mut [u8], at: usize) -> u8x16 {
-    let bytes: [u8; 16] = source[at..at + 16].try_into().unwrap_or_default();
-    out[at..at + 16].copy_from_slice(&bytes);
+fn copy_sixteen(source: &[u8], out: &mut [u8], offset: usize) -> u8x16 {
+    let bytes: [u8; 16] = source[offset..offset + 16].try_into().expect("the range has 16 bytes");
+    out[offset..offset + 16].copy_from_slice(&bytes);
     u8x16::from_array(bytes)
 }
 
+/// Writes `length` bytes of the padded `source` in quotes, and gives how many bytes that took.
 fn quote(source: &[u8], length: usize, out: &mut [u8]) -> usize {
     out[0] = b'"';
-    let (mut done, mut at) = (0, 1);
-    while done < length {
-        let quotes = copy_sixteen(&source[done..], &mut out[at..], 0)
-            .simd_eq(u8x16::splat(b'"'))
-            .to_bitmask();
-        let taken = ((quotes | 1 << 15).trailing_zeros() as usize + 1).min(length - done);
-        (done, at) = (done + taken, at + taken);
-        if source[done - 1] == b'"' {
-            out[at] = b'"';
-            at += 1;
+    let mut read = 0;
+    let mut written = 1;
+    while read < length {
+        let bytes = copy_sixteen(&source[read..], &mut out[written..], 0);
+        let quotes = bytes.simd_eq(u8x16::splat(b'"')).to_bitmask();
+        // The copy counts up to its first quote, which is then written again.
+        let through_first_quote = (quotes | 1 << 15).trailing_zeros() as usize + 1;
+        let taken = through_first_quote.min(length - read);
+        read += taken;
+        written += taken;
+        if source[read - 1] == b'"' {
+            out[written] = b'"';
+            written += 1;
         }
     }
-    out[at] = b'"';
-    at + 1
+    out[written] = b'"';
+    written + 1
+}
+
+fn padded(text: &str) -> Vec<u8> {
+    [text.as_bytes(), &[0; PADDING]].concat()
 }
 
 impl TextFormat for Csv {
     fn header(&self, table: &Table) -> Vec<u8> {
-        let (mut text, mut cells) = (Vec::new(), Vec::new());
-        for column in &table.columns {
-            cells.push(Span::new(text.len(), text.len() + column.name.len()));
-            text.extend_from_slice(column.name.as_bytes());
-        }
-        text.extend_from_slice(&[0; PADDING]);
+        let names: Vec<_> = table.columns.iter().map(|column| padded(&column.name)).collect();
+        let cells = names.iter().map(|name| CellText::from_padded(name));
+        // Without a byte order mark, Excel does not read UTF-8.
         let mut out = if self.for_excel { "\u{feff}".into() } else { Vec::new() };
         let start = out.len();
-        let end = self.line(&text, &cells, |_| true, &mut out, start);
+        let end = self.line(cells, |_| true, &mut out, start);
         out.truncate(end);
         out
     }
 
-    fn rows(&self, table: &Table, batch: &Batch, out: &mut Vec<u8>) -> Result<usize> {
+    fn rows(&self, table: &Table, rows: TableRows, out: &mut Vec<u8>) -> Result<usize> {
         let is_text = |column: usize| !table.columns[column].ty.is_numeric();
         let mut end = 0;
-        for cells in batch.rows(table.index) {
-            end = self.line(&batch.text, cells, is_text, out, end);
+        for cells in rows.iter() {
+            end = self.line(cells.iter(), is_text, out, end);
         }
         Ok(end)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cell_is_quoted_only_where_it_must_be() {
+        let cases = [
+            (Format::Csv, "a b", "a b\r\n"),
+            (Format::Csv, "", "\"\"\r\n"),
+            (Format::Csv, "a,b", "\"a,b\"\r\n"),
+            (Format::Csv, "a\nb", "\"a\nb\"\r\n"),
+            (Format::Csv, "\"\"", "\"\"\"\"\"\"\r\n"),
+            (Format::Csv, "0123456789abcdef", "0123456789abcdef\r\n"),
+            (Format::Csv, "0123456789abcde\"f", "\"0123456789abcde\"\"f\"\r\n"),
+            (Format::Csv, "0123456789abcdef,", "\"0123456789abcdef,\"\r\n"),
+            (Format::Csv, "=1", "=1\r\n"),
+            (Format::ExcelCsv, "=1", "\"'=1\"\r\n"),
+            (Format::Tsv, "a,b", "a,b\n"),
+            (Format::Tsv, "a\tb", "\"a\tb\"\n"),
+        ];
+        for (format, text, expected) in cases {
+            let cell = padded(text);
+            let cells = std::iter::once(CellText::from_padded(&cell));
+            let mut out = Vec::new();
+            let end = Csv::new(format, None).line(cells, |_| true, &mut out, 0);
+            assert_eq!(&out[..end], expected.as_bytes(), "{text}");
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
+use std::io::Write;
 use std::sync::Mutex;
 
 use arrow_array::RecordBatch;
@@ -36,37 +37,67 @@ const SAMPLED_VALUES: usize = 512;
 impl From<ParquetError> for Error {
     fn from(error: ParquetError) -> Error {
         match error {
-            ParquetError::External(inner) => inner
-                .downcast::<std::io::Error>()
-                .map_or_else(|other| Error::new(other.to_string()), |io| (*io).into()),
+            ParquetError::External(inner) => match inner.downcast::<std::io::Error>() {
+                Ok(io_error) => Error::from(*io_error),
+                Err(other) => Error::new(other.to_string()),
+            },
             other => Error::new(other.to_string()),
         }
     }
 }
 
 pub struct ParquetFiles {
-    /// For each table: without dictionaries, and with them.
-    factories: Vec<[ArrowRowGroupWriterFactory; 2]>,
-    waiting: Mutex<(Vec<Group>, usize)>,
+    /// One for each table, as are the files.
+    factories: Vec<Factories>,
     files: Vec<Mutex<ParquetFile>>,
-    most_waiting: usize,
+    waiting: Mutex<Waiting>,
+    most_waiting_bytes: usize,
     threads: usize,
     set: FileSet,
 }
 
-/// The rows of one row group.
+/// Whether a column gets a dictionary is chosen for each row group.
+struct Factories {
+    plain: ArrowRowGroupWriterFactory,
+    with_dictionaries: ArrowRowGroupWriterFactory,
+}
+
+struct Waiting {
+    /// The next row group of each table.
+    groups: Vec<RowGroup>,
+    /// How many row groups threads have taken with them to encode; up to `MOST_UNDER_WAY`.
+    under_way: usize,
+}
+
 #[derive(Default)]
-pub struct Group {
+pub struct RowGroup {
     table: usize,
+    /// Its place in the table's file.
     number: usize,
     batches: Vec<RecordBatch>,
+    /// The memory that the batches take.
     bytes: usize,
 }
 
 struct ParquetFile {
     writer: SerializedFileWriter<Sink>,
-    /// Row groups that were encoded before an earlier one.
+    /// Row groups that were encoded before an earlier one, by their numbers.
     early: BTreeMap<usize, Vec<ArrowColumnChunk>>,
+}
+
+impl ParquetFile {
+    /// Appends the row group as soon as all those before it are there.
+    fn add(&mut self, number: usize, chunks: Vec<ArrowColumnChunk>) -> Result<()> {
+        self.early.insert(number, chunks);
+        while let Some(chunks) = self.early.remove(&self.writer.flushed_row_groups().len()) {
+            let mut row_group = self.writer.next_row_group()?;
+            for chunk in chunks {
+                chunk.append_to_row_group(&mut row_group)?;
+            }
+            row_group.close()?;
+        }
+        Ok(())
+    }
 }
 
 impl ParquetFiles {
@@ -75,62 +106,65 @@ impl ParquetFiles {
         threads: usize,
         (set, sinks): (FileSet, Vec<Sink>),
     ) -> Result<ParquetFiles> {
-        let (mut factories, mut files) = (Vec::new(), Vec::new());
+        let mut factories = Vec::new();
+        let mut files = Vec::new();
         for (table, sink) in tables.iter().zip(sinks) {
-            let (writer, with) =
-                ArrowWriter::try_new(sink, schema(table), Some(properties(table, true)))?
-                    .into_serialized_writer()?;
+            let (writer, with_dictionaries) = writer_and_factory(sink, table, true)?;
             // Only a writer can make a factory, and a file's columns may come from any.
-            let (_, without) = ArrowWriter::try_new(
-                std::io::sink(),
-                schema(table),
-                Some(properties(table, false)),
-            )?
-            .into_serialized_writer()?;
-            factories.push([without, with]);
+            let (_, plain) = writer_and_factory(std::io::sink(), table, false)?;
+            factories.push(Factories { plain, with_dictionaries });
             files.push(Mutex::new(ParquetFile { writer, early: BTreeMap::new() }));
         }
-        let groups = (0..tables.len()).map(|table| Group { table, ..Group::default() }).collect();
+        let groups = (0..tables.len()).map(|table| RowGroup { table, ..RowGroup::default() });
         let columns: usize = tables.iter().map(|table| table.columns.len()).sum();
-        let most_waiting = WAITING_BYTES.max(columns * WAITING_BYTES_PER_COLUMN);
         Ok(ParquetFiles {
             factories,
-            waiting: Mutex::new((groups, 0)),
             files,
-            most_waiting,
+            waiting: Mutex::new(Waiting { groups: groups.collect(), under_way: 0 }),
+            most_waiting_bytes: WAITING_BYTES.max(columns * WAITING_BYTES_PER_COLUMN),
             threads,
             set,
         })
     }
 
-    fn write(&self, group: Group, threads: usize) -> Result<()> {
-        let [without, with] =
-            self.factories[group.table].each_ref().map(|it| it.create_column_writers(group.number));
-        let queue = Mutex::new(without?.into_iter().zip(with?).enumerate());
+    /// Shares the columns out among `threads`, of which the caller's is one.
+    fn write(&self, group: RowGroup, threads: usize) -> Result<()> {
+        let factories = &self.factories[group.table];
+        let plain = factories.plain.create_column_writers(group.number)?;
+        let with_dictionaries = factories.with_dictionaries.create_column_writers(group.number)?;
+        let queue = Mutex::new(plain.into_iter().zip(with_dictionaries).enumerate());
+        // A function of its own, so that the lock is not held while the column is encoded.
+        let next_column = || lock(&queue).next();
         let chunks = Mutex::new(BTreeMap::new());
         let work = || -> Result<()> {
-            while let Some((at, (without, with))) = { lock(&queue).next() } {
-                let writer = if repeats_values(&group.batches, at) { with } else { without };
-                let chunk = encode(&group.batches, at, writer)?;
-                lock(&chunks).insert(at, chunk);
+            while let Some((column, (plain, with_dictionary))) = next_column() {
+                let writer =
+                    if repeats_values(&group.batches, column) { with_dictionary } else { plain };
+                let chunk = encode(&group.batches, column, writer)?;
+                lock(&chunks).insert(column, chunk);
             }
             Ok(())
         };
-        std::thread::scope(|scope| {
+        std::thread::scope(|scope| -> Result<()> {
             let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
-            helpers.into_iter().fold(work(), |done, helper| {
-                done.and(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            })
+            work()?;
+            for helper in helpers {
+                helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            }
+            Ok(())
         })?;
-        let file = &mut *lock(&self.files[group.table]);
-        file.early.insert(group.number, sync::unwrap(chunks).into_values().collect());
-        while let Some(chunks) = file.early.remove(&file.writer.flushed_row_groups().len()) {
-            let mut row_group = file.writer.next_row_group()?;
-            chunks.into_iter().try_for_each(|chunk| chunk.append_to_row_group(&mut row_group))?;
-            row_group.close()?;
-        }
-        Ok(())
+        let chunks = sync::unwrap(chunks).into_values().collect();
+        lock(&self.files[group.table]).add(group.number, chunks)
     }
+}
+
+fn writer_and_factory<W: Write + Send>(
+    sink: W,
+    table: &Table,
+    dictionaries: bool,
+) -> Result<(SerializedFileWriter<W>, ArrowRowGroupWriterFactory)> {
+    let writer = ArrowWriter::try_new(sink, schema(table), Some(properties(table, dictionaries)))?;
+    Ok(writer.into_serialized_writer()?)
 }
 
 fn properties(table: &Table, dictionaries: bool) -> WriterProperties {
@@ -153,15 +187,20 @@ fn properties(table: &Table, dictionaries: bool) -> WriterProperties {
 
 /// Whether a dictionary would pay, judged by the column's first values.
 fn repeats_values(batches: &[RecordBatch], column: usize) -> bool {
-    let (mut distinct, mut count) = (HashSet::default(), 0);
+    let mut distinct = HashSet::default();
+    let mut count = 0;
     let hasher = foldhash::fast::FixedState::default();
     for batch in batches {
-        let (array, data) = (batch.column(column), batch.column(column).to_data());
+        let array = batch.column(column);
+        let data = array.to_data();
         for row in (0..array.len()).filter(|row| data.is_valid(*row)).take(SAMPLED_VALUES - count) {
-            let bytes = match (array.as_string_opt::<i32>(), array.data_type().primitive_width()) {
-                (Some(texts), _) => texts.value(row).as_bytes(),
-                (_, Some(width)) => &data.buffers()[0][row * width..][..width],
-                _ => return false,
+            let bytes = if let Some(texts) = array.as_string_opt::<i32>() {
+                texts.value(row).as_bytes()
+            } else if let Some(width) = array.data_type().primitive_width() {
+                &data.buffers()[0][row * width..][..width]
+            } else {
+                // Booleans take a bit each as they are.
+                return false;
             };
             distinct.insert(hasher.hash_one(bytes));
             count += 1;
@@ -170,6 +209,7 @@ fn repeats_values(batches: &[RecordBatch], column: usize) -> bool {
             break;
         }
     }
+    // A few repeats in a small sample mean many in the whole.
     distinct.len() * 100 < count * 97
 }
 
@@ -179,51 +219,59 @@ fn encode(
     mut writer: ArrowColumnWriter,
 ) -> Result<ArrowColumnChunk> {
     for batch in batches {
-        compute_leaves(batch.schema_ref().field(column), batch.column(column))?
-            .iter()
-            .try_for_each(|leaf| writer.write(leaf))?;
+        for leaf in compute_leaves(batch.schema_ref().field(column), batch.column(column))? {
+            writer.write(&leaf)?;
+        }
     }
     Ok(writer.close()?)
 }
 
 impl ArrowOutput for ParquetFiles {
-    type Later = Group;
+    type Later = RowGroup;
 
-    fn take(&self, batches: Vec<(usize, RecordBatch)>) -> Result<Option<Group>> {
+    fn take(&self, batches: Vec<(usize, RecordBatch)>) -> Result<Option<RowGroup>> {
         let mut waiting = lock(&self.waiting);
-        let (groups, under_way) = &mut *waiting;
         for (table, batch) in batches {
-            groups[table].bytes += batch.get_array_memory_size();
-            groups[table].batches.push(batch);
+            waiting.groups[table].bytes += batch.get_array_memory_size();
+            waiting.groups[table].batches.push(batch);
         }
-        let is_full = groups.iter().map(|group| group.bytes).sum::<usize>() > self.most_waiting;
-        let Some(largest) = groups.iter_mut().filter(|_| is_full).max_by_key(|group| group.bytes)
-        else {
+        let bytes: usize = waiting.groups.iter().map(|group| group.bytes).sum();
+        if bytes <= self.most_waiting_bytes {
             return Ok(None);
-        };
-        let next = Group { table: largest.table, number: largest.number + 1, ..Group::default() };
+        }
+        let largest = waiting.groups.iter_mut().max_by_key(|group| group.bytes);
+        let largest = largest.expect("the bytes are some group's");
+        let next =
+            RowGroup { table: largest.table, number: largest.number + 1, ..RowGroup::default() };
         let group = std::mem::replace(largest, next);
-        if *under_way < MOST_UNDER_WAY {
-            *under_way += 1;
+        if waiting.under_way < MOST_UNDER_WAY {
+            waiting.under_way += 1;
             return Ok(Some(group));
         }
         drop(waiting);
-        self.write(group, self.threads).map(|()| None)
+        self.write(group, self.threads)?;
+        Ok(None)
     }
 
-    fn catch_up(&self, group: Group) -> Result<()> {
+    fn catch_up(&self, group: RowGroup) -> Result<()> {
         self.write(group, 1)?;
-        lock(&self.waiting).1 -= 1;
+        lock(&self.waiting).under_way -= 1;
         Ok(())
     }
 
     fn commit(self, run: &Committing) -> Result<Committed> {
-        let rest = std::mem::take(&mut lock(&self.waiting).0);
+        let rest = std::mem::take(&mut lock(&self.waiting).groups);
         for group in rest.into_iter().filter(|group| !group.batches.is_empty()) {
+            // A further thread pays only for about a megabyte.
             let threads = self.threads.min(1 + (group.bytes >> 20));
             self.write(group, threads)?;
         }
-        let sinks = self.files.into_iter().map(|file| sync::unwrap(file).writer.into_inner());
-        self.set.commit(sinks.collect::<Result<Vec<_>, _>>()?, run)
+        let mut sinks = Vec::new();
+        for file in self.files {
+            let file = sync::unwrap(file);
+            assert!(file.early.is_empty(), "every row group before these has been written");
+            sinks.push(file.writer.into_inner()?);
+        }
+        self.set.commit(sinks, run)
     }
 }

@@ -8,19 +8,20 @@ use crate::base::sync::{self, lock};
 use crate::engine::{Batch, Table};
 use crate::output::publish::file_set::FileSet;
 use crate::output::publish::sink::Sink;
-use crate::output::{Committed, Committing, Encoder, Output};
+use crate::output::{Committed, Committing, Encoder, Output, TableRows};
 
 pub trait TextFormat: Sync {
     fn header(&self, table: &Table) -> Vec<u8>;
 
     /// Writes the table's rows from the start of `out`, which holds earlier bytes of no meaning.
     /// Gives how many bytes they are.
-    fn rows(&self, table: &Table, batch: &Batch, out: &mut Vec<u8>) -> Result<usize>;
+    fn rows(&self, table: &Table, rows: TableRows, out: &mut Vec<u8>) -> Result<usize>;
 }
 
 pub struct TextFiles<F> {
     format: F,
     tables: Vec<Table>,
+    /// One for each table.
     sinks: Mutex<Vec<Sink>>,
     set: FileSet,
 }
@@ -31,17 +32,16 @@ impl<F: TextFormat> TextFiles<F> {
         tables: Vec<Table>,
         (set, mut sinks): (FileSet, Vec<Sink>),
     ) -> Result<Self> {
-        tables
-            .iter()
-            .zip(&mut sinks)
-            .try_for_each(|(table, sink)| sink.write_all(&format.header(table)))?;
+        for (table, sink) in tables.iter().zip(&mut sinks) {
+            sink.write_all(&format.header(table))?;
+        }
         Ok(TextFiles { format, tables, sinks: Mutex::new(sinks), set })
     }
 }
 
 impl<F: TextFormat> Output for TextFiles<F> {
     fn encoder(&self) -> Box<dyn Encoder + '_> {
-        Box::new(TextEncoder { files: self, buffers: vec![Default::default(); self.tables.len()] })
+        Box::new(TextEncoder { files: self, buffers: vec![Buffer::default(); self.tables.len()] })
     }
 
     fn commit(self: Box<Self>, run: &Committing) -> Result<Committed> {
@@ -51,22 +51,31 @@ impl<F: TextFormat> Output for TextFiles<F> {
 
 struct TextEncoder<'a, F> {
     files: &'a TextFiles<F>,
-    buffers: Vec<(Vec<u8>, usize)>,
+    /// One for each table.
+    buffers: Vec<Buffer>,
+}
+
+/// It keeps its size from batch to batch, so that a format need not fill it with zeros again.
+#[derive(Clone, Default)]
+struct Buffer {
+    bytes: Vec<u8>,
+    /// How many of the bytes are rows.
+    used: usize,
 }
 
 impl<F: TextFormat> Encoder for TextEncoder<'_, F> {
     fn encode(&mut self, batch: &Batch) -> Result<()> {
-        for (table, (bytes, length)) in self.files.tables.iter().zip(&mut self.buffers) {
-            *length = self.files.format.rows(table, batch, bytes)?;
+        for (table, buffer) in self.files.tables.iter().zip(&mut self.buffers) {
+            let rows = TableRows::of(table, batch);
+            buffer.used = self.files.format.rows(table, rows, &mut buffer.bytes)?;
         }
         Ok(())
     }
 
     fn write(&mut self, _: &Batch) -> Result<()> {
-        let mut sinks = lock(&self.files.sinks);
-        Ok(sinks
-            .iter_mut()
-            .zip(&self.buffers)
-            .try_for_each(|(sink, (bytes, length))| sink.write_all(&bytes[..*length]))?)
+        for (sink, buffer) in lock(&self.files.sinks).iter_mut().zip(&self.buffers) {
+            sink.write_all(&buffer.bytes[..buffer.used])?;
+        }
+        Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 
 use crate::engine::{Column, Table};
-use crate::output::legal::shortened_names;
+use crate::output::legal::{NameLength, shortened_names};
 use crate::path::Meta;
 use crate::value::Type;
 
@@ -44,10 +44,10 @@ impl Dialect {
             name => name,
         });
         match self {
-            Dialect::Postgres => shortened_names(names, 63, char::len_utf8),
-            Dialect::Mysql => shortened_names(names, 64, char::len_utf16),
-            Dialect::Sqlserver => shortened_names(names, 128, char::len_utf16),
-            Dialect::Sqlite => shortened_names(names, usize::MAX, char::len_utf8),
+            Dialect::Postgres => shortened_names(names, NameLength::Bytes(63)),
+            Dialect::Mysql => shortened_names(names, NameLength::Utf16Units(64)),
+            Dialect::Sqlserver => shortened_names(names, NameLength::Utf16Units(128)),
+            Dialect::Sqlite => shortened_names(names, NameLength::Any),
         }
     }
 

@@ -13,12 +13,15 @@ use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef, TimeUnit};
 
 use crate::base::error::{Error, Result};
-use crate::engine::{Batch, Column, Table};
-use crate::json::{NONE, Span};
+use crate::engine::{Column, Table};
+use crate::output::cells::{CellText, Cells, TableRows};
 use crate::output::unconverted;
-use crate::value::time::{self, Moment};
+use crate::value::time::Moment;
 use crate::value::{Limit, Requirement};
-use crate::value::{Number, Type, float, integer};
+use crate::value::{Type, Typed};
+
+/// A text of up to this many bytes is copied with a fixed length, which needs no call.
+const SHORT_TEXT: usize = 16;
 
 impl From<ArrowError> for Error {
     fn from(error: ArrowError) -> Error {
@@ -30,13 +33,8 @@ impl From<ArrowError> for Error {
 }
 
 pub fn schema(table: &Table) -> SchemaRef {
-    Arc::new(Schema::new(
-        table
-            .columns
-            .iter()
-            .map(|it| Field::new(&it.name, data_type(it), true))
-            .collect::<Vec<_>>(),
-    ))
+    let field = |column: &Column| Field::new(&column.name, data_type(column), true);
+    Arc::new(Schema::new(table.columns.iter().map(field).collect::<Vec<_>>()))
 }
 
 fn data_type(column: &Column) -> DataType {
@@ -76,110 +74,138 @@ pub fn limit(column: &Column) -> Option<Limit> {
     }
 }
 
-fn moment(text: &[u8]) -> Option<Moment> {
-    time::parse(text).map(|(_, moment)| moment)
-}
-
-pub fn record_batch(table: &Table, schema: &SchemaRef, batch: &Batch) -> Result<RecordBatch> {
-    let (all, width) = (&batch.tables[table.index].cells, table.columns.len());
-    let (mut cells, mut arrays) = (Vec::new(), Vec::with_capacity(width));
-    for (at, (column, field)) in table.columns.iter().zip(schema.fields()).enumerate() {
-        cells.clear();
-        cells.extend(all.iter().skip(at).step_by(width));
-        let cells =
-            Cells { text: &batch.text, cells: &cells, data_type: field.data_type(), column };
-        arrays.push(cells.array()?);
+/// `schema` is the table's.
+pub fn record_batch(table: &Table, schema: &SchemaRef, rows: TableRows) -> Result<RecordBatch> {
+    let mut buffer = Vec::new();
+    let mut arrays = Vec::with_capacity(table.columns.len());
+    for (index, column) in table.columns.iter().enumerate() {
+        let cells = rows.column(index, &mut buffer);
+        let data_type = schema.field(index).data_type();
+        arrays.push(ArrayMaker { cells, nulls: nulls(cells), data_type, column }.array()?);
     }
     Ok(RecordBatch::try_new(schema.clone(), arrays)?)
 }
 
-/// One column of a batch.
-struct Cells<'a> {
-    text: &'a [u8],
-    cells: &'a [Span],
+fn nulls(cells: Cells) -> Option<NullBuffer> {
+    if !cells.iter().any(CellText::is_null) {
+        return None;
+    }
+    Some(BooleanBuffer::collect_bool(cells.len(), |row| !cells.get(row).is_null()).into())
+}
+
+#[inline(always)]
+fn moment(text: &[u8], ty: Type) -> Option<Moment> {
+    Typed::parse(text, ty)?.as_moment()
+}
+
+/// Makes the array for one column of a batch.
+struct ArrayMaker<'a> {
+    cells: Cells<'a>,
+    /// `None` if no cell is NULL.
+    nulls: Option<NullBuffer>,
     data_type: &'a DataType,
     column: &'a Column,
 }
 
-impl Cells<'_> {
-    fn array(&self) -> Result<ArrayRef> {
+impl ArrayMaker<'_> {
+    /// Each arm names its type again, so that its loop is compiled for that type alone.
+    fn array(self) -> Result<ArrayRef> {
         let digits = self.column.digits;
-        let micros = |text: &[u8]| moment(text)?.in_microseconds();
-        let nanos = |text: &[u8]| moment(text)?.in_nanoseconds();
-        match (self.column.ty, self.column.nanoseconds) {
-            (Type::Text | Type::Json, _) => self.strings(),
-            (Type::Boolean, _) => {
-                Ok(Arc::new(BooleanArray::new(self.bits(|cell| cell.len == 4), self.nulls())))
+        let in_nanoseconds = self.column.nanoseconds;
+        match self.column.ty {
+            Type::Text | Type::Json => self.strings(),
+            Type::Boolean => self.booleans(),
+            Type::Integer => {
+                self.numbers::<Int64Type>(|text| Typed::parse(text, Type::Integer)?.as_integer())
             }
-            (Type::Integer, _) => self.numbers::<Int64Type>(integer),
-            // Row numbers are made after `limit` was asked, so the precision is checked again.
-            (Type::Decimal, _) => self.numbers::<Decimal128Type>(|text| {
-                Number::parse(text).filter(|number| number.fits(digits))?.scaled(digits.1)
+            Type::Decimal => self.numbers::<Decimal128Type>(|text| {
+                let number = Typed::parse(text, Type::Decimal)?.as_decimal()?;
+                // Row numbers are made after `limit` was asked, so the precision is checked again.
+                if number.fits(digits) { number.scaled(digits.1) } else { None }
             }),
-            (Type::Float, _) => self.numbers::<Float64Type>(float),
-            (Type::Date, _) => self.numbers::<Date32Type>(|text| moment(text).map(Moment::days)),
-            (Type::Time, false) => self.numbers::<Time64MicrosecondType>(micros),
-            (Type::Time, true) => self.numbers::<Time64NanosecondType>(nanos),
-            (_, false) => self.numbers::<TimestampMicrosecondType>(micros),
-            (_, true) => self.numbers::<TimestampNanosecondType>(nanos),
+            Type::Float => {
+                self.numbers::<Float64Type>(|text| Typed::parse(text, Type::Float)?.as_float())
+            }
+            Type::Date => self.numbers::<Date32Type>(|text| Some(moment(text, Type::Date)?.days())),
+            Type::Time if in_nanoseconds => self
+                .numbers::<Time64NanosecondType>(|text| moment(text, Type::Time)?.in_nanoseconds()),
+            Type::Time => self.numbers::<Time64MicrosecondType>(|text| {
+                moment(text, Type::Time)?.in_microseconds()
+            }),
+            Type::DateTime if in_nanoseconds => self.numbers::<TimestampNanosecondType>(|text| {
+                moment(text, Type::DateTime)?.in_nanoseconds()
+            }),
+            Type::DateTime => self.numbers::<TimestampMicrosecondType>(|text| {
+                moment(text, Type::DateTime)?.in_microseconds()
+            }),
+            Type::Timestamp if in_nanoseconds => self.numbers::<TimestampNanosecondType>(|text| {
+                moment(text, Type::Timestamp)?.in_nanoseconds()
+            }),
+            Type::Timestamp => self.numbers::<TimestampMicrosecondType>(|text| {
+                moment(text, Type::Timestamp)?.in_microseconds()
+            }),
         }
-    }
-
-    fn bits(&self, test: impl Fn(Span) -> bool) -> BooleanBuffer {
-        BooleanBuffer::collect_bool(self.cells.len(), |at| test(self.cells[at]))
-    }
-
-    fn nulls(&self) -> Option<NullBuffer> {
-        self.cells
-            .iter()
-            .any(|cell| cell.start == NONE)
-            .then(|| self.bits(|cell| cell.start != NONE).into())
-    }
-
-    fn numbers<T: ArrowPrimitiveType>(
-        &self,
-        convert: impl Fn(&[u8]) -> Option<T::Native>,
-    ) -> Result<ArrayRef> {
-        let (mut values, nulls) = (vec![T::Native::default(); self.cells.len()], self.nulls());
-        let mut all_convert = true;
-        self.each_filled(nulls.as_ref(), |row, cell| match convert(&self.text[cell.range()]) {
-            Some(value) => values[row] = value,
-            None => all_convert = false,
-        });
-        if !all_convert {
-            return Err(unconverted(self.column));
-        }
-        let array = PrimitiveArray::<T>::new(values.into(), nulls);
-        Ok(Arc::new(array.with_data_type(self.data_type.clone())))
     }
 
     /// Goes by the bits, since a branch on each cell of a sparse column is hard to predict.
     #[inline(always)]
-    fn each_filled(&self, nulls: Option<&NullBuffer>, mut take: impl FnMut(usize, Span)) {
-        match nulls {
-            Some(nulls) => nulls.valid_indices().for_each(|row| take(row, self.cells[row])),
-            None => self.cells.iter().enumerate().for_each(|(row, cell)| take(row, *cell)),
+    fn each_filled(&self, mut take: impl FnMut(usize, CellText)) {
+        if let Some(nulls) = &self.nulls {
+            for row in nulls.valid_indices() {
+                take(row, self.cells.get(row));
+            }
+        } else {
+            for (row, cell) in self.cells.iter().enumerate() {
+                take(row, cell);
+            }
         }
     }
 
-    fn strings(&self) -> Result<ArrayRef> {
-        let size: usize = self.cells.iter().map(|cell| cell.len as usize).sum();
+    /// With the default for each NULL.
+    #[inline(always)]
+    fn values<T: Copy + Default>(&self, convert: impl Fn(&[u8]) -> Option<T>) -> Result<Vec<T>> {
+        let mut values = vec![T::default(); self.cells.len()];
+        let mut all_convert = true;
+        self.each_filled(|row, cell| match cell.bytes().and_then(&convert) {
+            Some(value) => values[row] = value,
+            None => all_convert = false,
+        });
+        if all_convert { Ok(values) } else { Err(unconverted(self.column)) }
+    }
+
+    fn booleans(self) -> Result<ArrayRef> {
+        let values = self.values(|text| Typed::parse(text, Type::Boolean)?.as_boolean())?;
+        let bits = BooleanBuffer::collect_bool(values.len(), |row| values[row]);
+        Ok(Arc::new(BooleanArray::new(bits, self.nulls)))
+    }
+
+    fn numbers<T: ArrowPrimitiveType>(
+        self,
+        convert: impl Fn(&[u8]) -> Option<T::Native>,
+    ) -> Result<ArrayRef> {
+        let array = PrimitiveArray::<T>::new(self.values(convert)?.into(), self.nulls);
+        Ok(Arc::new(array.with_data_type(self.data_type.clone())))
+    }
+
+    fn strings(self) -> Result<ArrayRef> {
+        let lengths = self.cells.iter().map(CellText::length);
+        let size: usize = lengths.clone().sum();
         if size > i32::MAX as usize {
             return Err(Error::new(
                 "one record has over 2 GiB of text in a column, which is past Arrow's limit",
             ));
         }
-        let (mut values, nulls) = (Vec::with_capacity(size + 16), self.nulls());
-        self.each_filled(nulls.as_ref(), |_, cell| {
-            // A copy of fixed length needs no call; a batch's text is padded for it.
-            let (start, end) = (cell.start as usize, values.len() + cell.len as usize);
-            match cell.len {
-                ..=16 => values.extend_from_slice(&self.text[start..start + 16]),
-                _ => values.extend_from_slice(&self.text[cell.range()]),
+        let mut values = Vec::with_capacity(size + SHORT_TEXT);
+        self.each_filled(|_, cell| {
+            let end = values.len() + cell.length();
+            if cell.length() <= SHORT_TEXT {
+                values.extend_from_slice(&cell.padded()[..SHORT_TEXT]);
+            } else {
+                values.extend_from_slice(&cell.padded()[..cell.length()]);
             }
             values.truncate(end);
         });
-        let offsets = OffsetBuffer::from_lengths(self.cells.iter().map(|cell| cell.len as usize));
-        Ok(Arc::new(StringArray::try_new(offsets, values.into(), nulls)?))
+        let offsets = OffsetBuffer::from_lengths(lengths);
+        Ok(Arc::new(StringArray::try_new(offsets, values.into(), self.nulls)?))
     }
 }

@@ -15,15 +15,18 @@ use crate::output::publish::sink::Sink;
 use crate::output::{Committed, Committing};
 
 pub struct IpcFiles {
+    /// One for each table.
     writers: Mutex<Vec<FileWriter<Sink>>>,
     set: FileSet,
 }
 
 impl IpcFiles {
     pub fn new(tables: &[Table], (set, sinks): (FileSet, Vec<Sink>)) -> Result<IpcFiles> {
-        let writers =
-            tables.iter().zip(sinks).map(|(table, sink)| FileWriter::try_new(sink, &schema(table)));
-        Ok(IpcFiles { writers: Mutex::new(writers.collect::<Result<_, _>>()?), set })
+        let mut writers = Vec::new();
+        for (table, sink) in tables.iter().zip(sinks) {
+            writers.push(FileWriter::try_new(sink, &schema(table))?);
+        }
+        Ok(IpcFiles { writers: Mutex::new(writers), set })
     }
 }
 
@@ -32,12 +35,17 @@ impl ArrowOutput for IpcFiles {
 
     fn take(&self, batches: Vec<(usize, RecordBatch)>) -> Result<Option<()>> {
         let mut writers = lock(&self.writers);
-        batches.iter().try_for_each(|(at, batch)| writers[*at].write(batch))?;
+        for (table, batch) in batches {
+            writers[table].write(&batch)?;
+        }
         Ok(None)
     }
 
     fn commit(self, run: &Committing) -> Result<Committed> {
-        let sinks = sync::unwrap(self.writers).into_iter().map(FileWriter::into_inner);
-        self.set.commit(sinks.collect::<Result<Vec<_>, _>>()?, run)
+        let mut sinks = Vec::new();
+        for writer in sync::unwrap(self.writers) {
+            sinks.push(writer.into_inner()?);
+        }
+        self.set.commit(sinks, run)
     }
 }

@@ -6,7 +6,7 @@ use arrow_schema::SchemaRef;
 use super::arrays::{limit, record_batch, schema};
 use crate::base::error::Result;
 use crate::engine::{Batch, Column, Table};
-use crate::output::{Committed, Committing, Encoder, Output};
+use crate::output::{Committed, Committing, Encoder, Output, TableRows};
 use crate::value::Limit;
 
 /// An output that takes whole Arrow batches.
@@ -26,20 +26,16 @@ pub trait ArrowOutput: Sync {
 
 /// Gives an `ArrowOutput` its batches, converted in parallel.
 pub struct ViaArrow<O> {
-    tables: Vec<(Table, SchemaRef)>,
+    tables: Vec<Table>,
+    /// One for each table.
+    schemas: Vec<SchemaRef>,
     output: O,
 }
 
 impl<O: ArrowOutput> ViaArrow<O> {
     pub fn new(tables: Vec<Table>, output: O) -> ViaArrow<O> {
-        ViaArrow {
-            tables: tables
-                .into_iter()
-                .map(|table| (schema(&table), table))
-                .map(|(schema, table)| (table, schema))
-                .collect(),
-            output,
-        }
+        let schemas = tables.iter().map(schema).collect();
+        ViaArrow { tables, schemas, output }
     }
 }
 
@@ -59,21 +55,22 @@ impl<O: ArrowOutput> Output for ViaArrow<O> {
 
 struct ArrowEncoder<'a, O: ArrowOutput> {
     via: &'a ViaArrow<O>,
+    /// Empty except between `encode` and `write`.
     batches: Vec<(usize, RecordBatch)>,
+    /// `None` except between `write` and `catch_up`.
     later: Option<O::Later>,
 }
 
 impl<O: ArrowOutput> Encoder for ArrowEncoder<'_, O> {
     fn encode(&mut self, batch: &Batch) -> Result<()> {
-        let with_rows = self
-            .via
-            .tables
-            .iter()
-            .enumerate()
-            .filter(|(_, (table, _))| !batch.tables[table.index].links.is_empty());
-        self.batches = with_rows
-            .map(|(at, (table, schema))| Ok((at, record_batch(table, schema, batch)?)))
-            .collect::<Result<_>>()?;
+        self.batches.clear();
+        for (position, table) in self.via.tables.iter().enumerate() {
+            let rows = TableRows::of(table, batch);
+            if !rows.is_empty() {
+                let converted = record_batch(table, &self.via.schemas[position], rows)?;
+                self.batches.push((position, converted));
+            }
+        }
         Ok(())
     }
 
@@ -83,6 +80,9 @@ impl<O: ArrowOutput> Encoder for ArrowEncoder<'_, O> {
     }
 
     fn catch_up(&mut self) -> Result<()> {
-        self.later.take().map_or(Ok(()), |later| self.via.output.catch_up(later))
+        if let Some(later) = self.later.take() {
+            self.via.output.catch_up(later)?;
+        }
+        Ok(())
     }
 }

@@ -2,14 +2,15 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use rust_xlsxwriter::{DocProperties, ExcelDateTime};
 
+use super::names::{sheet_names, without_number};
 use crate::base::error::{Error, Result};
-use crate::output::job::Job;
+use crate::output::{Job, Request};
 use crate::project::OutputSettings;
 
 /// Every workbook has been written with this date, so that the same tables give the same bytes.
@@ -25,92 +26,108 @@ const MOST_PART_BYTES: u64 = 16 << 20;
 
 const ELSEWHERE: &str = "name another file, or move that one away";
 
-pub fn properties(job: &Job) -> Result<DocProperties> {
-    let mut short = job.clone();
-    short.tables.truncate(MOST_TABLES);
-    let json = serde_json::to_vec(&short).expect("a job has only text and numbers");
-    let text = STANDARD.encode(zstd::bulk::compress(&json, 0)?);
-    let mut properties =
-        DocProperties::new().set_creation_datetime(&ExcelDateTime::parse_from_str(FIXED_DATE)?);
-    for (number, start) in (1..).zip((0..text.len()).step_by(PROPERTY_LENGTH)) {
-        let piece = &text[start..text.len().min(start + PROPERTY_LENGTH)];
-        properties = properties.set_custom_property(format!("{PROPERTY}{number:05}"), piece);
-    }
-    Ok(properties)
+/// The job that is about to write a workbook.
+pub struct Owner {
+    file: PathBuf,
+    job: Job,
+    options: OutputSettings,
 }
 
-/// Refuses to replace `file` unless it has only this job's tables. `sheets` has a name for each of
-/// the job's tables.
-pub fn check(file: &Path, job: &Job, sheets: &[String], options: &OutputSettings) -> Result<()> {
-    if !file.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) {
-        return Ok(());
+impl Owner {
+    pub fn new(file: &Path, request: &Request) -> Owner {
+        Owner { file: file.to_owned(), job: request.job.clone(), options: request.options.clone() }
     }
-    let Some(old) = Workbook::read(file).filter(|old| old.is_ours) else {
-        return Err(Error::new(format!(
-            "{} exists, and Rowsmith did not write it",
-            file.display()
-        ))
-        .with_help(ELSEWHERE));
-    };
-    let is_table = |sheet: &String| {
-        // A long table goes on in sheets such as `lines (2)`.
-        let first = sheet.rsplit_once(" (").map_or(&sheet[..], |(first, _)| first);
-        sheets.iter().any(|own| own == sheet || own == first)
-    };
-    let shown = file.display().to_string();
-    let mut tables = job.tables.iter().zip(sheets);
-    let begins_alike = tables
-        .any(|(table, sheet)| Some(sheet) == old.sheets.first() && table.may_come_first(options));
-    match &old.job {
-        Some(other) if !job.continues(other, options) => {
-            return Err(other.owns(&shown, job, ELSEWHERE));
+
+    pub fn properties(&self) -> Result<DocProperties> {
+        let mut short = self.job.clone();
+        short.tables.truncate(MOST_TABLES);
+        let json = serde_json::to_vec(&short).expect("a job has only text and numbers");
+        let text = STANDARD.encode(zstd::bulk::compress(&json, 0)?);
+        let created = ExcelDateTime::parse_from_str(FIXED_DATE)?;
+        let mut properties = DocProperties::new().set_creation_datetime(&created);
+        for (number, piece) in (1..).zip(text.as_bytes().chunks(PROPERTY_LENGTH)) {
+            let piece = str::from_utf8(piece).expect("Base64 is ASCII");
+            properties = properties.set_custom_property(format!("{PROPERTY}{number:05}"), piece);
         }
-        Some(other) if !options.allow_empty && job.lacks_records_of(other) => {
-            return Err(other.without_records(shown));
-        }
-        None if !begins_alike => {
-            return Err(Job::of_table(old.sheets.first().map_or("", String::as_str))
-                .owns(&shown, job, ELSEWHERE));
-        }
-        _ => {}
+        Ok(properties)
     }
-    match old.sheets.iter().find(|sheet| old.was_edited && !is_table(sheet)) {
-        Some(sheet) => Err(Error::new(format!(
-            "{shown} was saved by another program, and has a sheet `{sheet}` that this run would lose"
-        ))
-        .with_help(ELSEWHERE)),
-        None => Ok(()),
+
+    /// Refuses to replace the file unless it has only this job's tables.
+    pub fn check(&self) -> Result<()> {
+        let has_content = self.file.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+        if !has_content {
+            return Ok(());
+        }
+        let shown = self.file.display().to_string();
+        let Some(old) = OldWorkbook::read(&self.file).filter(|old| old.is_ours) else {
+            return Err(Error::new(format!("{shown} exists, and Rowsmith did not write it"))
+                .with_help(ELSEWHERE));
+        };
+        let sheets = sheet_names(self.job.tables.iter().map(|table| (&table.name, 1)));
+        if let Some(earlier) = &old.job {
+            if !self.job.continues(earlier, &self.options) {
+                return Err(earlier.owns(&shown, &self.job, ELSEWHERE));
+            }
+            if !self.options.allow_empty && self.job.lacks_records_of(earlier) {
+                return Err(earlier.without_records(shown));
+            }
+        } else {
+            // From before jobs were recorded, only the first sheet tells whose it is.
+            let first = old.sheets.first().map_or("", String::as_str);
+            let mut tables = self.job.tables.iter().zip(&sheets);
+            if !tables.any(|(table, sheet)| sheet == first && table.may_come_first(&self.options)) {
+                return Err(Job::of_table(first).owns(&shown, &self.job, ELSEWHERE));
+            }
+        }
+        let is_table =
+            |old: &str| sheets.iter().any(|new| new == old || new == without_number(old));
+        if old.was_edited
+            && let Some(sheet) = old.sheets.iter().find(|sheet| !is_table(sheet))
+        {
+            return Err(Error::new(format!(
+                "{shown} was saved by another program, and has a sheet `{sheet}` that this run would lose"
+            ))
+            .with_help(ELSEWHERE));
+        }
+        Ok(())
     }
 }
 
-struct Workbook {
+/// The file that a run would replace.
+struct OldWorkbook {
+    /// Whether Rowsmith wrote it at first.
     is_ours: bool,
+    /// Whether another program has saved it since.
     was_edited: bool,
     sheets: Vec<String>,
     job: Option<Job>,
 }
 
-impl Workbook {
+impl OldWorkbook {
     /// `None` if it is no workbook, or one without the properties that Rowsmith writes.
-    fn read(file: &Path) -> Option<Workbook> {
+    fn read(file: &Path) -> Option<OldWorkbook> {
         let mut archive = zip::ZipArchive::new(File::open(file).ok()?).ok()?;
-        let mut part = |name: &str| {
+        let mut elements_of = |part: &str| {
             let mut text = String::new();
-            archive.by_name(name).ok()?.take(MOST_PART_BYTES).read_to_string(&mut text).ok()?;
-            Some(text)
+            archive.by_name(part).ok()?.take(MOST_PART_BYTES).read_to_string(&mut text).ok()?;
+            Some(elements(&text))
         };
-        let dates = elements(&part("docProps/core.xml")?);
-        let is_fixed =
-            |tag: &str| dates.iter().any(|it| it.tag == tag && it.text.starts_with(FIXED_DATE));
-        let sheets = elements(&part("xl/workbook.xml")?).into_iter().filter(|it| it.tag == "sheet");
-        let mut pieces = elements(&part("docProps/custom.xml").unwrap_or_default());
-        pieces.retain(|it| it.name.starts_with(PROPERTY));
+        let dates = elements_of("docProps/core.xml")?;
+        let is_fixed = |tag: &str| {
+            dates.iter().any(|element| element.tag == tag && element.text.starts_with(FIXED_DATE))
+        };
+        let mut sheets = elements_of("xl/workbook.xml")?;
+        sheets.retain(|element| element.tag == "sheet");
+        // A workbook without properties of its own has no such part.
+        let mut pieces = elements_of("docProps/custom.xml").unwrap_or_default();
+        pieces.retain(|element| element.name.starts_with(PROPERTY));
         pieces.sort_by(|one, other| one.name.cmp(&other.name));
-        Some(Workbook {
+        let packed_job: String = pieces.into_iter().map(|piece| piece.text).collect();
+        Some(OldWorkbook {
             is_ours: is_fixed("created"),
             was_edited: !is_fixed("modified"),
-            sheets: sheets.map(|sheet| sheet.name).collect(),
-            job: job_in(&pieces.into_iter().map(|it| it.text).collect::<String>()),
+            sheets: sheets.into_iter().map(|sheet| sheet.name).collect(),
+            job: job_in(&packed_job),
         })
     }
 }
@@ -123,7 +140,7 @@ fn job_in(properties: &str) -> Option<Job> {
 
 struct Element {
     tag: String,
-    /// Its attribute `name`.
+    /// Its attribute `name`; empty if it has none.
     name: String,
     /// All the text in it.
     text: String,
@@ -137,7 +154,7 @@ fn elements(xml: &str) -> Vec<Element> {
         text: node
             .descendants()
             .filter(roxmltree::Node::is_text)
-            .filter_map(|it| it.text())
+            .filter_map(|inner| inner.text())
             .map(str::trim)
             .collect(),
     };

@@ -2,7 +2,8 @@
 
 use super::object::{keys, members};
 use crate::base::error::Result;
-use crate::engine::{Batch, Table};
+use crate::engine::Table;
+use crate::output::TableRows;
 use crate::output::formats::text::TextFormat;
 
 pub struct JsonLines;
@@ -12,11 +13,11 @@ impl TextFormat for JsonLines {
         Vec::new()
     }
 
-    fn rows(&self, table: &Table, batch: &Batch, out: &mut Vec<u8>) -> Result<usize> {
+    fn rows(&self, table: &Table, rows: TableRows, out: &mut Vec<u8>) -> Result<usize> {
         out.clear();
         let keys = keys(table);
-        for cells in batch.rows(table.index) {
-            members(table, &keys, batch, cells, out)?;
+        for cells in rows.iter() {
+            members(table, &keys, cells, out)?;
             out.extend_from_slice(b"}\n");
         }
         Ok(out.len())

@@ -5,4 +5,4 @@ mod nested;
 mod object;
 
 pub use lines::JsonLines;
-pub use nested::{NestedJson, Tree};
+pub use nested::{NestedJson, TableTree};

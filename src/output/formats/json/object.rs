@@ -2,68 +2,102 @@
 
 use crate::base::error::Result;
 use crate::base::words::quoted;
-use crate::engine::{Batch, Table};
-use crate::json::Span;
-use crate::output::unconverted;
-use crate::value::{Number, Type};
+use crate::engine::Table;
+use crate::output::cells::Cells;
+use crate::value::{Type, Typed, as_text};
 
 /// For each column, what stands before its value: `{"name":` or `,"name":`.
 pub fn keys(table: &Table) -> Vec<String> {
-    let opener = |at| if at == 0 { '{' } else { ',' };
-    table
-        .columns
-        .iter()
-        .enumerate()
-        .map(|(at, column)| format!("{}{}:", opener(at), quoted(&column.name)))
-        .collect()
+    let mut keys = Vec::new();
+    for column in &table.columns {
+        let opener = if keys.is_empty() { '{' } else { ',' };
+        keys.push(format!("{opener}{}:", quoted(&column.name)));
+    }
+    keys
 }
 
 /// Writes a row as an object, all but its closing brace.
-pub fn members(
-    table: &Table,
-    keys: &[String],
-    batch: &Batch,
-    cells: &[Span],
-    out: &mut Vec<u8>,
-) -> Result<()> {
-    for ((column, key), cell) in table.columns.iter().zip(keys).zip(cells) {
+pub fn members(table: &Table, keys: &[String], cells: Cells, out: &mut Vec<u8>) -> Result<()> {
+    for ((column, key), cell) in table.columns.iter().zip(keys).zip(cells.iter()) {
         out.extend_from_slice(key.as_bytes());
-        let Some(text) = batch.cell(*cell) else {
-            out.extend_from_slice(b"null");
-            continue;
-        };
-        let number = if column.ty.is_numeric() { Number::parse(text) } else { None };
-        match (column.ty, number) {
-            (Type::Boolean, _) => out.extend_from_slice(text),
-            (Type::Json, _) => strict_json(text, out),
-            (_, Some(number)) if number.is_spelled_as_json() => out.extend_from_slice(text),
-            (_, Some(number)) => out.extend_from_slice(number.plain().as_bytes()),
-            // JSON has no NaN or Infinity, so those become strings too.
-            (_, None) => {
-                let text = simdutf8::basic::from_utf8(text).map_err(|_| unconverted(column))?;
-                serde_json::to_writer(&mut *out, text).map_err(std::io::Error::from)?;
-            }
+        match cell.bytes() {
+            Some(text) => write_value(text, column.ty, out)?,
+            None => out.extend_from_slice(b"null"),
         }
     }
     Ok(())
 }
 
+#[inline]
+fn write_value(text: &[u8], ty: Type, out: &mut Vec<u8>) -> Result<()> {
+    match ty {
+        Type::Boolean => out.extend_from_slice(text),
+        Type::Json => strict_json(text, out),
+        // As a Decimal, any number shows how it is spelled.
+        Type::Integer | Type::Decimal | Type::Float => match Typed::parse(text, Type::Decimal) {
+            Some(Typed::Decimal(number)) if number.is_spelled_as_json() => {
+                out.extend_from_slice(text);
+            }
+            Some(Typed::Decimal(number)) => out.extend_from_slice(number.plain().as_bytes()),
+            // JSON has no NaN or Infinity.
+            _ => write_string(text, out)?,
+        },
+        Type::Text | Type::Date | Type::Time | Type::DateTime | Type::Timestamp => {
+            write_string(text, out)?;
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn write_string(text: &[u8], out: &mut Vec<u8>) -> std::io::Result<()> {
+    Ok(serde_json::to_writer(out, as_text(text))?)
+}
+
 /// Copies compact JSON, with quotes around the words for numbers that JSON does not have.
 fn strict_json(mut json: &[u8], out: &mut Vec<u8>) {
+    const WORDS: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
     if memchr::memchr2(b'N', b'I', json).is_none() {
-        return out.extend_from_slice(json);
+        out.extend_from_slice(json);
+        return;
     }
     let mut in_string = false;
     while let Some(&first) = json.first() {
-        let word = ["NaN", "Infinity", "-Infinity"]
-            .into_iter()
-            .find(|word| !in_string && json.starts_with(word.as_bytes()));
-        let length = word.map_or(if first == b'\\' { 2 } else { 1 }, str::len);
-        match word {
-            Some(word) => out.extend_from_slice(quoted(word).as_bytes()),
-            None => out.extend_from_slice(&json[..length]),
+        if !in_string
+            && let Some(word) = WORDS.iter().find(|word| json.starts_with(word.as_bytes()))
+        {
+            out.extend_from_slice(quoted(word).as_bytes());
+            json = &json[word.len()..];
+            continue;
         }
-        in_string ^= first == b'"';
-        json = &json[length..];
+        if first == b'"' {
+            in_string = !in_string;
+        }
+        // An escaped quote does not end its string.
+        let (copied, rest) = json.split_at(if first == b'\\' { 2 } else { 1 });
+        out.extend_from_slice(copied);
+        json = rest;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_value_becomes_strict_json() {
+        let cases = [
+            (Type::Text, "1\"", r#""1\"""#),
+            (Type::Boolean, "true", "true"),
+            (Type::Decimal, "1.50", "1.50"),
+            (Type::Decimal, ".50", "0.5"),
+            (Type::Float, "NaN", r#""NaN""#),
+            (Type::Json, r#"[-Infinity,"\"NaN",NaN]"#, r#"["-Infinity","\"NaN","NaN"]"#),
+        ];
+        for (ty, text, expected) in cases {
+            let mut out = Vec::new();
+            write_value(text.as_bytes(), ty, &mut out).unwrap();
+            assert_eq!(as_text(&out), expected);
+        }
     }
 }
