@@ -1,21 +1,43 @@
 //! The typed rows that the library's reader gives.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender};
 
 use jiff::civil::{Date, DateTime, Time};
+use jiff::tz::Offset;
 
 use crate::base::error::{Error, Result};
 use crate::engine::{Batch, Table};
-use crate::output::{Committed, Committing, Encoder, Output};
-use crate::value::{Number, Type, as_text, float, integer, time};
+use crate::output::{Committed, Committing, Encoder, Output, TableRows};
+use crate::value::{Type, Typed, as_text};
 
-/// The rows of one table from one batch.
+/// The rows of one table from one batch; at least one.
 pub(super) struct Block {
     table: Arc<Table>,
     text: String,
-    /// Where each cell's text is; `None` for NULL.
-    cells: Vec<Option<(u32, u32)>>,
+    /// Where each cell's text is, row after row; `None` for NULL.
+    cells: Vec<Option<Range<u32>>>,
+}
+
+impl Block {
+    /// Copies only the cells, so that a row which is kept does not hold on to a whole chunk.
+    fn of(table: &Arc<Table>, rows: TableRows) -> Block {
+        let mut text = Vec::new();
+        let mut cells = Vec::with_capacity(rows.len() * table.columns.len());
+        for row in rows.iter() {
+            for cell in row.iter() {
+                let Some(bytes) = cell.bytes() else {
+                    cells.push(None);
+                    continue;
+                };
+                let start = text.len() as u32;
+                text.extend_from_slice(bytes);
+                cells.push(Some(start..text.len() as u32));
+            }
+        }
+        Block { table: table.clone(), text: as_text(&text).to_owned(), cells }
+    }
 }
 
 pub(super) struct RowOutput {
@@ -40,38 +62,30 @@ struct RowEncoder<'a> {
 
 impl Encoder for RowEncoder<'_> {
     fn encode(&mut self, batch: &Batch) -> Result<()> {
-        for table in
-            self.output.tables.iter().filter(|table| !batch.tables[table.index].cells.is_empty())
-        {
-            let mut text = Vec::new();
-            let mut copy = |cell: &[u8]| {
-                text.extend_from_slice(cell);
-                ((text.len() - cell.len()) as u32, text.len() as u32)
-            };
-            let cells = batch.tables[table.index]
-                .cells
-                .iter()
-                .map(|cell| batch.cell(*cell).map(&mut copy))
-                .collect();
-            self.blocks.push(Block {
-                table: table.clone(),
-                text: as_text(&text).to_owned(),
-                cells,
-            });
+        for table in &self.output.tables {
+            let rows = TableRows::of(table, batch);
+            if !rows.is_empty() {
+                self.blocks.push(Block::of(table, rows));
+            }
         }
         Ok(())
     }
 
     fn write(&mut self, _: &Batch) -> Result<()> {
-        self.blocks.drain(..).try_for_each(|block| {
-            self.output.sender.send(Ok(block)).map_err(|_| Error::cancelled())
-        })
+        for block in self.blocks.drain(..) {
+            // The caller has dropped the stream.
+            if self.output.sender.send(Ok(block)).is_err() {
+                return Err(Error::cancelled());
+            }
+        }
+        Ok(())
     }
 }
 
 /// The stream of [`Reader::rows`](crate::Reader::rows).
 pub struct Rows {
     blocks: Receiver<Result<Block>>,
+    /// The row that was given last.
     current: Option<Row>,
 }
 
@@ -85,14 +99,15 @@ impl Iterator for Rows {
     type Item = Result<Row>;
 
     fn next(&mut self) -> Option<Result<Row>> {
-        match &mut self.current {
-            Some(row) if row.start + row.block.table.columns.len() < row.block.cells.len() => {
-                row.start += row.block.table.columns.len()
-            }
-            _ => match self.blocks.recv().ok()? {
+        if let Some(row) = &mut self.current
+            && row.end() < row.block.cells.len()
+        {
+            row.start = row.end();
+        } else {
+            match self.blocks.recv().ok()? {
                 Ok(block) => self.current = Some(Row { block: Arc::new(block), start: 0 }),
                 Err(error) => return Some(Err(error)),
-            },
+            }
         }
         self.current.clone().map(Ok)
     }
@@ -102,6 +117,7 @@ impl Iterator for Rows {
 #[derive(Clone)]
 pub struct Row {
     block: Arc<Block>,
+    /// The index of its first cell in the block.
     start: usize,
 }
 
@@ -118,18 +134,23 @@ impl Row {
 
     /// The value of each column.
     pub fn values(&self) -> impl ExactSizeIterator<Item = Value<'_>> {
-        (0..self.block.table.columns.len()).map(|at| self.value(at))
+        (0..self.block.table.columns.len()).map(|column| self.value(column))
     }
 
     /// The value of the column `name`; `None` if there is no such column.
     pub fn get(&self, name: &str) -> Option<Value<'_>> {
-        self.columns().position(|(own, _)| own == name).map(|at| self.value(at))
+        let column = self.block.table.columns.iter().position(|column| column.name == name)?;
+        Some(self.value(column))
     }
 
-    fn value(&self, at: usize) -> Value<'_> {
-        let Some((start, end)) = self.block.cells[self.start + at] else { return Value::Null };
-        let text = &self.block.text[start as usize..end as usize];
-        Value::parse(text, self.block.table.columns[at].ty)
+    fn end(&self) -> usize {
+        self.start + self.block.table.columns.len()
+    }
+
+    fn value(&self, column: usize) -> Value<'_> {
+        let Some(range) = &self.block.cells[self.start + column] else { return Value::Null };
+        let text = &self.block.text[range.start as usize..range.end as usize];
+        Value::of(text, self.block.table.columns[column].ty)
             .expect("the engine has checked each cell against its type")
     }
 }
@@ -173,28 +194,47 @@ pub enum Value<'a> {
 }
 
 impl Value<'_> {
-    fn parse(text: &str, ty: Type) -> Option<Value<'_>> {
-        let civil = || time::parse(text.as_bytes())?.1.civil();
-        Some(match ty {
-            Type::Text => Value::Text(text),
-            Type::Json => Value::Json(text),
-            Type::Boolean => Value::Boolean(text == "true"),
-            Type::Integer => Value::Integer(integer(text.as_bytes())?),
-            Type::Float => Value::Float(float(text.as_bytes())?),
-            Type::Decimal => {
-                let number = Number::parse(text.as_bytes())?;
-                Value::Decimal {
-                    digits: number.scaled(number.places() as u8)?,
-                    scale: number.places() as u8,
-                }
+    fn of(text: &str, ty: Type) -> Option<Value<'_>> {
+        Some(match Typed::parse(text.as_bytes(), ty)? {
+            Typed::Text(_) => Value::Text(text),
+            Typed::Json(_) => Value::Json(text),
+            Typed::Boolean(value) => Value::Boolean(value),
+            Typed::Integer(value) => Value::Integer(value),
+            Typed::Float(value) => Value::Float(value),
+            Typed::Decimal(number) => {
+                let scale = u8::try_from(number.places()).ok()?;
+                Value::Decimal { digits: number.scaled(scale)?, scale }
             }
-            Type::Date => Value::Date(civil()?.date()),
-            Type::Time => Value::Time(civil()?.time()),
-            Type::DateTime => Value::DateTime(civil()?),
-            // The last day of the year 9999 is beyond what the type holds.
-            Type::Timestamp => civil()
-                .and_then(|it| jiff::tz::Offset::UTC.to_timestamp(it).ok())
-                .map_or(Value::Text(text), Value::Timestamp),
+            Typed::Date(moment) => Value::Date(moment.civil()?.date()),
+            Typed::Time(moment) => Value::Time(moment.civil()?.time()),
+            Typed::DateTime(moment) => Value::DateTime(moment.civil()?),
+            Typed::Timestamp(moment) => {
+                let in_utc = moment.civil().and_then(|civil| Offset::UTC.to_timestamp(civil).ok());
+                // The last day of the year 9999 is beyond what the type holds.
+                in_utc.map_or(Value::Text(text), Value::Timestamp)
+            }
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cell_gives_the_value_that_it_spells() {
+        let instant = |text: &str| Value::Timestamp(text.parse().unwrap());
+        let cases = [
+            (Type::Decimal, "-1.50", Value::Decimal { digits: -15, scale: 1 }),
+            (Type::Decimal, "12e2", Value::Decimal { digits: 1200, scale: 0 }),
+            (Type::Date, "1880-01-02", Value::Date(Date::constant(1880, 1, 2))),
+            (Type::Time, "10:20", Value::Time(Time::constant(10, 20, 0, 0))),
+            (Type::Timestamp, "1970-01-01T00:59:59.5+01", instant("1969-12-31T23:59:59.5Z")),
+            (Type::Timestamp, "9999-12-31T23:59:59Z", Value::Text("9999-12-31T23:59:59Z")),
+            (Type::Timestamp, "9999-12-31T23:59-15", Value::Text("9999-12-31T23:59-15")),
+        ];
+        for (ty, text, expected) in cases {
+            assert_eq!(Value::of(text, ty), Some(expected), "{text}");
+        }
     }
 }
