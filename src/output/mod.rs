@@ -14,5 +14,5 @@ pub use formats::arrow::{ArrowOutput, ViaArrow};
 pub use interface::{Committed, Committing, Encoder, Output, Request, unconverted};
 pub use job::{Job, Origin};
 pub use publish::file_set::spare_inputs;
-pub use sql::ddl::{Dialect, script};
+pub use sql::table::{Dialect, script};
 pub use target::{Target, check_merge};

@@ -1,6 +1,6 @@
 //! What a database has already, and how its names are matched.
 
-use super::ddl::Dialect;
+use super::table::Dialect;
 use crate::base::error::{Error, Result};
 
 pub trait Database {

@@ -1,8 +1,8 @@
 //! Works out which of a database's tables are a run's own, and refuses those of another job.
 
 use super::catalog::{Catalog, Database, resolved};
-use super::ddl::SqlTable;
 use super::ledger::Ledger;
+use super::table::SqlTable;
 use crate::base::error::{Error, Result};
 use crate::output::job::{Documents, Job, JobColumn, JobTable};
 use crate::path::Meta;

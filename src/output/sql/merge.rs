@@ -1,7 +1,7 @@
 //! Merging by Key: rows are staged, and each record then replaces its earlier self and all its children.
 
 use super::catalog::{Catalog, Database};
-use super::ddl::SqlTable;
+use super::table::SqlTable;
 use crate::base::error::{Error, Result};
 use crate::output::Committed;
 use crate::output::job::JobTable;

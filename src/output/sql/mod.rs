@@ -1,11 +1,12 @@
 //! Databases.
 
 mod catalog;
+mod checks;
 mod claim;
-pub mod ddl;
 mod drift;
 pub mod ledger;
 mod load;
 pub mod merge;
 pub mod postgres;
 pub mod sqlite;
+pub mod table;

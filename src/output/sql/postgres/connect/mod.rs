@@ -1,8 +1,9 @@
 //! Connects as libpq would, except that a server on another machine must prove who it is unless
 //! the user says otherwise.
 
-mod files;
+mod password_file;
 mod security;
+mod service_file;
 mod settings;
 
 use std::hash::{BuildHasher, RandomState};
@@ -14,7 +15,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 
 use crate::base::error::{Error, Result};
 use crate::base::secrets::{self, ShownUrl};
-use files::PasswordFile;
+use password_file::PasswordFile;
 use security::Security;
 use settings::{Server, Settings};
 
@@ -68,7 +69,9 @@ fn connect_to(server: &Server, settings: &Settings) -> Result<Client, Failure> {
     let password = match settings.get("password") {
         Some(password) => Some(password.to_owned()),
         None => match PasswordFile::read(settings) {
-            PasswordFile::Lines(lines) => files::password_in(&lines, settings.login_at(server)),
+            PasswordFile::Lines(lines) => {
+                password_file::password_in(&lines, settings.login_at(server))
+            }
             PasswordFile::TooOpen(file) => {
                 password_help = Some(format!(
                     "{} was not read, since others have access to it; give it the mode 600",

@@ -7,12 +7,9 @@ use std::path::{Path, PathBuf};
 
 use postgres::Config;
 
-use super::files;
+use super::service_file::{self, Environment};
 use crate::base::error::{Error, Result};
 use crate::base::secrets::percent_decoded;
-
-/// Gives the value of an environment variable.
-pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 const DEFAULT_PORT: u16 = 5432;
 
@@ -103,7 +100,8 @@ impl Settings {
         }
         let service = settings.values.remove("service").or_else(|| environment("PGSERVICE"));
         if let Some(name) = service.filter(|name| !name.is_empty()) {
-            for (key, value) in files::service(&name, settings.home.as_deref(), environment)? {
+            for (key, value) in service_file::service(&name, settings.home.as_deref(), environment)?
+            {
                 settings.fall_back_on(&key, &value);
             }
         }
@@ -239,7 +237,7 @@ fn in_url(url: &str) -> Result<Vec<(&str, String)>> {
     ];
     for pair in query.split('&').filter(|pair| !pair.is_empty()) {
         let (key, value) =
-            files::parameter(pair).ok_or_else(|| Error::new("a parameter is malformed"))?;
+            service_file::parameter(pair).ok_or_else(|| Error::new("a parameter is malformed"))?;
         pairs.push((key, percent_decoded(value)));
     }
     Ok(pairs)

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::output::sql::ddl::{Dialect, SqlTable};
+use crate::output::sql::table::{Dialect, SqlTable};
 use crate::value::{Limit, Requirement, Type};
 
 const HAS_NUL: &str = "PostgreSQL cannot store the character U+0000; `--strip-nul`, or `reading: (strip_nul: true)` in the project, removes it";

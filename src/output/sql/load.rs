@@ -1,14 +1,12 @@
 //! What loading means in any database: making and extending tables, and the load modes. The
 //! caller holds one transaction around all of it.
 
-mod checks;
-
 use foldhash::HashMap;
 
 use super::catalog::{Catalog, Database, resolved};
 use super::claim::Claim;
-use super::ddl::{Dialect, SqlTable};
 use super::merge;
+use super::table::{Dialect, SqlTable};
 use crate::base::error::Result;
 use crate::engine::{Column, Table};
 use crate::output::job::Documents;
@@ -20,15 +18,15 @@ pub struct Load {
     pub tables: Vec<SqlTable>,
     /// For each table, the type of each column that was there before.
     pub existing: Vec<Vec<Option<String>>>,
-    mode: Option<Mode>,
-    adopts: bool,
-    catalog: Catalog,
-    claim: Claim,
+    pub(super) mode: Option<Mode>,
+    pub(super) adopts: bool,
+    pub(super) catalog: Catalog,
+    pub(super) claim: Claim,
     /// For each table, its column for `#id` if the run has no such field. A night without children
     /// gives none, and rows without a number would be given one that old children still refer to.
     pub(super) implied_ids: Vec<Option<String>>,
     /// The job's tables that had rows, each with the names of its columns.
-    filled: HashMap<String, Vec<String>>,
+    pub(super) filled: HashMap<String, Vec<String>>,
     /// The counters that continue, and from where.
     highest: Vec<(usize, u64)>,
 }
@@ -86,11 +84,11 @@ impl Load {
         Ok(load)
     }
 
-    fn merges(&self) -> bool {
+    pub(super) fn merges(&self) -> bool {
         self.mode == Some(Mode::Merge)
     }
 
-    fn keeps_rows(&self) -> bool {
+    pub(super) fn keeps_rows(&self) -> bool {
         self.mode.is_some_and(Mode::keeps_rows)
     }
 

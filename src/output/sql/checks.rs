@@ -1,6 +1,6 @@
 //! Refuses a load after which rows would be lost unasked, or joined to the wrong rows.
 
-use super::Load;
+use super::load::Load;
 use crate::base::error::{Error, Result};
 use crate::output::sql::catalog::Database;
 use crate::output::sql::drift;
