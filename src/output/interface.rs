@@ -24,6 +24,7 @@ pub struct Request<'a> {
 /// A target that is being written. Dropping it without `commit` leaves the target as it was.
 pub trait Output: Sync {
     /// What the output cannot hold in a column, so that the engine can say where such a value is.
+    /// It is what `Target::limit` gives, unless the column exists already.
     fn limit(&self, _table: &Table, _column: &Column) -> Option<Limit> {
         None
     }
@@ -82,15 +83,11 @@ pub struct Committed {
 }
 
 impl Committing {
-    /// Called before rows are replaced.
-    pub(super) fn guard(&self, had_rows: bool, target: impl std::fmt::Display) -> Result<()> {
-        match self.keep_rows.as_ref().filter(|_| had_rows) {
-            Some((cause, help)) => {
-                Err(Error::new(format!("{cause}, and {target} has rows that would be lost"))
-                    .with_help(help))
-            }
-            None => Ok(()),
-        }
+    /// Asked before the rows that `target` has are replaced.
+    pub(super) fn allow_replacing(&self, target: impl std::fmt::Display) -> Result<()> {
+        let Some((cause, help)) = &self.keep_rows else { return Ok(()) };
+        Err(Error::new(format!("{cause}, and {target} has rows that would be lost"))
+            .with_help(help))
     }
 }
 

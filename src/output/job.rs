@@ -142,6 +142,14 @@ impl JobTable {
         self.columns.iter().find(|column| column.meta.as_ref() == Some(&meta))
     }
 
+    pub fn has(&self, meta: Meta) -> bool {
+        self.column_of(meta).is_some()
+    }
+
+    pub fn is_child_of(&self, parent: &str) -> bool {
+        self.parent.as_deref() == Some(parent)
+    }
+
     fn values(&self) -> impl Iterator<Item = &String> {
         self.columns.iter().flat_map(JobColumn::values)
     }
@@ -215,6 +223,10 @@ impl Job {
 
     pub fn table(&self, name: &str) -> Option<&JobTable> {
         self.tables.iter().find(|table| table.name == name)
+    }
+
+    pub fn has_table(&self, name: &str) -> bool {
+        self.table(name).is_some()
     }
 
     /// Whether this run carries on from `earlier`, with which it has a table in common. With

@@ -11,8 +11,8 @@ mod target;
 
 pub use cells::TableRows;
 pub use formats::arrow::{ArrowOutput, ViaArrow};
-pub use interface::{Committed, Committing, Encoder, Output, Request, unconverted};
+pub use interface::{Committed, Committing, Encoder, Output, Request};
 pub use job::{Job, Origin};
 pub use publish::file_set::spare_inputs;
-pub use sql::table::{Dialect, script};
-pub use target::{Target, check_merge};
+pub use sql::{Dialect, check_merge, script};
+pub use target::Target;

@@ -7,21 +7,18 @@ use clap::ValueEnum;
 
 use super::formats::arrow::{IpcFiles, ViaArrow};
 use super::formats::csv::Csv;
-use super::formats::excel::Excel;
+use super::formats::excel::{self, Excel};
 use super::formats::json::{JsonLines, NestedJson, TableTree};
 use super::formats::parquet::ParquetFiles;
 use super::formats::text::TextFiles;
 use super::legal::file_stems;
 use super::publish::file_set::{Destination, FileSet, is_stream};
-use super::sql::ledger::LEDGER;
-use super::sql::merge;
-use super::sql::postgres::Postgres;
-use super::sql::sqlite::Sqlite;
-use super::sql::table::{Dialect, SqlTable};
+use super::sql::postgres::PostgresServer;
+use super::sql::sqlite::SqliteFile;
+use super::sql::{Database, LEDGER};
 use super::{Output, Request};
 use crate::base::disk::Access;
 use crate::base::error::{Error, Result};
-use crate::base::secrets::ShownUrl;
 use crate::base::words::grouped;
 use crate::engine::Table;
 use crate::project::{self, Format, Mode};
@@ -29,9 +26,15 @@ use crate::project::{self, Format, Mode};
 pub enum Target {
     Files(Destination, Format),
     Excel(PathBuf),
-    Sqlite(PathBuf),
-    /// The URL, which may have a password in it.
-    Postgres(String),
+    Sqlite(SqliteFile),
+    Postgres(PostgresServer),
+}
+
+/// A target, with all databases alike.
+enum Family<'a> {
+    Files(&'a Destination, Format),
+    Excel(&'a Path),
+    Database(&'a dyn Database),
 }
 
 impl Target {
@@ -39,8 +42,8 @@ impl Target {
     pub fn new(to: &str, options: &project::OutputSettings, folder: &Path) -> Result<Target> {
         let path = folder.join(to);
         let is_folder = to.ends_with(['/', '\\']) || path.is_dir();
-        let extension =
-            path.extension().filter(|_| !is_folder).map(|it| it.to_string_lossy().to_lowercase());
+        let extension = if is_folder { None } else { path.extension() };
+        let extension = extension.map(|it| it.to_string_lossy().to_lowercase());
         let extension = extension.as_deref().map(|it| if it == "ndjson" { "jsonl" } else { it });
         let named = Format::value_variants()
             .iter()
@@ -51,7 +54,7 @@ impl Target {
                 Target::Files(Destination::Stdout, options.format.unwrap_or_default())
             }
             _ if to.starts_with("postgres://") || to.starts_with("postgresql://") => {
-                Target::Postgres(to.to_owned())
+                Target::Postgres(PostgresServer::new(to))
             }
             _ if to.trim().is_empty()
                 || ["://", "password=", "postgres:"].iter().any(|it| to.contains(it)) =>
@@ -61,7 +64,9 @@ impl Target {
                 ));
             }
             _ if extension == Some("xlsx") => Target::Excel(path),
-            _ if matches!(extension, Some("sqlite" | "sqlite3" | "db")) => Target::Sqlite(path),
+            _ if matches!(extension, Some("sqlite" | "sqlite3" | "db")) => {
+                Target::Sqlite(SqliteFile::new(path))
+            }
             _ if extension == Some("xls") => {
                 return Err(Error::usage("the old .xls format is not written")
                     .with_help("name a .xlsx file"));
@@ -88,8 +93,17 @@ impl Target {
         Ok(target)
     }
 
+    fn family(&self) -> Family<'_> {
+        match self {
+            Target::Files(destination, format) => Family::Files(destination, *format),
+            Target::Excel(file) => Family::Excel(file),
+            Target::Sqlite(database) => Family::Database(database),
+            Target::Postgres(database) => Family::Database(database),
+        }
+    }
+
     pub fn is_database(&self) -> bool {
-        matches!(self, Target::Sqlite(_) | Target::Postgres(_))
+        matches!(self.family(), Family::Database(_))
     }
 
     /// Whether its name leaves the format open.
@@ -99,11 +113,11 @@ impl Target {
 
     /// The file or folder, where there is one.
     pub fn path(&self) -> Option<&Path> {
-        match self {
-            Target::Files(Destination::Folder(path) | Destination::File(path), _)
-            | Target::Excel(path)
-            | Target::Sqlite(path) => Some(path),
-            _ => None,
+        match self.family() {
+            Family::Files(Destination::Folder(path) | Destination::File(path), _) => Some(path),
+            Family::Files(Destination::Stdout, _) => None,
+            Family::Excel(file) => Some(file),
+            Family::Database(database) => database.file(),
         }
     }
 
@@ -113,19 +127,20 @@ impl Target {
             std::path::absolute(one).ok() == std::path::absolute(other).ok()
         };
         let clashes = match self {
+            // Rejects and reports are JSON themselves, and must be allowed beside JSON tables.
             Target::Files(Destination::Folder(folder), format)
-                if !format.extension().starts_with("json") =>
+                if !matches!(format, Format::Json | Format::Jsonl) =>
             {
-                file.extension().is_some_and(|it| it == format.extension())
-                    && file.parent().is_some_and(|it| is_same(it, folder))
+                file.extension().is_some_and(|extension| extension == format.extension())
+                    && file.parent().is_some_and(|parent| is_same(parent, folder))
             }
             _ => self.path().is_some_and(|path| is_same(path, file)),
         };
         if clashes {
-            Err(Error::usage(format!("{} cannot hold both the tables and {what}", file.display())))
-        } else {
-            Ok(())
+            let message = format!("{} cannot hold both the tables and {what}", file.display());
+            return Err(Error::usage(message));
         }
+        Ok(())
     }
 
     /// The folder that files which belong with the output go into.
@@ -152,32 +167,21 @@ impl Target {
 
     /// Refuses tables that it could not take, whatever it has in it.
     pub fn check(&self, tables: &[Table]) -> Result<()> {
-        let (holder, most_columns) = match self {
-            Target::Files(Destination::Folder(_), _) => return Ok(()),
-            Target::Files(_, format) => return check_one_file(tables, *format),
-            Target::Excel(_) => ("Excel", super::formats::excel::MOST_COLUMNS),
-            Target::Sqlite(file) if is_stream(file) => {
-                return Err(Error::usage(format!(
-                    "{self} is a pipe or device, so it cannot be a database"
-                )));
+        match self.family() {
+            Family::Files(Destination::Folder(_), _) => {}
+            Family::Files(_, format) => check_one_file(tables, format)?,
+            Family::Excel(_) => {
+                for table in tables {
+                    check_width(table, "Excel", excel::MOST_COLUMNS)?;
+                }
             }
-            Target::Sqlite(_) => ("SQLite", 2000),
-            Target::Postgres(_) => ("PostgreSQL", 1600),
-        };
-        for table in tables {
-            if table.columns.len() > most_columns {
-                return Err(Error::new(format!(
-                    "`{}` has {} columns, which is past {holder}'s limit of {}",
-                    table.name,
-                    grouped(table.columns.len() as u64),
-                    grouped(most_columns as u64)
-                )));
-            }
-            if self.is_database() && table.name.eq_ignore_ascii_case(LEDGER) {
-                return Err(Error::new(format!(
-                    "the table `{LEDGER}` is where Rowsmith records its jobs"
-                ))
-                .with_help("rename the transaction"));
+            Family::Database(database) => {
+                database.check()?;
+                let dialect = database.dialect();
+                for table in tables {
+                    check_width(table, dialect.name(), dialect.most_columns())?;
+                    check_is_not_ledger(table)?;
+                }
             }
         }
         Ok(())
@@ -185,43 +189,36 @@ impl Target {
 
     /// The request's tables must have passed `check`.
     pub fn open(&self, request: &Request) -> Result<Box<dyn Output>> {
-        let (to, format) = match self {
-            Target::Files(to, format) => (to, format),
-            Target::Excel(file) => return Ok(Box::new(Excel::open(file, request)?)),
-            Target::Sqlite(file) => return Ok(Box::new(Sqlite::open(file, request)?)),
-            Target::Postgres(url) => return Ok(Box::new(Postgres::open(url, request)?)),
-        };
-        let Request { tables, options, threads, .. } = request;
-        let with_files: Vec<_> =
-            with_files(tables, *format).iter().map(|table| table.index).collect();
-        let files = FileSet::create(to, request, &with_files, format.extension())?;
-        Ok(match format {
-            Format::Csv | Format::ExcelCsv | Format::Tsv => Box::new(TextFiles::new(
-                Csv::new(*format, options.delimiter),
-                tables.clone(),
-                files,
-            )?),
-            Format::Jsonl => Box::new(TextFiles::new(JsonLines, tables.clone(), files)?),
-            Format::Parquet => {
-                Box::new(ViaArrow::new(tables.clone(), ParquetFiles::new(tables, *threads, files)?))
-            }
-            Format::Arrow => Box::new(ViaArrow::new(tables.clone(), IpcFiles::new(tables, files)?)),
-            Format::Json => Box::new(NestedJson::new(TableTree::all(tables), options, files)),
-        })
+        match self.family() {
+            Family::Files(destination, format) => open_files(destination, format, request),
+            Family::Excel(file) => Ok(Box::new(Excel::open(file, request)?)),
+            Family::Database(database) => database.open(request),
+        }
     }
 }
 
-/// Refuses tables that no database could merge.
-pub fn check_merge(tables: &[Table]) -> Result<()> {
-    merge::check(&SqlTable::all(tables, Dialect::Sqlite, None, true))
+fn open_files(to: &Destination, format: Format, request: &Request) -> Result<Box<dyn Output>> {
+    let Request { tables, options, threads, .. } = request;
+    let indexes: Vec<_> = with_files(tables, format).iter().map(|table| table.index).collect();
+    let files = FileSet::create(to, request, &indexes, format.extension())?;
+    Ok(match format {
+        Format::Csv | Format::ExcelCsv | Format::Tsv => {
+            let csv = Csv::new(format, options.delimiter);
+            Box::new(TextFiles::new(csv, tables.clone(), files)?)
+        }
+        Format::Jsonl => Box::new(TextFiles::new(JsonLines, tables.clone(), files)?),
+        Format::Parquet => {
+            Box::new(ViaArrow::new(tables.clone(), ParquetFiles::new(tables, *threads, files)?))
+        }
+        Format::Arrow => Box::new(ViaArrow::new(tables.clone(), IpcFiles::new(tables, files)?)),
+        Format::Json => Box::new(NestedJson::new(TableTree::all(tables), options, files)),
+    })
 }
 
 /// The tables that get a file of their own.
 fn with_files(tables: &[Table], format: Format) -> Vec<&Table> {
-    tables
-        .iter()
-        .filter(|table| format != Format::Json || TableTree::is_top(table, tables))
-        .collect()
+    let has_file = |table: &&Table| format != Format::Json || TableTree::is_top(table, tables);
+    tables.iter().filter(has_file).collect()
 }
 
 fn check_one_file(tables: &[Table], format: Format) -> Result<()> {
@@ -230,23 +227,48 @@ fn check_one_file(tables: &[Table], format: Format) -> Result<()> {
     if tables.len() == 1 {
         return Ok(());
     }
-    let names: Vec<_> = tables.iter().take(SHOWN).map(|table| &table.name[..]).collect();
+    let mut names: Vec<_> = tables.iter().take(SHOWN).map(|table| &table.name[..]).collect();
+    if tables.len() > SHOWN {
+        names.push("…");
+    }
     let message = format!(
         "there are {} tables ({}), and this target takes one",
         tables.len(),
-        names.join(", ") + if tables.len() > SHOWN { ", …" } else { "" }
+        names.join(", ")
     );
     Err(Error::usage(message).with_help(
         "name a folder, pick one with `--table`, or detect one flat table with `--arrays rows`",
     ))
 }
 
+fn check_width(table: &Table, holder: &str, most_columns: usize) -> Result<()> {
+    if table.columns.len() > most_columns {
+        return Err(Error::new(format!(
+            "`{}` has {} columns, which is past {holder}'s limit of {}",
+            table.name,
+            grouped(table.columns.len() as u64),
+            grouped(most_columns as u64)
+        )));
+    }
+    Ok(())
+}
+
+fn check_is_not_ledger(table: &Table) -> Result<()> {
+    if table.name.eq_ignore_ascii_case(LEDGER) {
+        return Err(Error::new(format!("the table `{LEDGER}` is where Rowsmith records its jobs"))
+            .with_help("rename the transaction"));
+    }
+    Ok(())
+}
+
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self, self.path()) {
-            (Target::Postgres(url), _) => ShownUrl(url).fmt(f),
-            (_, Some(path)) => path.display().fmt(f),
-            _ => f.write_str("standard output"),
+        if let Family::Database(database) = self.family() {
+            return database.fmt(f);
+        }
+        match self.path() {
+            Some(path) => path.display().fmt(f),
+            None => f.write_str("standard output"),
         }
     }
 }

@@ -111,7 +111,9 @@ impl FileSet {
                 let size = |file: &Path| fs::metadata(file).map_or(0, |it| it.len());
                 // Without a manifest, only being the same as a file without rows shows that it has none.
                 let is_as_empty = !run.has_records && size(&target) == size(&staging.path(&name));
-                run.guard(size(&target) > 0 && !is_as_empty, target.display())?;
+                if size(&target) > 0 && !is_as_empty {
+                    run.allow_replacing(target.display())?;
+                }
                 run.control.begin_commit()?;
                 let doubt = staging.replace(name).cannot("write", &target)?;
                 Ok(Committed { doubt, ..Committed::default() })

@@ -88,7 +88,9 @@ impl Folder {
         let folder = self.staging.folder.clone();
         let (manifest, earlier) = self.open_manifest().cannot("write to", &folder)?;
         let (replaced, mut sets) = self.sorted(earlier)?;
-        run.guard(replaced.iter().any(|set| set.has_rows), folder.display())?;
+        if replaced.iter().any(|set| set.has_rows) {
+            run.allow_replacing(folder.display())?;
+        }
         let old: Vec<_> = replaced.into_iter().flat_map(|set| set.files).collect();
         let removed: Vec<_> = old.iter().filter(|name| !has(&self.files, name)).cloned().collect();
         if let (Some(other), true) = (removed.first(), run.is_partial) {

@@ -1,60 +1,62 @@
 //! The table in which a database remembers its jobs.
 
-use super::catalog::{Catalog, Database};
+use super::catalog::Catalog;
+use super::connection::Connection;
 use crate::base::error::{Error, Result};
 use crate::output::job::{Job, JobTable};
 
 pub const LEDGER: &str = "_rowsmith";
 
+#[derive(Default)]
 pub struct Ledger {
-    /// Without the tables that are gone, each with the text of its row.
-    pub jobs: Vec<(Job, String)>,
+    /// The jobs whose main table exists, without their tables that are gone.
+    pub entries: Vec<LedgerEntry>,
     /// The tables that remain of jobs whose main table is gone, and is one of the run's.
     pub orphans: Vec<JobTable>,
     /// The rows of those jobs, and of any that has no table left.
-    void: Vec<String>,
+    void_rows: Vec<String>,
     /// `None` for a user who may only load tables that somebody else made.
     reference: Option<String>,
 }
 
+pub struct LedgerEntry {
+    pub job: Job,
+    /// The text as it is stored, by which it is deleted.
+    pub row: String,
+}
+
 impl Ledger {
     /// Makes the table if it is missing. `run` shows what a table that is gone may be called now.
-    pub fn open(database: &mut impl Database, catalog: &Catalog, run: &Job) -> Result<Ledger> {
+    pub fn open(connection: &mut dyn Connection, catalog: &Catalog, run: &Job) -> Result<Ledger> {
         let reference = catalog.reference(LEDGER);
-        let mut ledger =
-            Ledger { jobs: Vec::new(), orphans: Vec::new(), void: Vec::new(), reference: None };
         if !catalog.has(LEDGER) {
-            if !database.may_create_tables(catalog.schema.as_deref())? {
-                return Ok(ledger);
+            if !connection.may_create_tables()? {
+                return Ok(Ledger::default());
             }
-            database.execute(&format!("CREATE TABLE {reference} (job TEXT NOT NULL)"))?;
+            let text = catalog.dialect.long_text_type();
+            connection.execute(&format!("CREATE TABLE {reference} (job {text} NOT NULL)"))?;
         }
-        let rows = database.texts(&format!("SELECT job FROM {reference}"));
-        let mut jobs = Vec::new();
-        for row in rows.map_err(|error| with_grant(error, &reference))? {
-            let job: Job = serde_json::from_str(&row).map_err(|error| {
-                Error::new(format!("{reference} has a row that Rowsmith did not write: {error}"))
-            })?;
-            jobs.push((job, row));
-        }
-        let is_unrecorded = |table: &&JobTable| {
-            catalog.has(&table.name) && jobs.iter().all(|(job, _)| job.table(&table.name).is_none())
-        };
-        let mut unrecorded: Vec<_> = run.tables.iter().filter(is_unrecorded).collect();
-        for (mut job, row) in jobs {
-            if !unrecorded.is_empty() && run.has_same_source(&job) {
-                follow_renames(&mut job, &mut unrecorded, catalog);
+        let entries = read_entries(connection, &reference)?;
+        let is_recorded = |name: &str| entries.iter().any(|entry| entry.job.table(name).is_some());
+        let mut unrecorded = Vec::from_iter(&run.tables);
+        unrecorded.retain(|table| catalog.has(&table.name) && !is_recorded(&table.name));
+
+        let mut ledger = Ledger { reference: Some(reference), ..Ledger::default() };
+        for mut entry in entries {
+            if !unrecorded.is_empty() && run.has_same_source(&entry.job) {
+                follow_renames(&mut entry.job, &mut unrecorded, catalog);
             }
-            let main = job.tables.first().map(|table| table.name.clone()).unwrap_or_default();
-            job.tables.retain(|table| catalog.has(&table.name));
-            if catalog.has(&main) {
-                ledger.jobs.push((job, row));
-            } else if job.tables.is_empty() || run.table(&main).is_some() {
-                ledger.orphans.extend(job.tables);
-                ledger.void.push(row);
+            let main = entry.job.tables.first();
+            let has_main_table = main.is_some_and(|main| catalog.has(&main.name));
+            let run_makes_main_table = main.is_some_and(|main| run.table(&main.name).is_some());
+            entry.job.tables.retain(|table| catalog.has(&table.name));
+            if has_main_table {
+                ledger.entries.push(entry);
+            } else if entry.job.tables.is_empty() || run_makes_main_table {
+                ledger.orphans.extend(entry.job.tables);
+                ledger.void_rows.push(entry.row);
             }
         }
-        ledger.reference = Some(reference);
         Ok(ledger)
     }
 
@@ -62,36 +64,55 @@ impl Ledger {
         self.reference.is_some()
     }
 
+    pub fn jobs(&self) -> impl Iterator<Item = &Job> {
+        self.entries.iter().map(|entry| &entry.job)
+    }
+
     /// Records `job` in place of the jobs whose rows are `replaced`.
     pub fn record(
         &self,
-        database: &mut impl Database,
+        connection: &mut dyn Connection,
         job: &Job,
         replaced: &[String],
     ) -> Result<()> {
         let Some(reference) = &self.reference else { return Ok(()) };
-        let mut write = || {
-            for row in replaced.iter().chain(&self.void) {
-                database
-                    .execute_with(&format!("DELETE FROM {reference} WHERE job = $1"), &[row])?;
-            }
-            let row = serde_json::to_string(job).expect("a job has only text and numbers");
-            database.execute_with(&format!("INSERT INTO {reference} (job) VALUES ($1)"), &[&row])
-        };
-        write().map_err(|error| with_grant(error, reference))
+        let parameter = connection.dialect().parameter();
+        let delete = format!("DELETE FROM {reference} WHERE job = {parameter}");
+        for row in replaced.iter().chain(&self.void_rows) {
+            connection.execute_with(&delete, row).map_err(|error| with_grant(error, reference))?;
+        }
+        let insert = format!("INSERT INTO {reference} (job) VALUES ({parameter})");
+        let row = serde_json::to_string(job).expect("a job has only text and numbers");
+        connection.execute_with(&insert, &row).map_err(|error| with_grant(error, reference))
     }
+}
+
+fn read_entries(connection: &mut dyn Connection, reference: &str) -> Result<Vec<LedgerEntry>> {
+    let rows = connection.texts(&format!("SELECT job FROM {reference}"));
+    let mut entries = Vec::new();
+    for row in rows.map_err(|error| with_grant(error, reference))? {
+        let job = serde_json::from_str(&row).map_err(|error| {
+            Error::new(format!("{reference} has a row that Rowsmith did not write: {error}"))
+        })?;
+        entries.push(LedgerEntry { job, row });
+    }
+    Ok(entries)
 }
 
 /// A recorded table that is gone was renamed, if one of `unrecorded` has its items.
 fn follow_renames(job: &mut Job, unrecorded: &mut Vec<&JobTable>, catalog: &Catalog) {
-    for at in 0..job.tables.len() {
-        let gone = &job.tables[at];
-        let found =
-            unrecorded.iter().position(|new| !catalog.has(&gone.name) && new.has_items_of(gone));
-        let Some(new) = found.map(|found| &unrecorded.remove(found).name) else { continue };
-        let old = std::mem::replace(&mut job.tables[at].name, new.clone());
-        for child in job.tables.iter_mut().filter(|table| table.parent.as_ref() == Some(&old)) {
-            child.parent = Some(new.clone());
+    for index in 0..job.tables.len() {
+        let table = &mut job.tables[index];
+        if catalog.has(&table.name) {
+            continue;
+        }
+        let Some(found) = unrecorded.iter().position(|new| new.has_items_of(table)) else {
+            continue;
+        };
+        let new_name = &unrecorded.remove(found).name;
+        let old_name = std::mem::replace(&mut table.name, new_name.clone());
+        for child in job.tables.iter_mut().filter(|table| table.is_child_of(&old_name)) {
+            child.parent = Some(new_name.clone());
         }
     }
 }

@@ -1,59 +1,48 @@
-//! Merging by Key: rows are staged, and each record then replaces its earlier self and all its children.
+//! Merging by Key: rows are staged, and each record then replaces its earlier self and all its
+//! children.
 
-use super::catalog::{Catalog, Database};
-use super::table::SqlTable;
+use super::baseline::Baseline;
+use super::connection::Connection;
+use super::table::{ParentLink, SqlTable, parent_position};
 use crate::base::error::{Error, Result};
+use crate::engine::Table;
 use crate::output::Committed;
-use crate::output::job::JobTable;
 use crate::path::Meta;
 
-/// The staged column that tells which item a row came from.
-pub const RECORD: &str = "\"rowsmith record\"";
-
-pub fn staged(at: usize) -> String {
-    format!("\"rowsmith staged {at}\"")
-}
-
-pub fn check(tables: &[SqlTable]) -> Result<()> {
-    for own in tables {
-        let table = &own.table;
-        let is_tree_without_links =
-            table.recurs && table.column_of(Meta::Id).and(table.column_of(Meta::Above)).is_none();
-        let (cause, help) = match own.parent {
-            None if table.keys().is_empty() && !table.is_loose => (
-                "has no Key",
-                "in a project, mark the fields that identify a record as Key, or delete the transaction",
-            ),
-            None if is_tree_without_links => {
-                ("is a tree without links", "give it fields for `#id` and `#above`")
-            }
-            Some(_) if own.link(tables).is_none() => (
-                "is not linked to its parent",
-                "give it a field for `#parent`, and its parent one for `#id`",
-            ),
-            _ => continue,
-        };
-        return Err(
-            Error::new(format!("`{}` {cause}, so it cannot be merged", table.name)).with_help(help)
-        );
+/// Refuses tables that no database could merge.
+pub fn check_merge(tables: &[Table]) -> Result<()> {
+    for table in tables {
+        if let Some((cause, help)) = obstacle(table, tables) {
+            let message = format!("`{}` {cause}, so it cannot be merged", table.name);
+            return Err(Error::new(message).with_help(help));
+        }
     }
     Ok(())
 }
 
-/// Makes empty temporary tables with the target's own column types.
-pub fn stage(database: &mut impl Database, tables: &[SqlTable]) -> Result<()> {
-    tables.iter().enumerate().try_for_each(|(at, table)| {
-        let columns = table.list(0..table.columns.len());
-        let sql = format!("CREATE TEMPORARY TABLE {} AS SELECT {columns}, CAST(0 AS BIGINT) AS {RECORD} FROM {} LIMIT 0", staged(at), table.reference);
-        database.execute(&sql).map(drop)
-    })
+/// What the table lacks, and how to give it that.
+fn obstacle(table: &Table, tables: &[Table]) -> Option<(&'static str, &'static str)> {
+    let is_top = parent_position(table, tables).is_none();
+    if is_top && table.keys().is_empty() && !table.is_loose {
+        Some((
+            "has no Key",
+            "in a project, mark the fields that identify a record as Key, or delete the transaction",
+        ))
+    } else if is_top && table.recurs && tree_columns(table).is_none() {
+        Some(("is a tree without links", "give it fields for `#id` and `#above`"))
+    } else if !is_top && ParentLink::of(table, tables).is_none() {
+        Some((
+            "is not linked to its parent",
+            "give it a field for `#parent`, and its parent one for `#id`",
+        ))
+    } else {
+        None
+    }
 }
 
-pub struct Merging<'a> {
-    pub tables: &'a [SqlTable],
-    /// The job's tables that this run has no rows for. Their old rows go with their parents too.
-    pub absent: &'a [JobTable],
-    pub catalog: &'a Catalog,
+/// Those for `#id` and `#above`.
+fn tree_columns(table: &Table) -> Option<(usize, usize)> {
+    table.column_of(Meta::Id).zip(table.column_of(Meta::Above))
 }
 
 /// Which copy of the tables a statement is about.
@@ -63,32 +52,82 @@ enum Side {
     Target,
 }
 
-impl Merging<'_> {
+/// One of the job's tables.
+#[derive(Clone, Copy)]
+enum Member<'a> {
+    /// By its position among those that the run writes.
+    Written(usize),
+    /// By its name. The run has no rows for it, but its old rows go with their parents too.
+    Absent(&'a str),
+}
+
+/// A child, with its column and its parent's that join them; both without quotes.
+struct LinkedChild<'a> {
+    member: Member<'a>,
+    link: &'a str,
+    id: &'a str,
+}
+
+pub struct Merging<'a> {
+    baseline: &'a Baseline,
+    /// The staged column that tells which item a row came from, in quotes.
+    record: String,
+}
+
+impl<'a> Merging<'a> {
+    pub fn new(baseline: &'a Baseline) -> Merging<'a> {
+        Merging { baseline, record: baseline.catalog.dialect.quote("rowsmith record") }
+    }
+
+    fn staged(&self, position: usize) -> String {
+        self.baseline.catalog.dialect.temporary_reference(&format!("rowsmith staged {position}"))
+    }
+
+    /// The temporary table that a table's rows go into, with its columns.
+    pub fn destination(&self, position: usize) -> String {
+        let columns = self.baseline.tables[position].list_all();
+        format!("{} ({columns}, {})", self.staged(position), self.record)
+    }
+
+    /// Makes empty temporary tables with the target's own column types.
+    pub fn stage(&self, connection: &mut dyn Connection) -> Result<()> {
+        let dialect = self.baseline.catalog.dialect;
+        for (position, target) in self.baseline.tables.iter().enumerate() {
+            let columns =
+                format!("{}, {} AS {}", target.list_all(), dialect.as_integer("0"), self.record);
+            let staged = self.staged(position);
+            connection.execute(&dialect.create_temporary_like(
+                &staged,
+                &columns,
+                &target.reference,
+            ))?;
+        }
+        Ok(())
+    }
+
     /// `implied_ids` has each table's column for `#id`, where the staged rows have none.
     pub fn apply(
         &self,
-        database: &mut impl Database,
+        connection: &mut dyn Connection,
         implied_ids: &[Option<String>],
     ) -> Result<Committed> {
         let mut committed = Committed::default();
-        for (at, own) in self.tables.iter().enumerate() {
-            if own.parent.is_none() && !own.table.keys().is_empty() {
-                self.make_room(database, at, &mut committed)?;
+        for (position, target) in self.baseline.tables.iter().enumerate() {
+            if target.parent.is_none() && !target.table.keys().is_empty() {
+                self.make_room(connection, position, &mut committed)?;
             }
         }
-        for (at, table) in self.tables.iter().enumerate() {
-            let columns = table.list(0..table.columns.len());
-            let (into, from) = match &implied_ids[at] {
-                Some(id) => (
-                    format!("{columns}, {}", self.catalog.dialect.quote(id)),
-                    format!("{columns}, {RECORD}"),
-                ),
-                None => (columns.clone(), columns),
-            };
-            database.execute(&format!(
+        for (position, target) in self.baseline.tables.iter().enumerate() {
+            let mut into = target.list_all();
+            let mut from = target.list_all();
+            if let Some(id) = &implied_ids[position] {
+                into += &format!(", {}", self.baseline.catalog.dialect.quote(id));
+                from += &format!(", {}", self.record);
+            }
+            connection.execute(&format!(
                 "INSERT INTO {} ({into}) SELECT {from} FROM {}",
-                table.reference,
-                staged(at)
+                target.reference,
+                self.staged(position)
             ))?;
         }
         Ok(committed)
@@ -97,110 +136,137 @@ impl Merging<'_> {
     /// Deletes each record, staged or loaded, whose Key a later staged record has.
     fn make_room(
         &self,
-        database: &mut impl Database,
-        at: usize,
+        connection: &mut dyn Connection,
+        position: usize,
         committed: &mut Committed,
     ) -> Result<()> {
-        let own = &self.tables[at];
-        let (stage, keys) = (staged(at), own.list(own.table.keys()));
-        database.execute(&format!("ANALYZE {stage}"))?;
-        // In a tree, the records are the rows at the top.
-        let is_record = own
-            .table
-            .column_of(Meta::Above)
-            .map_or("1 = 1".to_owned(), |above| format!("{} IS NULL", own.column(above)));
+        let dialect = self.baseline.catalog.dialect;
+        let target = &self.baseline.tables[position];
+        let staged = self.staged(position);
+        let keys = target.list(&target.table.keys());
+        let record = &self.record;
+        connection.execute(&dialect.analyze(&staged))?;
+
+        let is_record = is_record(target);
+        let staged_records = format!("{staged} WHERE {is_record}");
         let with_last = format!(
-            "SELECT {RECORD}, max({RECORD}) OVER (PARTITION BY {keys}) AS last FROM {stage} WHERE {is_record}"
+            "SELECT {record}, max({record}) OVER (PARTITION BY {keys}) AS last FROM {staged_records}"
         );
         let is_superseded = format!(
-            "{RECORD} IN (SELECT {RECORD} FROM ({with_last}) AS ranked WHERE {RECORD} < last)"
+            "{record} IN (SELECT {record} FROM ({with_last}) AS ranked WHERE {record} < last)"
         );
-        let repeated = database.number(&format!(
-            "SELECT count(DISTINCT {RECORD}) FROM {stage} WHERE {is_superseded}"
+        let repeated = connection.number(&format!(
+            "SELECT count(DISTINCT {record}) FROM {staged} WHERE {is_superseded}"
         ))?;
         if repeated > 0 {
+            let dropped =
+                self.delete_records(connection, position, Side::Staged, &is_superseded)?;
             committed.repeated_keys += repeated as u64;
-            committed.rows_dropped.extend(self.delete(
-                database,
-                at,
-                Side::Staged,
-                &is_superseded,
-            )?);
+            committed.rows_dropped.extend(dropped);
         }
+
         let comes_again =
-            format!("{is_record} AND ({keys}) IN (SELECT {keys} FROM {stage} WHERE {is_record})");
-        self.delete(database, at, Side::Target, &comes_again)?;
+            format!("{is_record} AND {}", dialect.has_match_in(&keys, &staged_records));
+        self.delete_records(connection, position, Side::Target, &comes_again)?;
         Ok(())
     }
 
-    /// Deletes the rows that meet `condition` with everything under them. Gives each table's index
-    /// with the number of its rows that went.
-    fn delete(
+    /// Like `delete` for a top-level table, with the rest of each record's tree if it has one.
+    fn delete_records(
         &self,
-        database: &mut impl Database,
-        at: usize,
+        connection: &mut dyn Connection,
+        position: usize,
         side: Side,
         condition: &str,
     ) -> Result<Vec<(usize, u64)>> {
-        let own = &self.tables[at];
-        let table = if side == Side::Staged { staged(at) } else { own.reference.clone() };
-        let mut condition = condition.to_owned();
-        if let (Some(id), Some(above), None) =
-            (own.table.column_of(Meta::Id), own.table.column_of(Meta::Above), own.parent)
-        {
-            let (id, above, found) = (own.column(id), own.column(above), "\"rowsmith tree\"");
-            let below = format!(
-                "SELECT below.{id} FROM {table} AS below JOIN {found} ON below.{above} = {found}.id"
-            );
-            condition = format!(
-                "{id} IN (WITH RECURSIVE {found} (id) AS (SELECT {id} FROM {table} WHERE {condition} UNION {below}) SELECT id FROM {found})"
-            );
-        }
+        let member = Member::Written(position);
+        let target = &self.baseline.tables[position];
+        let Some((id, above)) = tree_columns(&target.table) else {
+            return self.delete(connection, member, side, condition);
+        };
+        let in_subtree = self.baseline.catalog.dialect.is_in_subtree(
+            &self.reference(member, side),
+            &target.column(id),
+            &target.column(above),
+            condition,
+        );
+        self.delete(connection, member, side, &in_subtree)
+    }
+
+    /// Deletes the rows that meet `condition` with everything under them. Gives the index of each
+    /// written table with the number of its rows that went.
+    fn delete(
+        &self,
+        connection: &mut dyn Connection,
+        member: Member,
+        side: Side,
+        condition: &str,
+    ) -> Result<Vec<(usize, u64)>> {
+        let dialect = self.baseline.catalog.dialect;
+        let table = self.reference(member, side);
         let mut deleted = Vec::new();
-        for (inner, child) in
-            self.tables.iter().enumerate().filter(|(_, child)| child.parent == Some(at))
-        {
-            let Some((link, id)) = child.link(self.tables) else { continue };
-            let is_under = under(&child.column(link), &own.column(id), &table, &condition);
-            deleted.extend(self.delete(database, inner, side, &is_under)?);
+        // Children go first, since they are found through their parents.
+        for child in self.children(member, side) {
+            let link = dialect.quote(child.link);
+            let id = dialect.quote(child.id);
+            // The id names its table, or SQL would look for a missing one in the child.
+            let is_under =
+                format!("{link} IN (SELECT {table}.{id} FROM {table} WHERE {condition})");
+            deleted.extend(self.delete(connection, child.member, side, &is_under)?);
         }
-        if side == Side::Target {
-            self.delete_absent_children(database, &own.name, &condition)?;
+        let rows = connection.execute(&format!("DELETE FROM {table} WHERE {condition}"))?;
+        if let Member::Written(position) = member {
+            deleted.push((self.baseline.tables[position].table.index, rows));
         }
-        deleted.push((
-            own.table.index,
-            database.execute(&format!("DELETE FROM {table} WHERE {condition}"))?,
-        ));
         Ok(deleted)
     }
 
-    fn delete_absent_children(
-        &self,
-        database: &mut impl Database,
-        parent: &str,
-        condition: &str,
-    ) -> Result<()> {
-        let dialect = self.catalog.dialect;
-        for child in self.absent.iter().filter(|child| child.parent.as_deref() == Some(parent)) {
-            let Some((link, id)) = &child.link else { continue };
-            let is_under = under(
-                &dialect.quote(link),
-                &dialect.quote(id),
-                &self.catalog.reference(parent),
-                condition,
-            );
-            self.delete_absent_children(database, &child.name, &is_under)?;
-            database.execute(&format!(
-                "DELETE FROM {} WHERE {is_under}",
-                self.catalog.reference(&child.name)
-            ))?;
+    fn reference(&self, member: Member, side: Side) -> String {
+        match (member, side) {
+            (Member::Written(position), Side::Staged) => self.staged(position),
+            (Member::Written(position), Side::Target) => {
+                self.baseline.tables[position].reference.clone()
+            }
+            (Member::Absent(name), _) => self.baseline.catalog.reference(name),
         }
-        Ok(())
+    }
+
+    fn children(&self, parent: Member, side: Side) -> Vec<LinkedChild<'a>> {
+        let tables = &self.baseline.tables;
+        let mut children = Vec::new();
+        let parent_name = match parent {
+            Member::Written(position) => &tables[position].name,
+            Member::Absent(name) => name,
+        };
+        for (position, child) in tables.iter().enumerate() {
+            if let Some(link) = child.link
+                && tables[link.parent].name == parent_name
+            {
+                children.push(LinkedChild {
+                    member: Member::Written(position),
+                    link: &child.columns[link.column],
+                    id: &tables[link.parent].columns[link.id_column],
+                });
+            }
+        }
+        // An absent table has nothing staged.
+        if side == Side::Target {
+            for child in &self.baseline.claim.absent {
+                if let Some((link, id)) = &child.link
+                    && child.is_child_of(parent_name)
+                {
+                    children.push(LinkedChild { member: Member::Absent(&child.name), link, id });
+                }
+            }
+        }
+        children
     }
 }
 
-/// The condition on a child's rows whose parent meets `condition`. The id names its table, or SQL
-/// would look for a missing one in the child.
-fn under(link: &str, id: &str, parent: &str, condition: &str) -> String {
-    format!("{link} IN (SELECT {parent}.{id} FROM {parent} WHERE {condition})")
+/// The condition on the rows of a top-level table that are records. In a tree, those at the top.
+fn is_record(target: &SqlTable) -> String {
+    match target.table.column_of(Meta::Above) {
+        Some(above) => format!("{} IS NULL", target.column(above)),
+        None => "1 = 1".to_owned(),
+    }
 }

@@ -1,12 +1,27 @@
-//! Databases.
+//! Databases. One loader serves them all: a database gives it an `SqlDialect`, which has its SQL,
+//! and a `Connection` and `Driver`, which run that and carry the rows.
 
+mod baseline;
 mod catalog;
 mod checks;
 mod claim;
+mod connection;
+mod database;
+mod dialect;
 mod drift;
-pub mod ledger;
+mod ledger;
 mod load;
-pub mod merge;
+mod merge;
+mod output;
+mod script;
+mod table;
+
+mod mysql;
 pub mod postgres;
+mod sql_server;
 pub mod sqlite;
-pub mod table;
+
+pub use database::Database;
+pub use ledger::LEDGER;
+pub use merge::check_merge;
+pub use script::{Dialect, script};

@@ -1,229 +1,177 @@
-//! Tables as SQL: legal names, types, keys and indexes in each dialect.
+//! A table as a database knows it: its legal names, its keys and its indexes.
 
-use clap::ValueEnum;
-
-use crate::engine::{Column, Table};
-use crate::output::legal::{NameLength, shortened_names};
+use super::dialect::{ExistingColumn, SqlDialect};
+use crate::engine::Table;
 use crate::path::Meta;
-use crate::value::Type;
+use crate::value::Limit;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Dialect {
-    Postgres,
-    Sqlite,
-    Sqlserver,
-    Mysql,
-}
-
-/// PostgreSQL's system columns, which no table may have again.
-const SYSTEM_COLUMNS: [&str; 6] = ["tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"];
-
-impl Dialect {
-    pub fn quote(self, name: &str) -> String {
-        match self {
-            Dialect::Postgres | Dialect::Sqlite => format!("\"{}\"", name.replace('"', "\"\"")),
-            Dialect::Sqlserver => format!("[{}]", name.replace(']', "]]")),
-            Dialect::Mysql => format!("`{}`", name.replace('`', "``")),
-        }
-    }
-
-    /// The table's name, quoted and with its schema.
-    pub fn reference(self, schema: Option<&str>, table: &str) -> String {
-        match schema {
-            Some(schema) => format!("{}.{}", self.quote(schema), self.quote(table)),
-            None => self.quote(table),
-        }
-    }
-
-    pub fn legal_names(self, names: impl Iterator<Item = String>) -> Vec<String> {
-        let names = names.map(|name| match name.replace('\0', "_") {
-            name if self == Dialect::Postgres && SYSTEM_COLUMNS.contains(&&*name) => name + "_",
-            name if self == Dialect::Sqlite && name.to_lowercase().starts_with("sqlite_") => {
-                format!("_{name}")
-            }
-            name => name,
-        });
-        match self {
-            Dialect::Postgres => shortened_names(names, NameLength::Bytes(63)),
-            Dialect::Mysql => shortened_names(names, NameLength::Utf16Units(64)),
-            Dialect::Sqlserver => shortened_names(names, NameLength::Utf16Units(128)),
-            Dialect::Sqlite => shortened_names(names, NameLength::Any),
-        }
-    }
-
-    /// The type that holds the column's values without change.
-    pub fn type_of(self, column: &Column) -> String {
-        let decimal = format!("DECIMAL({}, {})", column.digits.0, column.digits.1);
-        // An index needs a bounded length in these two.
-        let (sql_server_text, mysql_text) = if column.key {
-            ("NVARCHAR(450)", "VARCHAR(255)")
-        } else {
-            ("NVARCHAR(MAX)", "LONGTEXT")
-        };
-        let types = match column.ty {
-            Type::Boolean => ["boolean", "INTEGER", "BIT", "BOOLEAN"],
-            Type::Integer => ["bigint", "INTEGER", "BIGINT", "BIGINT"],
-            // SQLite keeps a NUMERIC as an integer or a float.
-            Type::Decimal if column.exact => ["numeric", "TEXT", &decimal, &decimal],
-            Type::Decimal => ["numeric", "NUMERIC", &decimal, &decimal],
-            Type::Float => ["double precision", "REAL", "FLOAT(53)", "DOUBLE"],
-            Type::Date => ["date", "TEXT", "DATE", "DATE"],
-            // None of these keeps nanoseconds.
-            Type::Text | Type::Time | Type::DateTime | Type::Timestamp
-                if column.ty == Type::Text || column.nanoseconds =>
-            {
-                ["text", "TEXT", sql_server_text, mysql_text]
-            }
-            Type::Time => ["time", "TEXT", "TIME(6)", "TIME(6)"],
-            Type::DateTime => ["timestamp", "TEXT", "DATETIME2(6)", "DATETIME(6)"],
-            Type::Timestamp => ["timestamptz", "TEXT", "DATETIMEOFFSET(6)", "DATETIME(6)"],
-            // Unlike jsonb, json keeps the spelling and order.
-            Type::Json | Type::Text => ["json", "TEXT", sql_server_text, "JSON"],
-        };
-        types[self as usize].to_owned()
-    }
-}
-
-/// A table as a database knows it.
 pub struct SqlTable {
     pub table: Table,
     /// Without quotes.
     pub name: String,
     /// Quoted, and with the schema.
     pub reference: String,
-    /// Without quotes.
+    /// One for each of the table's; without quotes.
     pub columns: Vec<String>,
-    /// The place in the same list of the table that holds the parent's rows.
+    /// For each column, its type if the database had it before the run.
+    pub existing_types: Vec<Option<String>>,
+    /// The position in the same list of the table that holds the parent's rows.
     pub parent: Option<usize>,
+    /// Never without `parent`.
+    pub link: Option<ParentLink>,
+    /// Empty if there is none.
     primary_key: Vec<usize>,
-    dialect: Dialect,
+    dialect: &'static dyn SqlDialect,
+}
+
+/// How a table's rows name their parent's.
+#[derive(Clone, Copy)]
+pub struct ParentLink {
+    /// The parent's position among the tables that are written.
+    pub parent: usize,
+    /// The child's column for `#parent`.
+    pub column: usize,
+    /// The parent's column that it matches.
+    pub id_column: usize,
+}
+
+impl ParentLink {
+    pub fn of(child: &Table, tables: &[Table]) -> Option<ParentLink> {
+        let parent = parent_position(child, tables)?;
+        let (_, transaction) = child.parent?;
+        let mut columns = tables[parent].columns.iter();
+        let id_column =
+            columns.position(|column| column.is_id && column.counter == Some(transaction))?;
+        Some(ParentLink { parent, column: child.column_of(Meta::Parent)?, id_column })
+    }
+}
+
+/// `None` also if the parent's table is not among `tables`.
+pub fn parent_position(child: &Table, tables: &[Table]) -> Option<usize> {
+    let (parent, _) = child.parent?;
+    tables.iter().position(|table| table.index == parent)
+}
+
+fn primary_key(table: &Table, merges: bool) -> Vec<usize> {
+    if table.repeats {
+        Vec::new()
+    } else if let Some(id) = table.column_of(Meta::Id) {
+        vec![id]
+    } else if table.has_one_list
+        && let Some(parent) = table.column_of(Meta::Parent)
+        && let Some(index) = table.column_of(Meta::Index)
+    {
+        vec![parent, index]
+    } else if merges && table.parent.is_none() {
+        table.keys()
+    } else {
+        Vec::new()
+    }
 }
 
 impl SqlTable {
-    /// `merges` says that the Key fields are unique in a top-level table.
+    /// As for an empty database. `merges` says that the Key fields are unique in a top-level table.
     pub fn all(
         tables: &[Table],
-        dialect: Dialect,
+        dialect: &'static dyn SqlDialect,
         schema: Option<&str>,
         merges: bool,
     ) -> Vec<SqlTable> {
-        let names = dialect.legal_names(tables.iter().map(|table| table.name.clone()));
-        let table = |(table, name): (&Table, String)| {
-            let position = table
-                .column_of(Meta::Parent)
-                .zip(table.column_of(Meta::Index))
-                .filter(|_| table.has_one_list);
-            let primary_key = match (table.column_of(Meta::Id), position) {
-                _ if table.repeats => Vec::new(),
-                (Some(id), _) => vec![id],
-                (_, Some((parent, index))) => vec![parent, index],
-                _ if merges && table.parent.is_none() => table.keys(),
-                _ => Vec::new(),
-            };
-            SqlTable {
-                reference: dialect.reference(schema, &name),
-                columns: dialect
-                    .legal_names(table.columns.iter().map(|column| column.name.clone())),
-                parent: table
-                    .parent
-                    .and_then(|(index, _)| tables.iter().position(|outer| outer.index == index)),
+        let names: Vec<_> = tables.iter().map(|table| &table.name[..]).collect();
+        let mut all = Vec::new();
+        for (table, name) in tables.iter().zip(dialect.legal_names(&names)) {
+            let columns: Vec<_> = table.columns.iter().map(|column| &column.name[..]).collect();
+            all.push(SqlTable {
                 table: table.clone(),
+                reference: dialect.reference(schema, &name),
                 name,
-                primary_key,
+                columns: dialect.legal_names(&columns),
+                existing_types: vec![None; columns.len()],
+                parent: parent_position(table, tables),
+                link: ParentLink::of(table, tables),
+                primary_key: primary_key(table, merges),
                 dialect,
-            }
-        };
-        tables.iter().zip(names).map(table).collect()
+            });
+        }
+        all
     }
 
-    pub fn column(&self, at: usize) -> String {
-        self.dialect.quote(&self.columns[at])
+    /// Its name in quotes.
+    pub fn column(&self, column: usize) -> String {
+        self.dialect.quote(&self.columns[column])
     }
 
-    pub fn list(&self, columns: impl IntoIterator<Item = usize>) -> String {
-        columns.into_iter().map(|at| self.column(at)).collect::<Vec<_>>().join(", ")
+    /// Their names in quotes, with commas between them.
+    pub fn list(&self, columns: &[usize]) -> String {
+        columns.iter().map(|column| self.column(*column)).collect::<Vec<_>>().join(", ")
     }
 
-    pub fn definition(&self, at: usize) -> String {
-        format!("{} {}", self.column(at), self.dialect.type_of(&self.table.columns[at]))
+    pub fn list_all(&self) -> String {
+        self.list(&Vec::from_iter(0..self.columns.len()))
     }
 
-    /// This table's column for its parent's row, and the parent's column that it matches.
-    pub fn link(&self, all: &[SqlTable]) -> Option<(usize, usize)> {
-        let (_, parent) = self.table.parent?;
-        let id = all[self.parent?]
-            .table
-            .columns
-            .iter()
-            .position(|it| it.is_id && it.counter == Some(parent))?;
-        Some((self.table.column_of(Meta::Parent)?, id))
+    pub fn definition(&self, column: usize) -> String {
+        format!("{} {}", self.column(column), self.dialect.type_of(&self.table.columns[column]))
     }
 
-    /// The primary key, and the foreign key where `may_refer` allows one to the parent.
-    pub fn constraints(&self, all: &[SqlTable], may_refer: bool) -> Vec<String> {
-        let primary = (!self.primary_key.is_empty())
-            .then(|| format!("PRIMARY KEY ({})", self.list(self.primary_key.clone())));
-        let foreign = self
-            .link(all)
-            .zip(self.parent.map(|at| &all[at]))
-            .filter(|((_, id), parent)| may_refer && parent.primary_key == [*id]);
-        let foreign = foreign.map(|((own, id), parent)| {
-            format!(
-                "FOREIGN KEY ({}) REFERENCES {} ({})",
-                self.column(own),
-                parent.reference,
-                parent.column(id)
-            )
+    pub fn limit(&self, column: usize) -> Option<Limit> {
+        let existing = self.existing_types[column].as_deref().map(|sql_type| ExistingColumn {
+            table: &self.reference,
+            name: &self.columns[column],
+            sql_type,
         });
-        primary.into_iter().chain(foreign).collect()
+        self.dialect.limit(&self.table.columns[column], existing)
     }
 
-    pub fn create(&self, constraints: Vec<String>) -> String {
-        let lines: Vec<_> =
-            (0..self.columns.len()).map(|at| self.definition(at)).chain(constraints).collect();
+    /// The primary key, and the foreign key where `may_refer` allows one to the parent in `all`.
+    pub fn constraints(&self, all: &[SqlTable], may_refer: bool) -> Vec<String> {
+        let mut constraints = Vec::new();
+        if !self.primary_key.is_empty() {
+            constraints.push(format!("PRIMARY KEY ({})", self.list(&self.primary_key)));
+        }
+        if may_refer
+            && let Some(link) = self.link
+            && all[link.parent].primary_key == [link.id_column]
+        {
+            let parent = &all[link.parent];
+            constraints.push(format!(
+                "FOREIGN KEY ({}) REFERENCES {} ({})",
+                self.column(link.column),
+                parent.reference,
+                parent.column(link.id_column)
+            ));
+        }
+        constraints
+    }
+
+    pub fn create(&self, constraints: &[String]) -> String {
+        let mut lines: Vec<_> =
+            (0..self.columns.len()).map(|column| self.definition(column)).collect();
+        lines.extend_from_slice(constraints);
         format!("CREATE TABLE {} (\n    {}\n)", self.reference, lines.join(",\n    "))
     }
 
-    /// Indexes on the links and the Key, unless the primary key starts with them.
-    /// A `serial` other than 0 goes into their names.
-    pub fn indexes(&self, serial: i64) -> Vec<String> {
-        let links = [Meta::Parent, Meta::Above, Meta::Document]
-            .map(|meta| Vec::from_iter(self.table.column_of(meta)));
-        let wanted: Vec<_> = links
-            .into_iter()
-            .chain([self.table.keys()])
-            .filter(|columns| !self.primary_key.starts_with(columns))
-            .collect();
-        let suffix = if serial == 0 { String::new() } else { format!(" {serial}") };
-        let names = self.dialect.legal_names(
-            wanted
-                .iter()
-                .map(|columns| format!("{} by {}{suffix}", self.name, self.columns[columns[0]])),
-        );
-        // PostgreSQL finds a free name itself.
-        let names = names.iter().map(|name| {
-            if self.dialect == Dialect::Postgres {
-                String::new()
-            } else {
-                self.dialect.quote(name) + " "
+    /// The statements for indexes on the links and the Key. Their names end in `suffix`.
+    pub fn indexes(&self, suffix: &str) -> Vec<String> {
+        let mut indexes = Vec::new();
+        for meta in [Meta::Parent, Meta::Above, Meta::Document] {
+            if let Some(link) = self.table.column_of(meta) {
+                indexes.push(vec![link]);
             }
-        });
-        wanted
-            .into_iter()
-            .zip(names)
-            .map(|(columns, name)| {
-                format!("CREATE INDEX {name}ON {} ({})", self.reference, self.list(columns))
-            })
-            .collect()
-    }
-}
+        }
+        indexes.push(self.table.keys());
+        // The primary key has an index already. A Key of no columns goes this way too.
+        indexes.retain(|columns| !self.primary_key.starts_with(columns));
 
-/// The statements that create `tables`.
-pub fn script(tables: &[Table], dialect: Dialect, schema: Option<&str>, merges: bool) -> String {
-    let all = SqlTable::all(tables, dialect, schema.filter(|_| dialect != Dialect::Sqlite), merges);
-    let statements = |table: &SqlTable| {
-        [vec![table.create(table.constraints(&all, true))], table.indexes(0)].concat().join(";\n")
-            + ";\n"
-    };
-    all.iter().map(statements).collect::<Vec<_>>().join("\n")
+        let name =
+            |columns: &Vec<usize>| format!("{} by {}{suffix}", self.name, self.columns[columns[0]]);
+        let names: Vec<_> = indexes.iter().map(name).collect();
+        let names = self.dialect.legal_names(&Vec::from_iter(names.iter().map(String::as_str)));
+        let mut statements = Vec::new();
+        for (columns, name) in indexes.iter().zip(names) {
+            let name = self.dialect.quote(&name);
+            statements.push(self.dialect.create_index(&name, &self.reference, &self.list(columns)));
+        }
+        statements
+    }
 }

@@ -15,7 +15,7 @@ use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef, TimeUnit};
 use crate::base::error::{Error, Result};
 use crate::engine::{Column, Table};
 use crate::output::cells::{CellText, Cells, TableRows};
-use crate::output::unconverted;
+use crate::output::interface::unconverted;
 use crate::value::time::Moment;
 use crate::value::{Limit, Requirement};
 use crate::value::{Type, Typed};

@@ -1,13 +1,8 @@
-//! The values that a PostgreSQL column would round or refuse, caught where their place is known.
+//! Which values a column of each of PostgreSQL's types gives back.
 
 use std::ops::RangeInclusive;
 
-use crate::output::sql::table::{Dialect, SqlTable};
-use crate::value::{Limit, Requirement, Type};
-
-const HAS_NUL: &str = "PostgreSQL cannot store the character U+0000; `--strip-nul`, or `reading: (strip_nul: true)` in the project, removes it";
-const NOT_JSON: &str = "PostgreSQL's json has no NaN or Infinity";
-const TOO_FINE: &str = "PostgreSQL would cut it to microseconds; set `nanoseconds: true` on the field to store it as text";
+use crate::value::{Requirement, Type};
 
 pub fn integer_range(sql_type: &str) -> Option<RangeInclusive<i64>> {
     match sql_type {
@@ -18,49 +13,17 @@ pub fn integer_range(sql_type: &str) -> Option<RangeInclusive<i64>> {
     }
 }
 
-/// `existing` is the column's type as `format_type` spells it, if the run did not make the column.
-pub fn limit(table: &SqlTable, at: usize, existing: Option<&str>) -> Option<Limit> {
-    let column = &table.table.columns[at];
-    let natural = Dialect::Postgres.type_of(column);
-    let declared = existing.unwrap_or(&natural);
-    let is_held_whole = column.ty.is_numeric() || matches!(column.ty, Type::Boolean | Type::Date);
-    if declared == natural && is_held_whole {
-        return None;
-    }
-    let cause = match existing {
-        None if column.ty == Type::Json => NOT_JSON.to_owned(),
-        None => TOO_FINE.to_owned(),
-        Some(existing) => {
-            let wider = if is_widest(declared, &natural) { "text" } else { &natural };
-            format!(
-                "the existing {existing} column would change or refuse it; widen it with: ALTER TABLE {} ALTER COLUMN {name} TYPE {wider} USING {name}::{wider};",
-                table.reference,
-                name = table.column(at)
-            )
-        }
-    };
-    let mut limit = Limit::new(Requirement::NoNul, HAS_NUL);
-    for requirement in ColumnType::parse(declared).requirements(column.ty) {
-        limit = limit.and(requirement, &cause);
-    }
-    Some(limit)
-}
-
-/// Whether the column is of the field's own type already, so that only text could hold more.
-fn is_widest(declared: &str, natural: &str) -> bool {
-    let declared = ColumnType::parse(declared);
-    declared.sizes.is_empty() && declared.name == ColumnType::parse(natural).name
-}
-
 /// A type's name, and the numbers in its brackets.
-struct ColumnType {
+#[derive(PartialEq)]
+pub struct ColumnType {
     name: String,
     sizes: Vec<i64>,
 }
 
 impl ColumnType {
-    /// The brackets may stand inside the name, as in `timestamp(3) with time zone`.
-    fn parse(sql_type: &str) -> ColumnType {
+    /// Reads what `format_type` gives. The brackets may stand inside the name, as in
+    /// `timestamp(3) with time zone`.
+    pub fn parse(sql_type: &str) -> ColumnType {
         let (before, rest) = sql_type.split_once('(').unwrap_or((sql_type, ""));
         let (sizes, after) = rest.split_once(')').unwrap_or((rest, ""));
         // An extension's type may have its schema before it.
@@ -73,7 +36,7 @@ impl ColumnType {
     }
 
     /// What a value of `ty` must be, for a column of this type to give it back.
-    fn requirements(&self, ty: Type) -> Vec<Requirement> {
+    pub fn requirements(&self, ty: Type) -> Vec<Requirement> {
         let number = |size: Option<Requirement>| {
             let mut all = Vec::new();
             // Text such as `007` must not lose its zeros to a numeric column.
