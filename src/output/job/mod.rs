@@ -3,20 +3,20 @@
 //! Row numbers link only the tables of one job, so two jobs must never share a table. A job has no
 //! name of its own, since `convert` has no project: it is known by its first table and its paths.
 
-use std::path::PathBuf;
+mod origin;
+mod paths;
+mod table;
+
+pub use origin::Origin;
+pub use table::{JobColumn, JobTable};
 
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Error;
-use crate::base::words::stable_hash;
 use crate::engine::Table;
-use crate::path::{End, Meta, Path, Step};
-use crate::project::{Field, Mode, OutputSettings, Placed, Project, is_url, steps_from_root};
-use crate::source::Inputs;
-
-/// A path with more choices than this is remembered by the first of them.
-const MOST_CHOICES: usize = 64;
+use crate::project::{Mode, OutputSettings, Project};
+use paths::{item_paths, paths_of};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -39,148 +39,6 @@ pub struct Documents {
     pub rejected: u64,
     /// The rows of these, and of all lower ones, were replaced.
     pub replaced: u64,
-}
-
-/// Where a run comes from. Places are kept as hashes, since they are nobody else's business.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Origin {
-    /// Of the project file, or without one the first input.
-    pub name: String,
-    /// Where that is. A pipe is nowhere.
-    place: Option<u32>,
-    /// The first input's place without digits, which the dated files of one feed have in common.
-    series: Option<u32>,
-    is_project: bool,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct JobTable {
-    pub name: String,
-    /// From the document's root to its items, as for a column.
-    pub paths: Vec<String>,
-    pub parent: Option<String>,
-    /// Its column for the parent's row, and the parent's column that it matches.
-    pub link: Option<(String, String)>,
-    /// Whether it has the document's loose values, which look alike in every job of a service.
-    pub is_loose: bool,
-    pub columns: Vec<JobColumn>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct JobColumn {
-    pub name: String,
-    /// From the document's root, without `[]`: one for each choice of `a|b`.
-    pub paths: Vec<String>,
-    /// Whether it is known to have only nulls, which bind it to no path.
-    pub is_blank: bool,
-    /// What it says about its own row, such as `#id`.
-    pub meta: Option<String>,
-}
-
-impl Origin {
-    pub fn of(project: &Project, inputs: &Inputs) -> Origin {
-        let whole_path = |file: &PathBuf| {
-            std::fs::canonicalize(file).unwrap_or(file.clone()).display().to_string()
-        };
-        let first = inputs.first_known();
-        let first_file = first.as_ref().and_then(|input| input.file.as_ref());
-        let input = match (first_file, &first) {
-            (Some(file), _) => Some(whole_path(file)),
-            (None, Some(input)) if is_url(&input.name) => {
-                input.name.split('?').next().map(str::to_owned)
-            }
-            _ => None,
-        };
-        let name = project.file.as_ref().or(first_file).and_then(|file| file.file_name());
-        Origin::at(
-            &name.unwrap_or_default().to_string_lossy(),
-            project.file.as_ref().map(whole_path).as_deref(),
-            input.as_deref(),
-        )
-    }
-
-    fn at(name: &str, project: Option<&str>, input: Option<&str>) -> Origin {
-        let series = input.map(|place| place.replace(|c: char| c.is_ascii_digit(), ""));
-        Origin {
-            name: name.to_owned(),
-            place: project.or(input).map(stable_hash),
-            series: series.as_deref().map(stable_hash),
-            is_project: project.is_some(),
-        }
-    }
-
-    fn is(&self, other: &Origin) -> bool {
-        self.place.is_some() && self.place == other.place
-    }
-}
-
-impl JobTable {
-    /// Whether both have the same list's items, whatever they are called.
-    pub fn has_items_of(&self, other: &JobTable) -> bool {
-        self.paths.iter().any(|path| other.paths.contains(path))
-    }
-
-    /// Whether a run with these options puts it first in a folder or workbook, or may have done so.
-    pub fn may_come_first(&self, options: &OutputSettings) -> bool {
-        let is_chosen = |name: &String| name.to_lowercase() == self.name.to_lowercase();
-        self.parent.is_none() || options.table.as_ref().is_some_and(is_chosen)
-    }
-
-    fn is_named_as(&self, other: &JobTable) -> bool {
-        self.name.to_lowercase() == other.name.to_lowercase()
-    }
-
-    pub fn column(&self, name: &str) -> Option<&JobColumn> {
-        self.columns.iter().find(|column| column.name == name)
-    }
-
-    pub fn column_of(&self, meta: Meta) -> Option<&JobColumn> {
-        let meta = meta.to_string();
-        self.columns.iter().find(|column| column.meta.as_ref() == Some(&meta))
-    }
-
-    pub fn has(&self, meta: Meta) -> bool {
-        self.column_of(meta).is_some()
-    }
-
-    pub fn is_child_of(&self, parent: &str) -> bool {
-        self.parent.as_deref() == Some(parent)
-    }
-
-    fn values(&self) -> impl Iterator<Item = &String> {
-        self.columns.iter().flat_map(JobColumn::values)
-    }
-
-    fn columns_shared_with(&self, other: &JobTable) -> usize {
-        let values: HashSet<_> = other.values().collect();
-        let is_shared = |column: &&JobColumn| column.values().any(|path| values.contains(path));
-        self.columns.iter().filter(is_shared).count()
-    }
-
-    /// Whether `other` has a column for each of its values, be they null tonight or not.
-    fn is_within(&self, other: &JobTable) -> bool {
-        let paths: HashSet<_> = other.columns.iter().flat_map(|column| &column.paths).collect();
-        let mut columns = self.columns.iter().filter(|it| it.paths.iter().any(|it| is_value(it)));
-        columns.all(|column| column.paths.iter().any(|path| paths.contains(path)))
-    }
-
-    fn value_columns(&self) -> usize {
-        self.columns.iter().filter(|column| column.values().next().is_some()).count()
-    }
-}
-
-impl JobColumn {
-    /// Its paths, if they lead to the source's own values.
-    fn values(&self) -> impl Iterator<Item = &String> {
-        self.held_paths().iter().filter(|path| is_value(path))
-    }
-
-    pub fn held_paths(&self) -> &[String] {
-        if self.is_blank { &[] } else { &self.paths }
-    }
 }
 
 impl Job {
@@ -322,68 +180,6 @@ impl Job {
         Error::new(format!("{what} belongs to another job, the one that wrote `{first}`{from}"))
             .with_help(remedy)
     }
-}
-
-/// Whether a recorded path leads to one of the source's own values, rather than to `#id` or its like.
-fn is_value(path: &str) -> bool {
-    !path.contains("/#")
-}
-
-fn item_paths(steps: &[Step]) -> Vec<String> {
-    let steps: Vec<_> =
-        steps.iter().filter(|step| !matches!(step, Step::Filter(_))).cloned().collect();
-    each_choice(&steps).into_iter().map(|steps| Path::absolute(steps).to_string()).collect()
-}
-
-/// What `field` of `placed[at]` reads. A list and a single value are the same thing here, and
-/// neither a filter on the table's rows, the level of a tree nor a hoist makes a value another.
-fn paths_of(placed: &[Placed], at: usize, field: &Field) -> Vec<String> {
-    let path = field.effective_path();
-    let start = Path { base: path.base, ..Path::default() };
-    let Some(mut to_item) = steps_from_root(placed, at, &start) else {
-        return Vec::new();
-    };
-    to_item.retain(|step| !matches!(step, Step::Filter(_)));
-    let mut routes = vec![[&to_item[..], &path.steps].concat()];
-    if let (Some(recurs), true) = (&placed[at].transaction.recurs, field.reads_item()) {
-        routes.push([&to_item[..], &recurs.steps, &path.steps].concat());
-    }
-    for hoist in placed[at].transaction.hoisted.iter().filter(|_| field.reads_item()) {
-        let list = hoist.path.list_steps();
-        let agree = |(own, step): (&Step, &Step)| {
-            own == step || (*own == Step::Each && matches!(step, Step::Position(_)))
-        };
-        if path.steps.len() >= list.len() && list.iter().zip(&path.steps).all(agree) {
-            routes.push([&to_item[..], &list, &path.steps[list.len()..]].concat());
-        }
-    }
-    let end = match path.end {
-        End::Join(_) => End::Value,
-        other => other,
-    };
-    let choices = routes.iter().flat_map(|steps| each_choice(steps));
-    choices.map(|steps| Path { end: end.clone(), ..Path::absolute(steps) }.to_string()).collect()
-}
-
-fn each_choice(steps: &[Step]) -> Vec<Vec<Step>> {
-    let mut all = vec![Vec::new()];
-    for step in steps {
-        match step {
-            Step::Each => {}
-            Step::Either(choices) => {
-                let ends: Vec<_> = choices.iter().flat_map(|choice| each_choice(choice)).collect();
-                let longer =
-                    all.iter().flat_map(|start| ends.iter().map(|end| [&start[..], end].concat()));
-                all = longer.take(MOST_CHOICES).collect();
-            }
-            _ => {
-                for start in &mut all {
-                    start.push(step.clone());
-                }
-            }
-        }
-    }
-    all
 }
 
 #[cfg(test)]
