@@ -30,7 +30,7 @@ pub struct Letters {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Part {
+enum DatePart {
     Year,
     Month,
     Day,
@@ -53,12 +53,12 @@ enum Piece {
     Literal(char),
     /// Without a `width`, one digit or two.
     Number {
-        part: Part,
+        part: DatePart,
         width: Option<usize>,
     },
     /// The part's value is the name's place in `names`, counted from `first`.
     Name {
-        part: Part,
+        part: DatePart,
         names: &'static [&'static str],
         first: i32,
         is_short: bool,
@@ -76,17 +76,17 @@ impl Piece {
         let number = |part| Piece::Number { part, width };
         let name = |part, names, first| Piece::Name { part, names, first, is_short: count < 4 };
         Some(match (letter, count) {
-            ('y', 2 | 4) => number(Part::Year),
-            ('M', 1 | 2) => number(Part::Month),
-            ('M', 3 | 4) => name(Part::Month, &MONTHS, 1),
-            ('d', 1 | 2) => number(Part::Day),
-            ('E', 1..=4) => name(Part::Weekday, &WEEKDAYS, 0),
-            ('H', 1 | 2) => number(Part::Hour),
-            ('h', 1 | 2) => number(Part::ClockHour),
-            ('a', 1) => name(Part::HalfDay, &["AM", "PM"], 0),
-            ('m', 1 | 2) => number(Part::Minute),
-            ('s', 1 | 2) => number(Part::Second),
-            ('S', 1..=9) => Piece::Number { part: Part::Nanosecond, width: Some(count) },
+            ('y', 2 | 4) => number(DatePart::Year),
+            ('M', 1 | 2) => number(DatePart::Month),
+            ('M', 3 | 4) => name(DatePart::Month, &MONTHS, 1),
+            ('d', 1 | 2) => number(DatePart::Day),
+            ('E', 1..=4) => name(DatePart::Weekday, &WEEKDAYS, 0),
+            ('H', 1 | 2) => number(DatePart::Hour),
+            ('h', 1 | 2) => number(DatePart::ClockHour),
+            ('a', 1) => name(DatePart::HalfDay, &["AM", "PM"], 0),
+            ('m', 1 | 2) => number(DatePart::Minute),
+            ('s', 1 | 2) => number(DatePart::Second),
+            ('S', 1..=9) => Piece::Number { part: DatePart::Nanosecond, width: Some(count) },
             ('X', 1..=3) => {
                 Piece::Offset { colon: count == 3, takes_z: true, needs_minutes: count > 1 }
             }
@@ -95,11 +95,11 @@ impl Piece {
         })
     }
 
-    fn part(&self) -> Option<Part> {
+    fn part(&self) -> Option<DatePart> {
         match self {
             Piece::Literal(_) => None,
             Piece::Number { part, .. } | Piece::Name { part, .. } => Some(*part),
-            Piece::Offset { .. } => Some(Part::Offset),
+            Piece::Offset { .. } => Some(DatePart::Offset),
         }
     }
 }
@@ -136,13 +136,13 @@ impl Letters {
             }
             letters.pieces.push(piece);
         }
-        if letters.has(Part::ClockHour) && !letters.has(Part::HalfDay) {
+        if letters.has(DatePart::ClockHour) && !letters.has(DatePart::HalfDay) {
             return Err("`h` counts to 12, so it needs `a`; `H` counts to 23".to_owned());
         }
         Ok(letters)
     }
 
-    fn has(&self, part: Part) -> bool {
+    fn has(&self, part: DatePart) -> bool {
         self.pieces.iter().any(|piece| piece.part() == Some(part))
     }
 
@@ -150,8 +150,8 @@ impl Letters {
     pub fn example(&self) -> Option<BrokenDownTime> {
         // The first of January 2029 is a Monday, so all parts agree.
         let value = |part| match part {
-            Part::Year => 2029,
-            Part::Weekday | Part::HalfDay | Part::Offset => 0,
+            DatePart::Year => 2029,
+            DatePart::Weekday | DatePart::HalfDay | DatePart::Offset => 0,
             _ => 1,
         };
         let parts = self.pieces.iter().filter_map(Piece::part);
@@ -181,7 +181,7 @@ impl Letters {
                         }
                         _ => take_offset(&mut text, colon, needs_minutes)?,
                     };
-                    values.push((Part::Offset, seconds));
+                    values.push((DatePart::Offset, seconds));
                 }
             }
         }
@@ -200,10 +200,10 @@ impl Letters {
     }
 }
 
-fn scaled(part: Part, width: usize, number: i32) -> i32 {
+fn scaled(part: DatePart, width: usize, number: i32) -> i32 {
     match (part, width) {
-        (Part::Year, 2) => FIRST_SHORT_YEAR + (number - FIRST_SHORT_YEAR).rem_euclid(100),
-        (Part::Nanosecond, _) => number * 10i32.pow(9 - width as u32),
+        (DatePart::Year, 2) => FIRST_SHORT_YEAR + (number - FIRST_SHORT_YEAR).rem_euclid(100),
+        (DatePart::Nanosecond, _) => number * 10i32.pow(9 - width as u32),
         _ => number,
     }
 }
@@ -248,24 +248,30 @@ fn take_offset(text: &mut &[u8], colon: bool, needs_minutes: bool) -> Option<i32
 }
 
 /// `None` if a value is out of its range, or the hours disagree.
-fn assembled(values: &[(Part, i32)]) -> Option<BrokenDownTime> {
+fn assembled(values: &[(DatePart, i32)]) -> Option<BrokenDownTime> {
     let value_of = |part| values.iter().find(|(read, _)| *read == part).map(|(_, value)| *value);
     let mut parts = BrokenDownTime::default();
     for &(part, value) in values {
         let small = Some(value as i8);
         match part {
-            Part::Year => parts.set_year(Some(value as i16)).ok()?,
-            Part::Month => parts.set_month(small).ok()?,
-            Part::Day => parts.set_day(small).ok()?,
-            Part::Weekday => parts.set_weekday(Weekday::from_monday_zero_offset(value as i8).ok()),
-            Part::Minute => parts.set_minute(small).ok()?,
-            Part::Second => parts.set_second(small).ok()?,
-            Part::Nanosecond => parts.set_subsec_nanosecond(Some(value)).ok()?,
-            Part::Offset => parts.set_offset(Some(Offset::from_seconds(value).ok()?)),
-            Part::Hour | Part::ClockHour | Part::HalfDay => {}
+            DatePart::Year => parts.set_year(Some(value as i16)).ok()?,
+            DatePart::Month => parts.set_month(small).ok()?,
+            DatePart::Day => parts.set_day(small).ok()?,
+            DatePart::Weekday => {
+                parts.set_weekday(Weekday::from_monday_zero_offset(value as i8).ok())
+            }
+            DatePart::Minute => parts.set_minute(small).ok()?,
+            DatePart::Second => parts.set_second(small).ok()?,
+            DatePart::Nanosecond => parts.set_subsec_nanosecond(Some(value)).ok()?,
+            DatePart::Offset => parts.set_offset(Some(Offset::from_seconds(value).ok()?)),
+            DatePart::Hour | DatePart::ClockHour | DatePart::HalfDay => {}
         }
     }
-    let hour = match (value_of(Part::Hour), value_of(Part::ClockHour), value_of(Part::HalfDay)) {
+    let hour = match (
+        value_of(DatePart::Hour),
+        value_of(DatePart::ClockHour),
+        value_of(DatePart::HalfDay),
+    ) {
         (None, None, None) => return Some(parts),
         (Some(hour), None, half) if half.is_none_or(|half| half == hour / 12) => hour,
         (None, Some(clock @ 1..=12), Some(half)) => clock % 12 + 12 * half,

@@ -14,10 +14,10 @@ const SYNC_BYTES: usize = 4 << 20;
 pub struct Sink {
     /// How errors name it.
     shown: String,
-    writer: BufWriter<Place>,
+    writer: BufWriter<Outlet>,
 }
 
-enum Place {
+enum Outlet {
     Stdout(io::Stdout),
     /// A named pipe or a device, which cannot be synced.
     Stream(File),
@@ -34,7 +34,7 @@ impl Sink {
     pub fn stdout() -> Sink {
         Sink {
             shown: "standard output".into(),
-            writer: BufWriter::new(Place::Stdout(io::stdout())),
+            writer: BufWriter::new(Outlet::Stdout(io::stdout())),
         }
     }
 
@@ -42,21 +42,21 @@ impl Sink {
         let stream = File::options().write(true).open(path).cannot("write", path)?;
         Ok(Sink {
             shown: path.display().to_string(),
-            writer: BufWriter::new(Place::Stream(stream)),
+            writer: BufWriter::new(Outlet::Stream(stream)),
         })
     }
 
     /// Builds at `path` what will be the file `shown`.
     pub fn create(path: PathBuf, shown: &Path, keep_open: bool) -> Result<Sink> {
         let file = File::create_new(&path).cannot("write", shown)?;
-        let place = if keep_open {
-            Place::File { file, unsynced: 0, syncing: None }
+        let outlet = if keep_open {
+            Outlet::File { file, unsynced: 0, syncing: None }
         } else {
-            Place::Reopened(path)
+            Outlet::Reopened(path)
         };
         Ok(Sink {
             shown: shown.display().to_string(),
-            writer: BufWriter::with_capacity(16 << 10, place),
+            writer: BufWriter::with_capacity(16 << 10, outlet),
         })
     }
 
@@ -64,9 +64,9 @@ impl Sink {
     pub fn finish(&mut self) -> io::Result<()> {
         self.flush()?;
         let synced = match self.writer.get_mut() {
-            Place::Stdout(_) | Place::Stream(_) => Ok(()),
-            Place::File { file, syncing, .. } => disk::sync(file).and(join(syncing)),
-            Place::Reopened(path) => {
+            Outlet::Stdout(_) | Outlet::Stream(_) => Ok(()),
+            Outlet::File { file, syncing, .. } => disk::sync(file).and(join(syncing)),
+            Outlet::Reopened(path) => {
                 File::options().append(true).open(path).and_then(|file| disk::sync(&file))
             }
         };
@@ -75,7 +75,7 @@ impl Sink {
 
     fn named(&self, error: io::Error) -> io::Error {
         // Only a reader of standard output, such as `head`, may stop early without a failure.
-        let is_stdout = matches!(self.writer.get_ref(), Place::Stdout(_));
+        let is_stdout = matches!(self.writer.get_ref(), Outlet::Stdout(_));
         let kind = if is_stdout { error.kind() } else { io::ErrorKind::Other };
         io::Error::new(kind, format!("cannot write {}: {error}", self.shown))
     }
@@ -91,13 +91,13 @@ impl Write for Sink {
     }
 }
 
-impl Write for Place {
+impl Write for Outlet {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self {
-            Place::Stdout(stdout) => stdout.write(bytes),
-            Place::Stream(stream) => stream.write(bytes),
-            Place::Reopened(path) => File::options().append(true).open(path)?.write(bytes),
-            Place::File { file, unsynced, syncing } => {
+            Outlet::Stdout(stdout) => stdout.write(bytes),
+            Outlet::Stream(stream) => stream.write(bytes),
+            Outlet::Reopened(path) => File::options().append(true).open(path)?.write(bytes),
+            Outlet::File { file, unsynced, syncing } => {
                 if *unsynced >= SYNC_BYTES && syncing.as_ref().is_none_or(JoinHandle::is_finished) {
                     join(syncing)?;
                     let handle = file.try_clone()?;
@@ -110,7 +110,7 @@ impl Write for Place {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        if let Place::Stdout(stdout) = self { stdout.flush() } else { Ok(()) }
+        if let Outlet::Stdout(stdout) = self { stdout.flush() } else { Ok(()) }
     }
 }
 

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::catalog::{Catalog, resolved};
 use super::claim::Claim;
-use super::connection::Connection;
+use super::connection::SqlConnection;
 use super::table::SqlTable;
 use crate::base::error::Result;
 use crate::output::Request;
@@ -24,7 +24,7 @@ pub struct Baseline {
 }
 
 impl Baseline {
-    pub fn read(connection: &mut dyn Connection, request: &Request) -> Result<Baseline> {
+    pub fn read(connection: &mut dyn SqlConnection, request: &Request) -> Result<Baseline> {
         let mode = request.options.mode;
         let catalog = Catalog::read(connection)?;
         let merges = mode == Some(Mode::Merge);
@@ -71,7 +71,7 @@ impl Baseline {
 /// Gives `table` the names that the database has for it and its columns, and their types.
 fn match_to_database(
     table: &mut SqlTable,
-    connection: &mut dyn Connection,
+    connection: &mut dyn SqlConnection,
     catalog: &Catalog,
 ) -> Result<()> {
     table.name = resolved(&table.name, catalog.tables.iter())?;
@@ -90,7 +90,7 @@ fn match_to_database(
 }
 
 fn find_filled(
-    connection: &mut dyn Connection,
+    connection: &mut dyn SqlConnection,
     catalog: &Catalog,
     claim: &Claim,
 ) -> Result<HashMap<String, Vec<String>>> {

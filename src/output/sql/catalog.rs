@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
-use super::connection::{Connection, DeclaredColumn, ForeignKey};
+use super::connection::{DeclaredColumn, ForeignKey, SqlConnection};
 use super::dialect::SqlDialect;
 use crate::base::error::{Error, Result};
 
@@ -21,7 +21,7 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    pub fn read(connection: &mut dyn Connection) -> Result<Catalog> {
+    pub fn read(connection: &mut dyn SqlConnection) -> Result<Catalog> {
         let tables = connection.tables()?;
         let mut foreign_keys = connection.foreign_keys()?;
         // A database may keep the name as the statement spelled it.
@@ -48,7 +48,7 @@ impl Catalog {
     /// None if there is no such table. The first call for a table must come before it is altered.
     pub fn columns(
         &self,
-        connection: &mut dyn Connection,
+        connection: &mut dyn SqlConnection,
         table: &str,
     ) -> Result<&[DeclaredColumn]> {
         let Some(known) = self.columns.get(table) else { return Ok(&[]) };
@@ -61,14 +61,14 @@ impl Catalog {
 
     pub fn has_column(
         &self,
-        connection: &mut dyn Connection,
+        connection: &mut dyn SqlConnection,
         table: &str,
         name: &str,
     ) -> Result<bool> {
         Ok(self.columns(connection, table)?.iter().any(|column| column.name == name))
     }
 
-    pub fn has_rows(&self, connection: &mut dyn Connection, table: &str) -> Result<bool> {
+    pub fn has_rows(&self, connection: &mut dyn SqlConnection, table: &str) -> Result<bool> {
         Ok(self.has(table) && connection.has_rows(&self.reference(table))?)
     }
 

@@ -1,7 +1,7 @@
 //! Refuses a load after which rows would be lost unasked, or joined to the wrong rows.
 
 use super::baseline::Baseline;
-use super::connection::Connection;
+use super::connection::SqlConnection;
 use super::drift;
 use super::table::SqlTable;
 use crate::base::error::{Error, Result};
@@ -9,7 +9,7 @@ use crate::output::job::JobTable;
 use crate::path::Meta;
 use crate::project::{Field, Mode};
 
-pub fn before_loading(baseline: &Baseline, connection: &mut dyn Connection) -> Result<()> {
+pub fn before_loading(baseline: &Baseline, connection: &mut dyn SqlConnection) -> Result<()> {
     check_orphans(baseline, connection)?;
     if !baseline.adopts {
         check_lone_table(baseline, connection)?;
@@ -75,7 +75,7 @@ fn check_all_empty(baseline: &Baseline) -> Result<()> {
 }
 
 /// A main table that is made anew would number its rows as the dropped one did.
-fn check_orphans(baseline: &Baseline, connection: &mut dyn Connection) -> Result<()> {
+fn check_orphans(baseline: &Baseline, connection: &mut dyn SqlConnection) -> Result<()> {
     let Baseline { claim, catalog, .. } = baseline;
     for orphan in &claim.ledger.orphans {
         if !claim.run.has_table(&orphan.name)
@@ -108,7 +108,7 @@ fn table_joined_by<'a>(orphan: &JobTable, baseline: &'a Baseline) -> Option<&'a 
 
 /// The first rows of a table that is written alone get numbers that its parent or its children
 /// may have from another input.
-fn check_lone_table(baseline: &Baseline, connection: &mut dyn Connection) -> Result<()> {
+fn check_lone_table(baseline: &Baseline, connection: &mut dyn SqlConnection) -> Result<()> {
     let claim = &baseline.claim;
     let [lone] = &claim.run.tables[..] else { return Ok(()) };
     if !claim.is_partial || baseline.is_filled(&lone.name) {
@@ -179,7 +179,7 @@ fn check_link_columns(baseline: &Baseline, target: &SqlTable) -> Result<()> {
 /// Rows from before a Key had its column would stay beside their new selves.
 fn check_keys(
     baseline: &Baseline,
-    connection: &mut dyn Connection,
+    connection: &mut dyn SqlConnection,
     target: &SqlTable,
 ) -> Result<()> {
     let keys = target.table.keys();
@@ -227,7 +227,7 @@ fn require_column(baseline: &Baseline, target: &SqlTable, column: usize, harm: &
 }
 
 /// Rows must not be renumbered or deleted under tables that this run leaves as they are.
-fn check_referrers(baseline: &Baseline, connection: &mut dyn Connection) -> Result<()> {
+fn check_referrers(baseline: &Baseline, connection: &mut dyn SqlConnection) -> Result<()> {
     for (referrer, table) in referrers(baseline) {
         if baseline.is_filled(table) && connection.has_rows(&referrer)? {
             return Err(Error::new(format!(
@@ -267,7 +267,7 @@ fn referrers(baseline: &Baseline) -> Vec<(String, &String)> {
 
 /// Before rows from an unrecorded run are deleted: refuses if a table has links that may lead to
 /// them, since nothing says whose it is.
-fn check_strays(baseline: &Baseline, connection: &mut dyn Connection) -> Result<()> {
+fn check_strays(baseline: &Baseline, connection: &mut dyn SqlConnection) -> Result<()> {
     let Baseline { claim, catalog, .. } = baseline;
     let [link, index, depth, document] =
         [Meta::Parent, Meta::Index, Meta::Depth, Meta::Document].map(|meta| Field::link(meta).name);

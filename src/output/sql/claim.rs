@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::catalog::{Catalog, resolved};
-use super::connection::Connection;
+use super::connection::SqlConnection;
 use super::ledger::{Ledger, LedgerEntry};
 use super::table::SqlTable;
 use crate::base::error::{Error, Result};
@@ -32,7 +32,7 @@ pub struct Claim {
 impl Claim {
     /// `job` has the project's names; `written` has the database's.
     pub fn new(
-        connection: &mut dyn Connection,
+        connection: &mut dyn SqlConnection,
         catalog: &Catalog,
         job: &Job,
         written: &[SqlTable],
@@ -126,7 +126,7 @@ impl Claim {
     /// Records the job as the run leaves it. `keeps_rows` says that the earlier rows stay.
     pub fn record(
         &self,
-        connection: &mut dyn Connection,
+        connection: &mut dyn SqlConnection,
         keeps_rows: bool,
         documents: Documents,
     ) -> Result<()> {
@@ -150,7 +150,7 @@ impl Claim {
 
     fn forget_dropped_columns(
         &mut self,
-        connection: &mut dyn Connection,
+        connection: &mut dyn SqlConnection,
         catalog: &Catalog,
     ) -> Result<()> {
         for table in &mut self.earlier.tables {
@@ -167,7 +167,7 @@ impl Claim {
     /// A table that exists must have the parent that the run gives it.
     fn check_parent(
         &self,
-        connection: &mut dyn Connection,
+        connection: &mut dyn SqlConnection,
         catalog: &Catalog,
         table: &JobTable,
         options: &OutputSettings,
@@ -225,7 +225,11 @@ impl Claim {
 
     /// Takes on the unrecorded children that a foreign key ties to an unrecorded table of the job,
     /// if they have the links that detection makes. Any other table is the user's own.
-    fn adopt_children(&mut self, connection: &mut dyn Connection, catalog: &Catalog) -> Result<()> {
+    fn adopt_children(
+        &mut self,
+        connection: &mut dyn SqlConnection,
+        catalog: &Catalog,
+    ) -> Result<()> {
         let [id, link, index] =
             [Meta::Id, Meta::Parent, Meta::Index].map(|meta| Field::link(meta).name);
         let mut parents: Vec<_> = self.run.tables.iter().map(|table| table.name.clone()).collect();

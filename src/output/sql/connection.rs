@@ -8,7 +8,7 @@ use crate::output::{Committing, TableRows};
 
 /// It is in one transaction from the start, with no other run at work in its schema. Dropping it
 /// undoes all that it did.
-pub trait Connection {
+pub trait SqlConnection {
     fn dialect(&self) -> &'static dyn SqlDialect;
 
     /// The one that the run loads, where the database has schemas.
@@ -66,7 +66,7 @@ pub struct ForeignKey {
 }
 
 /// How a connection takes rows in bulk, and ends its transaction.
-pub trait Driver: Connection + Send + Sized {
+pub trait Driver: SqlConnection + Send + Sized {
     /// How the cells of one column are handed over.
     type Binding: Sync;
 

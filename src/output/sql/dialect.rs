@@ -114,7 +114,7 @@ pub trait SqlDialect: Sync {
 
     // Queries and their parts.
 
-    /// What stands for the text in `Connection::execute_with`.
+    /// What stands for the text in `SqlConnection::execute_with`.
     fn parameter(&self) -> &'static str {
         "$1"
     }

@@ -1,7 +1,7 @@
 //! The table in which a database remembers its jobs.
 
 use super::catalog::Catalog;
-use super::connection::Connection;
+use super::connection::SqlConnection;
 use crate::base::error::{Error, Result};
 use crate::output::job::{Job, JobTable};
 
@@ -27,7 +27,11 @@ pub struct LedgerEntry {
 
 impl Ledger {
     /// Makes the table if it is missing. `run` shows what a table that is gone may be called now.
-    pub fn open(connection: &mut dyn Connection, catalog: &Catalog, run: &Job) -> Result<Ledger> {
+    pub fn open(
+        connection: &mut dyn SqlConnection,
+        catalog: &Catalog,
+        run: &Job,
+    ) -> Result<Ledger> {
         let reference = catalog.reference(LEDGER);
         if !catalog.has(LEDGER) {
             if !connection.may_create_tables()? {
@@ -71,7 +75,7 @@ impl Ledger {
     /// Records `job` in place of the jobs whose rows are `replaced`.
     pub fn record(
         &self,
-        connection: &mut dyn Connection,
+        connection: &mut dyn SqlConnection,
         job: &Job,
         replaced: &[String],
     ) -> Result<()> {
@@ -87,7 +91,7 @@ impl Ledger {
     }
 }
 
-fn read_entries(connection: &mut dyn Connection, reference: &str) -> Result<Vec<LedgerEntry>> {
+fn read_entries(connection: &mut dyn SqlConnection, reference: &str) -> Result<Vec<LedgerEntry>> {
     let rows = connection.texts(&format!("SELECT job FROM {reference}"));
     let mut entries = Vec::new();
     for row in rows.map_err(|error| with_grant(error, reference))? {

@@ -3,7 +3,7 @@
 
 use super::baseline::Baseline;
 use super::checks;
-use super::connection::Connection;
+use super::connection::SqlConnection;
 use super::merge::Merging;
 use super::table::SqlTable;
 use crate::base::error::Result;
@@ -30,7 +30,7 @@ struct NumberedColumn<'a> {
 
 impl Load {
     /// Makes the tables ready for rows.
-    pub fn begin(connection: &mut dyn Connection, request: &Request) -> Result<Load> {
+    pub fn begin(connection: &mut dyn SqlConnection, request: &Request) -> Result<Load> {
         let mut baseline = Baseline::read(connection, request)?;
         checks::before_loading(&baseline, connection)?;
         // A run that deletes nothing leaves the question of strays to the first that does.
@@ -89,7 +89,11 @@ impl Load {
     }
 
     /// Does all that is left between the last row and the commit.
-    pub fn finish(&self, connection: &mut dyn Connection, run: &Committing) -> Result<Committed> {
+    pub fn finish(
+        &self,
+        connection: &mut dyn SqlConnection,
+        run: &Committing,
+    ) -> Result<Committed> {
         let baseline = &self.baseline;
         let emptied = self.emptied();
         if let Some(main) = emptied.last() {
@@ -133,7 +137,11 @@ impl Load {
         !self.baseline.catalog.has(&target.name)
     }
 
-    fn create_or_extend(&self, connection: &mut dyn Connection, target: &SqlTable) -> Result<()> {
+    fn create_or_extend(
+        &self,
+        connection: &mut dyn SqlConnection,
+        target: &SqlTable,
+    ) -> Result<()> {
         let dialect = self.baseline.catalog.dialect;
         if self.is_new(target) {
             let constraints = if dialect.adds_constraints_later() {
@@ -155,7 +163,7 @@ impl Load {
 
     fn add_keys_and_indexes(
         &self,
-        connection: &mut dyn Connection,
+        connection: &mut dyn SqlConnection,
         target: &SqlTable,
     ) -> Result<()> {
         let dialect = self.baseline.catalog.dialect;
@@ -177,7 +185,7 @@ impl Load {
     }
 
     /// New rows are numbered above every number that a row of the job has or refers to.
-    fn find_highest(&self, connection: &mut dyn Connection) -> Result<Vec<(usize, u64)>> {
+    fn find_highest(&self, connection: &mut dyn SqlConnection) -> Result<Vec<(usize, u64)>> {
         let catalog = &self.baseline.catalog;
         let dialect = catalog.dialect;
         let mut highest = Vec::new();

@@ -2,7 +2,7 @@
 //! children.
 
 use super::baseline::Baseline;
-use super::connection::Connection;
+use super::connection::SqlConnection;
 use super::table::{ParentLink, SqlTable, parent_position};
 use crate::base::error::{Error, Result};
 use crate::engine::Table;
@@ -54,7 +54,7 @@ enum Side {
 
 /// One of the job's tables.
 #[derive(Clone, Copy)]
-enum Member<'a> {
+enum MergedTable<'a> {
     /// By its position among those that the run writes.
     Written(usize),
     /// By its name. The run has no rows for it, but its old rows go with their parents too.
@@ -63,7 +63,7 @@ enum Member<'a> {
 
 /// A child, with its column and its parent's that join them; both without quotes.
 struct LinkedChild<'a> {
-    member: Member<'a>,
+    merged: MergedTable<'a>,
     link: &'a str,
     id: &'a str,
 }
@@ -90,7 +90,7 @@ impl<'a> Merging<'a> {
     }
 
     /// Makes empty temporary tables with the target's own column types.
-    pub fn stage(&self, connection: &mut dyn Connection) -> Result<()> {
+    pub fn stage(&self, connection: &mut dyn SqlConnection) -> Result<()> {
         let dialect = self.baseline.catalog.dialect;
         for (position, target) in self.baseline.tables.iter().enumerate() {
             let columns =
@@ -108,7 +108,7 @@ impl<'a> Merging<'a> {
     /// `implied_ids` has each table's column for `#id`, where the staged rows have none.
     pub fn apply(
         &self,
-        connection: &mut dyn Connection,
+        connection: &mut dyn SqlConnection,
         implied_ids: &[Option<String>],
     ) -> Result<Committed> {
         let mut committed = Committed::default();
@@ -136,7 +136,7 @@ impl<'a> Merging<'a> {
     /// Deletes each record, staged or loaded, whose Key a later staged record has.
     fn make_room(
         &self,
-        connection: &mut dyn Connection,
+        connection: &mut dyn SqlConnection,
         position: usize,
         committed: &mut Committed,
     ) -> Result<()> {
@@ -174,76 +174,76 @@ impl<'a> Merging<'a> {
     /// Like `delete` for a top-level table, with the rest of each record's tree if it has one.
     fn delete_records(
         &self,
-        connection: &mut dyn Connection,
+        connection: &mut dyn SqlConnection,
         position: usize,
         side: Side,
         condition: &str,
     ) -> Result<Vec<(usize, u64)>> {
-        let member = Member::Written(position);
+        let merged = MergedTable::Written(position);
         let target = &self.baseline.tables[position];
         let Some((id, above)) = tree_columns(&target.table) else {
-            return self.delete(connection, member, side, condition);
+            return self.delete(connection, merged, side, condition);
         };
         let in_subtree = self.baseline.catalog.dialect.is_in_subtree(
-            &self.reference(member, side),
+            &self.reference(merged, side),
             &target.column(id),
             &target.column(above),
             condition,
         );
-        self.delete(connection, member, side, &in_subtree)
+        self.delete(connection, merged, side, &in_subtree)
     }
 
     /// Deletes the rows that meet `condition` with everything under them. Gives the index of each
     /// written table with the number of its rows that went.
     fn delete(
         &self,
-        connection: &mut dyn Connection,
-        member: Member,
+        connection: &mut dyn SqlConnection,
+        merged: MergedTable,
         side: Side,
         condition: &str,
     ) -> Result<Vec<(usize, u64)>> {
         let dialect = self.baseline.catalog.dialect;
-        let table = self.reference(member, side);
+        let table = self.reference(merged, side);
         let mut deleted = Vec::new();
         // Children go first, since they are found through their parents.
-        for child in self.children(member, side) {
+        for child in self.children(merged, side) {
             let link = dialect.quote(child.link);
             let id = dialect.quote(child.id);
             // The id names its table, or SQL would look for a missing one in the child.
             let is_under =
                 format!("{link} IN (SELECT {table}.{id} FROM {table} WHERE {condition})");
-            deleted.extend(self.delete(connection, child.member, side, &is_under)?);
+            deleted.extend(self.delete(connection, child.merged, side, &is_under)?);
         }
         let rows = connection.execute(&format!("DELETE FROM {table} WHERE {condition}"))?;
-        if let Member::Written(position) = member {
+        if let MergedTable::Written(position) = merged {
             deleted.push((self.baseline.tables[position].table.index, rows));
         }
         Ok(deleted)
     }
 
-    fn reference(&self, member: Member, side: Side) -> String {
-        match (member, side) {
-            (Member::Written(position), Side::Staged) => self.staged(position),
-            (Member::Written(position), Side::Target) => {
+    fn reference(&self, merged: MergedTable, side: Side) -> String {
+        match (merged, side) {
+            (MergedTable::Written(position), Side::Staged) => self.staged(position),
+            (MergedTable::Written(position), Side::Target) => {
                 self.baseline.tables[position].reference.clone()
             }
-            (Member::Absent(name), _) => self.baseline.catalog.reference(name),
+            (MergedTable::Absent(name), _) => self.baseline.catalog.reference(name),
         }
     }
 
-    fn children(&self, parent: Member, side: Side) -> Vec<LinkedChild<'a>> {
+    fn children(&self, parent: MergedTable, side: Side) -> Vec<LinkedChild<'a>> {
         let tables = &self.baseline.tables;
         let mut children = Vec::new();
         let parent_name = match parent {
-            Member::Written(position) => &tables[position].name,
-            Member::Absent(name) => name,
+            MergedTable::Written(position) => &tables[position].name,
+            MergedTable::Absent(name) => name,
         };
         for (position, child) in tables.iter().enumerate() {
             if let Some(link) = child.link
                 && tables[link.parent].name == parent_name
             {
                 children.push(LinkedChild {
-                    member: Member::Written(position),
+                    merged: MergedTable::Written(position),
                     link: &child.columns[link.column],
                     id: &tables[link.parent].columns[link.id_column],
                 });
@@ -255,7 +255,11 @@ impl<'a> Merging<'a> {
                 if let Some((link, id)) = &child.link
                     && child.is_child_of(parent_name)
                 {
-                    children.push(LinkedChild { member: Member::Absent(&child.name), link, id });
+                    children.push(LinkedChild {
+                        merged: MergedTable::Absent(&child.name),
+                        link,
+                        id,
+                    });
                 }
             }
         }

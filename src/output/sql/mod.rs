@@ -1,5 +1,5 @@
 //! Databases. One loader serves them all: a database gives it an `SqlDialect`, which has its SQL,
-//! and a `Connection` and `Driver`, which run that and carry the rows.
+//! and a `SqlConnection` and `Driver`, which run that and carry the rows.
 
 mod baseline;
 mod catalog;

@@ -18,7 +18,7 @@ use crate::output::publish::sink::Sink;
 use crate::output::{Committed, Committing, Encoder, Output, Request, TableRows};
 use crate::value::{Limit, Requirement, Type};
 use names::sheet_names;
-use owner::Owner;
+use owner::WorkbookOwner;
 use sheet::{Sheet, Styles};
 
 pub const MOST_COLUMNS: usize = 16_384;
@@ -45,7 +45,7 @@ pub struct Excel {
     styles: Styles,
     sink: Sink,
     set: FileSet,
-    owner: Owner,
+    owner: WorkbookOwner,
 }
 
 struct Book {
@@ -59,7 +59,7 @@ impl Excel {
     pub fn open(file: &Path, request: &Request) -> Result<Excel> {
         let tables = request.tables.clone();
         let (set, sink) = FileSet::single(file, request.inputs)?;
-        let owner = Owner::new(file, request);
+        let owner = WorkbookOwner::new(file, request);
         owner.check()?;
         let mut workbook = Workbook::new();
         if let Some(folder) = set.scratch_folder() {

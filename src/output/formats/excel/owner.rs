@@ -27,15 +27,19 @@ const MOST_PART_BYTES: u64 = 16 << 20;
 const ELSEWHERE: &str = "name another file, or move that one away";
 
 /// The job that is about to write a workbook.
-pub struct Owner {
+pub struct WorkbookOwner {
     file: PathBuf,
     job: Job,
     options: OutputSettings,
 }
 
-impl Owner {
-    pub fn new(file: &Path, request: &Request) -> Owner {
-        Owner { file: file.to_owned(), job: request.job.clone(), options: request.options.clone() }
+impl WorkbookOwner {
+    pub fn new(file: &Path, request: &Request) -> WorkbookOwner {
+        WorkbookOwner {
+            file: file.to_owned(),
+            job: request.job.clone(),
+            options: request.options.clone(),
+        }
     }
 
     pub fn properties(&self) -> Result<DocProperties> {

@@ -14,7 +14,9 @@ use crate::base::error::{Error, Result};
 use crate::base::secrets::{self, ShownUrl};
 use crate::engine::{Batch, Column};
 use crate::output::publish::staging::Doubt;
-use crate::output::sql::connection::{Connection, DeclaredColumn, Driver, ForeignKey, Insertion};
+use crate::output::sql::connection::{
+    DeclaredColumn, Driver, ForeignKey, Insertion, SqlConnection,
+};
 use crate::output::sql::database::Database;
 use crate::output::sql::dialect::SqlDialect;
 use crate::output::sql::output::SqlOutput;
@@ -100,7 +102,7 @@ impl PostgresConnection {
     }
 }
 
-impl Connection for PostgresConnection {
+impl SqlConnection for PostgresConnection {
     fn dialect(&self) -> &'static dyn SqlDialect {
         &PostgresDialect
     }

@@ -15,7 +15,9 @@ use crate::output::cells::{CellText, TableRows};
 use crate::output::publish::file_set::FileSet;
 use crate::output::publish::file_set::{is_stream, spare_inputs};
 use crate::output::publish::staging::Doubt;
-use crate::output::sql::connection::{Connection, DeclaredColumn, Driver, ForeignKey, Insertion};
+use crate::output::sql::connection::{
+    DeclaredColumn, Driver, ForeignKey, Insertion, SqlConnection,
+};
 use crate::output::sql::database::Database;
 use crate::output::sql::dialect::SqlDialect;
 use crate::output::sql::output::SqlOutput;
@@ -156,7 +158,7 @@ fn bind(
     statement.raw_bind_parameter(parameter, value)
 }
 
-impl Connection for SqliteConnection {
+impl SqlConnection for SqliteConnection {
     fn dialect(&self) -> &'static dyn SqlDialect {
         &SqliteDialect
     }

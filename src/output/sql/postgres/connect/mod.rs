@@ -1,10 +1,10 @@
 //! Connects as libpq would, except that a server on another machine must prove who it is unless
 //! the user says otherwise.
 
+mod parameters;
 mod password_file;
 mod security;
 mod service_file;
-mod settings;
 
 use std::hash::{BuildHasher, RandomState};
 
@@ -15,20 +15,20 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 
 use crate::base::error::{Error, Result};
 use crate::base::secrets::{self, ShownUrl};
+use parameters::{Parameters, Server};
 use password_file::PasswordFile;
 use security::Security;
-use settings::{Server, Settings};
 
 /// Why one server gave no connection.
-struct Failure {
+struct ServerFailure {
     error: Error,
     /// It answered and refused. The next server must not get the rows because of a wrong password.
     is_final: bool,
 }
 
-impl From<Error> for Failure {
-    fn from(error: Error) -> Failure {
-        Failure { error, is_final: true }
+impl From<Error> for ServerFailure {
+    fn from(error: Error) -> ServerFailure {
+        ServerFailure { error, is_final: true }
     }
 }
 
@@ -40,15 +40,15 @@ pub fn connect(url: &str) -> Result<Client> {
 }
 
 fn connect_to_any(url: &str) -> Result<Client> {
-    let settings = Settings::resolve(url, &|name| std::env::var(name).ok())?;
-    let mut servers = settings.servers()?;
-    if settings.get("load_balance_hosts") == Some("random") {
+    let parameters = Parameters::resolve(url, &|name| std::env::var(name).ok())?;
+    let mut servers = parameters.servers()?;
+    if parameters.get("load_balance_hosts") == Some("random") {
         let order = RandomState::new();
         servers.sort_by_cached_key(|server| order.hash_one(server));
     }
     let (mut causes, mut help) = (Vec::new(), None);
     for server in &servers {
-        let Failure { error, is_final } = match connect_to(server, &settings) {
+        let ServerFailure { error, is_final } = match connect_to(server, &parameters) {
             Ok(client) => return Ok(client),
             Err(failure) => failure,
         };
@@ -62,15 +62,15 @@ fn connect_to_any(url: &str) -> Result<Client> {
     Err(error.with_any_help(help))
 }
 
-fn connect_to(server: &Server, settings: &Settings) -> Result<Client, Failure> {
-    let security = Security::choose(server, settings, &|file| file.exists())?;
-    let mut config = settings.driver_config(server)?;
+fn connect_to(server: &Server, parameters: &Parameters) -> Result<Client, ServerFailure> {
+    let security = Security::choose(server, parameters, &|file| file.exists())?;
+    let mut config = parameters.driver_config(server)?;
     let mut password_help = None;
-    let password = match settings.get("password") {
+    let password = match parameters.get("password") {
         Some(password) => Some(password.to_owned()),
-        None => match PasswordFile::read(settings) {
+        None => match PasswordFile::read(parameters) {
             PasswordFile::Lines(lines) => {
-                password_file::password_in(&lines, settings.login_at(server))
+                password_file::password_in(&lines, parameters.login_at(server))
             }
             PasswordFile::TooOpen(file) => {
                 password_help = Some(format!(
@@ -120,9 +120,13 @@ fn depends_on_encryption(error: &postgres::Error) -> bool {
     is_tls_failure(error) || error.code() == Some(&SqlState::INVALID_AUTHORIZATION_SPECIFICATION)
 }
 
-fn failure(error: postgres::Error, security: &Security, password_help: Option<String>) -> Failure {
+fn failure(
+    error: postgres::Error,
+    security: &Security,
+    password_help: Option<String>,
+) -> ServerFailure {
     let is_final = error.code().is_some_and(|code| *code != SqlState::CANNOT_CONNECT_NOW);
     let help = if is_tls_failure(&error) { security.help() } else { password_help };
     let error = Error::from(error).with_any_help(help);
-    Failure { error, is_final }
+    ServerFailure { error, is_final }
 }

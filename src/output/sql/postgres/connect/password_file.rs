@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::settings::Settings;
+use super::parameters::Parameters;
 
 pub enum PasswordFile {
     /// Empty where there is no file to read.
@@ -12,9 +12,9 @@ pub enum PasswordFile {
 }
 
 impl PasswordFile {
-    pub fn read(settings: &Settings) -> PasswordFile {
+    pub fn read(parameters: &Parameters) -> PasswordFile {
         let usual = if cfg!(windows) { "pgpass.conf" } else { ".pgpass" };
-        let Some(file) = settings.file("passfile", usual).filter(|file| file.is_file()) else {
+        let Some(file) = parameters.file("passfile", usual).filter(|file| file.is_file()) else {
             return PasswordFile::Lines(String::new());
         };
         #[cfg(unix)]

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use postgres::config::SslMode;
 use rustls::ClientConfig;
 
-use super::settings::{Server, Settings};
+use super::parameters::{Parameters, Server};
 use crate::base::error::{Error, Result};
 use crate::base::tls::{self, Authorities, Identity, Trust};
 
 /// libpq's `sslmode`, from the weakest.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-enum Mode {
+enum Encryption {
     Disable,
     Allow,
     Prefer,
@@ -22,22 +22,22 @@ enum Mode {
 
 #[derive(Debug)]
 pub struct Security {
-    mode: Mode,
+    mode: Encryption,
     /// The user has set no mode.
     is_default: bool,
     trust: Trust,
     identity: Option<Identity>,
 }
 
-impl Mode {
-    fn named(name: &str) -> Result<Mode> {
+impl Encryption {
+    fn named(name: &str) -> Result<Encryption> {
         Ok(match name {
-            "disable" => Mode::Disable,
-            "allow" => Mode::Allow,
-            "prefer" => Mode::Prefer,
-            "require" => Mode::Require,
-            "verify-ca" => Mode::VerifyCa,
-            "verify-full" => Mode::VerifyFull,
+            "disable" => Encryption::Disable,
+            "allow" => Encryption::Allow,
+            "prefer" => Encryption::Prefer,
+            "require" => Encryption::Require,
+            "verify-ca" => Encryption::VerifyCa,
+            "verify-full" => Encryption::VerifyFull,
             other => return Err(Error::new(format!("unknown sslmode `{other}`"))),
         })
     }
@@ -46,37 +46,37 @@ impl Mode {
 impl Security {
     pub fn choose(
         server: &Server,
-        settings: &Settings,
+        parameters: &Parameters,
         exists: &dyn Fn(&Path) -> bool,
     ) -> Result<Security> {
-        let chosen = settings.get("sslmode").map(Mode::named).transpose()?;
-        let trusts_system = settings.get("sslrootcert") == Some("system");
-        if trusts_system && chosen.is_some_and(|mode| mode != Mode::VerifyFull) {
+        let chosen = parameters.get("sslmode").map(Encryption::named).transpose()?;
+        let trusts_system = parameters.get("sslrootcert") == Some("system");
+        if trusts_system && chosen.is_some_and(|mode| mode != Encryption::VerifyFull) {
             return Err(Error::new("`sslrootcert=system` needs `sslmode=verify-full`").with_help(
                 "anyone can get a certificate that the system trusts, for a name of their own",
             ));
         }
         let mode = match chosen {
-            _ if server.is_socket() => Mode::Disable,
+            _ if server.is_socket() => Encryption::Disable,
             Some(mode) => mode,
-            None if server.is_local() && !trusts_system => Mode::Prefer,
-            None => Mode::VerifyFull,
+            None if server.is_local() && !trusts_system => Encryption::Prefer,
+            None => Encryption::VerifyFull,
         };
         let file = |key: &str, name: &str| -> Option<PathBuf> {
             let usual = if cfg!(windows) { name.to_owned() } else { format!(".postgresql/{name}") };
             // Where TLS is a must, a slip in a file's name must not turn a check off.
-            let is_demanded = settings.get(key).is_some() && mode >= Mode::Require;
-            settings.file(key, &usual).filter(|file| is_demanded || exists(file))
+            let is_demanded = parameters.get(key).is_some() && mode >= Encryption::Require;
+            parameters.file(key, &usual).filter(|file| is_demanded || exists(file))
         };
         let trust = match file("sslrootcert", "root.crt") {
             _ if trusts_system => Trust::System,
             Some(certificates) => Trust::File(Authorities {
                 certificates,
                 revocations: file("sslcrl", "root.crl"),
-                checks_name: mode == Mode::VerifyFull,
+                checks_name: mode == Encryption::VerifyFull,
             }),
             // libpq stops here. Hosted databases mostly have a certificate that the system trusts.
-            None if mode >= Mode::VerifyCa => Trust::System,
+            None if mode >= Encryption::VerifyCa => Trust::System,
             None => Trust::Anyone,
         };
         let identity = file("sslcert", "postgresql.crt").map(|certificate| Identity {
@@ -89,10 +89,12 @@ impl Security {
     /// What to ask of the driver, in turn.
     pub fn attempts(&self) -> &'static [SslMode] {
         match self.mode {
-            Mode::Disable => &[SslMode::Disable],
-            Mode::Allow => &[SslMode::Disable, SslMode::Prefer],
-            Mode::Prefer => &[SslMode::Prefer, SslMode::Disable],
-            Mode::Require | Mode::VerifyCa | Mode::VerifyFull => &[SslMode::Require],
+            Encryption::Disable => &[SslMode::Disable],
+            Encryption::Allow => &[SslMode::Disable, SslMode::Prefer],
+            Encryption::Prefer => &[SslMode::Prefer, SslMode::Disable],
+            Encryption::Require | Encryption::VerifyCa | Encryption::VerifyFull => {
+                &[SslMode::Require]
+            }
         }
     }
 
@@ -105,7 +107,7 @@ impl Security {
 
     /// What to do when TLS has failed.
     pub fn help(&self) -> Option<String> {
-        (self.is_default && self.mode == Mode::VerifyFull).then(|| {
+        (self.is_default && self.mode == Encryption::VerifyFull).then(|| {
             "without an `sslmode`, the server must have a trusted certificate for its name. Give its \
              authority's file as `sslrootcert`; or set `sslmode=require` to encrypt without a check, \
              or `sslmode=disable` for a server without TLS"
@@ -116,14 +118,14 @@ impl Security {
 
 #[cfg(test)]
 mod tests {
-    use super::super::settings::tests::settings;
+    use super::super::parameters::tests::parameters;
     use super::*;
 
-    fn chosen(place: &str, has_root_file: bool) -> Result<(Mode, &'static str)> {
-        let settings = settings(&format!("postgres://{place}"), &[]);
+    fn chosen(place: &str, has_root_file: bool) -> Result<(Encryption, &'static str)> {
+        let parameters = parameters(&format!("postgres://{place}"), &[]);
         let exists = |file: &Path| has_root_file && file.ends_with("root.crt");
         let Security { mode, trust, .. } =
-            Security::choose(&settings.servers()?[0], &settings, &exists)?;
+            Security::choose(&parameters.servers()?[0], &parameters, &exists)?;
         let check = match trust {
             Trust::Anyone => "none",
             Trust::System => "system and name",
@@ -136,21 +138,21 @@ mod tests {
     #[test]
     fn another_machine_is_verified_unless_a_mode_is_set() {
         for (place, has_root_file, mode, check) in [
-            ("db.example", false, Mode::VerifyFull, "system and name"),
-            ("db.example", true, Mode::VerifyFull, "file and name"),
-            ("db.example?sslrootcert=ca.pem", false, Mode::VerifyFull, "file and name"),
-            ("localhost?hostaddr=192.0.2.1", false, Mode::VerifyFull, "system and name"),
-            ("db.example?sslmode=prefer", false, Mode::Prefer, "none"),
-            ("db.example?sslmode=disable", false, Mode::Disable, "none"),
-            ("db.example?ssl=true", false, Mode::Require, "none"),
-            ("db.example?sslmode=require", true, Mode::Require, "file"),
-            ("db.example?sslmode=require&sslrootcert=gone", false, Mode::Require, "file"),
-            ("db.example?sslmode=verify-ca", true, Mode::VerifyCa, "file"),
-            ("db.example?sslmode=verify-ca", false, Mode::VerifyCa, "system and name"),
-            ("localhost", false, Mode::Prefer, "none"),
-            ("localhost", true, Mode::Prefer, "file"),
-            ("localhost?sslrootcert=system", true, Mode::VerifyFull, "system and name"),
-            ("%2Ftmp?sslmode=require", false, Mode::Disable, "none"),
+            ("db.example", false, Encryption::VerifyFull, "system and name"),
+            ("db.example", true, Encryption::VerifyFull, "file and name"),
+            ("db.example?sslrootcert=ca.pem", false, Encryption::VerifyFull, "file and name"),
+            ("localhost?hostaddr=192.0.2.1", false, Encryption::VerifyFull, "system and name"),
+            ("db.example?sslmode=prefer", false, Encryption::Prefer, "none"),
+            ("db.example?sslmode=disable", false, Encryption::Disable, "none"),
+            ("db.example?ssl=true", false, Encryption::Require, "none"),
+            ("db.example?sslmode=require", true, Encryption::Require, "file"),
+            ("db.example?sslmode=require&sslrootcert=gone", false, Encryption::Require, "file"),
+            ("db.example?sslmode=verify-ca", true, Encryption::VerifyCa, "file"),
+            ("db.example?sslmode=verify-ca", false, Encryption::VerifyCa, "system and name"),
+            ("localhost", false, Encryption::Prefer, "none"),
+            ("localhost", true, Encryption::Prefer, "file"),
+            ("localhost?sslrootcert=system", true, Encryption::VerifyFull, "system and name"),
+            ("%2Ftmp?sslmode=require", false, Encryption::Disable, "none"),
         ] {
             assert_eq!(chosen(place, has_root_file).unwrap(), (mode, check), "{place}");
         }

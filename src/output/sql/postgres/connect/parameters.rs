@@ -45,7 +45,7 @@ const VARIABLES: [(&str, &str); 25] = [
 const DEFAULTS: [(&str, &str); 3] =
     [("application_name", "rowsmith"), ("connect_timeout", "30"), ("keepalives_idle", "60")];
 
-pub struct Settings {
+pub struct Parameters {
     /// No value is empty.
     values: BTreeMap<String, String>,
     /// The user's home, or on Windows the `postgresql` folder in the application data.
@@ -86,42 +86,43 @@ impl fmt::Display for Server {
     }
 }
 
-impl Settings {
-    pub fn resolve(url: &str, environment: Environment) -> Result<Settings> {
+impl Parameters {
+    pub fn resolve(url: &str, environment: Environment) -> Result<Parameters> {
         let home = if cfg!(windows) {
             environment("APPDATA").map(|folder| Path::new(&folder).join("postgresql"))
         } else {
             environment("HOME").map(PathBuf::from).or_else(std::env::home_dir)
         };
-        let mut settings = Settings { values: BTreeMap::new(), home };
+        let mut parameters = Parameters { values: BTreeMap::new(), home };
         // Within a URL the later value counts.
         for (key, value) in in_url(url)?.into_iter().rev() {
-            settings.fall_back_on(key, &value);
+            parameters.fall_back_on(key, &value);
         }
-        let service = settings.values.remove("service").or_else(|| environment("PGSERVICE"));
+        let service = parameters.values.remove("service").or_else(|| environment("PGSERVICE"));
         if let Some(name) = service.filter(|name| !name.is_empty()) {
-            for (key, value) in service_file::service(&name, settings.home.as_deref(), environment)?
+            for (key, value) in
+                service_file::service(&name, parameters.home.as_deref(), environment)?
             {
-                settings.fall_back_on(&key, &value);
+                parameters.fall_back_on(&key, &value);
             }
         }
         for (key, variable) in VARIABLES {
-            settings.fall_back_on(key, &environment(variable).unwrap_or_default());
+            parameters.fall_back_on(key, &environment(variable).unwrap_or_default());
         }
-        if let Some(name) = settings.values.remove("fallback_application_name") {
-            settings.fall_back_on("application_name", &name);
+        if let Some(name) = parameters.values.remove("fallback_application_name") {
+            parameters.fall_back_on("application_name", &name);
         }
         for (key, value) in DEFAULTS {
-            settings.fall_back_on(key, value);
+            parameters.fall_back_on(key, value);
         }
-        if settings.get("user").is_none() {
+        if parameters.get("user").is_none() {
             let user = whoami::username()
                 .map_err(|error| Error::new(format!("no user is named, and {error}")))?;
-            settings.fall_back_on("user", &user);
+            parameters.fall_back_on("user", &user);
         }
-        let user = settings.values.get("user").cloned().unwrap_or_default();
-        settings.fall_back_on("dbname", &user);
-        Ok(settings)
+        let user = parameters.values.get("user").cloned().unwrap_or_default();
+        parameters.fall_back_on("dbname", &user);
+        Ok(parameters)
     }
 
     fn fall_back_on(&mut self, key: &str, value: &str) {
@@ -250,12 +251,12 @@ pub(super) mod tests {
     type Variables<'a> = &'a [(&'a str, &'a str)];
 
     /// With `variables` as the whole environment, apart from a home and a user.
-    pub fn settings(url: &str, variables: Variables) -> Settings {
+    pub fn parameters(url: &str, variables: Variables) -> Parameters {
         let usual = [("HOME", "/home"), ("APPDATA", "/home"), ("PGUSER", "me")];
         let environment = |name: &str| {
             variables.iter().chain(&usual).find(|it| it.0 == name).map(|it| it.1.to_owned())
         };
-        Settings::resolve(url, &environment).unwrap()
+        Parameters::resolve(url, &environment).unwrap()
     }
 
     #[test]
@@ -277,7 +278,7 @@ pub(super) mod tests {
             ("postgres://10.0.0.1", false),
             ("postgres://[2001:db8::1]", false),
         ] {
-            assert_eq!(settings(url, &[]).servers().unwrap()[0].is_local(), is_local, "{url}");
+            assert_eq!(parameters(url, &[]).servers().unwrap()[0].is_local(), is_local, "{url}");
         }
     }
 
@@ -292,11 +293,11 @@ pub(super) mod tests {
             ("postgres://a,b?hostaddr=,::1", &[], "a, port 5432; ::1, port 5432"),
         ];
         for (url, variables, expected) in cases {
-            let servers = settings(url, variables).servers().unwrap();
+            let servers = parameters(url, variables).servers().unwrap();
             assert_eq!(Vec::from_iter(servers.iter().map(Server::to_string)).join("; "), expected);
         }
         for url in ["postgres://a,b?port=1,2,3", "postgres://a,b?hostaddr=::1", "postgres://a:b"] {
-            assert!(settings(url, &[]).servers().is_err(), "{url}");
+            assert!(parameters(url, &[]).servers().is_err(), "{url}");
         }
     }
 
@@ -309,8 +310,8 @@ pub(super) mod tests {
             ("PGSSLMINPROTOCOLVERSION", "TLSv1.2", true),
             ("PGSSLMINPROTOCOLVERSION", "TLSv1.3", false),
         ] {
-            let settings = settings("postgres://", &[(variable, value)]);
-            let config = settings.driver_config(&settings.servers().unwrap()[0]);
+            let parameters = parameters("postgres://", &[(variable, value)]);
+            let config = parameters.driver_config(&parameters.servers().unwrap()[0]);
             assert_eq!(config.is_ok(), is_taken, "{variable}={value}");
         }
     }
