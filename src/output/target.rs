@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use super::formats::arrow::{IpcFiles, ViaArrow};
+use super::formats::arrow::{self, IpcFiles, ViaArrow};
 use super::formats::csv::Csv;
 use super::formats::excel::{self, Excel};
 use super::formats::json::{JsonLines, NestedJson, TableTree};
@@ -20,8 +20,9 @@ use super::{Output, Request};
 use crate::base::disk::Access;
 use crate::base::error::{Error, Result};
 use crate::base::words::grouped;
-use crate::engine::Table;
+use crate::engine::{Column, Table};
 use crate::project::{self, Format, Mode};
+use crate::value::Limit;
 
 pub enum Target {
     Files(Destination, Format),
@@ -187,6 +188,20 @@ impl Target {
         Ok(())
     }
 
+    /// What it could not hold in a column that the run makes. Nothing is opened to find that out,
+    /// so a database's existing column may hold more or less: `Output::limit` knows.
+    pub fn limit(&self, _table: &Table, column: &Column) -> Option<Limit> {
+        match self.family() {
+            Family::Files(_, Format::Parquet | Format::Arrow) => arrow::limit(column),
+            Family::Files(
+                _,
+                Format::Csv | Format::ExcelCsv | Format::Tsv | Format::Jsonl | Format::Json,
+            ) => None,
+            Family::Excel(_) => excel::limit(column),
+            Family::Database(database) => database.dialect().limit(column, None),
+        }
+    }
+
     /// The request's tables must have passed `check`.
     pub fn open(&self, request: &Request) -> Result<Box<dyn Output>> {
         match self.family() {
@@ -269,6 +284,72 @@ impl fmt::Display for Target {
         match self.path() {
             Some(path) => path.display().fmt(f),
             None => f.write_str("standard output"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::Plan;
+    use crate::output::{Job, Origin};
+    use crate::project::{OutputSettings, Project};
+
+    /// Each field is named for its type.
+    fn project() -> Project {
+        let field = |ty| format!(r#"(name: "{ty}", path: "{ty}", type: {ty}),"#);
+        let fields = crate::value::Type::ALL.map(field).concat();
+        let transaction = format!(r#"(name: "t", fields: [{fields}])"#);
+        format!("Project(version: 1, transactions: [{transaction}])").parse().unwrap()
+    }
+
+    #[test]
+    fn a_target_knows_its_limits_without_being_opened() {
+        let long = "x".repeat(40_000);
+        let cases = [
+            ("a.csv", "Text", "a\0", None),
+            ("a.xlsx", "Text", &long, Some("32,767")),
+            ("a.parquet", "Decimal", "1e-15", None),
+            ("a.parquet", "Decimal", "1e-16", Some("`digits`")),
+            ("a.arrow", "Time", "10:00:00.0000001", Some("microseconds")),
+            ("a.db", "Text", "007", None),
+            ("a.db", "Decimal", "0.12345678901234567891", Some("`exact: true`")),
+            ("postgres://", "Decimal", "0.12345678901234567891", None),
+            ("postgres://", "Text", "a\0", Some("U+0000")),
+            ("postgres://", "Json", "[NaN]", Some("no NaN")),
+            ("postgres://", "Time", "10:00:00.0000001", Some("microseconds")),
+        ];
+        let folder = tempfile::tempdir().unwrap();
+        let table = &Plan::compile(&project()).unwrap().tables[0];
+        for (to, field, text, expected) in cases {
+            let target = Target::new(to, &OutputSettings::default(), folder.path()).unwrap();
+            let column = table.columns.iter().find(|column| column.name == field).unwrap();
+            let limit = target.limit(table, column);
+            let cause = limit.and_then(|limit| limit.check(text.as_bytes()).err());
+            match (&cause, expected) {
+                (Some(cause), Some(words)) => assert!(cause.contains(words), "{to}: {cause}"),
+                _ => assert_eq!(cause.as_deref(), expected, "{field} in {to}"),
+            }
+        }
+        assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+    }
+
+    #[test]
+    fn a_new_output_has_the_limits_of_its_target() {
+        let folder = tempfile::tempdir().unwrap();
+        let project = project();
+        let tables = Plan::compile(&project).unwrap().tables;
+        let job = Job::new(&project, &tables, Origin::default());
+        let request =
+            Request { tables, job: &job, options: &project.output, inputs: &[], threads: 1 };
+        let table = &request.tables[0];
+        for extension in ["csv", "tsv", "jsonl", "json", "parquet", "arrow", "xlsx", "db"] {
+            let to = format!("a.{extension}");
+            let target = Target::new(&to, &project.output, folder.path()).unwrap();
+            let output = target.open(&request).unwrap();
+            for column in &table.columns {
+                assert_eq!(output.limit(table, column), target.limit(table, column), "{to}");
+            }
         }
     }
 }
