@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::folder::Folder;
 use super::sink::Sink;
@@ -22,6 +23,7 @@ pub enum Destination {
 
 pub enum FileSet {
     Folder(Box<Folder>),
+    /// With the file's name in the staging's folder.
     File(Staging, PathBuf),
     /// Standard output, a pipe or a device, which is written to and cannot be taken back.
     Stream,
@@ -79,9 +81,9 @@ impl FileSet {
                 return Ok((Some(FileSet::File(staging, name)), staged));
             }
             fs::remove_file(&staged).cannot("write", file)?;
-            std::thread::sleep(std::time::Duration::from_millis(
-                20 + u64::from(std::process::id() % 50),
-            ));
+            // Rivals wait for different times, so that they do not meet again and again.
+            let milliseconds = 20 + u64::from(std::process::id() % 50);
+            std::thread::sleep(Duration::from_millis(milliseconds));
             staging.clear_leftovers().cannot("write", file)?;
         }
         Ok((None, file.to_owned()))
@@ -104,11 +106,14 @@ impl FileSet {
             sink.finish()?;
         }
         match self {
-            FileSet::Stream => run.control.begin_commit().map(|()| Committed::default()),
+            FileSet::Stream => {
+                run.control.begin_commit()?;
+                Ok(Committed::default())
+            }
             FileSet::Folder(folder) => folder.commit(run),
             FileSet::File(staging, name) => {
                 let target = staging.folder.join(&name);
-                let size = |file: &Path| fs::metadata(file).map_or(0, |it| it.len());
+                let size = |file: &Path| fs::metadata(file).map_or(0, |metadata| metadata.len());
                 // Without a manifest, only being the same as a file without rows shows that it has none.
                 let is_as_empty = !run.has_records && size(&target) == size(&staging.path(&name));
                 if size(&target) > 0 && !is_as_empty {
@@ -124,27 +129,29 @@ impl FileSet {
 
 /// Whether `path` is a pipe or a device.
 pub fn is_stream(path: &Path) -> bool {
-    path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir())
+    path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
 }
 
 /// A place to build `file` in, and its name there.
 fn stage(file: &Path) -> Result<(Staging, PathBuf)> {
+    // A link stays, and the file that it leads to is replaced.
     let real = fs::canonicalize(file).unwrap_or(file.to_owned());
-    let staging = Staging::new(real.parent().unwrap_or(Path::new(""))).cannot("write", file)?;
+    let (folder, name) = real.parent().zip(real.file_name()).expect("the target is no folder");
+    let staging = Staging::new(folder).cannot("write", file)?;
     staging.clear_leftovers().cannot("write", file)?;
-    Ok((staging, real.file_name().unwrap_or_default().into()))
+    Ok((staging, name.into()))
 }
 
+/// Refuses to write `file` if it is one of `inputs`.
 pub fn spare_inputs(file: &Path, inputs: &[PathBuf]) -> Result<()> {
     let Ok(real) = fs::canonicalize(file) else { return Ok(()) };
-    let may_be_same =
-        |input: &&PathBuf| input.file_name() == real.file_name() || input.is_symlink();
-    if inputs
-        .iter()
-        .filter(may_be_same)
-        .any(|input| fs::canonicalize(input).is_ok_and(|input| input == real))
-    {
-        return Err(Error::new(format!("{} is an input, so it cannot be written", file.display())));
+    for input in inputs {
+        // Asked first, since resolving each of many thousand inputs would be slow.
+        let may_be_same = input.file_name() == real.file_name() || input.is_symlink();
+        if may_be_same && fs::canonicalize(input).is_ok_and(|input| input == real) {
+            let message = format!("{} is an input, so it cannot be written", file.display());
+            return Err(Error::new(message));
+        }
     }
     Ok(())
 }

@@ -21,13 +21,45 @@ enum Outlet {
     Stdout(io::Stdout),
     /// A named pipe or a device, which cannot be synced.
     Stream(File),
-    File {
-        file: File,
-        unsynced: usize,
-        syncing: Option<JoinHandle<io::Result<()>>>,
-    },
+    File(SyncingFile),
     /// Opened for each write, where there are more tables than a process may have open files.
     Reopened(PathBuf),
+}
+
+/// A file that a helper thread syncs while it is being written.
+struct SyncingFile {
+    file: File,
+    /// The bytes written since the last sync began.
+    unsynced: usize,
+    /// The last sync, until its result has been looked at.
+    syncing: Option<JoinHandle<io::Result<()>>>,
+}
+
+impl SyncingFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let is_idle = self.syncing.as_ref().is_none_or(JoinHandle::is_finished);
+        if self.unsynced >= SYNC_BYTES && is_idle {
+            self.join_helper()?;
+            let handle = self.file.try_clone()?;
+            self.syncing = Some(std::thread::spawn(move || disk::sync(&handle)));
+            self.unsynced = 0;
+        }
+        let written = self.file.write(bytes)?;
+        self.unsynced += written;
+        Ok(written)
+    }
+
+    fn sync(&mut self) -> io::Result<()> {
+        let synced = disk::sync(&self.file);
+        let helped = self.join_helper();
+        synced.and(helped)
+    }
+
+    /// A failed sync is reported once only, so the helper thread's result must not be lost.
+    fn join_helper(&mut self) -> io::Result<()> {
+        let Some(thread) = self.syncing.take() else { return Ok(()) };
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
 }
 
 impl Sink {
@@ -50,7 +82,7 @@ impl Sink {
     pub fn create(path: PathBuf, shown: &Path, keep_open: bool) -> Result<Sink> {
         let file = File::create_new(&path).cannot("write", shown)?;
         let outlet = if keep_open {
-            Outlet::File { file, unsynced: 0, syncing: None }
+            Outlet::File(SyncingFile { file, unsynced: 0, syncing: None })
         } else {
             Outlet::Reopened(path)
         };
@@ -65,7 +97,7 @@ impl Sink {
         self.flush()?;
         let synced = match self.writer.get_mut() {
             Outlet::Stdout(_) | Outlet::Stream(_) => Ok(()),
-            Outlet::File { file, syncing, .. } => disk::sync(file).and(join(syncing)),
+            Outlet::File(file) => file.sync(),
             Outlet::Reopened(path) => {
                 File::options().append(true).open(path).and_then(|file| disk::sync(&file))
             }
@@ -97,25 +129,15 @@ impl Write for Outlet {
             Outlet::Stdout(stdout) => stdout.write(bytes),
             Outlet::Stream(stream) => stream.write(bytes),
             Outlet::Reopened(path) => File::options().append(true).open(path)?.write(bytes),
-            Outlet::File { file, unsynced, syncing } => {
-                if *unsynced >= SYNC_BYTES && syncing.as_ref().is_none_or(JoinHandle::is_finished) {
-                    join(syncing)?;
-                    let handle = file.try_clone()?;
-                    (*unsynced, *syncing) =
-                        (0, Some(std::thread::spawn(move || disk::sync(&handle))));
-                }
-                file.write(bytes).inspect(|count| *unsynced += count)
-            }
+            Outlet::File(file) => file.write(bytes),
         }
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        if let Outlet::Stdout(stdout) = self { stdout.flush() } else { Ok(()) }
+        match self {
+            Outlet::Stdout(stdout) => stdout.flush(),
+            // These have no buffer of their own.
+            Outlet::Stream(_) | Outlet::File(_) | Outlet::Reopened(_) => Ok(()),
+        }
     }
-}
-
-/// A failed sync is reported once only, so the helper thread's result must not be lost.
-fn join(syncing: &mut Option<JoinHandle<io::Result<()>>>) -> io::Result<()> {
-    let Some(thread) = syncing.take() else { return Ok(()) };
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

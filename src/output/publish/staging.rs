@@ -7,6 +7,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::TempDir;
 
@@ -15,44 +16,61 @@ use crate::base::disk::{self, Access};
 const PREFIX: &str = ".rowsmith-run-";
 /// Lists the files that Rowsmith wrote in a folder. It changes with them, in the same swap.
 pub const MANIFEST: &str = ".rowsmith";
+/// How long a run may take from making its staging folder to locking it.
+const STARTING_TIME: Duration = Duration::from_secs(60);
 
+// What a staging folder has in it.
+const LOCK: &str = "lock";
+const NEW_FILES: &str = "new";
+const OLD_FILES: &str = "old";
+const OLD_MANIFEST: &str = "manifest";
+/// The names of the new files. It exists for as long as a swap would have to be undone.
+const JOURNAL: &str = "journal";
+
+/// The fields are dropped in this order: the lock, the folder that has it, and those above.
 pub struct Staging {
+    /// Where the files go in the end.
     pub folder: PathBuf,
     /// Held for as long as the run lives; a staging folder whose lock is free is a leftover.
     _lock: File,
-    own: TempDir,
-    _made: Made,
+    hidden: TempDir,
+    _made: MadeFolders,
 }
 
-/// The folders that had to be made, which a failed run removes again.
-struct Made(Vec<PathBuf>);
+/// The folders that had to be made, from the innermost. A failed run removes them again.
+struct MadeFolders(Vec<PathBuf>);
 
-impl Drop for Made {
+impl Drop for MadeFolders {
     fn drop(&mut self) {
-        // Only an empty folder can be removed this way.
-        let _ = self.0.iter().try_for_each(fs::remove_dir);
+        for folder in &self.0 {
+            // Only an empty folder can be removed this way, so one with the run's files stays.
+            if fs::remove_dir(folder).is_err() {
+                break;
+            }
+        }
     }
 }
 
 impl Staging {
     pub fn new(folder: &Path) -> io::Result<Staging> {
         let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
-        let missing =
-            folder.ancestors().take_while(|it| !it.as_os_str().is_empty() && !it.exists());
-        let made = Made(missing.map(Path::to_owned).collect());
+        let is_missing = |outer: &&Path| !outer.as_os_str().is_empty() && !outer.exists();
+        let missing = folder.ancestors().take_while(is_missing);
+        let made = MadeFolders(missing.map(Path::to_owned).collect());
         fs::create_dir_all(folder)?;
-        let own = tempfile::Builder::new().prefix(PREFIX).tempdir_in(folder)?;
+        let hidden = tempfile::Builder::new().prefix(PREFIX).tempdir_in(folder)?;
         // Named only once it is locked, so that no other run takes this one for dead.
-        let lock = File::create(own.path().join("starting"))?;
+        let unnamed_lock = hidden.path().join("starting");
+        let lock = File::create(&unnamed_lock)?;
         lock.lock()?;
-        fs::rename(own.path().join("starting"), own.path().join("lock"))?;
-        disk::create_private_folder(&own.path().join("new"))?;
-        Ok(Staging { folder: folder.to_owned(), _lock: lock, own, _made: made })
+        fs::rename(unnamed_lock, hidden.path().join(LOCK))?;
+        disk::create_private_folder(&hidden.path().join(NEW_FILES))?;
+        Ok(Staging { folder: folder.to_owned(), _lock: lock, hidden, _made: made })
     }
 
     /// Where the run builds the file `name`.
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
-        self.own.path().join("new").join(name)
+        self.hidden.path().join(NEW_FILES).join(name)
     }
 
     /// Locks the folder, and undoes any swap that a dead run left half done.
@@ -73,7 +91,7 @@ impl Staging {
     /// Removes what dead runs left, apart from swaps that are still to be undone.
     pub fn clear_leftovers(&self) -> io::Result<()> {
         for run in self.other_runs()? {
-            if is_dead(&run)? && !run.join("journal").exists() {
+            if is_dead(&run)? && !run.join(JOURNAL).exists() {
                 // Another run may be clearing it too.
                 let _ = fs::remove_dir_all(&run);
             }
@@ -86,7 +104,7 @@ impl Staging {
         for entry in fs::read_dir(&self.folder)? {
             let name = entry?.file_name();
             if name.as_encoded_bytes().starts_with(PREFIX.as_bytes())
-                && Some(&*name) != self.own.path().file_name()
+                && Some(&*name) != self.hidden.path().file_name()
             {
                 runs.push(self.folder.join(name));
             }
@@ -97,7 +115,7 @@ impl Staging {
     /// Whether another run is building the file `name` too.
     pub fn has_rival(&self, name: &Path) -> io::Result<bool> {
         for run in self.other_runs()? {
-            if run.join("new").join(name).exists() && !is_dead(&run)? {
+            if run.join(NEW_FILES).join(name).exists() && !is_dead(&run)? {
                 return Ok(true);
             }
         }
@@ -123,13 +141,15 @@ impl Staging {
         manifest: &Manifest,
         listing: &[u8],
     ) -> io::Result<Doubt> {
-        let run = self.own.path().to_owned();
+        let run = self.hidden.path().to_owned();
         let swapped = self.swap_under_journal(old, new, manifest, listing);
-        if swapped.is_err() && roll_back(&run, &self.folder, manifest).is_err() {
-            // It holds the only copy of the old files; the next run will put them back.
-            self.own.disable_cleanup(true);
+        if let Err(error) = swapped {
+            if roll_back(&run, &self.folder, manifest).is_err() {
+                // It holds the only copy of the old files; the next run will put them back.
+                self.hidden.disable_cleanup(true);
+            }
+            return Err(error);
         }
-        swapped?;
         // A journal that came back after a power cut would undo a run that was reported as done.
         Ok(disk::sync_folder(&run).err())
     }
@@ -141,7 +161,7 @@ impl Staging {
         manifest: &Manifest,
         listing: &[u8],
     ) -> io::Result<()> {
-        let run = self.own.path();
+        let run = self.hidden.path();
         // A table that is new to a private set is private too.
         let narrowest = Access::narrowest(old.iter().map(|name| self.folder.join(name)));
         for name in new {
@@ -149,20 +169,20 @@ impl Staging {
                 access.give_to(&self.path(name))?;
             }
         }
-        disk::create_private_folder(&run.join("old"))?;
-        write_synced(&run.join("manifest"), &manifest.read()?)?;
+        disk::create_private_folder(&run.join(OLD_FILES))?;
+        write_synced(&run.join(OLD_MANIFEST), &manifest.read()?)?;
         // A journal that was cut short names too few files, but then none has been moved.
-        write_synced(&run.join("journal"), new.join("\n").as_bytes())?;
+        write_synced(&run.join(JOURNAL), new.join("\n").as_bytes())?;
         disk::sync_folder(run)?;
         for name in old {
-            fs::rename(self.folder.join(name), run.join("old").join(name))?;
+            fs::rename(self.folder.join(name), run.join(OLD_FILES).join(name))?;
         }
         for name in new {
             fs::rename(self.path(name), self.folder.join(name))?;
         }
         manifest.write(listing)?;
         disk::sync_folder(&self.folder)?;
-        fs::remove_file(run.join("journal"))
+        fs::remove_file(run.join(JOURNAL))
     }
 }
 
@@ -172,7 +192,8 @@ pub struct Manifest(File);
 
 impl Manifest {
     pub fn read(&self) -> io::Result<Vec<u8>> {
-        let (mut file, mut bytes) = (&self.0, Vec::new());
+        let mut file = &self.0;
+        let mut bytes = Vec::new();
         file.rewind()?;
         file.read_to_end(&mut bytes)?;
         Ok(bytes)
@@ -192,7 +213,7 @@ pub type Doubt = Option<io::Error>;
 
 fn is_dead(run: &Path) -> io::Result<bool> {
     // NFS gives an exclusive lock only to a handle that may write.
-    match File::options().read(true).write(true).open(run.join("lock")) {
+    match File::options().read(true).write(true).open(run.join(LOCK)) {
         Ok(lock) => match lock.try_lock() {
             Ok(()) => Ok(true),
             Err(fs::TryLockError::WouldBlock) => Ok(false),
@@ -200,32 +221,36 @@ fn is_dead(run: &Path) -> io::Result<bool> {
         },
         // It is starting, unless it has been for long.
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            let age = run.metadata().and_then(|it| it.modified()).map(|time| time.elapsed());
-            Ok(matches!(age, Ok(Ok(age)) if age.as_secs() > 60))
+            let made = run.metadata().and_then(|metadata| metadata.modified());
+            Ok(made.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > STARTING_TIME)))
         }
         // It is another user's, who alone can clear it.
         Err(_) => Ok(false),
     }
 }
 
+/// Undoes the swap that the staging folder `run` has begun, if any. It can itself be cut short and
+/// begun again.
 fn roll_back(run: &Path, folder: &Path, manifest: &Manifest) -> io::Result<()> {
-    if !run.join("journal").exists() {
+    if !run.join(JOURNAL).exists() {
         return Ok(());
     }
-    let journal = fs::read_to_string(run.join("journal"))?;
+    let journal = fs::read_to_string(run.join(JOURNAL))?;
     for name in journal.lines() {
-        if !run.join("new").join(name).exists() && folder.join(name).exists() {
-            fs::rename(folder.join(name), run.join("new").join(name))?;
+        let staged = run.join(NEW_FILES).join(name);
+        let is_in_place = !staged.exists() && folder.join(name).exists();
+        if is_in_place {
+            fs::rename(folder.join(name), staged)?;
         }
     }
-    for entry in fs::read_dir(run.join("old"))? {
+    for entry in fs::read_dir(run.join(OLD_FILES))? {
         let entry = entry?;
         fs::rename(entry.path(), folder.join(entry.file_name()))?;
     }
-    if let Ok(listing) = fs::read(run.join("manifest")) {
+    if let Ok(listing) = fs::read(run.join(OLD_MANIFEST)) {
         manifest.write(&listing)?;
     }
-    fs::remove_file(run.join("journal"))
+    fs::remove_file(run.join(JOURNAL))
 }
 
 fn write_synced(file: &Path, bytes: &[u8]) -> io::Result<()> {
