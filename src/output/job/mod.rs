@@ -45,30 +45,31 @@ impl Job {
     /// `tables` are all of the project's. Each table and column is at the same index here.
     pub fn new(project: &Project, tables: &[Table], origin: Origin) -> Job {
         let placed = project.placed();
-        let described = tables.iter().map(|table| JobTable {
-            name: table.name.clone(),
-            parent: table.parent.map(|(parent, _)| tables[parent].name.clone()),
-            paths: item_paths(&placed[table.transaction].steps),
-            link: None,
-            is_loose: table.is_loose,
-            columns: table
-                .columns
-                .iter()
-                .map(|column| {
-                    let (at, field) = column.field;
-                    let field = &placed[at].transaction.fields[field];
-                    JobColumn {
-                        name: column.name.clone(),
-                        paths: paths_of(&placed, at, field),
-                        // A saved project's sample says nothing about tonight's values.
-                        is_blank: field.untyped && !origin.is_project,
-                        meta: column.meta.map(|meta| meta.to_string()),
-                    }
-                })
-                .collect(),
-        });
-        let tables = described.collect();
-        Job { origin, tables, ..Job::default() }
+        let mut described = Vec::new();
+        for table in tables {
+            let mut columns = Vec::new();
+            for column in &table.columns {
+                let (transaction, field) = column.field;
+                let field = &placed[transaction].transaction.fields[field];
+                columns.push(JobColumn {
+                    name: column.name.clone(),
+                    paths: paths_of(&placed, transaction, field),
+                    // A saved project's sample says nothing about tonight's values.
+                    is_blank: field.untyped && !origin.is_project,
+                    meta: column.meta.map(|meta| meta.to_string()),
+                });
+            }
+            described.push(JobTable {
+                name: table.name.clone(),
+                parent: table.parent.map(|(parent, _)| tables[parent].name.clone()),
+                paths: item_paths(&placed[table.transaction].steps),
+                // Only a database needs it, and has its own names for the columns.
+                link: None,
+                is_loose: table.is_loose,
+                columns,
+            });
+        }
+        Job { origin, tables: described, ..Job::default() }
     }
 
     /// A job that was written before any was recorded, of which only the main table is known.
@@ -90,20 +91,15 @@ impl Job {
     /// Whether this run carries on from `earlier`, with which it has a table in common. With
     /// `adopt`, the user has said that a main table of the same name is the same table.
     pub fn continues(&self, earlier: &Job, options: &OutputSettings) -> bool {
-        let Some(first) = earlier.tables.first() else { return true };
-        let own_first = self.top_level(first);
+        let Some(old_main) = earlier.tables.first() else { return true };
         let is_vouched_for = options.adopt || self.origin.is(&earlier.origin);
-        if (own_first.is_some() && is_vouched_for) || self.has_same_source(earlier) {
+        if (is_vouched_for && self.top_level(old_main).is_some()) || self.has_same_source(earlier) {
             return true;
         }
-        // Which list detection takes for the main one may change from night to night.
+        let Some((new, old)) = self.main_tables(earlier) else { return false };
         let both_saved = self.origin.is_project && earlier.origin.is_project;
-        let (own, old) = match (own_first, earlier.top_level(&self.tables[0])) {
-            (Some(own), _) if !both_saved || *own == self.tables[0] => (own, first),
-            (None, Some(old)) if !self.origin.is_project && !old.is_loose => (&self.tables[0], old),
-            _ => return false,
-        };
-        let fewest_columns = own.value_columns().min(old.value_columns());
+        let fewest_columns = new.value_columns().min(old.value_columns());
+        // A night of nothing but nulls shows no difference.
         if fewest_columns == 0 && !both_saved {
             return true;
         }
@@ -111,14 +107,28 @@ impl Job {
         // is enough only if both came the same way. Two pipes count as that.
         let is_same_series = self.origin.series == earlier.origin.series;
         if is_same_series && !both_saved {
-            return own.columns_shared_with(old) * 2 > fewest_columns;
+            return new.columns_shared_with(old) * 2 > fewest_columns;
         }
         // A project was moved if it has kept its name, and renamed if it has kept its source.
         let may_be_same_project = is_same_series || self.origin.name == earlier.origin.name;
         if both_saved && !may_be_same_project && !options.mode.is_some_and(Mode::keeps_rows) {
             return false;
         }
-        own.is_within(old) && old.is_within(own)
+        new.is_within(old) && old.is_within(new)
+    }
+
+    /// A table of this job and one of `earlier` with the same name, of which one is a main table.
+    /// Which list detection takes for the main one may change from night to night; in a saved
+    /// project it does not.
+    fn main_tables<'a>(&'a self, earlier: &'a Job) -> Option<(&'a JobTable, &'a JobTable)> {
+        let new_main = self.tables.first()?;
+        let old_main = earlier.tables.first()?;
+        if let Some(new) = self.top_level(old_main) {
+            let both_saved = self.origin.is_project && earlier.origin.is_project;
+            return if both_saved && new != new_main { None } else { Some((new, old_main)) };
+        }
+        let old = earlier.top_level(new_main)?;
+        if self.origin.is_project || old.is_loose { None } else { Some((new_main, old)) }
     }
 
     /// Its top-level table with the name of `other`.
@@ -140,9 +150,10 @@ impl Job {
     /// Whether tonight's detection found nothing of the main table of `earlier`. In an answer
     /// without records it finds only what stands around them, and takes that for the records.
     pub fn lacks_records_of(&self, earlier: &Job) -> bool {
-        let (Some(main), false) = (earlier.tables.first(), self.origin.is_project) else {
+        if self.origin.is_project {
             return false;
-        };
+        }
+        let Some(main) = earlier.tables.first() else { return false };
         let values = self.values();
         !main.paths.is_empty()
             && !self.tables.iter().any(|table| table.has_items_of(main))
@@ -152,7 +163,8 @@ impl Job {
     /// The refusal for `lacks_records_of`. `target` has the earlier job's rows.
     pub fn without_records(&self, target: impl std::fmt::Display) -> Error {
         let main = &self.tables[0];
-        Error::new(format!("the input has no records at `{}`, which {target} has as `{}`", main.paths.join("|"), main.name))
+        let paths = main.paths.join("|");
+        Error::new(format!("the input has no records at `{paths}`, which {target} has as `{}`", main.name))
             .with_help("pass `--allow-empty` if that is right; a saved project gives the same tables every night")
     }
 
@@ -203,10 +215,10 @@ mod tests {
         let project: Project =
             format!("Project(version: 1, transactions: [{transactions}])").parse().unwrap();
         let origin = match origin {
-            "-" => Origin::at("", None, None),
-            "shop.ron" => Origin::at(origin, Some(origin), Some("shop.json")),
-            _ if origin.ends_with(".ron") => Origin::at(origin, Some(origin), Some("in.json")),
-            _ => Origin::at(origin, None, Some(origin)),
+            "-" => Origin::new("", None, None),
+            "shop.ron" => Origin::new(origin, Some(origin), Some("shop.json")),
+            _ if origin.ends_with(".ron") => Origin::new(origin, Some(origin), Some("in.json")),
+            _ => Origin::new(origin, None, Some(origin)),
         };
         Job::new(&project, &Plan::compile(&project).unwrap().tables, origin)
     }

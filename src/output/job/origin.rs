@@ -30,20 +30,20 @@ impl Origin {
         let first_file = first.as_ref().and_then(|input| input.file.as_ref());
         let input = match (first_file, &first) {
             (Some(file), _) => Some(whole_path(file)),
+            // The query may differ from night to night.
             (None, Some(input)) if is_url(&input.name) => {
                 input.name.split('?').next().map(str::to_owned)
             }
             _ => None,
         };
+        // A pipe or a URL has no name to show.
         let name = project.file.as_ref().or(first_file).and_then(|file| file.file_name());
-        Origin::at(
-            &name.unwrap_or_default().to_string_lossy(),
-            project.file.as_ref().map(whole_path).as_deref(),
-            input.as_deref(),
-        )
+        let name = name.unwrap_or_default().to_string_lossy();
+        Origin::new(&name, project.file.as_ref().map(whole_path).as_deref(), input.as_deref())
     }
 
-    pub(super) fn at(name: &str, project: Option<&str>, input: Option<&str>) -> Origin {
+    /// `project` and `input` are whole paths or URLs.
+    pub(super) fn new(name: &str, project: Option<&str>, input: Option<&str>) -> Origin {
         let series = input.map(|place| place.replace(|c: char| c.is_ascii_digit(), ""));
         Origin {
             name: name.to_owned(),

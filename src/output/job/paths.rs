@@ -6,32 +6,30 @@ use crate::project::{Field, Placed, steps_from_root};
 /// A path with more choices than this is remembered by the first of them.
 const MOST_CHOICES: usize = 64;
 
+/// Where a table's items are. `steps` start at the root.
 pub fn item_paths(steps: &[Step]) -> Vec<String> {
-    let steps: Vec<_> =
-        steps.iter().filter(|step| !matches!(step, Step::Filter(_))).cloned().collect();
-    each_choice(&steps).into_iter().map(|steps| Path::absolute(steps).to_string()).collect()
+    let choices = each_choice(&without_filters(steps));
+    choices.into_iter().map(|steps| Path::absolute(steps).to_string()).collect()
 }
 
-/// What `field` of `placed[at]` reads. A list and a single value are the same thing here, and
-/// neither a filter on the table's rows, the level of a tree nor a hoist makes a value another.
-pub fn paths_of(placed: &[Placed], at: usize, field: &Field) -> Vec<String> {
+/// What a field of `placed[transaction]` reads. A list and a single value are the same thing here,
+/// and neither a filter on the table's rows, the level of a tree nor a hoist makes a value another.
+pub fn paths_of(placed: &[Placed], transaction: usize, field: &Field) -> Vec<String> {
     let path = field.effective_path();
     let start = Path { base: path.base, ..Path::default() };
-    let Some(mut to_item) = steps_from_root(placed, at, &start) else {
-        return Vec::new();
-    };
-    to_item.retain(|step| !matches!(step, Step::Filter(_)));
+    let Some(to_item) = steps_from_root(placed, transaction, &start) else { return Vec::new() };
+    let to_item = without_filters(&to_item);
     let mut routes = vec![[&to_item[..], &path.steps].concat()];
-    if let (Some(recurs), true) = (&placed[at].transaction.recurs, field.reads_item()) {
-        routes.push([&to_item[..], &recurs.steps, &path.steps].concat());
-    }
-    for hoist in placed[at].transaction.hoisted.iter().filter(|_| field.reads_item()) {
-        let list = hoist.path.list_steps();
-        let agree = |(own, step): (&Step, &Step)| {
-            own == step || (*own == Step::Each && matches!(step, Step::Position(_)))
-        };
-        if path.steps.len() >= list.len() && list.iter().zip(&path.steps).all(agree) {
-            routes.push([&to_item[..], &list, &path.steps[list.len()..]].concat());
+    if field.reads_item() {
+        let transaction = placed[transaction].transaction;
+        if let Some(recurs) = &transaction.recurs {
+            routes.push([&to_item[..], &recurs.steps, &path.steps].concat());
+        }
+        for hoist in &transaction.hoisted {
+            let list = hoist.path.list_steps();
+            if let Some(in_item) = steps_below_list(&path.steps, &list) {
+                routes.push([&to_item[..], &list, in_item].concat());
+            }
         }
     }
     let end = match path.end {
@@ -42,6 +40,20 @@ pub fn paths_of(placed: &[Placed], at: usize, field: &Field) -> Vec<String> {
     choices.map(|steps| Path { end: end.clone(), ..Path::absolute(steps) }.to_string()).collect()
 }
 
+fn without_filters(steps: &[Step]) -> Vec<Step> {
+    steps.iter().filter(|step| !matches!(step, Step::Filter(_))).cloned().collect()
+}
+
+/// The rest of `steps`, if they start by picking an item of `list`.
+fn steps_below_list<'a>(steps: &'a [Step], list: &[Step]) -> Option<&'a [Step]> {
+    let (start, rest) = steps.split_at_checked(list.len())?;
+    let agree = |(step, of_list): (&Step, &Step)| {
+        step == of_list || matches!((step, of_list), (Step::Position(_), Step::Each))
+    };
+    if start.iter().zip(list).all(agree) { Some(rest) } else { None }
+}
+
+/// The routes without `a|b` and without `[]` that `steps` stand for.
 fn each_choice(steps: &[Step]) -> Vec<Vec<Step>> {
     let mut all = vec![Vec::new()];
     for step in steps {
@@ -61,4 +73,23 @@ fn each_choice(steps: &[Step]) -> Vec<Vec<Step>> {
         }
     }
     all
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_filters_and_choices_leave_only_the_keys() {
+        let cases = [
+            ("/orders[]/lines[]", "/orders/lines"),
+            ("/orders[kind=a]", "/orders"),
+            ("/a|b/c|d", "/a/c /a/d /b/c /b/d"),
+            ("/rows[2]", "/rows[2]"),
+        ];
+        for (path, expected) in cases {
+            let steps = path.parse::<Path>().unwrap().steps;
+            assert_eq!(item_paths(&steps).join(" "), expected, "{path}");
+        }
+    }
 }

@@ -78,7 +78,8 @@ impl JobTable {
     /// Whether `other` has a column for each of its values, be they null tonight or not.
     pub(super) fn is_within(&self, other: &JobTable) -> bool {
         let paths: HashSet<_> = other.columns.iter().flat_map(|column| &column.paths).collect();
-        let mut columns = self.columns.iter().filter(|it| it.paths.iter().any(|it| is_value(it)));
+        let reads_value = |column: &&JobColumn| column.paths.iter().any(|path| is_value(path));
+        let mut columns = self.columns.iter().filter(reads_value);
         columns.all(|column| column.paths.iter().any(|path| paths.contains(path)))
     }
 
@@ -93,6 +94,7 @@ impl JobColumn {
         self.held_paths().iter().filter(|path| is_value(path))
     }
 
+    /// The paths that its rows are known to have values of.
     pub fn held_paths(&self) -> &[String] {
         if self.is_blank { &[] } else { &self.paths }
     }

@@ -46,14 +46,17 @@ fn connect_to_any(url: &str) -> Result<Client> {
         let order = RandomState::new();
         servers.sort_by_cached_key(|server| order.hash_one(server));
     }
-    let (mut causes, mut help) = (Vec::new(), None);
+    let mut causes = Vec::new();
+    let mut help = None;
     for server in &servers {
         let ServerFailure { error, is_final } = match connect_to(server, &parameters) {
             Ok(client) => return Ok(client),
             Err(failure) => failure,
         };
         causes.push(format!("{server}: {}", error.message().trim_start_matches("PostgreSQL: ")));
-        help = error.help().map(str::to_owned).or(help);
+        if let Some(latest) = error.help() {
+            help = Some(latest.to_owned());
+        }
         if is_final {
             break;
         }
@@ -94,7 +97,8 @@ fn connect_to(server: &Server, parameters: &Parameters) -> Result<Client, Server
             Err(error) => return Err(failure(error, &security, password_help)),
         }
     }
-    attempt(&mut config, *last, &security)?.map_err(|it| failure(it, &security, password_help))
+    let connected = attempt(&mut config, *last, &security)?;
+    connected.map_err(|error| failure(error, &security, password_help))
 }
 
 /// The outer error is about this machine's files, and the inner one about the server.

@@ -63,6 +63,20 @@ pub struct Server {
 }
 
 impl Server {
+    /// The errors quote no value: a URL that was cut in the wrong place has a password here.
+    fn parse(host: Option<&str>, address: Option<&str>, port: Option<&str>) -> Result<Server> {
+        let host = host.or(address).unwrap_or("localhost").to_owned();
+        let port = match port.map(str::parse) {
+            None => DEFAULT_PORT,
+            Some(Ok(port)) => port,
+            Some(Err(_)) => return Err(Error::new("the port is not a number up to 65535")),
+        };
+        let Ok(address) = address.map(str::parse).transpose() else {
+            return Err(Error::new("`hostaddr` is not an IP address"));
+        };
+        Ok(Server { host, address, port })
+    }
+
     pub fn is_socket(&self) -> bool {
         self.address.is_none() && self.host.starts_with('/')
     }
@@ -107,7 +121,9 @@ impl Parameters {
             }
         }
         for (key, variable) in VARIABLES {
-            parameters.fall_back_on(key, &environment(variable).unwrap_or_default());
+            if let Some(value) = environment(variable) {
+                parameters.fall_back_on(key, &value);
+            }
         }
         if let Some(name) = parameters.values.remove("fallback_application_name") {
             parameters.fall_back_on("application_name", &name);
@@ -115,12 +131,12 @@ impl Parameters {
         for (key, value) in DEFAULTS {
             parameters.fall_back_on(key, value);
         }
-        if parameters.get("user").is_none() {
-            let user = whoami::username()
-                .map_err(|error| Error::new(format!("no user is named, and {error}")))?;
-            parameters.fall_back_on("user", &user);
-        }
-        let user = parameters.values.get("user").cloned().unwrap_or_default();
+        let user = match parameters.get("user") {
+            Some(user) => user.to_owned(),
+            None => whoami::username()
+                .map_err(|error| Error::new(format!("no user is named, and {error}")))?,
+        };
+        parameters.fall_back_on("user", &user);
         parameters.fall_back_on("dbname", &user);
         Ok(parameters)
     }
@@ -146,7 +162,7 @@ impl Parameters {
 
     pub fn servers(&self) -> Result<Vec<Server>> {
         let list = |key| self.get(key).map_or(Vec::new(), |list| list.split(',').collect());
-        let (hosts, addresses, ports) = (list("host"), list("hostaddr"), list("port"));
+        let [hosts, addresses, ports] = ["host", "hostaddr", "port"].map(list);
         let count = hosts.len().max(addresses.len()).max(1);
         let is_matched = |list: &[&str]| list.is_empty() || list.len() == count;
         if !is_matched(&hosts)
@@ -158,20 +174,10 @@ impl Parameters {
             ));
         }
         let mut servers = Vec::new();
-        for at in 0..count {
-            let (host, address) = (item(&hosts, at), item(&addresses, at));
-            // The values are not quoted: a URL that was cut in the wrong place has a password here.
-            let port = item(&ports, if ports.len() == 1 { 0 } else { at })
-                .map_or(Ok(DEFAULT_PORT), str::parse)
-                .map_err(|_| Error::new("the port is not a number up to 65535"))?;
-            servers.push(Server {
-                host: host.or(address).unwrap_or("localhost").to_owned(),
-                address: address
-                    .map(str::parse)
-                    .transpose()
-                    .map_err(|_| Error::new("`hostaddr` is not an IP address"))?,
-                port,
-            });
+        for index in 0..count {
+            // One port may stand for all servers.
+            let port = item(&ports, if ports.len() == 1 { 0 } else { index });
+            servers.push(Server::parse(item(&hosts, index), item(&addresses, index), port)?);
         }
         Ok(servers)
     }
@@ -182,7 +188,8 @@ impl Parameters {
         let is_usual_socket =
             ["/var/run/postgresql", "/run/postgresql", "/tmp"].contains(&&*server.host);
         let host = if is_usual_socket { "localhost" } else { &server.host };
-        let [database, user] = ["dbname", "user"].map(|key| self.get(key).unwrap_or_default());
+        // Only a system that calls its user nothing leaves these out.
+        let [database, user] = ["dbname", "user"].map(|key| self.get(key).unwrap_or(""));
         [host, &server.port.to_string(), database, user].map(str::to_owned)
     }
 
@@ -197,8 +204,10 @@ impl Parameters {
                 ("client_encoding" | "sslcompression" | "sslsni" | "krbsrvname" | "gsslib", _)
                 | ("gssencmode", "disable" | "prefer")
                 | ("ssl_min_protocol_version", "TLSv1" | "TLSv1.1" | "TLSv1.2") => {}
-                _ => pairs
-                    .push(format!("{key}='{}'", value.replace('\\', "\\\\").replace('\'', "\\'"))),
+                _ => {
+                    let escaped = value.replace('\\', "\\\\").replace('\'', "\\'");
+                    pairs.push(format!("{key}='{escaped}'"));
+                }
             }
         }
         let mut config: Config = pairs.join(" ").parse()?;
@@ -211,8 +220,8 @@ impl Parameters {
 }
 
 /// An empty item of a list stands for the default.
-fn item<'a>(list: &[&'a str], at: usize) -> Option<&'a str> {
-    list.get(at).map(|item| item.trim()).filter(|item| !item.is_empty())
+fn item<'a>(list: &[&'a str], index: usize) -> Option<&'a str> {
+    list.get(index).map(|item| item.trim()).filter(|item| !item.is_empty())
 }
 
 /// URL parsers take neither a list of hosts nor a password that was pasted with a bare `/`.
@@ -222,7 +231,8 @@ fn in_url(url: &str) -> Result<Vec<(&str, String)>> {
     let (credentials, rest) = rest.rsplit_once('@').unwrap_or(("", rest));
     let (user, password) = credentials.split_once(':').unwrap_or((credentials, ""));
     let (servers, database) = rest.split_once('/').unwrap_or((rest, ""));
-    let (mut hosts, mut ports) = (Vec::new(), Vec::new());
+    let mut hosts = Vec::new();
+    let mut ports = Vec::new();
     for server in servers.split(',') {
         let with_port = server.rsplit_once(':').filter(|(_, port)| !port.ends_with(']'));
         let (host, port) = with_port.unwrap_or((server, ""));
@@ -254,7 +264,8 @@ pub(super) mod tests {
     pub fn parameters(url: &str, variables: Variables) -> Parameters {
         let usual = [("HOME", "/home"), ("APPDATA", "/home"), ("PGUSER", "me")];
         let environment = |name: &str| {
-            variables.iter().chain(&usual).find(|it| it.0 == name).map(|it| it.1.to_owned())
+            let (_, value) = variables.iter().chain(&usual).find(|(known, _)| *known == name)?;
+            Some((*value).to_owned())
         };
         Parameters::resolve(url, &environment).unwrap()
     }

@@ -19,7 +19,7 @@ impl PasswordFile {
         };
         #[cfg(unix)]
         if std::fs::metadata(&file)
-            .is_ok_and(|it| std::os::unix::fs::MetadataExt::mode(&it) & 0o077 != 0)
+            .is_ok_and(|metadata| std::os::unix::fs::MetadataExt::mode(&metadata) & 0o077 != 0)
         {
             return PasswordFile::TooOpen(file);
         }
@@ -47,7 +47,8 @@ pub fn password_in(lines: &str, login: [String; 4]) -> Option<String> {
 
 /// The text up to a `:` that no `\` escapes, and what follows that.
 fn first_field(line: &str) -> (String, Option<&str>) {
-    let (mut field, mut characters) = (String::new(), line.chars());
+    let mut field = String::new();
+    let mut characters = line.chars();
     while let Some(character) = characters.next() {
         match character {
             ':' => return (field, Some(characters.as_str())),

@@ -56,11 +56,14 @@ impl Security {
                 "anyone can get a certificate that the system trusts, for a name of their own",
             ));
         }
-        let mode = match chosen {
-            _ if server.is_socket() => Encryption::Disable,
-            Some(mode) => mode,
-            None if server.is_local() && !trusts_system => Encryption::Prefer,
-            None => Encryption::VerifyFull,
+        let mode = if server.is_socket() {
+            Encryption::Disable
+        } else if let Some(mode) = chosen {
+            mode
+        } else if server.is_local() && !trusts_system {
+            Encryption::Prefer
+        } else {
+            Encryption::VerifyFull
         };
         let file = |key: &str, name: &str| -> Option<PathBuf> {
             let usual = if cfg!(windows) { name.to_owned() } else { format!(".postgresql/{name}") };
@@ -107,12 +110,13 @@ impl Security {
 
     /// What to do when TLS has failed.
     pub fn help(&self) -> Option<String> {
-        (self.is_default && self.mode == Encryption::VerifyFull).then(|| {
-            "without an `sslmode`, the server must have a trusted certificate for its name. Give its \
+        if !self.is_default || self.mode != Encryption::VerifyFull {
+            return None;
+        }
+        let help = "without an `sslmode`, the server must have a trusted certificate for its name. Give its \
              authority's file as `sslrootcert`; or set `sslmode=require` to encrypt without a check, \
-             or `sslmode=disable` for a server without TLS"
-                .to_owned()
-        })
+             or `sslmode=disable` for a server without TLS";
+        Some(help.to_owned())
     }
 }
 

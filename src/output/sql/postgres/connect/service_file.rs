@@ -32,9 +32,9 @@ pub fn service(
     };
     // A file that was named must be there; the usual ones need not.
     let usual = home.map(|home| home.join(".pg_service.conf")).filter(|file| file.exists());
-    let own = variable("PGSERVICEFILE").or(usual);
+    let personal = variable("PGSERVICEFILE").or(usual);
     let shared = system_folders.iter().map(|folder| folder.join("pg_service.conf"));
-    for file in own.into_iter().chain(shared.filter(|file| file.exists())) {
+    for file in personal.into_iter().chain(shared.filter(|file| file.exists())) {
         let section = section_in(&read_text(&file)?, name).map_err(|line| {
             Error::new(format!("line {line} of {} is not a parameter of a service", file.display()))
         })?;
