@@ -258,7 +258,7 @@ fn assembled(values: &[(DatePart, i32)]) -> Option<BrokenDownTime> {
             DatePart::Month => parts.set_month(small).ok()?,
             DatePart::Day => parts.set_day(small).ok()?,
             DatePart::Weekday => {
-                parts.set_weekday(Weekday::from_monday_zero_offset(value as i8).ok())
+                parts.set_weekday(Weekday::from_monday_zero_offset(value as i8).ok());
             }
             DatePart::Minute => parts.set_minute(small).ok()?,
             DatePart::Second => parts.set_second(small).ok()?,

@@ -258,7 +258,7 @@ impl Claim {
         match tables.iter_mut().find(|table| table.name == parent) {
             Some(adopted) => adopted.columns = columns,
             None => {
-                tables.push(JobTable { name: parent.to_owned(), columns, ..JobTable::default() })
+                tables.push(JobTable { name: parent.to_owned(), columns, ..JobTable::default() });
             }
         }
         tables.push(JobTable {

@@ -46,7 +46,7 @@ pub fn check(baseline: &Baseline) -> Result<()> {
             }
             match old {
                 Some(old) if baseline.is_filled(&table.name) => {
-                    check_same_path(table, old, column)?
+                    check_same_path(table, old, column)?;
                 }
                 None if doubtful.contains(&column.name.to_lowercase()) => {
                     return Err(unrecorded(table, column));
