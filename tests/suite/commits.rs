@@ -7,7 +7,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::process::Command;
 use std::time::Duration;
 
-use crate::databases::Database;
+use crate::databases::{Database, Postgres, Sqlite};
 use crate::files::half_way;
 use crate::support::{Folder, Ran};
 
@@ -32,7 +32,8 @@ fn nothing_is_wider_open_than_the_output() {
     let mut waiting = half_way(&folder, "run p.ron -");
     let staging = folder.names("out").into_iter().find(|name| name.starts_with(".rowsmith-run"));
     assert_eq!(mode(&folder, &format!("out/{}/new", staging.unwrap())), 0o700);
-    waiting.kill().and_then(|()| waiting.wait()).unwrap();
+    waiting.kill().unwrap();
+    waiting.wait().unwrap();
 
     folder.write("in.json", r#"[{"no":1,"m":[3]},{"no":2,"l":[{"q":"x"}]}]"#);
     folder.run("run p.ron --on-new-field add --on-error reject --rejects bad.jsonl").exits(3);
@@ -47,10 +48,10 @@ fn nothing_is_wider_open_than_the_output() {
 
 #[test]
 fn a_new_database_takes_nothing_from_a_deleted_ones_journal() {
-    let db = Database::new(false, TWO_TABLES);
+    let db = Database::on(&Sqlite, TWO_TABLES);
     for (journal_mode, suffix) in [("WAL", "-wal"), ("DELETE", "-journal")] {
-        let (file, journal) =
-            (db.folder.path("a.sqlite"), db.folder.path(&format!("a.sqlite{suffix}")));
+        let file = db.folder.path("a.sqlite");
+        let journal = db.folder.path(&format!("a.sqlite{suffix}"));
         let _ = std::fs::remove_file(&file);
         let old = rusqlite::Connection::open(&file).unwrap();
         old.execute_batch(&format!(
@@ -101,7 +102,7 @@ fn names_of_targets_rejects_and_reports_are_expanded_alike() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn a_schema_is_expanded_and_a_databases_rejects_are_private() {
-    let db = Database::new(true, r#"[{"no":1}]"#);
+    let db = Database::on(&Postgres, r#"[{"no":1}]"#);
     db.folder.write("in.json", r#"[{"no":1},{"no":"x"}]"#);
     let mut command =
         db.folder.command(&db.line("--schema '${SITE}' --on-error reject --rejects bad"));
@@ -183,8 +184,8 @@ fn cutting_after_commit(server: String) -> u16 {
     std::thread::spawn(move || {
         for mut client in listener.incoming().take(8).flatten() {
             let mut upstream = TcpStream::connect(&server).unwrap();
-            let (mut answers, mut to_client) =
-                (upstream.try_clone().unwrap(), client.try_clone().unwrap());
+            let mut answers = upstream.try_clone().unwrap();
+            let mut to_client = client.try_clone().unwrap();
             std::thread::spawn(move || std::io::copy(&mut answers, &mut to_client));
             let mut buffer = [0; 4096];
             while let Ok(count @ 1..) = client.read(&mut buffer) {
@@ -201,7 +202,7 @@ fn cutting_after_commit(server: String) -> u16 {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn a_commit_whose_answer_is_lost_is_no_failure() {
-    let db = Database::new(true, TWO_TABLES);
+    let db = Database::on(&Postgres, TWO_TABLES);
     let mut url = url::Url::parse(db.target()).unwrap();
     url.set_port(Some(cutting_after_commit(format!("127.0.0.1:{}", url.port().unwrap())))).unwrap();
     db.folder.run(&format!("run p.ron --to {url}?sslmode=disable")).ok();

@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
+use crate::databases::Postgres;
 use crate::support::{Folder, Ran};
 
 type Variables<'a> = &'a [(&'a str, &'a str)];
@@ -18,10 +19,6 @@ struct User {
     database: String,
 }
 
-fn server() -> String {
-    std::env::var("ROWSMITH_TEST_POSTGRES").expect("tests/run starts the server")
-}
-
 /// A file among the server's certificates. Its socket is there too.
 fn server_file(name: &str) -> String {
     let authority = std::env::var("ROWSMITH_TEST_CA").unwrap();
@@ -29,8 +26,7 @@ fn server_file(name: &str) -> String {
 }
 
 fn query(database: &str, sql: &str) -> Ran {
-    let url = format!("{}/{database}", server());
-    Command::new("psql").args([&url, "-XAtqc", sql]).output().unwrap().into()
+    Postgres::psql(&format!("{}/{database}", Postgres::server()), sql)
 }
 
 impl User {
@@ -41,7 +37,7 @@ impl User {
     fn of(database: &str) -> User {
         query("postgres", &format!("DROP DATABASE IF EXISTS {database}")).ok();
         query("postgres", &format!("CREATE DATABASE {database}")).ok();
-        let port = url::Url::parse(&server()).unwrap().port().unwrap();
+        let port = url::Url::parse(&Postgres::server()).unwrap().port().unwrap();
         User { home: Folder::detected(r#"[{"n":1}]"#), port, database: database.to_owned() }
     }
 
@@ -116,7 +112,8 @@ fn the_root_certificate_in_the_home_folder_is_checked() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn the_systems_authorities_mean_full_verification() {
-    let (user, authority) = (User::new(), server_file("ca.pem"));
+    let user = User::new();
+    let authority = server_file("ca.pem");
     let trusting = [PASSWORD, ("SSL_CERT_FILE", &authority)];
     let url = |host| user.url(host, "sslrootcert=system");
     user.loads(&url("localhost"), &[PASSWORD]).exits(1).says("certificate").says("sslrootcert");
@@ -184,7 +181,8 @@ fn a_service_comes_after_the_url_and_before_the_variables() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn the_address_says_where_to_connect_and_the_host_whom_to_expect() {
-    let (user, authority) = (User::new(), server_file("ca.pem"));
+    let user = User::new();
+    let authority = server_file("ca.pem");
     // Nothing listens on 127.0.0.2.
     user.connects(&user.url("localhost", ""), &[PASSWORD, ("PGHOSTADDR", "127.0.0.2")], false);
     let variables = [PASSWORD, ("PGHOSTADDR", "127.0.0.1"), ("PGSSLROOTCERT", &authority)];
@@ -198,7 +196,8 @@ fn the_address_says_where_to_connect_and_the_host_whom_to_expect() {
 #[ignore = "needs PostgreSQL"]
 fn the_password_file_is_used_while_it_is_private() {
     let user = User::new();
-    let (url, port) = (user.url("127.0.0.1", ""), user.port);
+    let url = user.url("127.0.0.1", "");
+    let port = user.port;
     let lines = format!("*:1:*:*:not-this\n127.0.0.1:{port}:{}:tester:let\\mein\n", user.database);
     user.keeps(".pgpass", &lines, 0o600);
     user.connects(&url, &[], true);

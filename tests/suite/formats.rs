@@ -53,7 +53,8 @@ fn read_back(folder: &Folder, name: &str) -> String {
 fn parquet_has_only_the_encodings_that_every_reader_takes() {
     let mut rng = fastrand::Rng::with_seed(1);
     let record = |no: u32| {
-        let (big, cents) = (rng.i64(..), rng.u64(..1 << 28));
+        let big = rng.i64(..);
+        let cents = rng.u64(..1 << 28);
         format!(r#"{{"big":{big},"amount":{cents}.25,"text":"t{no}","kind":"k{}"}}"#, no % 3)
     };
     let folder = Folder::with((0..2000).map(record).collect::<String>());
@@ -194,10 +195,11 @@ fn no_kind_of_failure_changes_a_target() {
         "out/a.sqlite --mode replace",
     ] {
         let folder = Folder::detected(records(2));
-        let (run, state) =
-            (format!("run p.ron --to {target}"), || crate::support::files_in(&folder.path("out")));
+        let run = format!("run p.ron --to {target}");
+        let state = || crate::support::files_in(&folder.path("out"));
         folder.run(&run).ok();
-        let (before, names) = (state(), folder.names("out"));
+        let before = state();
+        let names = folder.names("out");
         folder
             .write("bad.json", records(9000) + "{\"no\":0.5}")
             .run(&format!("{run} bad.json"))
@@ -218,7 +220,8 @@ fn no_kind_of_failure_changes_a_target() {
         )
         .exits(1);
         let mut child = crate::files::half_way(&folder, &format!("{run} -"));
-        child.kill().and_then(|()| child.wait()).unwrap();
+        child.kill().unwrap();
+        child.wait().unwrap();
         // The next run to open the target clears up, even one that fails.
         folder.run(&format!("{run} bad.json")).exits(1);
         assert!(

@@ -1,6 +1,6 @@
 //! A target knows which of its tables belong together, and which path each column holds.
 
-use crate::databases::Database;
+use crate::databases::{Database, Postgres, System, for_each_database};
 use crate::support::{Folder, files_in};
 
 const ORDERS: &str = r#"{"orders":[{"no":"A","lines":[{"q":1}]}]}"#;
@@ -93,8 +93,8 @@ fn a_sheet_that_somebody_added_is_not_lost() {
     folder.run("convert in.json --to a.xlsx").exits(1).says("`Totals`");
 }
 
-fn another_jobs_tables_are_refused(on_server: bool) {
-    let db = Database::new(on_server, ORDERS);
+fn another_jobs_tables_are_refused(system: &'static dyn System) {
+    let db = Database::on(system, ORDERS);
     db.convert(ORDERS, "").ok();
     for mode in ["replace", "append", "append --adopt"] {
         db.convert(RETURNS, &format!("--mode {mode}")).exits(1).says("`lines`").says("`orders`");
@@ -104,27 +104,27 @@ fn another_jobs_tables_are_refused(on_server: bool) {
     db.convert(RETURNS, "").ok();
 }
 
-fn children_that_are_gone_go_with_their_parents(on_server: bool) {
+fn children_that_are_gone_go_with_their_parents(system: &'static dyn System) {
     let joined = r#"SELECT o."no", l.q, s.value FROM "in" o LEFT JOIN l ON l._parent_id = o._id LEFT JOIN s ON s._parent_id = l._id ORDER BY 1"#;
     let left = "SELECT (SELECT count(*) FROM l), (SELECT count(*) FROM s)";
     let with_lists = r#"[{"no":"A","l":[{"q":1,"s":["a"]}]},{"no":"B","l":[{"q":2,"s":["b"]}]}]"#;
 
-    let db = Database::new(on_server, "[{}]");
+    let db = Database::on(system, "[{}]");
     db.convert(with_lists, "").ok();
     db.convert(r#"[{"no":"C"}]"#, "--mode append").ok();
     assert_eq!(db.query(joined), "A|1|a B|2|b C||");
     db.convert(r#"[{"no":"D"}]"#, "--mode replace").ok().says("Emptied");
     assert_eq!((db.query(joined), db.query(left)), ("D||".into(), "0|0".into()));
 
-    let db = Database::new(on_server, r#"[{"no":"A"}]"#);
+    let db = Database::on(system, r#"[{"no":"A"}]"#);
     db.folder.replace("p.ron", "type: Text", "type: Text, key: true");
     db.load(with_lists, "--mode merge --on-new-field add").ok();
     db.load(r#"[{"no":"B"},{"no":"C"}]"#, "--mode merge --on-new-field add").ok();
     assert_eq!((db.query(joined), db.query(left)), ("A|1|a B|| C||".into(), "1|1".into()));
 }
 
-fn a_path_stays_in_its_column(on_server: bool) {
-    let db = Database::new(on_server, r#"[{"no":"A","v":1}]"#);
+fn a_path_stays_in_its_column(system: &'static dyn System) {
+    let db = Database::on(system, r#"[{"no":"A","v":1}]"#);
     db.folder.replace("p.ron", "type: Text", "type: Text, key: true");
     db.load(r#"[{"no":"A","v":1}]"#, "--mode merge").ok();
     db.folder.replace("p.ron", r#"name: "no""#, r#"name: "number""#);
@@ -145,7 +145,7 @@ fn a_path_stays_in_its_column(on_server: bool) {
     db.load(r#"[{"no":"D","x":5}]"#, "--mode merge").ok();
     assert_eq!(db.query(r#"SELECT * FROM "in" ORDER BY 1"#), "A|2 B|3 C|4 D|5");
 
-    let db = Database::new(on_server, "[{}]");
+    let db = Database::on(system, "[{}]");
     db.convert(r#"[{"ship":{"to":2},"a":{"l":[1]}}]"#, "").ok();
     db.convert(r#"[{"ship_to":1,"ship":{"to":2}}]"#, "--mode append")
         .exits(1)
@@ -157,8 +157,8 @@ fn a_path_stays_in_its_column(on_server: bool) {
     assert_eq!(db.query(r#"SELECT ship_to, ship_to_2 FROM "in" ORDER BY 1"#), "1|2 3|4");
 }
 
-fn a_rejected_document_keeps_its_number(on_server: bool) {
-    let db = Database::new(on_server, r#"{"on":1,"l":[{"q":1}]}"#);
+fn a_rejected_document_keeps_its_number(system: &'static dyn System) {
+    let db = Database::on(system, r#"{"on":1,"l":[{"q":1}]}"#);
     let options = "--mode append --on-error reject --rejects bad.jsonl";
     db.load(r#"{"on":"bad","l":[{"q":"bad"}]}"#, options).exits(3);
     db.load(r#"{"on":2,"l":[{"q":2}]}"#, options).ok();
@@ -169,8 +169,8 @@ fn a_rejected_document_keeps_its_number(on_server: bool) {
     );
 }
 
-fn a_reject_from_before_a_replace_is_refused(on_server: bool) {
-    let db = Database::new(on_server, r#"{"on":1,"l":[{"q":1}]}"#);
+fn a_reject_from_before_a_replace_is_refused(system: &'static dyn System) {
+    let db = Database::on(system, r#"{"on":1,"l":[{"q":1}]}"#);
     let options = "--mode replace --on-error reject --rejects bad.jsonl";
     db.load(r#"{"on":1,"l":[{"q":1},{"q":"bad"}]}"#, options).exits(3);
     db.load(r#"{"on":2,"l":[{"q":2}]}"#, options).ok();
@@ -178,8 +178,8 @@ fn a_reject_from_before_a_replace_is_refused(on_server: bool) {
     db.load(&mended, "--mode append").exits(1).says("replaced since");
 }
 
-fn renames_are_followed_one_by_one(on_server: bool) {
-    let db = Database::new(on_server, ORDERS);
+fn renames_are_followed_one_by_one(system: &'static dyn System) {
+    let db = Database::on(system, ORDERS);
     db.folder.replace("p.ron", "\"no\", type: Text", "\"no\", type: Text, key: true");
     db.load(ORDERS, "--mode merge").ok();
     for (old, new) in
@@ -218,31 +218,37 @@ const FULL_AND_EMPTY: [(&str, &str); 2] = [
 fn under_convert_an_answer_without_records_replaces_no_rows() {
     for (full, empty) in FULL_AND_EMPTY {
         for target in ["out", "a.xlsx", "a.db --mode replace"] {
-            let (folder, line) = (Folder::with(full), format!("convert in.json --to {target}"));
+            let folder = Folder::with(full);
+            let line = format!("convert in.json --to {target}");
             folder.run(&line).ok();
             folder.write("in.json", empty).run(&line).exits(1).says("no records at");
             folder.run(&format!("{line} --allow-empty")).ok();
             folder.write("in.json", full).run(&line).ok();
         }
     }
-    let (db, (full, empty)) = (Database::new(false, "[{}]"), FULL_AND_EMPTY[1]);
+}
+
+fn an_answer_without_records_can_be_appended(system: &'static dyn System) {
+    let db = Database::on(system, "[{}]");
+    let (full, empty) = FULL_AND_EMPTY[1];
     db.convert(full, "").ok();
-    db.folder.write("next.json", empty).run("convert next.json --to a.sqlite --mode append").ok();
+    let append = format!("convert next.json --to {} --mode append", db.target());
+    db.folder.write("next.json", empty).run(&append).ok();
     assert_eq!(db.query("SELECT (SELECT count(*) FROM quakes), count(*) FROM area"), "2|2");
 }
 
-fn names_match_in_any_case(on_server: bool) {
-    let db = Database::new(on_server, r#"{"Orders":[{"No":1}]}"#);
+fn names_match_in_any_case(system: &'static dyn System) {
+    let db = Database::on(system, r#"{"Orders":[{"No":1}]}"#);
     db.query("CREATE TABLE orders (no bigint)");
     db.folder.run(&db.line("")).ok();
     db.folder.run(&db.line("--mode append")).ok();
     assert_eq!(db.query("SELECT * FROM orders"), "1 1");
 }
 
-fn a_dropped_table_leaves_no_children_to_its_successor(on_server: bool) {
-    let db = Database::new(on_server, ORDERS);
+fn a_dropped_table_leaves_no_children_to_its_successor(system: &'static dyn System) {
+    let db = Database::on(system, ORDERS);
     db.convert(ORDERS, "").ok();
-    db.query(if on_server { "DROP TABLE orders CASCADE" } else { "DROP TABLE orders" });
+    db.query(&system.drop_table("orders"));
     db.convert(r#"{"other":[{"x":1}]}"#, "").ok();
     let tagged = r#"{"orders":[{"no":"B","tags":["t"]}]}"#;
     db.convert(tagged, "--mode replace").exits(1).says("`lines` belong to an earlier `orders`");
@@ -250,9 +256,9 @@ fn a_dropped_table_leaves_no_children_to_its_successor(on_server: bool) {
     db.convert(tagged, "--mode replace").ok();
 }
 
-fn tables_written_one_by_one_are_not_joined_unasked(on_server: bool) {
+fn tables_written_one_by_one_are_not_joined_unasked(system: &'static dyn System) {
     for (first, second) in [("orders", "lines"), ("lines", "orders")] {
-        let db = Database::new(on_server, ORDERS);
+        let db = Database::on(system, ORDERS);
         db.load(ORDERS, &format!("--table {first}")).ok();
         db.load(ORDERS, &format!("--table {second}")).exits(1).says("rows of another run");
         db.load(ORDERS, &format!("--table {second} --adopt")).ok();
@@ -260,31 +266,31 @@ fn tables_written_one_by_one_are_not_joined_unasked(on_server: bool) {
     }
 }
 
-fn a_column_of_nulls_is_remembered(on_server: bool) {
-    let db = Database::new(on_server, r#"[{"id":1,"v":null}]"#);
+fn a_column_of_nulls_is_remembered(system: &'static dyn System) {
+    let db = Database::on(system, r#"[{"id":1,"v":null}]"#);
     db.load(r#"[{"id":1,"v":"a"}]"#, "").ok();
     db.folder.replace("p.ron", r#"name: "v""#, r#"name: "w""#);
     db.load(r#"[{"id":2,"v":"b"}]"#, "--mode append").exits(1).says("`/v` is in the column `v`");
 
-    let db = Database::new(on_server, "[{}]");
+    let db = Database::on(system, "[{}]");
     db.convert(r#"[{"id":1,"ID":null,"line":null,"line_2":null}]"#, "").ok();
     db.convert(r#"[{"id":2,"ID":"a","line":"x","line_2":null}]"#, "--mode append").ok();
 }
 
-fn a_key_never_goes_into_a_link(on_server: bool) {
-    let db = Database::new(on_server, "[{}]");
+fn a_key_never_goes_into_a_link(system: &'static dyn System) {
+    let db = Database::on(system, "[{}]");
     db.convert(r#"[{"_id":7,"l":[1]}]"#, "").ok();
     db.convert(r#"[{"_id":8}]"#, "--mode replace").exits(1).says("numbers its rows");
 }
 
-fn records_are_not_taken_for_loose_values(on_server: bool) {
-    let db = Database::new(on_server, "[{}]");
+fn records_are_not_taken_for_loose_values(system: &'static dyn System) {
+    let db = Database::on(system, "[{}]");
     db.convert("{\"id\":1}\n{\"id\":2}", "").ok();
     db.convert(r#"{"id":3,"l":[{"q":1}]}"#, "--mode append").exits(1).says("`/id`");
 }
 
-fn a_reject_keeps_a_link_that_was_added(on_server: bool) {
-    let db = Database::new(on_server, r#"{"l":[{"q":1}]}"#);
+fn a_reject_keeps_a_link_that_was_added(system: &'static dyn System) {
+    let db = Database::on(system, r#"{"l":[{"q":1}]}"#);
     let options = "--mode append --on-new-field add --on-error reject --rejects bad.jsonl";
     db.load(r#"{"on":5,"l":[{"q":1},{"q":"bad"}]}"#, options).exits(3);
     db.folder.write("mended.jsonl", db.folder.read("bad.jsonl").replace("\"bad\"", "2"));
@@ -298,46 +304,36 @@ fn a_reject_keeps_a_link_that_was_added(on_server: bool) {
     );
 }
 
-fn rows_without_a_key_stop_a_merge(on_server: bool) {
-    let db = Database::new(on_server, r#"[{"no":"A"}]"#);
+fn rows_without_a_key_stop_a_merge(system: &'static dyn System) {
+    let db = Database::on(system, r#"[{"no":"A"}]"#);
     db.folder.replace("p.ron", "type: Text", "type: Text, key: true");
     db.query(r#"CREATE TABLE "in" AS SELECT CAST('A' AS TEXT) AS old"#);
     db.load(r#"[{"no":"B"}]"#, "--mode append").ok();
     db.load(r#"[{"no":"A"}]"#, "--mode merge").exits(1).says("rows without the Key `no`");
 }
 
-fn all(on_server: bool) {
-    a_dropped_table_leaves_no_children_to_its_successor(on_server);
-    tables_written_one_by_one_are_not_joined_unasked(on_server);
-    a_column_of_nulls_is_remembered(on_server);
-    a_key_never_goes_into_a_link(on_server);
-    records_are_not_taken_for_loose_values(on_server);
-    a_reject_keeps_a_link_that_was_added(on_server);
-    rows_without_a_key_stop_a_merge(on_server);
-    another_jobs_tables_are_refused(on_server);
-    children_that_are_gone_go_with_their_parents(on_server);
-    a_path_stays_in_its_column(on_server);
-    a_rejected_document_keeps_its_number(on_server);
-    a_reject_from_before_a_replace_is_refused(on_server);
-    renames_are_followed_one_by_one(on_server);
-    names_match_in_any_case(on_server);
-}
-
-#[test]
-fn sqlite_knows_its_jobs() {
-    all(false);
-}
-
-#[test]
-#[ignore = "needs PostgreSQL"]
-fn postgres_knows_its_jobs() {
-    all(true);
-}
+for_each_database!(
+    another_jobs_tables_are_refused,
+    children_that_are_gone_go_with_their_parents,
+    a_path_stays_in_its_column,
+    a_rejected_document_keeps_its_number,
+    a_reject_from_before_a_replace_is_refused,
+    renames_are_followed_one_by_one,
+    names_match_in_any_case,
+    an_answer_without_records_can_be_appended,
+    a_dropped_table_leaves_no_children_to_its_successor,
+    tables_written_one_by_one_are_not_joined_unasked,
+    a_column_of_nulls_is_remembered,
+    a_key_never_goes_into_a_link,
+    records_are_not_taken_for_loose_values,
+    a_reject_keeps_a_link_that_was_added,
+    rows_without_a_key_stop_a_merge,
+);
 
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn a_user_who_may_not_create_tables_can_still_load_them() {
-    let db = Database::new(true, ORDERS);
+    let db = Database::on(&Postgres, ORDERS);
     let user = format!("loader{}", fastrand::u64(..));
     db.query(&db.folder.run("ddl p.ron --dialect postgres").ok().out);
     db.query(&format!(

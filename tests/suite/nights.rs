@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::databases::Database;
+use crate::databases::{Database, NamedRow, System, for_each_database};
 use crate::generate::pick;
-use crate::support::{files_in, seeds};
+use crate::support::{Folder, files_in, seeds};
 
 const NIGHTS: u32 = 10;
 
@@ -16,11 +16,106 @@ const NIGHTS: u32 = 10;
 const JOBS: [[&str; 4]; 2] =
     [["orders", "lines", "serials", "notes"], ["returns", "parts", "marks", "reasons"]];
 
-#[derive(Clone, Copy, PartialEq, Debug)]
-enum Target {
-    Folder,
-    Sqlite,
-    Postgres,
+/// The rows of each table.
+type Tables = BTreeMap<String, Vec<NamedRow>>;
+
+/// Where the jobs write.
+trait Target {
+    /// The folder that the runs work in.
+    fn folder(&self) -> &Folder;
+
+    /// What `--to` calls it.
+    fn name(&self) -> &str;
+
+    /// Those that it takes.
+    fn modes(&self) -> &'static [&'static str];
+
+    /// Whether a table stays when its job's next run has no rows for it.
+    fn keeps_absent_tables(&self) -> bool;
+
+    fn read(&self) -> Tables;
+
+    /// The system calls by which a run writes, each with about how often it makes them.
+    fn writing_calls(&self) -> &'static [(&'static str, u32)];
+
+    /// Makes it whole again after a run of `job` was killed. `before` is what it had.
+    fn recover(&self, _job: usize, _before: &Tables, _model: &Model, _log: &str) {}
+}
+
+struct InFolder(Folder);
+
+impl Target for InFolder {
+    fn folder(&self) -> &Folder {
+        &self.0
+    }
+
+    fn name(&self) -> &str {
+        "out"
+    }
+
+    fn modes(&self) -> &'static [&'static str] {
+        &["replace"]
+    }
+
+    fn keeps_absent_tables(&self) -> bool {
+        false
+    }
+
+    fn read(&self) -> Tables {
+        let mut tables = Tables::new();
+        if self.0.path("out").exists() {
+            for (file, bytes) in files_in(&self.0.path("out")) {
+                let rows = csv::Reader::from_reader(&bytes[..]).into_deserialize();
+                tables.insert(file.replace(".csv", ""), rows.map(Result::unwrap).collect());
+            }
+        }
+        tables
+    }
+
+    fn writing_calls(&self) -> &'static [(&'static str, u32)] {
+        &[("rename", 8), ("rename", 5), ("fdatasync", 9), ("unlink", 1)]
+    }
+
+    /// Files may be missing until the next run, but the old and the new are never both there.
+    fn recover(&self, job: usize, before: &Tables, model: &Model, log: &str) {
+        let mut now = self.read();
+        now.retain(|name, _| !model.tables[1 - job].contains(name));
+        let old = now.iter().filter(|(name, rows)| before.get(*name) == Some(rows)).count();
+        assert!(old == 0 || old == now.len(), "old and new are mixed\n{log}");
+        let failing = format!("run {}.ron broken.json --to out --on-new-field fail", JOBS[job][0]);
+        self.0.write("broken.json", "{").run(&failing).exits(1);
+    }
+}
+
+struct InDatabase {
+    system: &'static dyn System,
+    db: Database,
+}
+
+impl Target for InDatabase {
+    fn folder(&self) -> &Folder {
+        &self.db.folder
+    }
+
+    fn name(&self) -> &str {
+        self.db.target()
+    }
+
+    fn modes(&self) -> &'static [&'static str] {
+        &["replace", "append", "merge"]
+    }
+
+    fn keeps_absent_tables(&self) -> bool {
+        true
+    }
+
+    fn read(&self) -> Tables {
+        self.system.read(&self.db, JOBS.as_flattened())
+    }
+
+    fn writing_calls(&self) -> &'static [(&'static str, u32)] {
+        self.system.writing_calls()
+    }
 }
 
 #[derive(Clone, Default)]
@@ -34,17 +129,14 @@ struct Model {
     is_keyed: [bool; 2],
 }
 
-/// The rows of each table, without their NULLs.
-type Tables = BTreeMap<String, Vec<BTreeMap<String, String>>>;
-
 /// Every value is another in each night and place, so a row under the wrong parent shows.
 fn records(rng: &mut Rng, job: usize, night: u32) -> Vec<Value> {
     let [_, lines, serials, notes] = JOBS[job];
     // Now and then a job has a list with the name of the other job's.
     let notes = if rng.u32(..6) == 0 { JOBS[1 - job][3] } else { notes };
-    let has = [rng.bool(), rng.bool(), rng.bool()];
+    let [has_lines, has_serials, has_notes] = [rng.bool(), rng.bool(), rng.bool()];
     let list = |rng: &mut Rng, stem: &str| -> Vec<Value> {
-        (0..rng.u32(..3)).map(|at| json!({"v": format!("{stem}.{at}")})).collect()
+        (0..rng.u32(..3)).map(|index| json!({"v": format!("{stem}.{index}")})).collect()
     };
     let mut keys = ["a", "b", "c", "d"];
     rng.shuffle(&mut keys);
@@ -52,14 +144,16 @@ fn records(rng: &mut Rng, job: usize, night: u32) -> Vec<Value> {
     for key in keys.into_iter().take(rng.usize(1..4)) {
         let stem = format!("{job}{key}{night}");
         let mut record = json!({"no": key, "v": stem, "night": night});
-        if has[0] {
+        if has_lines {
             let mut items = list(rng, &format!("{stem}l"));
-            for item in items.iter_mut().filter(|_| has[1]) {
-                item[serials] = list(rng, item["v"].as_str().unwrap()).into();
+            if has_serials {
+                for item in &mut items {
+                    item[serials] = list(rng, item["v"].as_str().unwrap()).into();
+                }
             }
             record[lines] = items.into();
         }
-        if has[2] {
+        if has_notes {
             record[notes] = list(rng, &format!("{stem}n")).into();
         }
         records.push(record);
@@ -70,11 +164,11 @@ fn records(rng: &mut Rng, job: usize, night: u32) -> Vec<Value> {
 /// Adds a line for each item, with its table and the values of the items above it.
 fn facts_of(table: &str, items: &[Value], above: &str, facts: &mut Vec<(String, String)>) {
     for item in items {
-        let own = format!("{above}/{}", item["v"].as_str().unwrap());
+        let line = format!("{above}/{}", item["v"].as_str().unwrap());
         for (key, inner) in item.as_object().unwrap() {
-            facts_of(key, inner.as_array().map_or(&[], Vec::as_slice), &own, facts);
+            facts_of(key, inner.as_array().map_or(&[], Vec::as_slice), &line, facts);
         }
-        facts.push((table.to_owned(), own));
+        facts.push((table.to_owned(), line));
     }
 }
 
@@ -89,7 +183,13 @@ impl Model {
     }
 
     /// `None` if the run must be refused.
-    fn after(&self, target: Target, job: usize, mode: &str, records: &[Value]) -> Option<Model> {
+    fn after(
+        &self,
+        target: &dyn Target,
+        job: usize,
+        mode: &str,
+        records: &[Value],
+    ) -> Option<Model> {
         let mut facts = Vec::new();
         facts_of(JOBS[job][0], records, "", &mut facts);
         let tables: BTreeSet<_> = facts.into_iter().map(|(table, _)| table).collect();
@@ -107,7 +207,7 @@ impl Model {
             _ => true,
         });
         model.records[job].extend_from_slice(records);
-        if target == Target::Folder {
+        if !target.keeps_absent_tables() {
             model.tables[job].clear();
         }
         model.tables[job].extend(tables);
@@ -116,106 +216,52 @@ impl Model {
 
     /// The same lines as `facts`, by following the links in `tables`.
     fn facts_in(&self, tables: &Tables) -> Vec<(String, String)> {
-        let parent_of = |table: &str| {
-            let owner = usize::from(self.tables[1].contains(table));
-            match JOBS.iter().find_map(|names| names.iter().position(|name| *name == table)) {
-                Some(0) => None,
-                Some(2) => Some(JOBS[owner][1]),
-                _ => Some(JOBS[owner][0]),
-            }
-        };
         let mut facts = Vec::new();
-        for (name, row) in
-            tables.iter().flat_map(|(name, rows)| rows.iter().map(move |row| (name, row)))
-        {
-            let (mut table, mut row, mut line) = (&name[..], row, format!("/{}", row["v"]));
-            while let Some(parent) = parent_of(table) {
-                let is_parent =
-                    |other: &&BTreeMap<_, _>| other.get("_id") == Some(&row["_parent_id"]);
-                let found: Vec<_> =
-                    tables.get(parent).into_iter().flatten().filter(is_parent).collect();
-                let [only] = found[..] else {
-                    line.insert_str(0, "without one parent");
-                    break;
-                };
-                (table, row, line) = (parent, only, format!("/{}{line}", only["v"]));
+        for (table, rows) in tables {
+            for row in rows {
+                facts.push((table.clone(), self.line_of(row, table, tables)));
             }
-            facts.push((name.clone(), line));
         }
         facts.sort();
         facts
     }
-}
 
-fn read(target: Target, db: &Database) -> Tables {
-    let mut tables = Tables::new();
-    match target {
-        Target::Folder if db.folder.path("out").exists() => {
-            for (file, bytes) in files_in(&db.folder.path("out")) {
-                let rows = csv::Reader::from_reader(&bytes[..]).into_deserialize();
-                tables.insert(file.replace(".csv", ""), rows.map(Result::unwrap).collect());
-            }
+    fn line_of(&self, row: &NamedRow, table: &str, tables: &Tables) -> String {
+        let value = &row["v"];
+        let Some(parent) = self.parent_of(table) else { return format!("/{value}") };
+        let is_parent = |other: &&NamedRow| other.get("_id") == Some(&row["_parent_id"]);
+        let found: Vec<_> = tables.get(parent).into_iter().flatten().filter(is_parent).collect();
+        match found[..] {
+            [only] => format!("{}/{value}", self.line_of(only, parent, tables)),
+            _ => format!("without one parent/{value}"),
         }
-        Target::Sqlite if db.folder.path(db.target()).exists() => {
-            let connection = rusqlite::Connection::open(db.folder.path(db.target())).unwrap();
-            for name in JOBS.as_flattened() {
-                let Ok(mut query) = connection.prepare(&format!("SELECT * FROM {name}")) else {
-                    continue;
-                };
-                let cells = |row: &rusqlite::Row| {
-                    let ids = ["_id", "_parent_id"]
-                        .map(|id| Some((id.to_owned(), row.get::<_, i64>(id).ok()?.to_string())));
-                    Ok(ids.into_iter().flatten().chain([("v".to_owned(), row.get("v")?)]).collect())
-                };
-                tables.insert(
-                    (*name).to_owned(),
-                    query.query_map([], cells).unwrap().map(Result::unwrap).collect(),
-                );
-            }
-        }
-        Target::Postgres => {
-            let mut client = postgres::Client::connect(db.target(), postgres::NoTls).unwrap();
-            // A killed run's last statement may still be under way.
-            client
-                .batch_execute("SELECT pg_advisory_lock(hashtext('rowsmith'), hashtext('public'))")
-                .unwrap();
-            for name in JOBS.as_flattened() {
-                let Ok(answer) = client.simple_query(&format!("SELECT * FROM {name}")) else {
-                    continue;
-                };
-                let rows = tables.entry((*name).to_owned()).or_default();
-                for message in answer {
-                    let postgres::SimpleQueryMessage::Row(row) = message else { continue };
-                    let cell = |at: usize| {
-                        Some((row.columns()[at].name().to_owned(), row.get(at)?.to_owned()))
-                    };
-                    rows.push((0..row.len()).filter_map(cell).collect());
-                }
-            }
-        }
-        Target::Folder | Target::Sqlite => {}
     }
-    tables
+
+    fn parent_of(&self, table: &str) -> Option<&'static str> {
+        let [main, lines, ..] = JOBS[usize::from(self.tables[1].contains(table))];
+        match JOBS.iter().find_map(|names| names.iter().position(|name| *name == table)) {
+            Some(0) => None,
+            Some(2) => Some(lines),
+            _ => Some(main),
+        }
+    }
 }
 
 /// The options for strace that kill a run at some step of writing to `target`.
-fn kill(rng: &mut Rng, target: Target) -> String {
-    let steps: &[(&str, u32)] = match target {
-        Target::Folder => &[("rename", 8), ("rename", 5), ("fdatasync", 9), ("unlink", 1)],
-        Target::Sqlite => &[("pwrite64", 20), ("fsync", 4), ("rename", 2), ("unlink", 1)],
-        Target::Postgres => &[("sendto", 200)],
-    };
-    let (call, most) = pick(rng, steps);
+fn kill(rng: &mut Rng, target: &dyn Target) -> String {
+    let (call, most) = pick(rng, target.writing_calls());
     format!("-e trace={call} -e inject={call}:signal=KILL:when={}", rng.u32(1..=most))
 }
 
-/// Gives how many nights were loaded, refused and cut short.
-fn nights(target: Target, seed: u64) -> [u32; 3] {
-    let rng = &mut Rng::with_seed(seed);
-    let db = Database::new(target == Target::Postgres, "[{}]");
-    let (folder, to) = (&db.folder, if target == Target::Folder { "out" } else { db.target() });
-    // A job is a project that adds what it meets, or `convert`, which has no Key to merge by.
-    let is_project = [rng.bool(), rng.bool()];
+/// How many nights ended in each way.
+#[derive(Debug, Default)]
+struct Endings {
+    loaded: u32,
+    refused: u32,
+    cut_short: u32,
+}
+
+fn write_projects(folder: &Folder) {
     for [name, ..] in JOBS {
         let fields = r#"(name: "no", path: "no", key: true), (name: "v", path: "v"), (name: "night", path: "night", type: Integer)"#;
         let transaction = format!(r#"(name: "{name}", path: "/{name}[]", fields: [{fields}])"#);
@@ -224,88 +270,81 @@ fn nights(target: Target, seed: u64) -> [u32; 3] {
             format!("Project(version: 1, on_new_field: Add, transactions: [{transaction}])"),
         );
     }
-    let (mut model, mut counts, mut log) =
-        (Model::default(), [0; 3], format!("seed {seed}, {target:?}"));
+}
+
+fn nights(target: &dyn Target, seed: u64, endings: &mut Endings) {
+    let rng = &mut Rng::with_seed(seed);
+    let folder = target.folder();
+    write_projects(folder);
+    // A job is a project that adds what it meets, or `convert`, which has no Key to merge by.
+    let is_project = [rng.bool(), rng.bool()];
+    let mut model = Model::default();
+    let mut log = format!("seed {seed}");
     for night in 0..NIGHTS {
         let job = rng.usize(..2);
         let name = JOBS[job][0];
-        let modes = if target == Target::Folder { 1 } else { 2 + usize::from(is_project[job]) };
-        let mode = pick(rng, &["replace", "append", "merge"][..modes]);
+        let mut modes = target.modes().to_vec();
+        modes.retain(|mode| is_project[job] || *mode != "merge");
+        let mode = pick(rng, &modes);
         let mut records = records(rng, job, night);
         let mut expected = model.after(target, job, mode, &records);
         if is_project[job] && rng.u32(..8) == 0 {
             records.push(json!({"no": "z", "night": "not a number"}));
             expected = None;
         }
-        let (input, json) = (format!("{name}-{night}.json"), json!({name: records}).to_string());
+        let input = format!("{name}-{night}.json");
+        let json = json!({name: records}).to_string();
         let command =
             if is_project[job] { format!("run {name}.ron") } else { "convert".to_owned() };
-        let line = format!("{command} {input} --to {to} --mode {mode}");
-        let killing = (rng.u32(..3) == 0).then(|| kill(rng, target));
+        let line = format!("{command} {input} --to {} --mode {mode}", target.name());
+        let killing = if rng.u32(..3) == 0 { Some(kill(rng, target)) } else { None };
         log += &format!("\n{line} {killing:?}\n  {json}");
 
-        let before = read(target, &db);
+        let before = target.read();
         folder.write(&input, json);
-        let ran =
-            killing.map_or_else(|| folder.run(&line), |killing| folder.run_traced(&killing, &line));
-        let mut now = read(target, &db);
+        let ran = match killing {
+            Some(options) => folder.run_traced(&options, &line),
+            None => folder.run(&line),
+        };
         let is_killed = ran.code == -1;
-        if is_killed && target == Target::Folder {
-            // Files may be missing until the next run, but the old and the new are never both there.
-            let is_old = |(name, rows): (&String, _)| before.get(name) == Some(rows);
-            let own: Vec<_> = now
-                .iter()
-                .filter(|(name, _)| !model.tables[1 - job].contains(*name))
-                .map(is_old)
-                .collect();
-            assert!(own.iter().all(|is_old| *is_old == own[0]), "old and new are mixed\n{log}");
-            folder
-                .write("broken.json", "{")
-                .run(&format!("run {name}.ron broken.json --to out --on-new-field fail"))
-                .exits(1);
-            now = read(target, &db);
+        if is_killed {
+            target.recover(job, &before, &model, &log);
         }
-        match expected {
-            _ if is_killed && now == before => counts[2] += 1,
-            Some(next) => {
-                assert!(is_killed || ran.code == 0, "{}\n{log}", ran.err);
-                (model, counts[0]) = (next, counts[0] + 1);
-            }
-            None => {
-                assert_eq!((ran.code, &now), (1, &before), "{log}");
-                counts[1] += 1;
-            }
+        let now = target.read();
+        if is_killed && now == before {
+            endings.cut_short += 1;
+        } else if let Some(next) = expected {
+            assert!(is_killed || ran.code == 0, "{}\n{log}", ran.err);
+            model = next;
+            endings.loaded += 1;
+        } else {
+            assert_eq!((ran.code, &now), (1, &before), "{log}");
+            endings.refused += 1;
         }
         assert_eq!(model.facts_in(&now), model.facts(), "{log}");
         assert!(now.keys().eq(model.tables[0].union(&model.tables[1])), "{now:?}\n{log}");
     }
-    counts
 }
 
-fn many_nights(target: Target) {
-    let mut totals = [0; 3];
+fn many_nights<T: Target>(new_target: impl Fn() -> T) {
+    let mut endings = Endings::default();
     for seed in seeds(12) {
-        for (total, count) in totals.iter_mut().zip(nights(target, seed)) {
-            *total += count;
-        }
+        nights(&new_target(), seed, &mut endings);
     }
-    assert!(totals.iter().all(|total| *total >= 3), "loaded, refused and cut short: {totals:?}");
+    assert!(endings.loaded.min(endings.refused).min(endings.cut_short) >= 3, "{endings:?}");
 }
 
 #[test]
 #[ignore = "needs strace"]
 fn in_a_folder() {
-    many_nights(Target::Folder);
+    many_nights(|| InFolder(Folder::new()));
 }
 
-#[test]
-#[ignore = "needs strace"]
-fn in_sqlite() {
-    many_nights(Target::Sqlite);
+fn in_a_database(system: &'static dyn System) {
+    many_nights(|| InDatabase { system, db: Database::on(system, "[{}]") });
 }
 
-#[test]
-#[ignore = "needs strace and PostgreSQL"]
-fn in_postgres() {
-    many_nights(Target::Postgres);
-}
+for_each_database!(
+    #[ignore = "needs strace"]
+    in_a_database
+);
