@@ -83,7 +83,7 @@ mod tests {
     fn lists_filters_and_choices_leave_only_the_keys() {
         let cases = [
             ("/orders[]/lines[]", "/orders/lines"),
-            ("/orders[kind=a]", "/orders"),
+            ("/orders[kind='a']", "/orders"),
             ("/a|b/c|d", "/a/c /a/d /b/c /b/d"),
             ("/rows[2]", "/rows[2]"),
         ];
