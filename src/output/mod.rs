@@ -13,6 +13,6 @@ pub use cells::TableRows;
 pub use formats::arrow::{ArrowOutput, ViaArrow};
 pub use interface::{Committed, Committing, Encoder, Output, Request};
 pub use job::{Job, Origin};
-pub use publish::file_set::spare_inputs;
+pub use publish::inputs::spare_inputs;
 pub use sql::{Dialect, check_merge, script};
 pub use target::Target;

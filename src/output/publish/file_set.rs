@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::folder::Folder;
+use super::inputs::spare_inputs;
 use super::sink::Sink;
 use super::staging::Staging;
-use crate::base::error::{Context, Error, Result};
+use crate::base::error::{Context, Result};
 use crate::output::{Committed, Committing, Request};
 
 /// A process may often have no more than 256 files open.
@@ -140,18 +141,4 @@ fn stage(file: &Path) -> Result<(Staging, PathBuf)> {
     let staging = Staging::new(folder).cannot("write", file)?;
     staging.clear_leftovers().cannot("write", file)?;
     Ok((staging, name.into()))
-}
-
-/// Refuses to write `file` if it is one of `inputs`.
-pub fn spare_inputs(file: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let Ok(real) = fs::canonicalize(file) else { return Ok(()) };
-    for input in inputs {
-        // Asked first, since resolving each of many thousand inputs would be slow.
-        let may_be_same = input.file_name() == real.file_name() || input.is_symlink();
-        if may_be_same && fs::canonicalize(input).is_ok_and(|input| input == real) {
-            let message = format!("{} is an input, so it cannot be written", file.display());
-            return Err(Error::new(message));
-        }
-    }
-    Ok(())
 }

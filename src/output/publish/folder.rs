@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::file_set::spare_inputs;
+use super::inputs::spare_inputs;
 use super::staging::{MANIFEST, Manifest, Staging};
 use crate::base::error::{Context, Error, Result};
 use crate::output::legal::file_stems;

@@ -2,5 +2,6 @@
 
 pub mod file_set;
 mod folder;
+pub mod inputs;
 pub mod sink;
 pub mod staging;

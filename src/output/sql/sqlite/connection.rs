@@ -12,8 +12,8 @@ use super::dialect::SqliteDialect;
 use crate::base::error::{Context, Error, Result};
 use crate::engine::{Batch, Column};
 use crate::output::cells::{CellText, TableRows};
-use crate::output::publish::file_set::FileSet;
-use crate::output::publish::file_set::{is_stream, spare_inputs};
+use crate::output::publish::file_set::{FileSet, is_stream};
+use crate::output::publish::inputs::spare_inputs;
 use crate::output::publish::staging::Doubt;
 use crate::output::sql::connection::{
     DeclaredColumn, Driver, ForeignKey, Insertion, SqlConnection,
