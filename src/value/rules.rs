@@ -109,7 +109,8 @@ impl Rules {
         if is_code(text) && Number::parse(text).is_some() {
             return Err("a number would lose its leading zero or plus sign; make the field Text");
         }
-        if self.ty == Type::Integer && Number::parse(text).is_some_and(|it| it.has_exponent) {
+        if self.ty == Type::Integer && Number::parse(text).is_some_and(|number| number.has_exponent)
+        {
             return Err("its letter would be taken for an exponent; make the field Text");
         }
         Ok(())
