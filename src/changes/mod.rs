@@ -1,22 +1,15 @@
 //! Proposed edits to a project: from a refresh, a hoist, or a choice for an array.
 
-mod additions;
-mod by_value;
-mod choices;
 mod distinct;
 mod edit;
 mod hoist;
 mod refresh;
-mod renames;
-mod reparent;
-mod shapes;
-mod types;
+mod reshape;
 
-pub use choices::Choice;
 pub use distinct::{Distinct, distinct, each_value};
 pub use hoist::{Hoisting, position_in, restore};
 pub use refresh::{compare, refresh};
-pub use reparent::reparent;
+pub use reshape::{Choice, reparent};
 
 use serde::Serialize;
 

@@ -1,12 +1,12 @@
 //! Changes that give a place to the values which a dry run left behind.
 
-use super::edit::{Edit, FieldEdit};
-use super::hoist::{numbered, position_in};
 use super::renames::{either, is_probably_renamed, may_be_entry, plain_entry};
 use super::shapes::to_first_item;
 use super::types::example;
-use super::{Action, Change, ChangeKind};
 use crate::base::words::counted;
+use crate::changes::edit::{Edit, FieldEdit};
+use crate::changes::hoist::{numbered, position_in};
+use crate::changes::{Action, Change, ChangeKind};
 use crate::detect::Proposer;
 use crate::drive::DryRun;
 use crate::path::{End, Meta, Path, Step};
@@ -80,7 +80,7 @@ impl<'a> Additions<'a> {
                     child.path.steps[at] = Step::Each;
                     child.fields.insert(
                         child.fields.iter().take_while(|it| it.path.as_meta().is_some()).count(),
-                        super::hoist::outer_index(self.project, hoist),
+                        crate::changes::hoist::outer_index(self.project, hoist),
                     );
                 }
             }

@@ -1,13 +1,13 @@
 //! Compares a project with samples.
 
 use super::additions::additions;
-use super::by_value::more_of_the_same;
-use super::edit::Edit;
 use super::shapes::json_twins;
 use super::types::{absent, changed_types};
-use super::{Change, ChangeKind, applied};
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::changes::edit::Edit;
+use crate::changes::reshape::by_value::more_of_the_same;
+use crate::changes::{Change, ChangeKind, applied};
 use crate::drive::DryRun;
 use crate::project::Project;
 use crate::source::Inputs;

@@ -1,8 +1,8 @@
 //! Changes to fields that the project has already: their types, and whether they still occur.
 
-use super::edit::{Edit, FieldEdit, HoistEdit};
-use super::{Action, Change, ChangeKind};
 use crate::base::words::{quoted, shortened};
+use crate::changes::edit::{Edit, FieldEdit, HoistEdit};
+use crate::changes::{Action, Change, ChangeKind};
 use crate::drive::DryRun;
 use crate::engine::FieldFindings;
 use crate::project::{Field, Project};
@@ -165,7 +165,7 @@ pub fn absent(project: &Project, dry_run: &DryRun) -> Vec<Change> {
             // Higher positions of a hoist are empty by design.
             let is_hoisted = |field: &Field| {
                 transaction.hoisted.iter().any(|hoist| {
-                    super::hoist::position_in(hoist, &field.path.steps)
+                    crate::changes::hoist::position_in(hoist, &field.path.steps)
                         .is_some_and(|(position, _)| position > 1)
                 })
             };

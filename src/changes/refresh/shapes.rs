@@ -1,7 +1,7 @@
 //! Changes to fields whose plain value has become an array or an object.
 
-use super::edit::{Edit, FieldEdit};
-use super::{Action, Change, ChangeKind};
+use crate::changes::edit::{Edit, FieldEdit};
+use crate::changes::{Action, Change, ChangeKind};
 use crate::drive::DryRun;
 use crate::path::{End, Path, Step};
 use crate::project::{Field, Project, Transaction};

@@ -1,10 +1,11 @@
 //! The other things that an array, an object or a string can become, each in one step.
 
-use super::edit::Edit;
-use super::hoist::Hoisting;
-use super::{Change, applied, refresh};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
+use crate::changes::edit::Edit;
+use crate::changes::hoist::Hoisting;
+use crate::changes::refresh::refresh;
+use crate::changes::{Change, applied};
 use crate::drive::DryRun;
 use crate::path::{Base, End, Meta, Path, Pattern, Step, name_parts};
 use crate::project::{Extras, Field, Header, Project, Transaction};
@@ -174,11 +175,13 @@ impl Work<'_> {
     pub fn settle(&mut self) -> Result<()> {
         let identity =
             |change: &Change| (change.kind, change.transaction.clone(), change.path.clone());
-        let pending: Vec<_> =
-            super::compare(self.before, &DryRun::whole(self.before, self.inputs, self.control)?)
-                .iter()
-                .map(identity)
-                .collect();
+        let pending: Vec<_> = crate::changes::compare(
+            self.before,
+            &DryRun::whole(self.before, self.inputs, self.control)?,
+        )
+        .iter()
+        .map(identity)
+        .collect();
         if let Some(bare) =
             self.project.transaction_mut(&self.own.name).filter(|it| it.fields.is_empty())
         {
@@ -190,7 +193,7 @@ impl Work<'_> {
             changes.iter().filter(|change| !pending.contains(&identity(change))),
         );
         let dry_run = DryRun::whole(&self.project, self.inputs, self.control)?;
-        super::types::confirm_text(&mut self.project, &dry_run);
+        crate::changes::refresh::types::confirm_text(&mut self.project, &dry_run);
         Ok(())
     }
 

@@ -1,11 +1,11 @@
 //! Lists whose items are told apart by a field: pivoted to columns, or split into tables.
 
 use super::choices::Work;
-use super::distinct::distinct;
-use super::edit::Edit;
-use super::{Action, Change, ChangeKind};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
+use crate::changes::distinct::distinct;
+use crate::changes::edit::Edit;
+use crate::changes::{Action, Change, ChangeKind};
 use crate::drive::DryRun;
 use crate::path::{End, Filter, Literal, Path, Pattern, Step};
 use crate::project::{Field, Project, Transaction};
@@ -166,7 +166,7 @@ impl Work<'_> {
 
 /// Where a list is pivoted or split by a field, turns the proposal of a table for the items that
 /// nothing takes into more columns or tables of the same kind.
-pub(super) fn more_of_the_same(
+pub fn more_of_the_same(
     project: &Project,
     changes: Vec<Change>,
     inputs: &Inputs,
