@@ -2,89 +2,31 @@
 
 mod check;
 mod edit;
+mod field;
 mod file;
+mod hoist;
 mod layout;
 mod mapping;
+mod model;
 pub mod names;
 mod output;
 mod secret;
 mod settings;
 mod source;
+mod transaction;
 mod web;
 
 pub use check::Problem;
+pub use field::Field;
 pub use file::has_comments;
-pub use mapping::{Extras, Field, Header, Hoist, Placed, Transaction, steps_from_root};
+pub use hoist::{Extras, Hoist};
+pub use mapping::{Placed, steps_from_root};
+pub use model::{Project, VERSION};
 pub use output::*;
 pub use settings::{Arrays, Detection, OnError, OnNewField, Reading};
 pub use source::*;
+pub use transaction::{Header, Transaction};
 pub use web::*;
-
-use std::path::PathBuf;
-
-use serde::Deserialize;
-
-use crate::path::Pattern;
-
-/// The format version that this release writes, and the newest that it reads.
-pub const VERSION: u32 = 1;
-
-/// A mapping from JSON to tables, with its source and output: the content of a project file.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Project {
-    pub(crate) version: u32,
-    #[serde(default)]
-    pub(crate) source: Option<Source>,
-    #[serde(default)]
-    pub(crate) reading: Reading,
-    #[serde(default)]
-    pub(crate) detection: Detection,
-    pub(crate) transactions: Vec<Transaction>,
-    #[serde(default)]
-    pub(crate) ignore: Vec<Pattern>,
-    #[serde(default)]
-    pub(crate) on_error: OnError,
-    #[serde(default)]
-    pub(crate) max_rejects: Option<u64>,
-    #[serde(default)]
-    pub(crate) rejects: Option<String>,
-    #[serde(default)]
-    pub(crate) on_new_field: OnNewField,
-    #[serde(default)]
-    pub(crate) output: OutputSettings,
-    /// The folder that file paths in the project are relative to.
-    #[serde(skip)]
-    pub(crate) folder: PathBuf,
-    /// The file that it was loaded from, beside which `{last_run}` is kept.
-    #[serde(skip)]
-    pub(crate) file: Option<PathBuf>,
-}
-
-impl Project {
-    /// Where a newly detected project writes.
-    pub(crate) const USUAL_TARGET: &str = "out";
-}
-
-impl Default for Project {
-    fn default() -> Project {
-        Project {
-            version: VERSION,
-            source: None,
-            reading: Reading::default(),
-            detection: Detection::default(),
-            transactions: Vec::new(),
-            ignore: Vec::new(),
-            on_error: OnError::default(),
-            max_rejects: None,
-            rejects: None,
-            on_new_field: OnNewField::default(),
-            output: OutputSettings::default(),
-            folder: PathBuf::new(),
-            file: None,
-        }
-    }
-}
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

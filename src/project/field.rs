@@ -1,0 +1,156 @@
+//! A field: one value of an item, which becomes a column.
+
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+use crate::path::{Base, Meta, Path};
+use crate::value::{Digits, Type, Typing};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Field {
+    pub name: String,
+    pub path: Path,
+    #[serde(rename = "type", default)]
+    pub ty: Type,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub digits: Option<Digits>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub format: Option<String>,
+    /// Typed outputs keep nanoseconds instead of microseconds.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub nanoseconds: bool,
+    /// A Decimal is stored as text where the only other choice is a float, as in SQLite.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub exact: bool,
+    #[serde(default = "yes", skip_serializing_if = "is_yes")]
+    pub relative: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub key: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub required: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub trim: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub nulls: Vec<String>,
+    /// The user chose the type, so a refresh leaves it alone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pinned: bool,
+    /// Only nulls were seen, so a refresh may still give it a type.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub untyped: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub note: String,
+}
+
+fn yes() -> bool {
+    true
+}
+
+fn is_yes(value: &bool) -> bool {
+    *value
+}
+
+impl Field {
+    /// A field of this name reads `#source`, whatever its path.
+    pub const INPUT_FILE: &str = "SYS.INPUTFILE";
+
+    pub fn new(name: impl Into<String>, path: Path, ty: Type) -> Field {
+        Field {
+            name: name.into(),
+            path,
+            ty,
+            digits: None,
+            format: None,
+            nanoseconds: false,
+            exact: false,
+            relative: true,
+            key: false,
+            required: false,
+            trim: false,
+            nulls: Vec::new(),
+            pinned: false,
+            untyped: false,
+            note: String::new(),
+        }
+    }
+
+    /// The field that detection makes for `meta`.
+    pub fn link(meta: Meta) -> Field {
+        let name = match meta {
+            Meta::Id => "_id",
+            Meta::Parent => "_parent_id",
+            Meta::Index => "_index",
+            Meta::Key => "key",
+            Meta::Document => "_document",
+            Meta::Source => "_source",
+            Meta::Above => "_above_id",
+            Meta::Depth => "_depth",
+        };
+        Field::new(
+            name,
+            Path::meta(meta),
+            if meta.is_number() { Type::Integer } else { Type::Text },
+        )
+    }
+
+    /// The path that is really read, with the Relative flag and the field's name applied.
+    pub fn effective_path(&self) -> Path {
+        if self.name.eq_ignore_ascii_case(Field::INPUT_FILE) {
+            Path::meta(Meta::Source)
+        } else if !self.relative && self.path.reads_item() {
+            Path { base: Base::Root, ..self.path.clone() }
+        } else {
+            self.path.clone()
+        }
+    }
+
+    pub fn reads_item(&self) -> bool {
+        self.relative
+            && self.path.reads_item()
+            && !self.name.eq_ignore_ascii_case(Field::INPUT_FILE)
+    }
+
+    /// Whether the path is exactly `meta`, of the field's own row.
+    pub fn is(&self, meta: Meta) -> bool {
+        self.path == Path::meta(meta)
+    }
+
+    pub fn set_typing(&mut self, typing: &Typing) {
+        self.ty = typing.ty;
+        self.digits = typing.digits;
+        self.format = typing.format.map(str::to_owned);
+        self.nanoseconds = typing.nanoseconds;
+        self.exact = typing.ty == Type::Decimal && (self.exact || typing.exact);
+        self.untyped = false;
+        if let Some([one, other]) = typing.ambiguous {
+            self.note = format!(
+                "Day and month cannot be told apart: give it a date type with the format {one} or {other}"
+            );
+        }
+    }
+
+    /// Takes the narrowest type that also holds the values of `other`.
+    pub fn widen_to_hold(&mut self, other: &Field) {
+        self.nanoseconds |= other.nanoseconds;
+        self.exact |= other.exact;
+        match (self.ty, other.ty) {
+            _ if other.untyped => {}
+            (Type::Integer | Type::Decimal, Type::Decimal) => {
+                (self.ty, self.digits) = (other.ty, self.digits.max(other.digits))
+            }
+            (Type::Decimal, Type::Integer) => {}
+            (own, other) if own == other => {}
+            _ => self.set_typing(&Typing::default()),
+        }
+    }
+
+    /// Sets a type that the user chose, and drops the settings that belong to the old one.
+    pub fn pin_type(&mut self, ty: Type) {
+        if ty != self.ty {
+            self.set_typing(&Typing { ty, ..Typing::default() });
+        }
+        self.pinned = true;
+        self.untyped = false;
+    }
+}
