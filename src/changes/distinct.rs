@@ -5,13 +5,15 @@ use foldhash::HashMap;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::drive::DryRun;
-use crate::path::Pattern;
-use crate::project::{Field, Project, Transaction};
+use crate::path::{Meta, Pattern};
+use crate::project::names::Taken;
+use crate::project::{Field, Project, Transaction, TransactionId};
 use crate::source::Inputs;
 use crate::value::{Stats, Type, as_text, float};
 
-/// Counting stops here, to bound memory.
+/// Counting stops at so many values, and leaves out longer ones, to bound memory.
 const MOST_VALUES: usize = 100_000;
+const LONGEST_VALUE: usize = 1000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Distinct {
@@ -25,41 +27,74 @@ pub struct Distinct {
     pub nulls: u64,
 }
 
-/// The values of `field`, read in each item of the transaction `name`.
+#[derive(Default)]
+struct Counter {
+    found: Distinct,
+    /// One for each of `found.values`.
+    tallies: HashMap<String, Tally>,
+    /// Whether the least and greatest are judged as numbers.
+    is_numeric: bool,
+}
+
+struct Tally {
+    /// Into `Distinct::values`.
+    index: usize,
+    /// The last parent that had the value, and how often. A parent's items come together.
+    parent: u64,
+    times: u64,
+}
+
+impl Counter {
+    fn add(&mut self, text: Option<&str>, parent: u64) {
+        let Some(text) = text else {
+            self.found.nulls += 1;
+            return;
+        };
+        if self.found.least.as_deref().is_none_or(|least| self.is_less(text, least)) {
+            self.found.least = Some(text.to_owned());
+        }
+        if self.found.greatest.as_deref().is_none_or(|greatest| self.is_less(greatest, text)) {
+            self.found.greatest = Some(text.to_owned());
+        }
+        if let Some(tally) = self.tallies.get_mut(text) {
+            tally.times = if tally.parent == parent { tally.times + 1 } else { 1 };
+            tally.parent = parent;
+            let (_, most) = &mut self.found.values[tally.index];
+            *most = tally.times.max(*most);
+        } else if self.tallies.len() < MOST_VALUES && text.len() <= LONGEST_VALUE {
+            let tally = Tally { index: self.found.values.len(), parent, times: 1 };
+            self.tallies.insert(text.to_owned(), tally);
+            self.found.values.push((text.to_owned(), 1));
+        } else {
+            self.found.more = true;
+        }
+    }
+
+    fn is_less(&self, one: &str, other: &str) -> bool {
+        if self.is_numeric
+            && let (Some(one), Some(other)) = (float(one.as_bytes()), float(other.as_bytes()))
+        {
+            return one < other;
+        }
+        one < other
+    }
+}
+
+/// The values of `field`, read in each item of `transaction`, which is one of the project's.
 pub fn distinct(
     project: &Project,
-    name: &str,
+    transaction: &Transaction,
     field: &Field,
     inputs: &Inputs,
     control: &Control,
 ) -> Result<Distinct> {
-    let mut found = Distinct::default();
-    // For each value, its place in the list, and its last parent with how often it came there.
-    let mut seen: HashMap<String, (usize, u64, u64)> = HashMap::default();
-    let is_less = |one: &str, other: &str| match (float(one.as_bytes()), float(other.as_bytes())) {
-        (Some(one), Some(other)) if field.ty.is_numeric() => one < other,
-        _ => one < other,
-    };
+    let mut counter = Counter { is_numeric: field.ty.is_numeric(), ..Counter::default() };
+    let name = &transaction.name;
     let (dry_run, _) = each_value(project, name, field, inputs, control, |text, parent| {
-        let Some(text) = text else { return found.nulls += 1 };
-        if found.least.as_deref().is_none_or(|least| is_less(text, least)) {
-            found.least = Some(text.to_owned());
-        }
-        if found.greatest.as_deref().is_none_or(|greatest| is_less(greatest, text)) {
-            found.greatest = Some(text.to_owned());
-        }
-        if let Some((at, last_parent, times)) = seen.get_mut(text) {
-            (*times, *last_parent) = (if *last_parent == parent { *times + 1 } else { 1 }, parent);
-            found.values[*at].1 = found.values[*at].1.max(*times);
-        } else if seen.len() < MOST_VALUES && text.len() <= 1000 {
-            seen.insert(text.to_owned(), (found.values.len(), parent, 1));
-            found.values.push((text.to_owned(), 1));
-        } else {
-            found.more = true;
-        }
+        counter.add(text, parent);
     })?;
-    let stats = dry_run.fields.last().map(|fields| fields[0].stats.clone()).unwrap_or_default();
-    Ok(Distinct { stats, ..found })
+    let findings = dry_run.fields.last().expect("the probe has the transaction");
+    Ok(Distinct { stats: findings[0].stats.clone(), ..counter.found })
 }
 
 /// Gives `visit` the field's value in each item, with the number of the item's parent.
@@ -72,8 +107,10 @@ pub fn each_value(
     control: &Control,
     mut visit: impl FnMut(Option<&str>, u64) + Send,
 ) -> Result<(DryRun, Vec<u8>)> {
-    let probe = probe(project, name, field)
-        .ok_or_else(|| Error::new(format!("there is no transaction `{name}`")))?;
+    let Some(transaction) = project.transaction(name) else {
+        return Err(Error::new(format!("there is no transaction `{name}`")));
+    };
+    let probe = probe(project, transaction, field);
     let mut rejected_lines = Vec::new();
     let dry_run = DryRun::take(&probe, inputs, 0, control, |progress| {
         rejected_lines.extend(progress.batch.rejected_lines());
@@ -88,24 +125,49 @@ pub fn each_value(
     Ok((dry_run, rejected_lines))
 }
 
-/// A project of only the transaction and those above it, with `field` as its one column.
-fn probe(project: &Project, name: &str, field: &Field) -> Option<Project> {
-    let bare = |from: &Transaction, field: Field, children| Transaction {
-        fields: vec![field],
-        children,
-        hoisted: Vec::new(),
-        repeats_parent: false,
-        ..from.clone()
-    };
+/// A project that reads only `field`, as it is written and whether it fits its type or not.
+fn probe(project: &Project, transaction: &Transaction, field: &Field) -> Project {
     let ty = if field.ty == Type::Json { Type::Json } else { Type::Text };
     let field = Field { ty, format: None, key: false, required: false, ..field.clone() };
-    let mut inner = bare(project.transaction(name)?, field, Vec::new());
-    while let Some(parent) = project.parent_of(&inner.name) {
-        inner = bare(parent, Field::link(crate::path::Meta::Id), vec![inner]);
+    isolated(project, transaction.id, with_only(transaction, field))
+}
+
+/// A project with only `stand_in`, where the transaction `id` is, and the way down to it. Its
+/// family comes last in `placed`, and nothing counts as left behind.
+pub(super) fn isolated(project: &Project, id: TransactionId, stand_in: Transaction) -> Project {
+    let mut top = stand_in;
+    for ancestor in project.ancestors_of(id) {
+        top = Transaction { children: vec![top], ..with_only(ancestor, Field::link(Meta::Id)) };
     }
-    Some(Project {
-        transactions: vec![inner],
-        ignore: vec![Pattern::covering(&[])],
-        ..project.clone()
-    })
+    // The stand-in may have the name of an ancestor.
+    let mut names = Taken::default();
+    top.visit_mut(&mut |member| member.name = names.take_like(&member.name));
+    Project { transactions: vec![top], ignore: vec![Pattern::covering(&[])], ..project.clone() }
+}
+
+/// The same items, in a table of their own with one column.
+fn with_only(transaction: &Transaction, field: Field) -> Transaction {
+    Transaction {
+        fields: vec![field],
+        recurs: transaction.recurs.clone(),
+        header: transaction.header.clone(),
+        ..Transaction::new(&transaction.name, transaction.path.clone())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_counts_as_often_as_one_parent_has_it() {
+        let mut counter = Counter { is_numeric: true, ..Counter::default() };
+        for (text, parent) in [(Some("10"), 1), (Some("9"), 1), (Some("10"), 1), (None, 2)] {
+            counter.add(text, parent);
+        }
+        counter.add(Some("9"), 2);
+        let Distinct { values, least, greatest, nulls, .. } = counter.found;
+        assert_eq!(values, [("10".to_owned(), 2), ("9".to_owned(), 1)]);
+        assert_eq!((least.as_deref(), greatest.as_deref(), nulls), (Some("9"), Some("10"), 1));
+    }
 }

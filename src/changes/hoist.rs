@@ -1,107 +1,85 @@
-//! Folds a child transaction into its parent as numbered columns, and back.
+//! Folds a child transaction into its parent as numbered columns.
 
-use super::edit::Edit;
-use super::{Action, Change, ChangeKind};
+use super::change::{Action, Change, ChangeKind, Detail};
+use super::distinct::each_value;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
-use crate::base::words::{counted, grouped};
-use crate::path::{Base, End, Meta, Path, Step, name_parts};
-use crate::project::{Extras, Field, Hoist, Project, Transaction};
+use crate::base::words::{counted, grouped, nearest};
+use crate::path::{Base, Meta, Path, Step};
+use crate::project::names::VALUE;
+use crate::project::{
+    Detection, Edit, Extras, Field, FieldEdit, Hoist, Project, Transaction, TransactionEdit,
+    TransactionId,
+};
 use crate::source::Inputs;
 
 /// A hoist that is being considered.
 #[derive(Clone, Debug)]
 pub struct Hoisting {
-    pub parent: String,
+    /// Both as they were when it was checked.
+    pub parent: Transaction,
     pub child: Transaction,
-    /// How many lists in the sample reach each position.
+    /// How many lists in the sample reach each position. Empty until `read_sample`.
     reached: Vec<u64>,
-    /// The path to one item for each position of the outer lists, which are hoisted already.
-    outer: Vec<Vec<Step>>,
+    /// From the parent's item to the child's list, for each position of the lists on the way,
+    /// which are hoisted already.
+    lists: Vec<Vec<Step>>,
+}
+
+fn refusal(name: &str, why: &str) -> Error {
+    Error::new(format!("`{name}` cannot be hoisted: {why}"))
 }
 
 impl Hoisting {
-    /// Says why, if the transaction cannot be hoisted whatever the sample holds.
-    pub fn check(project: &Project, name: &str) -> Result<Hoisting> {
-        let refuse = |why: &str| Err(Error::new(format!("`{name}` cannot be hoisted: {why}")));
-        let Some(child) = project.transaction(name) else {
-            if project
-                .placed()
-                .iter()
-                .flat_map(|it| &it.transaction.hoisted)
-                .any(|hoist| hoist.child_name(&project.detection) == name)
-            {
-                return refuse("it is hoisted already; restore it first to change its count");
-            }
-            let names = project.placed().into_iter().map(|it| it.transaction.name.clone());
-            let error = Error::new(format!("there is no transaction `{name}`"));
-            return Err(crate::base::words::nearest(name, names)
-                .into_iter()
-                .fold(error, |error, near| error.with_help(format!("did you mean `{near}`?"))));
-        };
-        let Some(parent) = project.parent_of(name) else { return refuse("it has no parent") };
-        let steps = child.path.list_steps();
-        let mut outer = vec![Vec::new()];
-        for (at, step) in steps.iter().enumerate() {
-            let hoist = parent.hoisted.iter().find(|hoist| hoist.path.list_steps() == steps[..=at]);
-            let choices = match (step, hoist) {
-                (Step::Each, _) if at + 1 == steps.len() => break,
-                (Step::Each, Some(hoist)) => (1..=hoist.count).map(Step::Position).collect(),
-                (Step::Each, None) => {
-                    return refuse(
-                        "its path goes through another list, which must be hoisted first",
-                    );
-                }
-                _ if at + 1 == steps.len() || matches!(step, Step::Members | Step::Filter(_)) => {
-                    return refuse("only the items of a whole array have positions to number");
-                }
-                _ => vec![step.clone()],
-            };
-            outer = outer
-                .iter()
-                .flat_map(|start| {
-                    choices
-                        .iter()
-                        .map(move |step| [&start[..], std::slice::from_ref(step)].concat())
-                })
-                .collect();
+    /// For a name that the user has typed.
+    pub fn named(project: &Project, name: &str) -> Result<Hoisting> {
+        if let Some(child) = project.transaction(name) {
+            return Hoisting::new(project, child);
         }
-        match child {
-            Transaction { recurs: Some(_), .. } => refuse("a tree has no fixed number of columns"),
-            Transaction { header: Some(_), .. } => refuse("its keys come from a header"),
-            _ => Ok(Hoisting {
-                parent: parent.name.clone(),
-                child: child.clone(),
-                reached: Vec::new(),
-                outer,
-            }),
+        let mut hoists = project.all_transactions().flat_map(|parent| &parent.hoisted);
+        if hoists.any(|hoist| hoist.child_name(&project.detection) == name) {
+            return Err(refusal(
+                name,
+                "it is hoisted already; restore it first to change its count",
+            ));
         }
+        let near = nearest(name, project.all_transactions().map(|other| &other.name));
+        Err(Error::new(format!("there is no transaction `{name}`"))
+            .with_any_help(near.map(|near| format!("did you mean `{near}`?"))))
     }
 
-    /// Reads the sample to see how many items there are.
-    pub fn new(
+    /// Says why, if `child` cannot be hoisted whatever the sample holds.
+    pub fn new(project: &Project, child: &Transaction) -> Result<Hoisting> {
+        let refuse = |why| refusal(&child.name, why);
+        let parent = project.parent_of(child.id).ok_or_else(|| refuse("it has no parent"))?;
+        let lists = lists_of(parent, child).map_err(refuse)?;
+        if child.recurs.is_some() {
+            return Err(refuse("a tree has no fixed number of columns"));
+        }
+        if child.header.is_some() {
+            return Err(refuse("its keys come from a header"));
+        }
+        Ok(Hoisting { parent: parent.clone(), child: child.clone(), reached: Vec::new(), lists })
+    }
+
+    /// Counts the items in the sample.
+    pub fn read_sample(
+        &mut self,
         project: &Project,
-        name: &str,
         inputs: &Inputs,
         control: &Control,
-    ) -> Result<Hoisting> {
-        let mut hoisting = Hoisting::check(project, name)?;
-        let mut positions = Vec::new();
-        super::distinct::each_value(
-            project,
-            name,
-            &Field::link(Meta::Index),
-            inputs,
-            control,
-            |index, _| {
-                let index: usize = index.and_then(|it| it.parse().ok()).unwrap_or(1);
-                positions.resize(positions.len().max(index), 0);
-                positions[index - 1] += 1;
-            },
-        )?;
-        hoisting.reached = positions;
-        Ok(hoisting)
+    ) -> Result<()> {
+        let mut reached = Vec::new();
+        let index = Field::link(Meta::Index);
+        each_value(project, &self.child.name, &index, inputs, control, |text, _| {
+            // A single value in the place of the list is its first item.
+            let position: usize = text.and_then(|text| text.parse().ok()).unwrap_or(1);
+            reached.resize(reached.len().max(position), 0);
+            reached[position - 1] += 1;
+        })?;
+        self.reached = reached;
+        Ok(())
     }
 
     /// The most items seen, which is the default count.
@@ -114,295 +92,166 @@ impl Hoisting {
         self.reached.iter().skip(count).sum()
     }
 
+    /// A change for each new column, and then one that takes the child away.
     pub fn changes(&self, project: &Project, count: usize) -> Result<Vec<Change>> {
-        let Hoisting { parent, child, .. } = self;
-        let own: Vec<_> = child.fields.iter().filter(|field| field.reads_item()).collect();
-        let aside: Vec<_> = child
-            .fields
-            .iter()
-            .cloned()
-            .enumerate()
-            .filter(|(_, field)| !field.reads_item() || field.key || field.required)
-            .collect();
-        let columns = own.len().saturating_mul(count).saturating_mul(self.outer.len());
-        if count == 0
-            || columns.saturating_add(project.transaction(parent).map_or(0, |it| it.fields.len()))
-                > limits::FIELDS
-        {
-            let limit = grouped(limits::FIELDS as u64);
-            return Err(Error::new(format!(
-                "a count of {count} gives {}; it must be at least 1 and stay within the limit of {limit} fields",
-                counted(columns, "column")
-            )));
-        }
-        let steps = child.path.list_steps();
-        let hoist = Hoist {
-            path: Path::relative(steps.clone()),
-            count,
-            extras: if count < self.reached.len() { Extras::Drop } else { Extras::Fail },
-            name: Some(child.name.clone()).filter(|name| {
-                *name != project.detection.name(name_parts(&steps).pop().as_slice())
-            }),
-            aside: Some(aside).filter(|aside| *aside != usual_links(!child.children.is_empty())),
-        };
         let mut changes = Vec::new();
-        let mut taken = project.column_names(parent);
-        for (start, position) in
-            self.outer.iter().flat_map(|start| (1..=count).map(move |position| (start, position)))
-        {
-            let item = [&start[..], &[Step::Position(position)]].concat();
-            for &field in &own {
-                let path =
-                    Path { steps: [&item[..], &field.path.steps].concat(), ..field.path.clone() };
-                let name = taken.take_like(&column_name(project, child, &item, field));
-                // Most parents lack the higher positions, so none can be required.
-                let field = Field {
-                    name: name.clone(),
-                    path: path.clone(),
-                    key: false,
-                    required: false,
-                    ..field.clone()
-                };
-                let choices = vec![
-                    (Action::Apply, vec![Edit::AddField { to: parent.clone(), field }]),
-                    (Action::Skip, Vec::new()),
-                ];
-                let records = self.reached.get(position - 1).copied().unwrap_or(0);
-                changes.push(Change {
-                    detail: format!("as {name}"),
-                    records,
-                    ..Change::new(ChangeKind::NewField, parent, path, choices)
-                });
-            }
-        }
-        let mut edits = vec![Edit::RemoveTransaction(child.name.clone())];
-        for inner in &child.hoisted {
-            edits.push(Edit::AddHoist {
-                to: parent.clone(),
-                hoist: Hoist {
-                    path: Path::relative([steps.clone(), inner.path.list_steps()].concat()),
-                    ..inner.clone()
-                },
+        for (position, field) in self.columns(project, count)? {
+            let path = field.path.clone();
+            let detail = Some(Detail::Column(field.name.clone()));
+            let add = Edit::add_fields(self.parent.id, None, [field]);
+            let offers = vec![(Action::Apply, add), (Action::Skip, Vec::new())];
+            changes.push(Change {
+                detail,
+                records: self.reached.get(position - 1).copied().unwrap_or(0),
+                ..Change::new(ChangeKind::NewField, &self.parent, path, offers)
             });
         }
-        edits.extend(child.children.iter().map(|inner| Edit::AddTransaction {
-            to: Some(parent.clone()),
-            transaction: lifted(project, &hoist, inner),
-        }));
-        edits.push(Edit::AddHoist { to: parent.clone(), hoist });
-        let deletion = Change::new(
-            ChangeKind::DeleteTransaction,
-            &child.name,
-            &child.path,
-            vec![(Action::Force, edits)],
-        );
+        let extras = if count < self.reached.len() { Extras::Drop } else { Extras::Fail };
+        let offers = vec![(Action::Force, self.fold(&project.detection, count, extras))];
+        let path = self.child.path.clone();
+        let deletion = Change::new(ChangeKind::DeleteTransaction, &self.child, path, offers);
         changes.push(Change { records: self.dropped(0), ..deletion });
         Ok(changes)
     }
-}
 
-fn usual_links(has_children: bool) -> Vec<(usize, Field)> {
-    [Meta::Id, Meta::Parent, Meta::Index]
-        .into_iter()
-        .skip(usize::from(!has_children))
-        .map(Field::link)
-        .enumerate()
-        .collect()
-}
-
-/// `charges_1_amount`; and `tags_1` for plain items.
-fn column_name(project: &Project, child: &Transaction, item: &[Step], field: &Field) -> String {
-    let mut parts = prefix_parts(&child.name, item);
-    parts.extend(
-        (!field.path.steps.is_empty()
-            || ![crate::project::names::VALUE, &child.name].contains(&&field.name[..]))
-        .then(|| field.name.clone()),
-    );
-    project.detection.name(&parts)
-}
-
-/// A list directly inside an item has no key to name its columns after.
-fn prefix_parts(child: &str, item: &[Step]) -> Vec<String> {
-    item.iter()
-        .all(Step::is_list)
-        .then(|| child.to_owned())
-        .into_iter()
-        .chain(name_parts(item))
-        .collect()
-}
-
-fn lists_in(steps: &[Step]) -> usize {
-    steps.iter().filter(|step| step.is_list()).count()
-}
-
-/// The field that tells which hoisted item a row of one of that item's children came from.
-pub fn outer_index(project: &Project, hoist: &Hoist) -> Field {
-    let steps = hoist.path.list_steps();
-    let name = project.detection.name(&[name_parts(&steps), vec!["index".to_owned()]].concat());
-    Field {
-        name,
-        path: Path { base: Base::Via(lists_in(&steps)), ..Path::meta(Meta::Index) },
-        ..Field::link(Meta::Index)
-    }
-}
-
-/// A child of the hoisted transaction as a child of the parent, reading what it read before.
-fn lifted(project: &Project, hoist: &Hoist, inner: &Transaction) -> Transaction {
-    let steps = hoist.path.list_steps();
-    let lists = lists_in(&steps);
-    let mut lifted = Transaction {
-        path: Path::relative([steps, inner.path.list_steps()].concat()),
-        ..inner.clone()
-    };
-    rebase(&mut lifted, 0, &|path, level| match path.base {
-        Base::Via(list) if level == 0 => Base::Via(list + lists),
-        Base::Up(1)
-            if level == 0
-                && !matches!(path.end, End::Meta(meta) if !matches!(meta, Meta::Index | Meta::Key)) =>
-        {
-            Base::Via(lists)
+    /// The parent's new columns, each with its position.
+    pub(super) fn columns(&self, project: &Project, count: usize) -> Result<Vec<(usize, Field)>> {
+        let fields: Vec<_> = self.child.fields.iter().filter(|field| field.reads_item()).collect();
+        let total = fields.len().saturating_mul(count).saturating_mul(self.lists.len());
+        if count == 0 || total.saturating_add(self.parent.fields.len()) > limits::FIELDS {
+            let limit = grouped(limits::FIELDS as u64);
+            return Err(Error::new(format!(
+                "a count of {count} gives {}; it must be at least 1 and stay within the limit of {limit} fields",
+                counted(total, "column")
+            )));
         }
-        Base::Up(up) if up > level + 1 => Base::Up(up - 1),
-        base => base,
-    });
-    let mut index = outer_index(project, hoist);
-    index.name = crate::project::names::Taken::of(inner.fields.iter().map(|field| &field.name))
-        .take_like(&index.name);
-    let after_parent =
-        lifted.fields.iter().position(|field| field.is(Meta::Parent)).map_or(0, |at| at + 1);
-    lifted.fields.insert(after_parent, index);
-    lifted
-}
-
-/// Rewrites where the paths of a family start. `level` is how far below its top they are.
-fn rebase(transaction: &mut Transaction, level: usize, base: &dyn Fn(&Path, usize) -> Base) {
-    transaction.fields.iter_mut().for_each(|field| field.path.base = base(&field.path, level));
-    transaction.children.iter_mut().for_each(|child| rebase(child, level + 1, base));
-}
-
-/// If `steps` go into one of the hoist's positions: that position, and the index of its step.
-pub fn position_in(hoist: &Hoist, steps: &[Step]) -> Option<(usize, usize)> {
-    let list = hoist.path.list_steps();
-    let agree = |(own, step): (&Step, &Step)| {
-        own == step || (*own == Step::Each && matches!(step, Step::Position(_)))
-    };
-    match steps.get(list.len() - 1)? {
-        Step::Position(position) if list.iter().zip(steps).all(agree) => {
-            Some((*position, list.len() - 1))
-        }
-        _ => None,
-    }
-}
-
-/// `field` for another position, which is its step `at`. A name that has the number gets the new one.
-pub fn numbered(project: &Project, field: &Field, at: usize, position: usize) -> Field {
-    let mut copy = Field { note: String::new(), key: false, required: false, ..field.clone() };
-    copy.path.steps[at] = Step::Position(position);
-    let prefix = |field: &Field| project.detection.name(&name_parts(&field.path.steps[..=at]));
-    copy.name = match field.name.split_once(&prefix(field)) {
-        Some((before, after)) => format!("{before}{}{after}", prefix(&copy)),
-        None if copy.path == field.path => copy.name,
-        None => project.detection.name(&name_parts(&copy.path.steps)),
-    };
-    copy
-}
-
-/// Adds columns like those of the highest position, after the hoist's last one.
-pub fn raise_count(project: &mut Project, of: &str, path: &Path, count: usize) -> Option<()> {
-    let transaction = project.transaction(of)?;
-    let number = transaction.hoisted.iter().position(|hoist| hoist.path == *path)?;
-    let hoist = &transaction.hoisted[number];
-    let own: Vec<_> = transaction
-        .fields
-        .iter()
-        .enumerate()
-        .filter_map(|(index, field)| {
-            Some((
-                index,
-                field,
-                position_in(hoist, &field.path.steps).filter(|_| field.reads_item())?,
-            ))
-        })
-        .collect();
-    let highest = own.iter().map(|(.., (position, _))| *position).max().unwrap_or(0);
-    let models = own.iter().filter(|(.., (position, _))| *position == highest);
-    let copies = (hoist.count.max(highest) + 1..=count).flat_map(|position| {
-        models.clone().map(move |(_, field, (_, at))| (*field, *at, position))
-    });
-    let fields =
-        copies.map(|(field, at, position)| numbered(project, field, at, position)).collect();
-    let after = own.last().map(|(index, ..)| index + 1);
-    project.add_fields(of, after, fields);
-    project.transaction_mut(of)?.hoisted[number].count = count;
-    Some(())
-}
-
-/// Turns a hoist back into a child transaction, and gives the child's name.
-pub fn restore(project: &mut Project, of: &str, path: &Path) -> Option<String> {
-    let naming = project.detection.clone();
-    let parent = project.transaction_mut(of)?;
-    let hoist = parent.hoisted.remove(parent.hoisted.iter().position(|hoist| hoist.path == *path)?);
-    let steps = hoist.path.list_steps();
-    let mut child = Transaction::new(hoist.child_name(&naming), hoist.path.clone());
-    for mut field in parent.fields.extract_if(.., |field| {
-        field.reads_item() && position_in(&hoist, &field.path.steps).is_some()
-    }) {
-        let item: Vec<_> = field.path.steps.drain(..steps.len()).collect();
-        let prefix = naming.name(&prefix_parts(&child.name, &item));
-        let rest = field.name.strip_prefix(&prefix).map(|rest| {
-            rest.strip_prefix(naming.separator()).unwrap_or(crate::project::names::VALUE)
-        });
-        field.name = rest.unwrap_or(&field.name).to_owned();
-        // One column must now hold what all the positions held.
-        match child.fields.iter_mut().find(|known| known.path == field.path) {
-            Some(known) if known.untyped => *known = Field { name: known.name.clone(), ..field },
-            Some(known) => known.widen_to_hold(&field),
-            None => child.fields.push(field),
-        }
-    }
-    let below = |path: &Path| {
-        path.steps
-            .strip_prefix(&steps[..])
-            .filter(|rest| !rest.is_empty())
-            .map(|rest| Path::relative(rest.to_vec()))
-    };
-    let lists = lists_in(&steps);
-    let is_outer_index =
-        |field: &Field| field.path == Path { base: Base::Via(lists), ..Path::meta(Meta::Index) };
-    let lower = |path: &Path, level: usize| match path.base {
-        Base::Via(list) if level == 0 && list > lists => Base::Via(list - lists),
-        Base::Via(_) if level == 0 => Base::Up(1),
-        Base::Up(up) if up > level => Base::Up(up + 1),
-        base => base,
-    };
-    for mut inner in parent.hoisted.extract_if(.., |inner| below(&inner.path).is_some()) {
-        for aside in inner.aside.iter_mut() {
-            let gone = aside
-                .extract_if(.., |(_, field)| is_outer_index(field))
-                .last()
-                .map_or(usize::MAX, |(at, _)| at);
-            aside.iter_mut().for_each(|(at, field)| {
-                (*at, field.path.base) = (*at - usize::from(*at > gone), lower(&field.path, 0))
-            });
-        }
-        child.hoisted.push(Hoist { path: below(&inner.path)?, ..inner });
-    }
-    for inner in parent.children.extract_if(.., |inner| below(&inner.path).is_some()) {
-        let mut lowered = Transaction { path: below(&inner.path)?, ..inner };
-        lowered.fields.retain(|field| !is_outer_index(field));
-        rebase(&mut lowered, 0, &lower);
-        child.children.push(lowered);
-    }
-    for (at, field) in hoist.aside.unwrap_or_else(|| usual_links(!child.children.is_empty())) {
-        match child.fields.iter_mut().find(|known| known.path == field.path) {
-            Some(known) if field.reads_item() => {
-                (known.key, known.required) = (field.key, field.required)
+        let mut names = project.column_names(self.parent.id);
+        let mut columns = Vec::new();
+        for list in &self.lists {
+            for position in 1..=count {
+                let item = [&list[..], &[Step::Position(position)]].concat();
+                for field in &fields {
+                    // Most parents lack the higher positions, so none can be required.
+                    let mut column = Field { key: false, required: false, ..field.duplicate() };
+                    column.name =
+                        names.take_like(&self.column_name(&item, field, &project.detection));
+                    column.path.steps = [&item[..], &field.path.steps].concat();
+                    columns.push((position, column));
+                }
             }
-            _ if field.reads_item() => {}
-            _ => child.fields.insert(at.min(child.fields.len()), field),
         }
+        Ok(columns)
     }
-    crate::project::names::Taken::default()
-        .settle(child.fields.iter_mut().map(|field| &mut field.name));
-    Some(project.add_transaction(Some(of), child))
+
+    /// `charges_1_amount`; and `tags_1` for plain items.
+    fn column_name(&self, item: &[Step], field: &Field, naming: &Detection) -> String {
+        let mut parts = Hoist::column_prefix(&self.child.name, item);
+        let says_nothing = field.name == VALUE || field.name == self.child.name;
+        if !(field.path.steps.is_empty() && says_nothing) {
+            parts.push(field.name.clone());
+        }
+        naming.name(&parts)
+    }
+
+    /// Puts a hoist in the child's place. The child's own hoists and children go to the parent.
+    pub(super) fn fold(&self, naming: &Detection, count: usize, extras: Extras) -> Vec<Edit> {
+        let Hoisting { parent, child, .. } = self;
+        let hoist = self.hoist(naming, count, extras);
+        // Its columns leave the parent's table first, so that they take no names from the others.
+        let mut edits = vec![Edit::Transaction(child.id, TransactionEdit::RepeatsParent(false))];
+        for inner in &child.hoisted {
+            let lifted = Hoist { path: lifted_path(&hoist, &inner.path), ..inner.clone() };
+            edits.push(Edit::Transaction(parent.id, TransactionEdit::AddHoist(lifted)));
+        }
+        for inner in &child.children {
+            lift(inner, parent.id, &hoist, naming, &mut edits);
+        }
+        edits.push(Edit::RemoveTransaction(child.id));
+        edits.push(Edit::Transaction(parent.id, TransactionEdit::AddHoist(hoist)));
+        edits
+    }
+
+    /// It records only what restoring the child could not work out.
+    fn hoist(&self, naming: &Detection, count: usize, extras: Extras) -> Hoist {
+        let child = &self.child;
+        let path = Path::relative(child.path.list_steps());
+        let mut hoist = Hoist { path, count, extras, name: None, aside: None };
+        if hoist.child_name(naming) != child.name {
+            hoist.name = Some(child.name.clone());
+        }
+        let mut aside: Vec<_> = child.fields.iter().cloned().enumerate().collect();
+        aside.retain(|(_, field)| !field.reads_item() || field.key || field.required);
+        if aside != Hoist::usual_links(!child.children.is_empty()) {
+            hoist.aside = Some(aside);
+        }
+        hoist
+    }
+}
+
+/// `Hoisting::lists`, or why the child's items have no positions.
+fn lists_of(parent: &Transaction, child: &Transaction) -> Result<Vec<Vec<Step>>, &'static str> {
+    const NO_POSITIONS: &str = "only the items of a whole array have positions to number";
+    let steps = child.path.list_steps();
+    let (last, way) = steps.split_last().ok_or(NO_POSITIONS)?;
+    let mut lists = vec![Vec::new()];
+    for (index, step) in way.iter().enumerate() {
+        let choices = match step {
+            Step::Members | Step::Filter(_) => return Err(NO_POSITIONS),
+            Step::Each => {
+                let is_this_list = |hoist: &&Hoist| hoist.path.list_steps() == way[..=index];
+                let Some(hoist) = parent.hoisted.iter().find(is_this_list) else {
+                    return Err("its path goes through another list, which must be hoisted first");
+                };
+                (1..=hoist.count).map(Step::Position).collect()
+            }
+            _ => vec![step.clone()],
+        };
+        let mut longer = Vec::new();
+        for start in &lists {
+            for choice in &choices {
+                longer.push([&start[..], std::slice::from_ref(choice)].concat());
+            }
+        }
+        lists = longer;
+    }
+    if *last == Step::Each { Ok(lists) } else { Err(NO_POSITIONS) }
+}
+
+/// From the parent's item to a list that `path` reached from a hoisted item.
+fn lifted_path(hoist: &Hoist, path: &Path) -> Path {
+    Path::relative([hoist.path.list_steps(), path.list_steps()].concat())
+}
+
+/// Makes a child of the hoisted transaction a child of `parent`, reading what it read before.
+fn lift(
+    inner: &Transaction,
+    parent: TransactionId,
+    hoist: &Hoist,
+    naming: &Detection,
+    edits: &mut Vec<Edit>,
+) {
+    edits.push(Edit::Transaction(inner.id, TransactionEdit::Path(lifted_path(hoist, &inner.path))));
+    rebase(inner, 0, hoist.depth(), edits);
+    let link = inner.fields.iter().position(|field| field.is(Meta::Parent));
+    let before = inner.fields.get(link.map_or(0, |link| link + 1)).map(|field| field.id);
+    edits.push(Edit::AddField { to: inner.id, before, field: hoist.outer_index(naming) });
+    edits.push(Edit::MoveTransaction { id: inner.id, parent: Some(parent), before: None });
+}
+
+/// Rewrites where the paths of a lifted family start. `level` is how far below its top
+/// `transaction` is, and `depth` is the hoist's.
+fn rebase(transaction: &Transaction, level: usize, depth: usize, edits: &mut Vec<Edit>) {
+    for field in &transaction.fields {
+        let base = match field.path.base {
+            Base::Via(list) if level == 0 => Base::Via(list + depth),
+            // The hoisted item is no row any more, but the path still passes through it.
+            Base::Up(1) if level == 0 && !field.needs_row() => Base::Via(depth),
+            Base::Up(levels) if levels > level + 1 => Base::Up(levels - 1),
+            _ => continue,
+        };
+        edits.push(Edit::Field(field.id, FieldEdit::Path(Path { base, ..field.path.clone() })));
+    }
+    for child in &transaction.children {
+        rebase(child, level + 1, depth, edits);
+    }
 }

@@ -7,8 +7,8 @@ use super::{Done, print, terminal};
 use crate::base::disk::{create_unused, write_atomically};
 use crate::base::error::{Error, Result};
 use crate::base::words::{counted, grouped, shortened};
-use crate::changes::{self, Change, Hoisting};
-use crate::project::{Project, has_comments};
+use crate::changes::{self, Change, Hoisting, Wording};
+use crate::project::{Edit, HoistEdit, Project, has_comments};
 
 pub fn refresh(subject: &Subject, apply: bool, json: bool) -> Result<Done> {
     let (project, inputs, terminal) = subject.load()?;
@@ -18,25 +18,33 @@ pub fn refresh(subject: &Subject, apply: bool, json: bool) -> Result<Done> {
     if apply && effective > 0 {
         save(&changes::applied(&project, &changes), &subject.project)?;
     }
-    print(if json { format!("{:#}\n", serde_json::json!(changes)) } else { listing(&changes) })?;
-    terminal.summary(&match (changes.len(), effective, apply) {
-        (0, ..) => "No changes.".to_owned(),
-        (_, 0, _) => "Nothing to apply by default; the editor offers the other actions.".to_owned(),
-        (.., true) => {
-            format!("Applied {} to {}.", counted(effective, "change"), subject.project.display())
-        }
-        _ => format!("`--apply` would apply {}.", counted(effective, "change")),
-    });
+    if json {
+        let wordings: Vec<_> = changes.iter().map(Wording::of).collect();
+        print(format!("{:#}\n", serde_json::json!(wordings)))?;
+    } else {
+        print(listing(&changes))?;
+    }
+    let summary = if changes.is_empty() {
+        "No changes.".to_owned()
+    } else if effective == 0 {
+        "Nothing to apply by default; the editor offers the other actions.".to_owned()
+    } else if apply {
+        format!("Applied {} to {}.", counted(effective, "change"), subject.project.display())
+    } else {
+        format!("`--apply` would apply {}.", counted(effective, "change"))
+    };
+    terminal.summary(&summary);
     Ok(if apply || changes.is_empty() { Done::Cleanly } else { Done::NeedsALook })
 }
 
 pub fn hoist(subject: &Subject, name: &str, count: Option<usize>) -> Result<Done> {
-    let (project, terminal) = (Project::load(&subject.project)?, subject.common.terminal());
-    let mut hoisting = Hoisting::check(&project, name)?;
+    let project = Project::load(&subject.project)?;
+    let terminal = subject.common.terminal();
+    let mut hoisting = Hoisting::named(&project, name)?;
+    // With a count, a project that has no sample can be hoisted too.
     if count.is_none() || project.source.is_some() || !subject.inputs.is_empty() {
         let inputs = subject.common.open(&project, &subject.inputs, &terminal)?;
-        hoisting = terminal
-            .showing("Counting", |control| Hoisting::new(&project, name, &inputs, control))?;
+        terminal.showing("Counting", |control| hoisting.read_sample(&project, &inputs, control))?;
     }
     let count = count.unwrap_or(hoisting.most());
     let changes = hoisting.changes(&project, count)?;
@@ -44,10 +52,11 @@ pub fn hoist(subject: &Subject, name: &str, count: Option<usize>) -> Result<Done
     print(listing(&changes))?;
     terminal.summary(&format!(
         "Hoisted `{name}` into `{}` as {} of columns.",
-        hoisting.parent,
+        hoisting.parent.name,
         counted(count, "set")
     ));
-    if let dropped @ 1.. = hoisting.dropped(count) {
+    let dropped = hoisting.dropped(count);
+    if dropped > 0 {
         terminal::say(&format!(
             "Runs will drop the items after number {count}: {} in this sample.",
             counted(dropped, "item")
@@ -56,26 +65,28 @@ pub fn hoist(subject: &Subject, name: &str, count: Option<usize>) -> Result<Done
     Ok(Done::Cleanly)
 }
 
+/// `name` is the hoisted child's name or its path.
 pub fn restore(file: &Path, name: &str) -> Result<Done> {
-    let mut project = Project::load(file)?;
-    let placed = project.placed();
-    let mut hoists = placed.iter().flat_map(|it| {
-        it.transaction.hoisted.iter().map(|hoist| (it.transaction.name.clone(), hoist.clone()))
-    });
-    let found = hoists.find(|(_, hoist)| {
-        hoist.child_name(&project.detection) == name || hoist.path.to_string() == name
-    });
-    let (parent, hoist) =
-        found.ok_or_else(|| Error::new(format!("nothing named `{name}` is hoisted")))?;
-    changes::restore(&mut project, &parent, &hoist.path);
-    save(&project, file).map(|()| Done::Cleanly)
+    let project = Project::load(file)?;
+    for parent in project.all_transactions() {
+        for hoist in &parent.hoisted {
+            if hoist.child_name(&project.detection) == name || hoist.path.to_string() == name {
+                let restore = Edit::Hoist(parent.id, hoist.path.clone(), HoistEdit::Restore);
+                save(&project.edited([&restore]), file)?;
+                return Ok(Done::Cleanly);
+            }
+        }
+    }
+    Err(Error::new(format!("nothing named `{name}` is hoisted")))
 }
 
 fn save(project: &Project, file: &Path) -> Result<()> {
     if let Some(problem) = project.problems().first() {
         return Err(Error::new(format!("the changed project would not be valid: {problem}")));
     }
-    if let Some(text) = std::fs::read_to_string(file).ok().filter(|text| has_comments(text)) {
+    if let Ok(text) = std::fs::read_to_string(file)
+        && has_comments(&text)
+    {
         let (_, copy) = create_unused(&file.with_added_extension("bak"))?;
         write_atomically(&copy, text.as_bytes())?;
         terminal::say(&format!(
@@ -87,23 +98,20 @@ fn save(project: &Project, file: &Path) -> Result<()> {
 }
 
 fn listing(changes: &[Change]) -> String {
-    let row = |change: &Change| {
-        let path = shortened(format!("{}  {}", change.path, change.detail).trim_end(), 100);
-        vec![
-            change.kind.label().into(),
-            shortened(&change.transaction, 60),
-            path,
-            change.example.clone(),
-            grouped(change.records),
-            change.action.label().into(),
-        ]
-    };
+    const HEADINGS: [&str; 6] = ["CHANGE", "TRANSACTION", "PATH", "EXAMPLE", "RECORDS", "ACTION"];
+    const RECORDS_COLUMN: usize = 4;
     if changes.is_empty() {
         return String::new();
     }
-    terminal::columns(
-        &["CHANGE", "TRANSACTION", "PATH", "EXAMPLE", "RECORDS", "ACTION"],
-        changes.iter().map(row),
-        &[4],
-    ) + "\n"
+    let rows = changes.iter().map(Wording::of).map(|wording| {
+        vec![
+            wording.kind.label().into(),
+            shortened(&wording.transaction, 60),
+            shortened(&wording.path_and_detail(), 100),
+            wording.example,
+            grouped(wording.records),
+            wording.action.label().into(),
+        ]
+    });
+    terminal::columns(&HEADINGS, rows, &[RECORDS_COLUMN]) + "\n"
 }

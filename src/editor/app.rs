@@ -204,7 +204,7 @@ impl Editor {
                 self.dialogs.push(Box::new(Question::still_running()))
             }
             Some(workspace) if workspace.document.has_unsaved_edits() => {
-                self.dialogs.push(Box::new(Question::unsaved(&workspace.document, leaving)))
+                self.dialogs.push(Box::new(dialogs::ask_to_save(&workspace.document, leaving)))
             }
             _ => self.intents.push(Intent::Leave(leaving)),
         }

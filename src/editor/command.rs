@@ -1,9 +1,8 @@
 //! Everything that the menus, the shortcuts and the palette can do.
 
-use eframe::egui::{self, Button, Key, KeyboardShortcut, Modifiers, Ui};
+use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 
 use super::document::Document;
-use super::intent::Intent;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
@@ -182,26 +181,6 @@ impl Command {
         all.into_iter()
             .find(|(_, shortcut)| context.input_mut(|input| input.consume_shortcut(shortcut)))
             .map(|(command, _)| command)
-    }
-
-    /// Draws it as an item of a menu.
-    pub fn item(self, ui: &mut Ui, state: State, intents: &mut Vec<Intent>) {
-        let step = match self {
-            Undo => state.document.and_then(Document::undo_label),
-            Redo => state.document.and_then(Document::redo_label),
-            _ => None,
-        };
-        let label = step.map_or(self.label().to_owned(), |step| {
-            format!("{} {}", self.label(), step.to_lowercase())
-        });
-        let keys = self.shortcut().map(|it| ui.ctx().format_shortcut(&it)).unwrap_or_default();
-        if ui
-            .add_enabled(self.is_enabled(state), Button::new(&label).shortcut_text(keys))
-            .accessible_name(label)
-            .clicked()
-        {
-            intents.push(Intent::Command(self));
-        }
     }
 
     pub fn is_enabled(self, state: State) -> bool {

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::relocation::Relocation;
+use super::relocation::{Departure, Relocation};
 use crate::base::error::Result;
-use crate::project::Project;
+use crate::project::{Edit, Project};
 use crate::source::Stamp;
 
 const MOST_UNDO_STEPS: usize = 200;
@@ -28,7 +28,7 @@ pub struct Document {
 
 /// The project on the other side of an edit, and what the edit was.
 struct Step {
-    label: String,
+    label: &'static str,
     project: Arc<Project>,
 }
 
@@ -69,7 +69,10 @@ impl Document {
     }
 
     /// Takes a better detection, without a step to undo.
-    pub fn follow_detection(&mut self, project: Project) {
+    pub fn follow_detection(&mut self, edits: &[Edit]) {
+        let mut project = self.project.edited(edits);
+        // A dialog may be open on the detection before.
+        project.inherit_ids(&self.project);
         if project != *self.project {
             *self = Document {
                 revision: self.revision + 1,
@@ -79,7 +82,9 @@ impl Document {
         }
     }
 
-    pub fn replace(&mut self, label: String, project: Project) {
+    /// Makes `edits` one step to undo, unless they change nothing.
+    pub fn edit(&mut self, label: &'static str, edits: &[Edit]) {
+        let project = self.project.edited(edits);
         if project == *self.project {
             return;
         }
@@ -91,11 +96,11 @@ impl Document {
     }
 
     pub fn undo_label(&self) -> Option<&str> {
-        self.undo.last().map(|step| &step.label[..])
+        self.undo.last().map(|step| step.label)
     }
 
     pub fn redo_label(&self) -> Option<&str> {
-        self.redo.last().map(|step| &step.label[..])
+        self.redo.last().map(|step| step.label)
     }
 
     /// Undoes the last edit or, if `forward`, redoes it.
@@ -113,7 +118,11 @@ impl Document {
 
     /// Where the project is kept is no part of its history: undo does not take it back there.
     pub fn save(&mut self, file: &Path) -> Result<()> {
-        let relocation = Relocation::prepare(self, file)?;
+        let departure = Departure {
+            takes_everything: self.is_in_editors_folder,
+            is_first_save: self.file.is_none(),
+        };
+        let relocation = Relocation::prepare(&self.project, departure, file)?;
         let project = relocation.applied_to(&self.project);
         project.save(file)?;
         if (&project.file, &project.folder) != (&self.project.file, &self.project.folder) {

@@ -1,13 +1,16 @@
 //! The desktop editor.
 //!
-//! Panels and dialogs only draw: they read a [`Context`] and emit [`Intent`]s, which one place
-//! applies after the frame. Everything that reads or parses runs in a [`Task`](task::Task).
+//! Panels and dialogs only draw: they read a [`Context`](context::Context) and emit
+//! [`Intent`](intent::Intent)s, which one place applies after the frame. Everything that reads or
+//! parses runs in a [`Task`](task::Task).
 
 #![allow(missing_docs)]
 
 mod app;
 mod command;
+mod context;
 mod curl;
+mod detection;
 mod dialogs;
 mod document;
 mod examples;
@@ -22,6 +25,7 @@ mod problems;
 mod record;
 mod relocation;
 mod sample;
+mod selection;
 mod targets;
 mod task;
 mod theme;

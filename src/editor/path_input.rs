@@ -2,7 +2,7 @@
 
 use eframe::egui::{CompletionPopup, Id, Key, RectAlign, Response, Suggestion, TextEdit, Ui};
 
-use super::intent::Context;
+use super::context::Context;
 use super::widgets::CODE;
 use crate::base::words::shortened;
 use crate::path::{Base, Meta, Path, PathError, Step, read_typed};

@@ -1,9 +1,9 @@
 //! Everything that would stop a run or make it need a look, each with where to go for it.
 
-use super::intent::Context;
+use super::context::Context;
 use super::widgets::sentence;
 use crate::base::words::counted;
-use crate::project::{Field, Transaction};
+use crate::project;
 
 pub struct Problem {
     /// It would stop a run.
@@ -24,19 +24,20 @@ pub enum Cause {
 /// Whether a field's path finds nothing although its transaction has items. The higher positions
 /// of a hoist are empty by design.
 pub fn finds_nothing(cx: &Context, transaction: usize, at: usize) -> bool {
-    let own: &Transaction = cx.placed[transaction].transaction;
-    let is_spare = |field: &Field| {
-        own.hoisted.iter().any(|hoist| {
-            crate::changes::position_in(hoist, &field.path.steps)
-                .is_some_and(|(position, _)| position > 1)
-        })
-    };
+    let owner = cx.placed[transaction].transaction;
     cx.sample.current().is_some_and(|dry_run| {
         dry_run.complete
             && dry_run.items[transaction] > 0
             && !dry_run.fields[transaction][at].seen
-            && !is_spare(&own.fields[at])
+            && !owner.is_spare(&owner.fields[at])
     })
+}
+
+fn cause_of(cx: &Context, fault: &project::Problem) -> Cause {
+    let Some((id, _)) = fault.transaction else { return Cause::Source };
+    let number = cx.project.number_of(id).expect("the problem is this project's");
+    let transaction = cx.placed[number].transaction;
+    Cause::Mapping(number, fault.field.as_ref().and_then(|(id, _)| transaction.number_of(*id)))
 }
 
 pub fn gather(cx: &Context) -> Vec<Problem> {
@@ -55,18 +56,7 @@ pub fn gather(cx: &Context) -> Vec<Problem> {
     };
     let faults = cx.project.problems();
     for fault in &faults {
-        let at = cx
-            .placed
-            .iter()
-            .position(|it| Some(&it.transaction.name) == fault.transaction.as_ref());
-        let field = |at: usize| {
-            cx.placed[at]
-                .transaction
-                .fields
-                .iter()
-                .rposition(|it| Some(&it.name) == fault.field.as_ref())
-        };
-        add(true, at.map_or(Cause::Source, |at| Cause::Mapping(at, field(at))), &fault.cause);
+        add(true, cause_of(cx, fault), &fault.cause);
     }
     let failure = cx.sample.scan_error.as_ref().or(cx
         .sample

@@ -4,7 +4,6 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use super::document::Document;
 use super::targets::Proposed;
 use crate::base::error::{Context, Result};
 use crate::project::Project;
@@ -12,30 +11,34 @@ use crate::project::Project;
 /// One move, which is applied alike to the project and to every version that undo can bring back.
 pub struct Relocation<'a> {
     file: &'a Path,
-    /// The project leaves the editor's own folder, so all that it has there goes with it.
-    takes_everything: bool,
-    is_first_save: bool,
+    departure: Departure,
     /// Each source path that was copied, and the name of the copy beside `file`.
     copies: Vec<(String, String)>,
 }
 
+/// Where the project comes from.
+pub struct Departure {
+    /// It leaves the editor's own folder, so all that it has there goes with it.
+    pub takes_everything: bool,
+    pub is_first_save: bool,
+}
+
 impl<'a> Relocation<'a> {
     /// Copies the sample beside `file`, if it is in the editor's own folder.
-    pub fn prepare(document: &Document, file: &'a Path) -> Result<Relocation<'a>> {
-        let project = &document.project;
-        let mut relocation = Relocation {
-            file,
-            takes_everything: document.is_in_editors_folder,
-            is_first_save: document.file.is_none(),
-            copies: Vec::new(),
-        };
-        if let Some(mut source) = project.source.clone().filter(|_| relocation.takes_everything) {
+    pub fn prepare(
+        project: &Project,
+        departure: Departure,
+        file: &'a Path,
+    ) -> Result<Relocation<'a>> {
+        let mut relocation = Relocation { file, departure, copies: Vec::new() };
+        if relocation.departure.takes_everything
+            && let Some(mut source) = project.source.clone()
+        {
             for path in source.paths_mut() {
                 let sample = project.folder.join(&*path);
                 if is_inside(path) && sample.is_file() {
-                    relocation
-                        .copies
-                        .push((path.clone(), copy_into(relocation.folder(), &sample)?));
+                    let copy = copy_into(relocation.folder(), &sample)?;
+                    relocation.copies.push((path.clone(), copy));
                 }
             }
         }
@@ -53,9 +56,10 @@ impl<'a> Relocation<'a> {
         }
         // Every path now names the file that it named before. Those that go along are put back.
         new.move_to(self.folder());
+        let Departure { takes_everything, is_first_save } = self.departure;
         let goes_along =
-            |path: &Option<String>| self.takes_everything && path.as_deref().is_some_and(is_inside);
-        if goes_along(&old.output.to) || (self.is_first_save && Proposed::is_target_of(old)) {
+            |path: &Option<String>| takes_everything && path.as_deref().is_some_and(is_inside);
+        if goes_along(&old.output.to) || (is_first_save && Proposed::is_target_of(old)) {
             new.output.to.clone_from(&old.output.to);
         }
         if goes_along(&old.rejects) {

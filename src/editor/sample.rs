@@ -6,14 +6,16 @@ use std::sync::Arc;
 use eframe::egui;
 use foldhash::HashMap;
 
+use super::detection;
 use super::task::{Pace, Task};
 use crate::base::error::{Error, ErrorKind};
-use crate::changes::{self, Change, ChangeKind};
+use crate::changes::{self, Change};
 use crate::detect::{self, Candidate};
 use crate::drive::DryRun;
 use crate::engine::FieldFindings;
+use crate::path::Path;
 use crate::profile::Profile;
-use crate::project::{Field, Project, Transaction};
+use crate::project::{Edit, Field, Project, Transaction};
 use crate::run::{Opening, open};
 use crate::source::{Inputs, Stamp};
 
@@ -49,8 +51,8 @@ pub struct Scanned {
     stamps: Arc<Vec<Option<Stamp>>>,
     pub profile: Profile,
     pub candidates: Vec<Candidate>,
-    /// The mapping for a sample that has none yet.
-    pub detected: Option<Project>,
+    /// What gives a mapping to a project that has none yet.
+    pub detected: Option<Vec<Edit>>,
 }
 
 pub struct Tried {
@@ -59,7 +61,7 @@ pub struct Tried {
     /// It is complete, and found something for a refresh to look into.
     has_differences: bool,
     /// For each transaction, the path of each field.
-    paths: Vec<Vec<crate::path::Path>>,
+    paths: Vec<Vec<Path>>,
 }
 
 /// What the toolbar and the grid say of the review's changes before it is opened.
@@ -69,7 +71,7 @@ pub struct Comparison {
     /// Whether confirming the review as it opens would change the project.
     pub has_effect: bool,
     /// The path that probably took the place of a field's, by transaction and field.
-    renamed: HashMap<(usize, usize), String>,
+    renamed: HashMap<(usize, usize), Path>,
 }
 
 impl Sample {
@@ -85,9 +87,11 @@ impl Sample {
             inputs.will_read_again();
             let stamps = Arc::new(stamps(&inputs));
             let scanned = |profile: Profile| {
-                let detected = detects
-                    .then(|| detect::propose(&profile, &settings, &inputs.stem()))
-                    .transpose()?;
+                let mut detected = None;
+                if detects {
+                    let project = detect::propose(&profile, &settings, &inputs.stem())?;
+                    detected = Some(detection::edits(&settings, project));
+                }
                 Ok(Scanned {
                     inputs: inputs.clone(),
                     stamps: stamps.clone(),
@@ -136,7 +140,7 @@ impl Sample {
     }
 
     /// Takes finished results. Gives a newly detected mapping, if there is one.
-    pub fn poll(&mut self, context: &egui::Context) -> Option<Project> {
+    pub fn poll(&mut self, context: &egui::Context) -> Option<Vec<Edit>> {
         let is_failure = |error: &Error| error.kind() != ErrorKind::Cancelled;
         if let Some(result) = Task::poll(&mut self.dry_run) {
             self.revision += 1;
@@ -175,9 +179,11 @@ impl Sample {
     }
 
     /// The path that the review proposes for a field whose own finds nothing.
-    pub fn new_path_of(&self, transaction: usize, field: usize) -> Option<&str> {
-        let comparison = self.comparison.as_ref().filter(|_| self.is_compared)?;
-        comparison.renamed.get(&(transaction, field)).map(String::as_str)
+    pub fn new_path_of(&self, transaction: usize, field: usize) -> Option<&Path> {
+        if !self.is_compared {
+            return None;
+        }
+        self.comparison.as_ref()?.renamed.get(&(transaction, field))
     }
 
     /// Starts again whatever the project's latest edit has made stale.
@@ -248,15 +254,13 @@ impl Comparison {
     fn new(project: &Project, changes: &[Change]) -> Comparison {
         let new_paths: HashMap<_, _> = changes
             .iter()
-            .filter(|change| change.kind == ChangeKind::ProbablyRenamed)
-            .filter_map(|it| Some(((&it.transaction, &it.path), it.detail.strip_prefix("→ ")?)))
+            .filter_map(|change| Some(((change.owner?, &change.path), change.renamed_to()?)))
             .collect();
         let mut renamed = HashMap::default();
-        for (transaction, own) in project.placed().iter().enumerate() {
-            for (at, field) in own.transaction.fields.iter().enumerate() {
-                if let Some(new) = new_paths.get(&(&own.transaction.name, &field.path.to_string()))
-                {
-                    renamed.insert((transaction, at), (*new).to_owned());
+        for (number, transaction) in project.all_transactions().enumerate() {
+            for (index, field) in transaction.fields.iter().enumerate() {
+                if let Some(&new) = new_paths.get(&(transaction.id, &field.path)) {
+                    renamed.insert((number, index), new.clone());
                 }
             }
         }

@@ -3,12 +3,17 @@
 use eframe::egui::{self, CentralPanel, Frame, Margin, Panel, Ui};
 
 use super::command::{Command, State};
+use super::context::Context;
 use super::dialogs::{self, Settings, Tab};
 use super::document::Document;
-use super::intent::{Context, Intent, Selection};
-use super::panels::{self, Bottom, BottomTab, FieldGrid, LastRun, SamplePanel, Toolbar, Tree};
+use super::intent::Intent;
+use super::panels::{
+    self, Bottom, BottomTab, FieldGrid, LastRun, SamplePanel, Toolbar, Tree, transaction_actions,
+};
 use super::sample::Sample;
+use super::selection::Selection;
 use super::theme::palette;
+use crate::project::{FieldId, TransactionId};
 
 /// How long a message stays in the status bar.
 const MESSAGE_SECONDS: f64 = 8.0;
@@ -31,6 +36,60 @@ struct Panels {
     sample: SamplePanel,
     bottom: Bottom,
     run: LastRun,
+}
+
+impl Panels {
+    fn command(&mut self, cx: &mut Context, command: Command) {
+        let selected = cx.selection.transaction;
+        match command {
+            Command::Run => cx.intents.push(self.run.request(cx.project)),
+            Command::Cancel => self.run.cancel(),
+            Command::CopyAsShell => panels::copy_command(cx),
+            Command::ShowPreview => self.bottom.tab = BottomTab::Preview,
+            Command::ShowProblems => self.bottom.tab = BottomTab::Problems,
+            Command::ShowLastRun => self.bottom.tab = BottomTab::LastRun,
+            Command::Source => cx.show(Settings::new(cx, Tab::Source)),
+            Command::Reading => cx.show(Settings::new(cx, Tab::Reading)),
+            Command::Detection => cx.show(Settings::new(cx, Tab::Detection)),
+            Command::Output => cx.show(Settings::new(cx, Tab::Output)),
+            Command::RefreshOther => cx.show(dialogs::PathPrompt::to_refresh(cx.document)),
+            Command::AddTransaction => transaction_actions::add(cx, selected),
+            Command::EditTransaction => transaction_actions::edit(cx, selected),
+            Command::DeleteTransaction => transaction_actions::delete(cx, selected),
+            Command::Hoist => transaction_actions::hoist(cx, selected),
+            Command::AddField => self.grid.add_field(cx),
+            Command::DeleteFields => self.grid.delete_fields(cx),
+            Command::Filter => FieldGrid::focus_filter(cx),
+            Command::RenamePrefix => cx.show(dialogs::RenamePrefix::new(cx)),
+            Command::FieldDetails => {
+                if let Some(field) = cx.selection.field.or(cx.selection.fields.first().copied()) {
+                    cx.show(dialogs::FieldDetails::new(cx, field));
+                }
+            }
+            // The workspace and the window carry these out themselves.
+            Command::Undo
+            | Command::Redo
+            | Command::Reload
+            | Command::Refresh
+            | Command::Open
+            | Command::OpenTyped
+            | Command::Paste
+            | Command::Connect
+            | Command::Save
+            | Command::SaveAs
+            | Command::Close
+            | Command::Quit
+            | Command::Palette
+            | Command::ZoomIn
+            | Command::ZoomOut
+            | Command::ZoomReset
+            | Command::SystemTheme
+            | Command::LightTheme
+            | Command::DarkTheme
+            | Command::Paths
+            | Command::About => {}
+        }
+    }
 }
 
 impl Workspace {
@@ -74,10 +133,10 @@ impl Workspace {
         let revision = self.sample.revision;
         match self.sample.poll(context) {
             Some(detected) if self.document.is_as_detected() => {
-                self.document.follow_detection(detected)
+                self.keeping_selection(|document| document.follow_detection(&detected));
             }
             Some(detected) if self.document.project.transactions.is_empty() => {
-                self.document.replace("Detection".to_owned(), detected)
+                self.document.edit("Detection", &detected);
             }
             _ => {}
         }
@@ -118,12 +177,10 @@ impl Workspace {
 
     pub fn apply(&mut self, context: &egui::Context, intent: Intent) {
         match intent {
-            Intent::Replace(label, project) => {
-                self.keeping_selection(|document| document.replace(label, *project))
+            Intent::Edit(label, edits) => {
+                self.keeping_selection(|document| document.edit(label, &edits));
             }
-            Intent::Select(name, field) => {
-                self.number_of(&name).into_iter().for_each(|at| self.selection.set(at, field))
-            }
+            Intent::Select(transaction, field) => self.select(transaction, field),
             Intent::RunReplacing(files) => {
                 self.panels.run.start(context, &self.document.project, files);
                 self.panels.bottom.tab = BottomTab::LastRun;
@@ -141,54 +198,30 @@ impl Workspace {
         self.sync(context);
     }
 
-    fn number_of(&self, name: &str) -> Option<usize> {
-        self.document.project.placed().iter().position(|it| it.transaction.name == name)
+    fn select(&mut self, id: TransactionId, field: Option<FieldId>) {
+        let mut all = self.document.project.all_transactions().enumerate();
+        if let Some((number, transaction)) = all.find(|(_, transaction)| transaction.id == id) {
+            self.selection.set(number, field.and_then(|field| transaction.number_of(field)));
+        }
     }
 
-    /// The selected transaction stays selected wherever `change` moves it.
     fn keeping_selection(&mut self, change: impl FnOnce(&mut Document)) {
         let before = self.document.project.clone();
-        let placed = before.placed();
         change(&mut self.document);
-        let Some(selected) = placed.get(self.selection.transaction) else { return };
-        let is_renamed = self.document.project.placed().len() == placed.len();
-        match self.number_of(&selected.transaction.name) {
-            Some(at) => self.selection.transaction = at,
-            None if is_renamed => {}
-            None => self.selection.set(selected.parent.unwrap_or(0), None),
-        }
+        self.selection.follow(&before, &self.document.project);
     }
 
     pub fn command(&mut self, egui: &egui::Context, command: Command, intents: &mut Vec<Intent>) {
         match command {
             Command::Undo | Command::Redo => {
-                self.keeping_selection(|document| document.step(command == Command::Redo))
+                self.keeping_selection(|document| document.step(command == Command::Redo));
             }
             Command::Reload => self.reload_sample(egui),
             Command::Refresh => {
                 intents.push(dialogs::refresh(&self.document.project, Vec::new()));
                 self.sample.reload(egui, &self.document.project, false);
             }
-            Command::Run => intents.push(self.panels.run.request(&self.document.project)),
-            Command::Cancel => self.panels.run.cancel(),
-            Command::ShowPreview => self.panels.bottom.tab = BottomTab::Preview,
-            Command::ShowProblems => self.panels.bottom.tab = BottomTab::Problems,
-            Command::ShowLastRun => self.panels.bottom.tab = BottomTab::LastRun,
-            _ => self.with_context(egui, intents, |panels, cx| match command {
-                Command::Source => cx.show(Settings::new(cx, Tab::Source)),
-                Command::Reading => cx.show(Settings::new(cx, Tab::Reading)),
-                Command::Detection => cx.show(Settings::new(cx, Tab::Detection)),
-                Command::Output => cx.show(Settings::new(cx, Tab::Output)),
-                Command::RefreshOther => cx.show(dialogs::PathPrompt::to_refresh(cx.document)),
-                Command::CopyAsShell => panels::copy_command(cx),
-                Command::AddTransaction
-                | Command::EditTransaction
-                | Command::DeleteTransaction
-                | Command::Hoist => {
-                    panels::transaction_command(cx, command, cx.selection.transaction)
-                }
-                _ => panels.grid.command(cx, command),
-            }),
+            _ => self.with_context(egui, intents, |panels, cx| panels.command(cx, command)),
         }
         self.sync(egui);
     }

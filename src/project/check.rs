@@ -2,26 +2,45 @@
 
 use std::fmt;
 
+use super::mapping::ancestor;
 use super::names::Taken;
-use super::{Field, Header, Nesting, Placed, Project, steps_from_root};
+use super::{
+    Field, FieldId, Header, Hoist, Nesting, Placed, Project, TransactionId, steps_from_root,
+};
+use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::words::grouped;
 use crate::path::{Base, End, Meta, Path, Step};
 use crate::value::Type;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Problem {
-    pub transaction: Option<String>,
-    pub field: Option<String>,
+    /// With its name. `None` for a problem with the project's own settings.
+    pub transaction: Option<(TransactionId, String)>,
+    /// One of that transaction's fields, with its name.
+    pub field: Option<(FieldId, String)>,
     pub cause: String,
+}
+
+impl Problem {
+    /// Whether it is the same problem, even if its subject has another name by now.
+    fn is_same_as(&self, other: &Problem) -> bool {
+        let ids = |problem: &Problem| {
+            let transaction = problem.transaction.as_ref().map(|(id, _)| *id);
+            (transaction, problem.field.as_ref().map(|(id, _)| *id))
+        };
+        ids(self) == ids(other) && self.cause == other.cause
+    }
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.transaction, &self.field) {
-            (Some(transaction), Some(field)) => write!(f, "field `{field}` of `{transaction}`: ")?,
-            (Some(transaction), None) => write!(f, "transaction `{transaction}`: ")?,
-            _ => {}
+            (Some((_, transaction)), Some((_, field))) => {
+                write!(f, "field `{field}` of `{transaction}`: ")?;
+            }
+            (Some((_, transaction)), None) => write!(f, "transaction `{transaction}`: ")?,
+            (None, _) => {}
         }
         f.write_str(&self.cause)
     }
@@ -30,49 +49,55 @@ impl fmt::Display for Problem {
 impl Project {
     pub(crate) fn problems(&self) -> Vec<Problem> {
         let placed = self.placed();
-        let general = self.setting_faults(placed.len());
-        let mut problems: Vec<_> = general
-            .into_iter()
-            .map(|cause| Problem { transaction: None, field: None, cause })
-            .collect();
-        let mut tables = Taken::default();
-        let mut columns: Vec<Taken> = placed.iter().map(|_| Taken::default()).collect();
-        for (at, own) in placed.iter().enumerate() {
-            let transaction = own.transaction;
-            let mut report = |field: Option<&Field>, cause: Option<String>| {
-                problems.extend(cause.map(|cause| Problem {
-                    transaction: Some(transaction.name.clone()),
-                    field: field.map(|field| field.name.clone()),
-                    cause,
-                }));
+        let mut problems = Vec::new();
+        for cause in self.setting_faults(placed.len()) {
+            problems.push(Problem { transaction: None, field: None, cause });
+        }
+        let mut transaction_names = Taken::default();
+        let mut column_names: Vec<_> = placed.iter().map(|_| Taken::default()).collect();
+        for (number, Placed { transaction, .. }) in placed.iter().enumerate() {
+            let problem = |field: Option<&Field>, cause| Problem {
+                transaction: Some((transaction.id, transaction.name.clone())),
+                field: field.map(|field| (field.id, field.name.clone())),
+                cause,
             };
-            report(None, name_fault(&transaction.name, &mut tables, "transaction"));
-            report(None, transaction_fault(&placed, at));
-            let mut table = at;
-            while let (true, Some(parent)) =
-                (placed[table].transaction.repeats_parent, placed[table].parent)
-            {
-                table = parent;
+            let faults = [
+                name_fault(&transaction.name, &mut transaction_names, "transaction"),
+                transaction_fault(&placed, number),
+            ];
+            for cause in faults.into_iter().flatten() {
+                problems.push(problem(None, cause));
             }
+            let columns = &mut column_names[table_of(&placed, number)];
             for field in &transaction.fields {
-                report(
-                    Some(field),
-                    name_fault(&field.name, &mut columns[table], "field of this table"),
-                );
-                report(Some(field), path_fault(&placed, at, &field.effective_path()));
-                report(Some(field), type_fault(field).or(self.reading.rules(field).err()));
+                let faults = [
+                    name_fault(&field.name, columns, "field of this table"),
+                    path_fault(&placed, number, &field.effective_path()),
+                    type_fault(field).or_else(|| self.reading.rules(field).err()),
+                ];
+                for cause in faults.into_iter().flatten() {
+                    problems.push(problem(Some(field), cause));
+                }
             }
         }
         problems
     }
 
     /// Refuses an edit of `before` that adds a problem. Those that it had already may stay.
-    pub(crate) fn no_worse_than(&self, before: &Project) -> crate::Result<()> {
+    pub(crate) fn no_worse_than(&self, before: &Project) -> Result<()> {
         let problems = self.problems();
-        let old = if problems.is_empty() { Vec::new() } else { before.problems() };
-        let new =
-            problems.iter().find(|problem| problems.len() > old.len() && !old.contains(problem));
-        new.map_or(Ok(()), |problem| Err(crate::Error::new(&problem.cause)))
+        if problems.is_empty() {
+            return Ok(());
+        }
+        let old = before.problems();
+        // Mending one problem may uncover the next in the same place, which is no worse.
+        if problems.len() <= old.len() {
+            return Ok(());
+        }
+        match problems.iter().find(|problem| !old.iter().any(|old| old.is_same_as(problem))) {
+            Some(new) => Err(Error::new(&new.cause)),
+            None => Ok(()),
+        }
     }
 
     fn setting_faults(&self, transactions: usize) -> Vec<String> {
@@ -93,7 +118,9 @@ impl Project {
         {
             faults.push(format!("unknown encoding `{label}`; try `windows-1252` or `utf-16le`"));
         }
-        if self.output.delimiter.is_some_and(|it| !it.is_ascii() || "\"'\r\n".contains(it)) {
+        if let Some(delimiter) = self.output.delimiter
+            && (!delimiter.is_ascii() || "\"'\r\n".contains(delimiter))
+        {
             faults.push(
                 "the delimiter must be an ASCII character other than a quote or line break".into(),
             );
@@ -105,67 +132,93 @@ impl Project {
     }
 }
 
+/// The number of the transaction whose table takes the fields of `placed[number]`.
+fn table_of(placed: &[Placed], number: usize) -> usize {
+    match placed[number].parent {
+        Some(parent) if placed[number].transaction.repeats_parent => table_of(placed, parent),
+        _ => number,
+    }
+}
+
 fn name_fault(name: &str, taken: &mut Taken, what: &str) -> Option<String> {
     if name.trim().is_empty() {
-        return Some("the name is blank".into());
+        Some("the name is blank".into())
+    } else if !taken.take(name) {
+        Some(format!("another {what} has this name; names must differ in more than case"))
+    } else {
+        None
     }
-    (!taken.take(name))
-        .then(|| format!("another {what} has this name; names must differ in more than case"))
 }
 
-fn transaction_fault(placed: &[Placed], at: usize) -> Option<String> {
-    let Placed { transaction, parent, .. } = &placed[at];
-    let is_list_in_item =
-        |path: &Path| path.base == Base::Item && path.end == End::Value && !path.steps.is_empty();
-    let fault = match transaction.path.base {
-        _ if transaction.path.end != End::Value => {
-            "its path must lead to items, not to a function or a # name"
-        }
-        Base::Up(_) | Base::Via(_) => "its path cannot start with `../` or `#via`",
-        Base::Root | Base::Document if parent.is_some() => {
-            "a child needs a path that starts at its parent's item, without a leading `/`"
-        }
-        _ if transaction.repeats_parent && parent.is_none() => "it has no parent to repeat",
-        _ if transaction.repeats_parent && transaction.recurs.is_some() => {
-            "it cannot both recur and repeat its parent"
-        }
-        _ if transaction.recurs.as_ref().is_some_and(|it| {
-            !is_list_in_item(it)
-                || !it.steps.iter().any(|it| it.as_key().is_some() || *it == Step::Members)
-        }) =>
-        {
-            "`recurs` must be a path from the item through a key, such as `children[]`"
-        }
-        _ if transaction.hoisted.iter().any(|it| {
-            !is_list_in_item(&it.path) || it.path.list_steps().last() != Some(&Step::Each)
-        }) =>
-        {
-            "a hoisted path must lead from the item to an array, such as `charges[]`"
-        }
-        _ if transaction.header == Some(Header::FirstRow)
-            && placed[at].steps.last().is_some_and(|last| *last != Step::Each) =>
-        {
-            "`header: FirstRow` needs a path that ends in `[]`"
-        }
-        _ if !transaction.repeats_parent && !transaction.has_columns() => "it has no fields",
-        _ if transaction.fields.len() > limits::FIELDS => {
-            return Some(format!(
-                "{} fields are past the limit of {} in a transaction",
-                grouped(transaction.fields.len() as u64),
-                grouped(limits::FIELDS as u64)
-            ));
-        }
-        _ => {
-            let Some(Header::From(path)) = &transaction.header else { return None };
-            return path_fault(placed, at, path).map(|fault| format!("its header: {fault}"));
-        }
-    };
-    Some(fault.to_owned())
+/// The first fault only, since later ones often follow from it.
+fn transaction_fault(placed: &[Placed], number: usize) -> Option<String> {
+    let transaction = placed[number].transaction;
+    if let Some(fault) = shape_fault(&placed[number]) {
+        return Some(fault.to_owned());
+    }
+    if transaction.fields.len() > limits::FIELDS {
+        return Some(format!(
+            "{} fields are past the limit of {} in a transaction",
+            grouped(transaction.fields.len() as u64),
+            grouped(limits::FIELDS as u64)
+        ));
+    }
+    let Some(Header::From(path)) = &transaction.header else { return None };
+    path_fault(placed, number, path).map(|fault| format!("its header: {fault}"))
 }
 
-fn path_fault(placed: &[Placed], at: usize, path: &Path) -> Option<String> {
+fn shape_fault(Placed { transaction, parent, steps, .. }: &Placed) -> Option<&'static str> {
+    if transaction.path.end != End::Value {
+        return Some("its path must lead to items, not to a function or a # name");
+    }
+    if matches!(transaction.path.base, Base::Up(_) | Base::Via(_)) {
+        return Some("its path cannot start with `../` or `#via`");
+    }
+    if transaction.path.base.is_absolute() && parent.is_some() {
+        return Some(
+            "a child needs a path that starts at its parent's item, without a leading `/`",
+        );
+    }
+    if transaction.repeats_parent && parent.is_none() {
+        return Some("it has no parent to repeat");
+    }
+    if transaction.repeats_parent && transaction.recurs.is_some() {
+        return Some("it cannot both recur and repeat its parent");
+    }
+    if transaction.recurs.as_ref().is_some_and(|path| !can_recur_through(path)) {
+        return Some("`recurs` must be a path from the item through a key, such as `children[]`");
+    }
+    if !transaction.hoisted.iter().all(leads_to_array) {
+        return Some("a hoisted path must lead from the item to an array, such as `charges[]`");
+    }
+    if transaction.header == Some(Header::FirstRow)
+        && steps.last().is_some_and(|last| *last != Step::Each)
+    {
+        return Some("`header: FirstRow` needs a path that ends in `[]`");
+    }
+    if !transaction.repeats_parent && !transaction.has_columns() {
+        return Some("it has no fields");
+    }
+    None
+}
+
+fn goes_into_item(path: &Path) -> bool {
+    path.base == Base::Item && path.end == End::Value && !path.steps.is_empty()
+}
+
+/// `[]` takes a single value as its own item, so only a key makes sure that a tree ends.
+fn can_recur_through(path: &Path) -> bool {
+    goes_into_item(path)
+        && path.steps.iter().any(|step| matches!(step, Step::Key(_) | Step::Members))
+}
+
+fn leads_to_array(hoist: &Hoist) -> bool {
+    goes_into_item(&hoist.path) && hoist.path.list_steps().last() == Some(&Step::Each)
+}
+
+fn path_fault(placed: &[Placed], number: usize, path: &Path) -> Option<String> {
     let start = Path { base: path.base, ..Path::default() };
-    if steps_from_root(placed, at, &start).is_none() {
+    if steps_from_root(placed, number, &start).is_none() {
         return Some(match path.base {
             Base::Via(list) => format!("the transaction's path has no list number {list}"),
             _ => {
@@ -175,7 +228,7 @@ fn path_fault(placed: &[Placed], at: usize, path: &Path) -> Option<String> {
         });
     }
     let levels = if let Base::Up(levels) = path.base { levels } else { 0 };
-    let row = &placed[(0..levels).try_fold(at, |at, _| placed[at].parent)?];
+    let row = &placed[ancestor(placed, number, levels).expect("its start was found")];
     let fault = match path.as_meta()? {
         Meta::Index | Meta::Key => return None,
         _ if matches!(path.base, Base::Via(_)) => "only `#index` and `#key` can follow `#via`",
@@ -190,15 +243,64 @@ fn path_fault(placed: &[Placed], at: usize, path: &Path) -> Option<String> {
 
 fn type_fault(field: &Field) -> Option<String> {
     let path = field.effective_path();
-    let counts = path.end == End::Count || path.as_meta().is_some_and(Meta::is_number);
-    match field.digits {
-        _ if counts && !field.ty.is_numeric() && field.ty != Type::Text => {
-            Some(format!("`{path}` is a number, so it cannot be a {}", field.ty))
-        }
-        Some((precision, scale)) if !(1..=38).contains(&precision) || scale > precision => Some(
+    let is_number = path.end == End::Count || path.as_meta().is_some_and(Meta::is_number);
+    if is_number && !field.ty.is_numeric() && field.ty != Type::Text {
+        return Some(format!("`{path}` is a number, so it cannot be a {}", field.ty));
+    }
+    if let Some((precision, scale)) = field.digits
+        && (!(1..=38).contains(&precision) || scale > precision)
+    {
+        return Some(
             "`digits` is (precision, scale): a precision from 1 to 38, and a scale no larger"
                 .into(),
-        ),
-        _ => None,
+        );
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::project::{Edit, FieldEdit};
+
+    fn project(settings: &str, fields: &str) -> Project {
+        let transaction = format!(r#"(name: "t", {settings} fields: [{fields}])"#);
+        Project::parse(&format!("Project(version: 1, transactions: [{transaction}])"), "").unwrap()
+    }
+
+    #[test]
+    fn each_fault_is_found_once() {
+        let plain = r#"(name: "a", path: "a")"#;
+        let cases = [
+            (r#"path: "../l","#, plain, "cannot start with"),
+            ("repeats_parent: true,", plain, "no parent to repeat"),
+            (r#"recurs: "[]","#, plain, "through a key"),
+            (r#"hoisted: [(path: "m{}", count: 1)],"#, plain, "to an array"),
+            (r#"path: "/m{}", header: FirstRow,"#, plain, "ends in `[]`"),
+            (r#"header: From("../h"),"#, plain, "its header: `../` goes above"),
+            ("", "", "no fields"),
+            ("", r#"(name: " ", path: "a")"#, "blank"),
+            ("", r#"(name: "a", path: "a"), (name: "A", path: "b")"#, "`A` of `t`: another"),
+            ("", r##"(name: "a", path: "#parent")"##, "needs a parent"),
+            ("", r##"(name: "a", path: "#id", type: Date)"##, "is a number"),
+            ("", r#"(name: "a", path: "a", digits: (2, 3))"#, "scale no larger"),
+        ];
+        for (settings, fields, expected) in cases {
+            let problems = project(settings, fields).problems();
+            assert_eq!(problems.len(), 1, "{problems:?}");
+            assert!(problems[0].to_string().contains(expected), "{problems:?}");
+        }
+    }
+
+    #[test]
+    fn an_edit_is_refused_for_its_own_problem_and_not_for_a_renamed_old_one() {
+        let before = project("", r#"(name: "a", path: "../a"), (name: "b", path: "b")"#);
+        let rename = |number: usize, name: &str| {
+            let id = before.transactions[0].fields[number].id;
+            Edit::Field(id, FieldEdit::Rename(name.to_owned()))
+        };
+        assert!(before.edited(&[rename(0, "x")]).no_worse_than(&before).is_ok());
+        let refusal = before.edited(&[rename(0, "x"), rename(1, "")]).no_worse_than(&before);
+        assert_eq!(refusal.unwrap_err().message(), "the name is blank");
     }
 }

@@ -2,13 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::is_default;
+use super::{FieldId, is_default};
 use crate::path::{Base, Meta, Path};
 use crate::value::{Digits, Type, Typing};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Field {
+    #[serde(skip, default = "FieldId::fresh")]
+    pub id: FieldId,
     pub name: String,
     pub path: Path,
     #[serde(rename = "type", default)]
@@ -51,12 +53,52 @@ fn is_yes(value: &bool) -> bool {
     *value
 }
 
+impl PartialEq for Field {
+    fn eq(&self, other: &Field) -> bool {
+        // Destructured so that a new setting cannot be forgotten here.
+        let Field {
+            id: _,
+            name,
+            path,
+            ty,
+            digits,
+            format,
+            nanoseconds,
+            exact,
+            relative,
+            key,
+            required,
+            trim,
+            nulls,
+            pinned,
+            untyped,
+            note,
+        } = self;
+        *name == other.name
+            && *path == other.path
+            && *ty == other.ty
+            && *digits == other.digits
+            && *format == other.format
+            && *nanoseconds == other.nanoseconds
+            && *exact == other.exact
+            && *relative == other.relative
+            && *key == other.key
+            && *required == other.required
+            && *trim == other.trim
+            && *nulls == other.nulls
+            && *pinned == other.pinned
+            && *untyped == other.untyped
+            && *note == other.note
+    }
+}
+
 impl Field {
     /// A field of this name reads `#source`, whatever its path.
     pub const INPUT_FILE: &str = "SYS.INPUTFILE";
 
     pub fn new(name: impl Into<String>, path: Path, ty: Type) -> Field {
         Field {
+            id: FieldId::fresh(),
             name: name.into(),
             path,
             ty,
@@ -87,11 +129,13 @@ impl Field {
             Meta::Above => "_above_id",
             Meta::Depth => "_depth",
         };
-        Field::new(
-            name,
-            Path::meta(meta),
-            if meta.is_number() { Type::Integer } else { Type::Text },
-        )
+        let ty = if meta.is_number() { Type::Integer } else { Type::Text };
+        Field::new(name, Path::meta(meta), ty)
+    }
+
+    /// Another field with the same settings, which can stand in one project with this one.
+    pub fn duplicate(&self) -> Field {
+        Field { id: FieldId::fresh(), ..self.clone() }
     }
 
     /// The path that is really read, with the Relative flag and the field's name applied.
@@ -116,6 +160,11 @@ impl Field {
         self.path == Path::meta(meta)
     }
 
+    /// Whether its path must start at a transaction's item, because it reads what only a row has.
+    pub fn needs_row(&self) -> bool {
+        self.path.as_meta().is_some_and(|meta| !matches!(meta, Meta::Index | Meta::Key))
+    }
+
     pub fn set_typing(&mut self, typing: &Typing) {
         self.ty = typing.ty;
         self.digits = typing.digits;
@@ -134,13 +183,17 @@ impl Field {
     pub fn widen_to_hold(&mut self, other: &Field) {
         self.nanoseconds |= other.nanoseconds;
         self.exact |= other.exact;
+        if other.untyped {
+            return;
+        }
         match (self.ty, other.ty) {
-            _ if other.untyped => {}
             (Type::Integer | Type::Decimal, Type::Decimal) => {
-                (self.ty, self.digits) = (other.ty, self.digits.max(other.digits))
+                self.ty = Type::Decimal;
+                self.digits = self.digits.max(other.digits);
             }
             (Type::Decimal, Type::Integer) => {}
-            (own, other) if own == other => {}
+            (one, other) if one == other => {}
+            // Only text holds both.
             _ => self.set_typing(&Typing::default()),
         }
     }
@@ -152,5 +205,26 @@ impl Field {
         }
         self.pinned = true;
         self.untyped = false;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_widened_field_holds_both_types() {
+        let cases = [
+            (Type::Integer, Type::Integer, Type::Integer),
+            (Type::Integer, Type::Decimal, Type::Decimal),
+            (Type::Decimal, Type::Integer, Type::Decimal),
+            (Type::Integer, Type::Date, Type::Text),
+            (Type::Text, Type::Integer, Type::Text),
+        ];
+        for (one, other, expected) in cases {
+            let mut field = Field::new("a", Path::default(), one);
+            field.widen_to_hold(&Field::new("b", Path::default(), other));
+            assert_eq!(field.ty, expected, "{one} and {other}");
+        }
     }
 }

@@ -7,7 +7,7 @@ use std::{fs, path};
 use serde::Deserialize;
 
 use super::{Problem, Project, VERSION, layout};
-use crate::base::disk::write_atomically;
+use crate::base::disk::{read_text, write_atomically};
 use crate::base::error::{Error, Location, Position, Result};
 use crate::base::words;
 
@@ -17,7 +17,8 @@ impl FromStr for Project {
     /// Reads and checks the text of a project file.
     fn from_str(text: &str) -> Result<Project> {
         let project = Project::parse(text, "project")?;
-        project.check_against(text, "project").map(|()| project)
+        project.check_against(text, "project")?;
+        Ok(project)
     }
 }
 
@@ -25,12 +26,13 @@ impl Project {
     /// Reads and checks a project file.
     pub fn load(file: impl AsRef<Path>) -> Result<Project> {
         let (project, text) = Project::load_unchecked(file.as_ref())?;
-        project.check_against(&text, &file.as_ref().display().to_string()).map(|()| project)
+        project.check_against(&text, &file.as_ref().display().to_string())?;
+        Ok(project)
     }
 
     /// For the editor, which can open a project that has problems and mend them.
     pub(crate) fn load_unchecked(file: &Path) -> Result<(Project, String)> {
-        let text = crate::base::disk::read_text(file)?;
+        let text = read_text(file)?;
         let mut project = Project::parse(&text, &file.display().to_string())?;
         project.folder = file.parent().unwrap_or(file).to_owned();
         project.file = Some(file.to_owned());
@@ -38,54 +40,37 @@ impl Project {
     }
 
     pub(crate) fn parse(text: &str, name: &str) -> Result<Project> {
-        /// Reads the version alone, so that a newer file is refused for that and not for its keys.
-        #[derive(Deserialize)]
-        #[serde(rename = "Project")]
-        struct Versioned {
-            version: u32,
-        }
-        let project = layout::options().from_str::<Project>(text);
-        let version = match &project {
-            Ok(project) => project.version,
-            Err(_) => {
-                layout::options().from_str::<Versioned>(text).map_or(VERSION, |it| it.version)
+        match layout::options().from_str::<Project>(text) {
+            Ok(project) => {
+                check_version(project.version, text, name)?;
+                Ok(project)
             }
-        };
-        if version != VERSION {
-            let at = Location::within(
-                name,
-                Position::START,
-                text.as_bytes(),
-                text.find("version").unwrap_or(0),
-            );
-            let error = Error::new(format!("this project has format version {version}, and this Rowsmith reads version {VERSION}")).at(at);
-            return Err(if version > VERSION {
-                error.with_help("open it with a newer Rowsmith")
-            } else {
-                error
-            });
+            Err(error) => {
+                // A newer file is refused for its version, and not for its keys.
+                if let Ok(Versioned { version }) = layout::options().from_str(text) {
+                    check_version(version, text, name)?;
+                }
+                let offset = offset_of_error(&error, text);
+                Err(syntax_error(&error.code, text).at(location(name, text, offset)))
+            }
         }
-        project.map_err(|error| syntax_error(&error, text, name))
     }
 
     fn check_against(&self, text: &str, name: &str) -> Result<()> {
         let Some(problem) = self.problems().into_iter().next() else { return Ok(()) };
-        let at = Location::within(name, Position::START, text.as_bytes(), place_of(&problem, text));
-        Err(Error::new(problem.to_string()).at(at))
+        let offset = offset_of_problem(&problem, text);
+        Err(Error::new(problem.to_string()).at(location(name, text, offset)))
     }
 
     /// Moves the project to `folder`, rewriting its file paths so that they name the same files.
     pub(crate) fn move_to(&mut self, folder: &Path) {
-        let absolute = |folder: &Path| {
-            fs::canonicalize(folder.join("."))
-                .or_else(|_| path::absolute(folder))
-                .unwrap_or_default()
-        };
-        let (old, new) = (absolute(&self.folder), absolute(folder));
+        let old = in_full(&self.folder);
+        let new = in_full(folder);
         self.folder = folder.to_owned();
         let sources = self.source.iter_mut().flat_map(|source| source.paths_mut());
         for text in sources.chain(&mut self.output.to).chain(&mut self.rejects) {
-            if text != "-" && !text.contains("://") && !text.starts_with("${") {
+            let is_file_path = text != "-" && !text.contains("://") && !text.starts_with("${");
+            if is_file_path {
                 *text = relative_to(&old.join(&*text), &new);
             }
         }
@@ -102,78 +87,159 @@ impl Project {
     }
 }
 
+/// A project file of which only the version is read.
+#[derive(Deserialize)]
+#[serde(rename = "Project")]
+struct Versioned {
+    version: u32,
+}
+
+fn check_version(version: u32, text: &str, name: &str) -> Result<()> {
+    if version == VERSION {
+        return Ok(());
+    }
+    let message = format!(
+        "this project has format version {version}, and this Rowsmith reads version {VERSION}"
+    );
+    let offset = text.find("version").expect("the version was read from this text");
+    let error = Error::new(message).at(location(name, text, offset));
+    if version > VERSION {
+        return Err(error.with_help("open it with a newer Rowsmith"));
+    }
+    Err(error)
+}
+
+fn location(name: &str, text: &str, offset: usize) -> Location {
+    Location::within(name, Position::START, text.as_bytes(), offset)
+}
+
+/// Without links where the folder exists, since `..` goes up from where a link leads. The empty
+/// path, which is the working folder, stands in where neither can be found.
+fn in_full(folder: &Path) -> PathBuf {
+    fs::canonicalize(folder.join(".")).or_else(|_| path::absolute(folder)).unwrap_or_default()
+}
+
 /// `file` as seen from `folder`, or in full where the two have only the root in common.
 fn relative_to(file: &Path, folder: &Path) -> String {
     let mut tidy = PathBuf::new();
     for part in file.components() {
-        if part != path::Component::ParentDir || !tidy.pop() {
+        let went_up = part == path::Component::ParentDir && tidy.pop();
+        if !went_up {
             tidy.push(part);
         }
     }
-    let shared = folder.ancestors().enumerate().filter(|(_, it)| it.parent().is_some());
-    let mut relative = shared.filter_map(|(up, it)| Some((up, tidy.strip_prefix(it).ok()?)));
-    let Some((up, rest)) = relative.next() else { return tidy.display().to_string() };
-    let rest = rest.iter().map(|part| part.to_string_lossy());
-    let parts: Vec<_> = std::iter::repeat_n("..".into(), up).chain(rest).collect();
-    if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
+    let below_root = folder.ancestors().filter(|ancestor| ancestor.parent().is_some());
+    for (levels, shared) in below_root.enumerate() {
+        let Ok(rest) = tidy.strip_prefix(shared) else { continue };
+        let mut parts = vec!["..".into(); levels];
+        parts.extend(rest.iter().map(|part| part.to_string_lossy()));
+        // With `/` on every system, so that the project can be shared.
+        return if parts.is_empty() { ".".to_owned() } else { parts.join("/") };
+    }
+    tidy.display().to_string()
 }
 
-/// Whether saving over `text` would drop comments.
+/// Whether saving over `text` would drop comments. Outside a string, only a comment has a `/`.
 pub fn has_comments(text: &str) -> bool {
-    let mut rest = text;
-    while let Some(at) = rest.find(['"', '/']) {
-        if rest[at..].starts_with('/') {
-            return true;
+    let mut in_string = false;
+    let mut characters = text.chars();
+    while let Some(character) = characters.next() {
+        match character {
+            '"' => in_string = !in_string,
+            '\\' if in_string => {
+                characters.next();
+            }
+            '/' if !in_string => return true,
+            _ => {}
         }
-        let mut escaped = false;
-        rest = &rest[at + 1..];
-        let close = rest.find(|c| {
-            let closes = c == '"' && !escaped;
-            escaped = c == '\\' && !escaped;
-            closes
-        });
-        rest = close.map_or("", |close| &rest[close + 1..]);
     }
     false
 }
 
-fn syntax_error(error: &ron::error::SpannedError, text: &str, name: &str) -> Error {
-    let line: usize =
-        text.split_inclusive('\n').take(error.span.start.line - 1).map(str::len).sum();
-    let column: usize =
-        text[line..].chars().take(error.span.start.col - 1).map(char::len_utf8).sum();
-    let offset = text.len() - text[line + column..].trim_start().len();
-    let unknown = |what: &str, found: &str, expected: &[&str]| {
-        Error::new(format!("unknown {what} `{found}`")).with_help(
-            match words::nearest(found, expected) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => format!("expected one of {}", expected.join(", ")),
-            },
-        )
-    };
-    match &error.code {
-        _ if text.trim().is_empty() => Error::new("the project file is empty"),
-        _ if text.trim_start().starts_with(['{', '[']) => Error::new(
-            "this is JSON, not a project file",
-        )
-        .with_help("make a project from it with `rowsmith detect`, or use `rowsmith convert`"),
+fn syntax_error(cause: &ron::Error, text: &str) -> Error {
+    if text.trim().is_empty() {
+        return Error::new("the project file is empty");
+    }
+    if text.trim_start().starts_with(['{', '[']) {
+        return Error::new("this is JSON, not a project file")
+            .with_help("make a project from it with `rowsmith detect`, or use `rowsmith convert`");
+    }
+    match cause {
         ron::Error::NoSuchStructField { expected, found, .. } => unknown("key", found, expected),
         ron::Error::NoSuchEnumVariant { expected, found, .. } => unknown("choice", found, expected),
-        ron::Error::InvalidEscape(_) => Error::new(error.code.to_string())
+        ron::Error::InvalidEscape(_) => Error::new(cause.to_string())
             .with_help("write file paths with `/`, or double each `\\`"),
-        other => Error::new(other.to_string()),
+        _ => Error::new(cause.to_string()),
     }
-    .at(Location::within(name, Position::START, text.as_bytes(), offset))
+}
+
+fn unknown(what: &str, found: &str, expected: &[&str]) -> Error {
+    let help = match words::nearest(found, expected) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!("expected one of {}", expected.join(", ")),
+    };
+    Error::new(format!("unknown {what} `{found}`")).with_help(help)
+}
+
+/// RON counts lines and characters from 1, and starts a span at the white space before its subject.
+fn offset_of_error(error: &ron::error::SpannedError, text: &str) -> usize {
+    let start = &error.span.start;
+    let line: usize = text.split_inclusive('\n').take(start.line - 1).map(str::len).sum();
+    let column: usize = text[line..].chars().take(start.col - 1).map(char::len_utf8).sum();
+    text.len() - text[line + column..].trim_start().len()
 }
 
 /// Where the transaction or field of `problem` is named. The parsed project keeps no positions.
-fn place_of(problem: &Problem, text: &str) -> usize {
-    [&problem.transaction, &problem.field].into_iter().flatten().fold(0, |from, name| {
-        let name = format!("{name:?}");
-        let places =
-            text[from..].match_indices(&name).map(|(at, _)| from + at).filter(|at| *at > from);
-        let mut named =
-            places.filter(|at| text[..*at].trim_end_matches([' ', ':']).ends_with("name"));
-        named.next().unwrap_or(from)
+fn offset_of_problem(problem: &Problem, text: &str) -> usize {
+    let mut offset = 0;
+    if let Some((_, transaction)) = &problem.transaction {
+        offset = next_name(text, offset, transaction).unwrap_or(offset);
+    }
+    if let Some((_, field)) = &problem.field {
+        offset = next_name(text, offset, field).unwrap_or(offset);
+    }
+    offset
+}
+
+/// Where `name` first stands as the value of a `name:`, past the offset `after`.
+fn next_name(text: &str, after: usize, name: &str) -> Option<usize> {
+    let quoted = format!("{name:?}");
+    let mut offsets = text[after..].match_indices(&quoted).map(|(offset, _)| after + offset);
+    offsets.find(|&offset| {
+        offset > after && text[..offset].trim_end_matches([' ', ':']).ends_with("name")
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slash_is_a_comment_only_outside_strings() {
+        let cases = [
+            (r#"(path: "/a")"#, false),
+            (r#"(path: "\"/a")"#, false),
+            (r#"(path: "a\\") // why"#, true),
+            ("/* why */ ()", true),
+            (r#"(path: "/a"#, false),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(has_comments(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_file_is_named_from_the_nearest_shared_folder() {
+        let cases = [
+            ("/a/b/in.json", "/a/b", "in.json"),
+            ("/a/b/../c/in.json", "/a/b", "../c/in.json"),
+            ("/a/b", "/a/b", "."),
+            ("/a", "/a/b/c", "../.."),
+            ("/x/in.json", "/a/b", "/x/in.json"),
+        ];
+        for (file, folder, expected) in cases {
+            assert_eq!(relative_to(Path::new(file), Path::new(folder)), expected);
+        }
+    }
 }

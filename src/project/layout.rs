@@ -7,14 +7,18 @@ use ron::ser::PrettyConfig;
 use serde::Serialize;
 
 use super::{Project, Transaction, is_default};
+use crate::base::limits;
 
 /// A setting that is longer than this gets a line for each of its parts.
 const WIDTH: usize = 96;
 
+const INDENT: usize = 4;
+
 pub(super) fn options() -> ron::Options {
     ron::Options::default()
         .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
-        .with_recursion_limit(8 * crate::base::limits::NESTING)
+        // RON counts several levels for each level of transactions.
+        .with_recursion_limit(8 * limits::NESTING)
 }
 
 impl fmt::Display for Project {
@@ -36,96 +40,119 @@ impl fmt::Display for Project {
             file: _,
         } = self;
         let mut layout = Layout { out, depth: 0 };
-        layout.block("Project(", ")", |it| {
-            it.setting("version", version)?;
-            it.setting("source", source)?;
-            it.setting("reading", reading)?;
-            it.setting("detection", detection)?;
-            it.block("transactions: [", "],", |it| it.transactions(transactions))?;
-            it.setting("ignore", ignore)?;
-            it.setting("on_error", on_error)?;
-            it.setting("max_rejects", max_rejects)?;
-            it.setting("rejects", rejects)?;
-            it.setting("on_new_field", on_new_field)?;
-            it.setting("output", output)
-        })
+        layout.open("Project(")?;
+        layout.setting("version", version)?;
+        layout.setting("source", source)?;
+        layout.setting("reading", reading)?;
+        layout.setting("detection", detection)?;
+        layout.transactions("transactions", transactions)?;
+        layout.setting("ignore", ignore)?;
+        layout.setting("on_error", on_error)?;
+        layout.setting("max_rejects", max_rejects)?;
+        layout.setting("rejects", rejects)?;
+        layout.setting("on_new_field", on_new_field)?;
+        layout.setting("output", output)?;
+        layout.close(")")
     }
 }
 
 struct Layout<'a> {
     out: &'a mut dyn Write,
+    /// How many blocks are open.
     depth: usize,
 }
 
 impl Layout<'_> {
-    fn transactions(&mut self, transactions: &[Transaction]) -> fmt::Result {
-        transactions.iter().try_for_each(|transaction| {
-            let Transaction {
-                name,
-                path,
-                note,
-                repeats_parent,
-                recurs,
-                header,
-                fields,
-                hoisted,
-                children,
-            } = transaction;
-            self.block("(", "),", |it| {
-                it.line(&format!("name: {},", ron_text(name, 0)?))?;
-                it.line(&format!("path: {},", ron_text(path, 0)?))?;
-                it.setting("note", note)?;
-                it.setting("repeats_parent", repeats_parent)?;
-                it.setting("recurs", recurs)?;
-                it.setting("header", header)?;
-                it.block("fields: [", "],", |it| {
-                    fields.iter().try_for_each(|field| it.line(&(ron_text(field, 0)? + ",")))
-                })?;
-                it.setting("hoisted", hoisted)?;
-                if children.is_empty() {
-                    return Ok(());
-                }
-                it.block("children: [", "],", |it| it.transactions(children))
-            })
-        })
+    fn transactions(&mut self, key: &str, transactions: &[Transaction]) -> fmt::Result {
+        self.open(&format!("{key}: ["))?;
+        for transaction in transactions {
+            self.transaction(transaction)?;
+        }
+        self.close("],")
     }
 
-    fn setting<T: Serialize + Default + PartialEq>(
-        &mut self,
-        name: &str,
-        value: &T,
-    ) -> fmt::Result {
+    fn transaction(&mut self, transaction: &Transaction) -> fmt::Result {
+        let Transaction {
+            id: _,
+            name,
+            path,
+            note,
+            repeats_parent,
+            recurs,
+            header,
+            fields,
+            hoisted,
+            children,
+        } = transaction;
+        self.open("(")?;
+        self.line(&format!("name: {},", ron_text(name, 0)?))?;
+        self.line(&format!("path: {},", ron_text(path, 0)?))?;
+        self.setting("note", note)?;
+        self.setting("repeats_parent", repeats_parent)?;
+        self.setting("recurs", recurs)?;
+        self.setting("header", header)?;
+        self.open("fields: [")?;
+        for field in fields {
+            self.line(&format!("{},", ron_text(field, 0)?))?;
+        }
+        self.close("],")?;
+        self.setting("hoisted", hoisted)?;
+        if !children.is_empty() {
+            self.transactions("children", children)?;
+        }
+        self.close("),")
+    }
+
+    fn setting<T: Serialize + Default + PartialEq>(&mut self, key: &str, value: &T) -> fmt::Result {
         if is_default(value) {
             return Ok(());
         }
         let mut text = ron_text(value, 0)?;
-        if text.len() + name.len() + 4 * self.depth > WIDTH {
+        if text.len() + key.len() + INDENT * self.depth > WIDTH {
             text = ron_text(value, 1)?;
         }
-        format!("{name}: {text},").lines().try_for_each(|line| self.line(line))
+        for line in format!("{key}: {text},").lines() {
+            self.line(line)?;
+        }
+        Ok(())
     }
 
-    fn block(
-        &mut self,
-        open: &str,
-        close: &str,
-        inside: impl FnOnce(&mut Self) -> fmt::Result,
-    ) -> fmt::Result {
-        self.line(open)?;
+    fn open(&mut self, text: &str) -> fmt::Result {
+        self.line(text)?;
         self.depth += 1;
-        inside(self)?;
-        self.depth -= 1;
-        self.line(close)
+        Ok(())
+    }
+
+    fn close(&mut self, text: &str) -> fmt::Result {
+        self.depth = self.depth.checked_sub(1).expect("a block is open");
+        self.line(text)
     }
 
     fn line(&mut self, text: &str) -> fmt::Result {
-        writeln!(self.out, "{:indent$}{text}", "", indent = 4 * self.depth)
+        writeln!(self.out, "{:indent$}{text}", "", indent = INDENT * self.depth)
     }
 }
 
+/// The outermost `broken_levels` get a line for each of their parts.
 fn ron_text(value: &impl Serialize, broken_levels: usize) -> Result<String, fmt::Error> {
     let style = PrettyConfig::new().depth_limit(broken_levels).new_line("\n");
     let text = options().to_string_pretty(value, style).map_err(|_| fmt::Error)?;
     // RON escapes the single quotes of filters, which need no escape and read badly with one.
-    Ok(text.split("\\\\").map(|piece| piece.replace("\\'", "'")).collect::<Vec<_>>().join("\\\\"))
+    // Split at the escaped backslashes, so that the second of a pair is not taken for that escape.
+    let pieces: Vec<_> = text.split(r"\\").map(|piece| piece.replace(r"\'", "'")).collect();
+    Ok(pieces.join(r"\\"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_single_quote_is_written_without_an_escape() {
+        let cases = [("a[k='x']", r#""a[k='x']""#), (r"a\'", r#""a\\'""#), (r"a\", r#""a\\""#)];
+        for (text, expected) in cases {
+            assert_eq!(ron_text(&text, 0).unwrap(), expected);
+            assert_eq!(options().from_str::<String>(expected).unwrap(), text);
+        }
+    }
 }

@@ -1,6 +1,9 @@
 //! The tree of transactions, and where each is in the document.
 
-use super::{Project, Transaction};
+use foldhash::HashMap;
+
+use super::names::Taken;
+use super::{Project, Transaction, TransactionId};
 use crate::path::{Base, Path, Step};
 
 /// A transaction with its place in the tree.
@@ -17,40 +20,195 @@ pub struct Placed<'a> {
 impl Project {
     /// Every transaction, parents first. A transaction's index here is its number everywhere.
     pub(crate) fn placed(&self) -> Vec<Placed<'_>> {
-        fn add<'a>(list: &'a [Transaction], parent: Option<usize>, all: &mut Vec<Placed<'a>>) {
-            for transaction in list {
-                let (mut steps, depth) =
-                    parent.map_or((Vec::new(), 0), |at| (all[at].steps.clone(), all[at].depth + 1));
-                steps.extend(transaction.steps(parent.is_none()));
-                all.push(Placed { transaction, parent, depth, steps });
-                add(&transaction.children, Some(all.len() - 1), all);
-            }
-        }
         let mut all = Vec::new();
-        add(&self.transactions, None, &mut all);
+        place(&self.transactions, None, &mut all);
         all
+    }
+
+    /// Every transaction, in the order of `placed`.
+    pub(crate) fn all_transactions(&self) -> impl Iterator<Item = &Transaction> {
+        self.transactions.iter().flat_map(Transaction::family)
     }
 
     /// The top-level transaction of loose values: at the root, but not the first.
     pub(crate) fn loose_transaction(&self) -> Option<&Transaction> {
         self.transactions.iter().skip(1).find(|transaction| transaction.is_at_root())
     }
+
+    pub(crate) fn number_of(&self, id: TransactionId) -> Option<usize> {
+        self.all_transactions().position(|transaction| transaction.id == id)
+    }
+
+    pub(crate) fn find(&self, id: TransactionId) -> Option<&Transaction> {
+        self.all_transactions().find(|transaction| transaction.id == id)
+    }
+
+    pub(super) fn find_mut(&mut self, id: TransactionId) -> Option<&mut Transaction> {
+        let (siblings, index) = siblings_mut(&mut self.transactions, id)?;
+        Some(&mut siblings[index])
+    }
+
+    /// Takes the transaction out of the tree, with its children.
+    pub(super) fn take(&mut self, id: TransactionId) -> Option<Transaction> {
+        let (siblings, index) = siblings_mut(&mut self.transactions, id)?;
+        Some(siblings.remove(index))
+    }
+
+    pub(crate) fn parent_of(&self, id: TransactionId) -> Option<&Transaction> {
+        self.all_transactions().find(|parent| parent.children.iter().any(|child| child.id == id))
+    }
+
+    /// Its parent, that one's parent, and so on.
+    pub(crate) fn ancestors_of(&self, id: TransactionId) -> impl Iterator<Item = &Transaction> {
+        std::iter::successors(self.parent_of(id), |ancestor| self.parent_of(ancestor.id))
+    }
+
+    pub(crate) fn next_sibling_of(&self, id: TransactionId) -> Option<TransactionId> {
+        let siblings = self.parent_of(id).map_or(&self.transactions, |parent| &parent.children);
+        let index = siblings.iter().position(|sibling| sibling.id == id)?;
+        siblings.get(index + 1).map(|next| next.id)
+    }
+
+    /// The steps from the document's root to each item of the transaction.
+    pub(crate) fn item_steps(&self, id: TransactionId) -> Option<Vec<Step>> {
+        let placed = self.placed().into_iter().find(|placed| placed.transaction.id == id)?;
+        Some(placed.steps)
+    }
+
+    pub(crate) fn transaction_names(&self) -> Taken {
+        Taken::of(self.all_transactions().map(|transaction| &transaction.name))
+    }
+
+    /// The column names of the table that the transaction's fields go into.
+    pub(crate) fn column_names(&self, id: TransactionId) -> Taken {
+        let mut lineage = self.find(id).into_iter().chain(self.ancestors_of(id));
+        let mut names = Taken::default();
+        if let Some(table) = lineage.find(|transaction| !transaction.repeats_parent) {
+            take_column_names(table, &mut names);
+        }
+        names
+    }
+
+    /// Takes the ids of what has the same path in `earlier`, so that an edit which was made for one
+    /// detection of a sample still finds its subject in the next.
+    pub(crate) fn inherit_ids(&mut self, earlier: &Project) {
+        inherit_ids(&mut self.transactions, &earlier.transactions);
+    }
 }
 
-/// The steps from the document's root to what `path` reads in the transaction `placed[at]`.
-pub fn steps_from_root(placed: &[Placed], at: usize, path: &Path) -> Option<Vec<Step>> {
-    let own = &placed[at];
+fn place<'a>(siblings: &'a [Transaction], parent: Option<usize>, all: &mut Vec<Placed<'a>>) {
+    for transaction in siblings {
+        let mut placed = Placed { transaction, parent, depth: 0, steps: Vec::new() };
+        if let Some(parent) = parent {
+            placed.depth = all[parent].depth + 1;
+            placed.steps.clone_from(&all[parent].steps);
+        }
+        placed.steps.extend(transaction.steps(parent.is_none()));
+        all.push(placed);
+        place(&transaction.children, Some(all.len() - 1), all);
+    }
+}
+
+/// The list that holds the transaction, and its index there.
+fn siblings_mut(
+    list: &mut Vec<Transaction>,
+    id: TransactionId,
+) -> Option<(&mut Vec<Transaction>, usize)> {
+    match list.iter().position(|transaction| transaction.id == id) {
+        Some(index) => Some((list, index)),
+        None => list.iter_mut().find_map(|parent| siblings_mut(&mut parent.children, id)),
+    }
+}
+
+fn take_column_names(transaction: &Transaction, names: &mut Taken) {
+    for field in &transaction.fields {
+        names.take(&field.name);
+    }
+    for child in transaction.children.iter().filter(|child| child.repeats_parent) {
+        take_column_names(child, names);
+    }
+}
+
+fn inherit_ids(siblings: &mut [Transaction], earlier: &[Transaction]) {
+    // Each is removed as it is used, so that two with one path cannot get one id.
+    let mut by_path: HashMap<_, _> = earlier.iter().map(|old| (&old.path, old)).collect();
+    for transaction in siblings {
+        let Some(old) = by_path.remove(&transaction.path) else { continue };
+        transaction.id = old.id;
+        let mut field_ids: HashMap<_, _> =
+            old.fields.iter().map(|field| (field.effective_path(), field.id)).collect();
+        for field in &mut transaction.fields {
+            if let Some(id) = field_ids.remove(&field.effective_path()) {
+                field.id = id;
+            }
+        }
+        inherit_ids(&mut transaction.children, &old.children);
+    }
+}
+
+/// The number of the transaction that is `levels` above `placed[number]`.
+pub(super) fn ancestor(placed: &[Placed], number: usize, levels: usize) -> Option<usize> {
+    (0..levels).try_fold(number, |inner, _| placed[inner].parent)
+}
+
+/// The steps from the document's root to what `path` reads in the transaction `placed[number]`.
+/// `None` for a `#` name, and for a start that this transaction does not have.
+pub fn steps_from_root(placed: &[Placed], number: usize, path: &Path) -> Option<Vec<Step>> {
+    if path.as_meta().is_some() {
+        return None;
+    }
+    let Placed { parent, steps, .. } = &placed[number];
     let start = match path.base {
-        _ if path.as_meta().is_some() => return None,
         Base::Root | Base::Document => &[][..],
-        Base::Item => &own.steps,
-        Base::Up(levels) => &placed[(0..levels).try_fold(at, |at, _| placed[at].parent)?].steps,
+        Base::Item => steps,
+        Base::Up(levels) => &placed[ancestor(placed, number, levels)?].steps,
         Base::Via(list) => {
-            let inherited = own.parent.map_or(0, |parent| placed[parent].steps.len());
-            let end =
-                (inherited..own.steps.len()).filter(|at| own.steps[*at].is_list()).nth(list - 1)?;
-            &own.steps[..=end]
+            // Only the lists in the transaction's own path count.
+            let inherited = parent.map_or(0, |parent| placed[parent].steps.len());
+            let mut lists = (inherited..steps.len()).filter(|index| steps[*index].is_list());
+            &steps[..=lists.nth(list - 1)?]
         }
     };
     Some([start, &path.steps].concat())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn project(transactions: &str) -> Project {
+        Project::parse(&format!("Project(version: 1, transactions: [{transactions}])"), "").unwrap()
+    }
+
+    #[test]
+    fn a_path_is_read_from_where_it_starts() {
+        let project = project(r#"(name: "o", path: "/o", children: [(name: "l", path: "b[]/l")])"#);
+        let cases = [
+            ("a", Some("/o[]/b[]/l[]/a")),
+            ("../a", Some("/o[]/a")),
+            ("#via(1)/a", Some("/o[]/b[]/a")),
+            ("/a", Some("/a")),
+            ("../../a", None),
+            ("#via(3)/a", None),
+            ("#index", None),
+        ];
+        for (path, expected) in cases {
+            let steps = steps_from_root(&project.placed(), 1, &path.parse().unwrap());
+            let found = steps.map(|steps| Path::absolute(steps).to_string());
+            assert_eq!(found.as_deref(), expected, "{path}");
+        }
+    }
+
+    #[test]
+    fn ids_are_inherited_by_path_and_only_once() {
+        let earlier = project(r#"(name: "o", path: "/o", fields: [(name: "a", path: "a")])"#);
+        let fields = r#"(name: "b", path: "b"), (name: "x", path: "a"), (name: "y", path: "a")"#;
+        let mut later = project(&format!(r#"(name: "p", path: "/o", fields: [{fields}])"#));
+        later.inherit_ids(&earlier);
+        let (old, new) = (&earlier.transactions[0], &later.transactions[0]);
+        assert_eq!(new.id, old.id);
+        let inherited: Vec<_> =
+            new.fields.iter().map(|field| field.id == old.fields[0].id).collect();
+        assert_eq!(inherited, [false, true, false]);
+    }
 }

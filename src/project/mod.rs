@@ -1,10 +1,12 @@
 //! The mapping as plain data; edits on it; load, check and save.
 
+mod by_name;
 mod check;
 mod edit;
 mod field;
 mod file;
 mod hoist;
+mod ids;
 mod layout;
 mod mapping;
 mod model;
@@ -17,9 +19,11 @@ mod transaction;
 mod web;
 
 pub use check::Problem;
+pub use edit::{Edit, FieldEdit, HoistEdit, TransactionEdit};
 pub use field::Field;
 pub use file::has_comments;
 pub use hoist::{Extras, Hoist};
+pub use ids::{FieldId, TransactionId};
 pub use mapping::{Placed, steps_from_root};
 pub use model::{Project, VERSION};
 pub use output::*;
@@ -28,6 +32,7 @@ pub use source::*;
 pub use transaction::{Header, Transaction};
 pub use web::*;
 
+/// Such values are left out of a project file.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

@@ -8,12 +8,15 @@ use crate::path::{Path, Step};
 /// The name of a field for plain items.
 pub const VALUE: &str = "value";
 
+/// Stands for a key that has nothing to show.
+const BLANK: &str = "blank";
+
 impl Detection {
     /// The name for the keys in `parts`.
     pub fn name(&self, parts: &[String]) -> String {
         let is_blank = |part: &str| part.chars().all(|c| c.is_whitespace() || c.is_control());
         let parts: Vec<_> =
-            parts.iter().map(|it| if is_blank(it) { "blank" } else { it }).collect();
+            parts.iter().map(|part| if is_blank(part) { BLANK } else { part }).collect();
         let name = if parts.is_empty() { VALUE.to_owned() } else { parts.join(self.separator()) };
         // A field of that one name would read the file's name instead of its path.
         if self.sql_names || name.eq_ignore_ascii_case(Field::INPUT_FILE) {
@@ -28,16 +31,19 @@ impl Detection {
 fn sql_name(name: &str) -> String {
     let words: Vec<_> = name
         .split(|c: char| !c.is_alphanumeric() && c != '_')
-        .filter(|it| !it.is_empty())
+        .filter(|word| !word.is_empty())
         .collect();
-    match words.join("_") {
-        name if name.is_empty() => "blank".to_owned(),
-        name if name.starts_with(|c: char| c.is_numeric()) => format!("_{name}"),
-        name => name,
+    let name = words.join("_");
+    if name.is_empty() {
+        BLANK.to_owned()
+    } else if name.starts_with(char::is_numeric) {
+        format!("_{name}")
+    } else {
+        name
     }
 }
 
-/// The names in use in one table or project.
+/// The names in use in one table or project, in lower case.
 #[derive(Default)]
 pub struct Taken(HashSet<String>);
 
@@ -57,7 +63,8 @@ impl Taken {
 
     /// Takes `name`, or else `name_2`, `name_3` and so on.
     pub fn take_like(&mut self, name: &str) -> String {
-        let (mut candidate, mut number) = (name.to_owned(), 1);
+        let mut candidate = name.to_owned();
+        let mut number = 1;
         while !self.take(&candidate) {
             number += 1;
             candidate = format!("{name}_{number}");
@@ -67,7 +74,12 @@ impl Taken {
 
     /// Makes `names` unique. A name that is free as it stands is never given to another.
     pub fn settle<'a>(&mut self, names: impl IntoIterator<Item = &'a mut String>) {
-        let clashing: Vec<_> = names.into_iter().filter(|name| !self.take(name)).collect();
+        let mut clashing = Vec::new();
+        for name in names {
+            if !self.take(name) {
+                clashing.push(name);
+            }
+        }
         for name in clashing {
             *name = self.take_like(name);
         }
@@ -98,15 +110,52 @@ fn gather_columns<'a>(
     columns: &mut Vec<(Vec<Step>, &'a mut String)>,
 ) {
     for Field { name, path, .. } in &mut transaction.fields {
-        let mut own = [steps, &path.steps].concat();
+        let mut from_table = [steps, &path.steps].concat();
         if path.as_meta().is_none() {
             // One step longer, so that even the item itself comes after the links.
-            own.push(Step::Each);
+            from_table.push(Step::Each);
         }
-        columns.push((own, name));
+        columns.push((from_table, name));
     }
     for child in transaction.children.iter_mut().filter(|child| child.repeats_parent) {
         let steps = [steps, &child.path.steps].concat();
         gather_columns(child, &steps, columns);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_become_a_name() {
+        let cases: [(&[&str], &str, &str); 6] = [
+            (&[], "value", "value"),
+            (&["ship", "to"], "ship_to", "ship_to"),
+            (&["a", " "], "a_blank", "a_blank"),
+            (&["2nd line\n"], "2nd line ", "_2nd_line"),
+            (&["%"], "%", "blank"),
+            (&["sys.inputfile"], "sys_inputfile", "sys_inputfile"),
+        ];
+        let for_sql = Detection { sql_names: true, ..Detection::default() };
+        for (keys, plain, sql) in cases {
+            let parts: Vec<_> = keys.iter().map(ToString::to_string).collect();
+            assert_eq!(Detection::default().name(&parts), plain);
+            assert_eq!(for_sql.name(&parts), sql);
+        }
+    }
+
+    #[test]
+    fn a_free_name_is_never_given_to_another() {
+        let cases = [
+            (["a", "A", "b"], ["a", "A_2", "b"]),
+            (["a", "a", "a_2"], ["a", "a_3", "a_2"]),
+            (["a", "a", "a"], ["a", "a_2", "a_3"]),
+        ];
+        for (names, expected) in cases {
+            let mut names = names.map(str::to_owned);
+            Taken::default().settle(&mut names);
+            assert_eq!(names, expected);
+        }
     }
 }

@@ -2,13 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Field, Hoist};
-use crate::path::{Base, Path, Step};
+use super::{Field, FieldId, Hoist, TransactionId};
+use crate::path::{Base, Meta, Path, Step};
 
 /// A repeating thing in the document; it becomes a table.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Transaction {
+    #[serde(skip, default = "TransactionId::fresh")]
+    pub id: TransactionId,
     pub name: String,
     #[serde(default = "root")]
     pub path: Path,
@@ -42,23 +44,101 @@ pub enum Header {
     From(Path),
 }
 
+impl Default for Transaction {
+    fn default() -> Transaction {
+        Transaction::new("", Path::default())
+    }
+}
+
+impl PartialEq for Transaction {
+    fn eq(&self, other: &Transaction) -> bool {
+        // Destructured so that a new setting cannot be forgotten here.
+        let Transaction {
+            id: _,
+            name,
+            path,
+            note,
+            repeats_parent,
+            recurs,
+            header,
+            fields,
+            hoisted,
+            children,
+        } = self;
+        *name == other.name
+            && *path == other.path
+            && *note == other.note
+            && *repeats_parent == other.repeats_parent
+            && *recurs == other.recurs
+            && *header == other.header
+            && *fields == other.fields
+            && *hoisted == other.hoisted
+            && *children == other.children
+    }
+}
+
 impl Transaction {
     pub fn new(name: impl Into<String>, path: Path) -> Transaction {
-        Transaction { name: name.into(), path, ..Transaction::default() }
+        Transaction {
+            id: TransactionId::fresh(),
+            name: name.into(),
+            path,
+            note: String::new(),
+            repeats_parent: false,
+            recurs: None,
+            header: None,
+            fields: Vec::new(),
+            hoisted: Vec::new(),
+            children: Vec::new(),
+        }
+    }
+
+    /// Another family with the same settings, which can stand in one project with this one.
+    pub fn duplicate(&self) -> Transaction {
+        let mut copy = self.clone();
+        copy.visit_mut(&mut |member| {
+            member.id = TransactionId::fresh();
+            for field in &mut member.fields {
+                field.id = FieldId::fresh();
+            }
+        });
+        copy
     }
 
     /// Whether it has a field, itself or in a child that shares its table.
     pub fn has_columns(&self) -> bool {
         !self.fields.is_empty()
-            || self.children.iter().any(|it| it.repeats_parent && it.has_columns())
+            || self.children.iter().any(|child| child.repeats_parent && child.has_columns())
+    }
+
+    pub fn has_link(&self, meta: Meta) -> bool {
+        self.fields.iter().any(|field| field.is(meta))
+    }
+
+    /// How many fields at its start read a `#` name.
+    pub fn leading_links(&self) -> usize {
+        self.fields.iter().take_while(|field| field.path.as_meta().is_some()).count()
+    }
+
+    /// The field that a new link goes before, so that a leading `_id` stays first.
+    pub fn field_after_id(&self) -> Option<FieldId> {
+        let starts_with_id = self.fields.first().is_some_and(|field| field.is(Meta::Id));
+        self.fields.get(usize::from(starts_with_id)).map(|field| field.id)
     }
 
     pub fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.name == name)
     }
 
-    pub fn field_mut(&mut self, name: &str) -> Option<&mut Field> {
-        self.fields.iter_mut().find(|field| field.name == name)
+    /// Where the field stands in `fields`.
+    pub fn number_of(&self, id: FieldId) -> Option<usize> {
+        self.fields.iter().position(|field| field.id == id)
+    }
+
+    /// Whether the field reads a hoist's second or later position, which is often empty by design.
+    pub fn is_spare(&self, field: &Field) -> bool {
+        let mut items = self.hoisted.iter().filter_map(|hoist| hoist.item_in(&field.path.steps));
+        items.any(|item| item.position > 1)
     }
 
     /// The steps to each item, from the parent's item or from the root.
@@ -74,9 +154,12 @@ impl Transaction {
         self.path.steps.is_empty()
     }
 
+    /// Visits the family in the order of `family`.
     pub fn visit_mut(&mut self, visit: &mut impl FnMut(&mut Transaction)) {
         visit(self);
-        self.children.iter_mut().for_each(|child| child.visit_mut(visit));
+        for child in &mut self.children {
+            child.visit_mut(visit);
+        }
     }
 
     /// This transaction and everything under it, parents first.

@@ -136,13 +136,7 @@ pub fn with_new_fields<'a>(
     }
     let mut changes = changes::refresh(project, inputs, control)?;
     changes.retain(|change| change.kind.adds() || change.kind == ChangeKind::MoreThanHoisted);
-    let added = changes.iter().map(|change| {
-        format!(
-            "{}: {}",
-            change.transaction,
-            change.detail.strip_prefix("→ ").unwrap_or(&change.path)
-        )
-    });
+    let added = changes.iter().map(changes::Wording::addition);
     let project = changes::applied(project, &changes);
     let mut plan = Plan::compile(&project)?;
     // What was added may be a message of failure in place of the records.

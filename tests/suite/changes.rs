@@ -174,9 +174,9 @@ fn nested_hoists_are_restored_in_any_order_with_their_flags() {
     let before = folder
         .replace("p.ron", "\"a\", type: Integer", "\"a\", type: Integer, required: true")
         .read("p.ron");
-    ["c", "t", "c --restore", "t --restore"]
-        .iter()
-        .for_each(|step| _ = folder.run(&format!("hoist p.ron {step}")).ok());
+    for step in ["c", "t", "c --restore", "t --restore"] {
+        folder.run(&format!("hoist p.ron {step}")).ok();
+    }
     assert_eq!(folder.read("p.ron"), before);
 }
 

@@ -1,9 +1,15 @@
 //! Compares a project with samples, and proposes what would make it take all their values.
 
 mod additions;
+mod compare;
+mod entry;
+mod new_fields;
 mod renames;
 mod rounds;
 mod shapes;
-pub(super) mod types;
+mod siblings;
+mod types;
 
-pub use rounds::{compare, refresh};
+pub use compare::compare;
+pub use rounds::refresh;
+pub(super) use types::confirm_text;

@@ -1,118 +1,174 @@
-//! Judges whether something new in a sample is something old under another name.
+//! Judges whether a new field in a sample is an old one under another key.
+
+use std::collections::BTreeSet;
 
 use crate::path::{Path, Step, name_parts};
-use crate::project::{Field, Transaction};
+use crate::project::Field;
 
 /// Keys that say nothing by themselves: the key above them tells what the value is.
 const EMPTY_WORDS: [&str; 10] =
     ["value", "values", "text", "name", "type", "code", "key", "data", "label", "url"];
 
-/// So many fields in common are no accident.
-const MANY_SHARED: usize = 3;
+/// Shorter words are alike by accident.
+const SHORTEST_WORD: usize = 3;
 
-/// The keys in `steps` as one word, however they are spelled.
+/// A new field is compared with each vanished one while there are no more than this.
+const FEW: usize = 300;
+
+/// Otherwise it is compared with so many at each place where its old self is likely to be.
+const NEAR: usize = 4;
+
+/// The fields of a transaction that the sample no longer has, for new fields to be paired with.
+pub struct Vanished<'a> {
+    fields: Vec<(&'a Field, Spelling)>,
+    /// The indexes into `fields` that have no partner yet.
+    unpaired: BTreeSet<usize>,
+    /// The same indexes, sorted by each of `Spelling::sort_keys`.
+    sorted: [BTreeSet<(String, usize)>; 3],
+}
+
+impl<'a> Vanished<'a> {
+    pub fn new(fields: impl IntoIterator<Item = &'a Field>) -> Vanished<'a> {
+        let mut vanished =
+            Vanished { fields: Vec::new(), unpaired: BTreeSet::new(), sorted: Default::default() };
+        for field in fields {
+            let Some(spelling) = Spelling::of(&field.path.steps) else { continue };
+            let index = vanished.fields.len();
+            for (sorted, key) in vanished.sorted.iter_mut().zip(spelling.sort_keys()) {
+                sorted.insert((key, index));
+            }
+            vanished.unpaired.insert(index);
+            vanished.fields.push((field, spelling));
+        }
+        vanished
+    }
+
+    /// Takes the first vanished field that `new` probably is.
+    pub fn pair_with(&mut self, new: &Field) -> Option<&'a Field> {
+        let spelling = Spelling::of(&new.path.steps)?;
+        let index = self.candidates(&spelling).into_iter().find(|index| {
+            let (old, old_spelling) = &self.fields[*index];
+            reads_the_same_kind(old, new) && old_spelling.is_like(&spelling)
+        })?;
+        let (old, old_spelling) = &self.fields[index];
+        self.unpaired.remove(&index);
+        for (sorted, key) in self.sorted.iter_mut().zip(old_spelling.sort_keys()) {
+            let was_there = sorted.remove(&(key, index));
+            debug_assert!(was_there, "each order has every unpaired field");
+        }
+        Some(old)
+    }
+
+    /// In ascending order, and bounded in number, so that a table whose keys have all changed does
+    /// not compare every pair.
+    fn candidates(&self, new: &Spelling) -> Vec<usize> {
+        if self.unpaired.len() <= FEW {
+            return self.unpaired.iter().copied().collect();
+        }
+        // Renamed keys often keep their order, and then the next old field is the one.
+        let mut candidates: Vec<_> = self.unpaired.iter().copied().take(NEAR).collect();
+        for (sorted, key) in self.sorted.iter().zip(new.sort_keys()) {
+            let place = (key, 0);
+            let before = sorted.range(..&place).rev().take(NEAR);
+            let after = sorted.range(&place..).take(NEAR);
+            candidates.extend(before.chain(after).map(|(_, index)| *index));
+        }
+        candidates.sort_unstable();
+        candidates.dedup();
+        candidates
+    }
+}
+
+fn reads_the_same_kind(old: &Field, new: &Field) -> bool {
+    let type_fits = old.ty == new.ty
+        || old.untyped
+        || old.pinned
+        || (old.ty.is_numeric() && new.ty.is_numeric());
+    type_fits && old.relative == new.relative && old.path.base == new.path.base
+}
+
+/// A path's keys without what tells `ship_to` from `shipTo`.
+struct Spelling {
+    /// All steps but the last, as they are.
+    outer_steps: Vec<Step>,
+    /// Their keys as one word.
+    outer: String,
+    key: String,
+    /// `outer` and then `key`.
+    whole: String,
+}
+
+impl Spelling {
+    /// `None` for the item itself, which has no key to be renamed.
+    fn of(steps: &[Step]) -> Option<Spelling> {
+        let (last, outer_steps) = steps.split_last()?;
+        let outer = squeezed(outer_steps);
+        let key = squeezed(std::slice::from_ref(last));
+        let whole = format!("{outer}{key}");
+        Some(Spelling { outer_steps: outer_steps.to_vec(), outer, key, whole })
+    }
+
+    /// Whether it has the same key elsewhere, or a similar key in the same object.
+    fn is_like(&self, other: &Spelling) -> bool {
+        if self.key != other.key {
+            return self.whole == other.whole
+                || (self.outer_steps == other.outer_steps && are_similar(&self.key, &other.key));
+        }
+        let is_telling = self.key.len() >= SHORTEST_WORD && !EMPTY_WORDS.contains(&&self.key[..]);
+        let is_wrapped = self.outer.ends_with(&other.outer) || other.outer.ends_with(&self.outer);
+        is_telling || is_wrapped || are_similar(&self.outer, &other.outer)
+    }
+
+    /// These sort a path next to itself with another end, in another object, and with another
+    /// start of its key.
+    fn sort_keys(&self) -> [String; 3] {
+        let backwards = |word: &str| word.chars().rev().collect::<String>();
+        [self.whole.clone(), backwards(&self.whole), self.outer.clone() + &backwards(&self.key)]
+    }
+}
+
 fn squeezed(steps: &[Step]) -> String {
     name_parts(steps).concat().to_lowercase().replace(['_', '-', ' '], "")
 }
 
 fn are_similar(one: &str, other: &str) -> bool {
-    one.len().min(other.len()) >= 3
+    one.len().min(other.len()) >= SHORTEST_WORD
         && (one.contains(other) || other.contains(one) || strsim::jaro_winkler(one, other) > 0.88)
-}
-
-/// Whether `new` is of the same kind as `old`, under the same key elsewhere or a similar key here.
-pub fn is_probably_renamed(old: &Field, new: &Field) -> bool {
-    let fits = old.ty == new.ty
-        || old.untyped
-        || old.pinned
-        || (old.ty.is_numeric() && new.ty.is_numeric());
-    fits && old.relative == new.relative
-        && old.path.base == new.path.base
-        && are_alike(&old.path.steps, &new.path.steps)
-}
-
-fn are_alike(old: &[Step], new: &[Step]) -> bool {
-    if old.is_empty() || new.is_empty() {
-        return false;
-    }
-    let ((old_place, old_key), (new_place, new_key)) =
-        (old.split_at(old.len() - 1), new.split_at(new.len() - 1));
-    let (old_key, new_key) = (squeezed(old_key), squeezed(new_key));
-    if old_key != new_key {
-        return squeezed(old) == squeezed(new)
-            || (old_place == new_place && are_similar(&old_key, &new_key));
-    }
-    let is_telling = old_key.len() >= 3 && !EMPTY_WORDS.contains(&&*old_key);
-    let (old_place, new_place) = (squeezed(old_place), squeezed(new_place));
-    let is_wrapped = old_place.ends_with(&new_place) || new_place.ends_with(&old_place);
-    is_telling || is_wrapped || are_similar(&old_place, &new_place)
-}
-
-/// How many fields `list` has in common with `entry`, if that is at least half of its own.
-fn shared_fields(entry: &Transaction, list: &Transaction) -> Option<usize> {
-    let own: Vec<_> = list.fields.iter().filter(|field| field.reads_item()).collect();
-    let shared = own.iter().filter(|new| entry.fields.iter().any(|old| old.path == new.path));
-    Some(shared.count()).filter(|shared| *shared > 0 && shared * 2 >= own.len())
-}
-
-/// Whether `list` could be where the records of a lost entry point are now.
-pub fn may_be_entry(entry: &Transaction, list: &Transaction) -> bool {
-    shared_fields(entry, list).is_some()
-}
-
-/// The one of `lists` that is plainly the lost entry point. Re-pointing to any other would put
-/// strangers into the old table.
-pub fn plain_entry(entry: &Transaction, lists: &[Transaction]) -> Option<usize> {
-    let place_and_key = |transaction: &Transaction| {
-        let mut keys = name_parts(&transaction.path.steps);
-        let last = keys.pop();
-        (keys, last)
-    };
-    let (place, key) = place_and_key(entry);
-    let with_key: Vec<_> =
-        (0..lists.len()).filter(|at| place_and_key(&lists[*at]).1 == key).collect();
-    if !with_key.is_empty() {
-        return only(with_key.into_iter().filter(|at| may_be_entry(entry, &lists[*at])));
-    }
-    let at = only((0..lists.len()).filter(|at| may_be_entry(entry, &lists[*at])))?;
-    let shared = shared_fields(entry, &lists[at])?;
-    let has_most = shared * 2 >= entry.fields.iter().filter(|field| field.reads_item()).count();
-    (shared >= MANY_SHARED || (has_most && place_and_key(&lists[at]).0 == place)).then_some(at)
-}
-
-fn only(mut candidates: impl Iterator<Item = usize>) -> Option<usize> {
-    let first = candidates.next()?;
-    candidates.next().is_none().then_some(first)
 }
 
 /// A path that reads `old` where it is present, and otherwise `new`.
 pub fn either(old: &Path, new: &Path) -> Path {
-    let most = old.steps.len().min(new.steps.len()).saturating_sub(1);
-    let alike = |(one, other): &(&Step, &Step)| one == other;
-    let start = old.steps.iter().zip(&new.steps).take(most).take_while(alike).count();
-    let end = old
-        .steps
-        .iter()
-        .rev()
-        .zip(new.steps.iter().rev())
-        .take(most - start)
-        .take_while(alike)
-        .count();
-    let mut choices = match &old.steps[start..old.steps.len() - end] {
+    // What the two share stays outside the choice, but each choice keeps at least one step.
+    let most_shared = old.steps.len().min(new.steps.len()).saturating_sub(1);
+    let start = shared_length(old.steps.iter(), new.steps.iter()).min(most_shared);
+    let end =
+        shared_length(old.steps.iter().rev(), new.steps.iter().rev()).min(most_shared - start);
+    let old_end = old.steps.len() - end;
+    let mut choices = match &old.steps[start..old_end] {
         [Step::Either(choices)] => choices.clone(),
         steps => vec![steps.to_vec()],
     };
     choices.push(new.steps[start..new.steps.len() - end].to_vec());
-    Path {
-        steps: [&old.steps[..start], &[Step::Either(choices)], &old.steps[old.steps.len() - end..]]
-            .concat(),
-        ..old.clone()
-    }
+    let mut path = old.clone();
+    path.steps.splice(start..old_end, [Step::Either(choices)]);
+    path
+}
+
+fn shared_length<'a>(
+    one: impl Iterator<Item = &'a Step>,
+    other: impl Iterator<Item = &'a Step>,
+) -> usize {
+    one.zip(other).take_while(|(one, other)| one == other).count()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::value::Type;
+
+    fn field(path: &str) -> Field {
+        Field::new(path, path.parse().unwrap(), Type::Text)
+    }
 
     #[test]
     fn a_shared_last_key_is_a_rename_only_if_it_says_something() {
@@ -127,8 +183,30 @@ mod tests {
             ("total", "colour", false),
         ];
         for (old, new, expected) in cases {
-            let steps = |path: &str| path.parse::<Path>().unwrap().steps;
-            assert_eq!(are_alike(&steps(old), &steps(new)), expected, "{old} and {new}");
+            let is_paired = Vanished::new([&field(old)]).pair_with(&field(new)).is_some();
+            assert_eq!(is_paired, expected, "{old} and {new}");
+        }
+    }
+
+    #[test]
+    fn among_many_fields_a_rename_is_found_in_few_comparisons() {
+        let mut fields: Vec<_> =
+            (0..10 * FEW).map(|number| field(&format!("o/k{number}"))).collect();
+        fields.insert(5 * FEW, field("o/method"));
+        for new in ["o/methodName", "o/pay_method", "p/method", "o_method", "o/methd"] {
+            let mut vanished = Vanished::new(&fields);
+            let spelling = Spelling::of(&field(new).path.steps).unwrap();
+            assert!(vanished.candidates(&spelling).len() <= 7 * NEAR);
+            assert_eq!(vanished.pair_with(&field(new)).unwrap().name, "o/method", "{new}");
+            assert!(vanished.pair_with(&field(new)).is_none(), "{new} was paired twice");
+        }
+    }
+
+    #[test]
+    fn a_choice_of_two_paths_leaves_out_what_they_share() {
+        let cases = [("a", "b", "a|b"), ("o/a/x", "o/b/x", "o/a|b/x"), ("a|b", "c", "a|b|c")];
+        for (old, new, expected) in cases {
+            assert_eq!(either(&field(old).path, &field(new).path), field(expected).path);
         }
     }
 }

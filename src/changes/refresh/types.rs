@@ -1,188 +1,151 @@
-//! Changes to fields that the project has already: their types, and whether they still occur.
+//! Changes to what the project has already: the types of its fields, and the counts of its hoists.
 
-use crate::base::words::{quoted, shortened};
-use crate::changes::edit::{Edit, FieldEdit, HoistEdit};
-use crate::changes::{Action, Change, ChangeKind};
+use crate::changes::change::{Action, Change, ChangeKind, Detail, Example};
 use crate::drive::DryRun;
-use crate::engine::FieldFindings;
-use crate::project::{Field, Project};
-use crate::value::{Recognizer, Stats, Type, Typing, is_code};
+use crate::engine::{DEFAULT_DIGITS, FieldFindings};
+use crate::project::{Edit, Field, FieldEdit, Hoist, HoistEdit, Project, Transaction};
+use crate::value::{Number, Recognizer, Type, Typing, is_code};
 
-pub fn example(stats: &Stats) -> String {
-    match &stats.example {
-        Some((text, true)) => quoted(&shortened(text, 40)),
-        Some((text, false)) => shortened(text, 40),
-        None => "null".to_owned(),
-    }
-}
-
-/// Settles the fields without a type that `dry run` found text in. That is no change to review.
-pub fn confirm_text(project: &mut Project, dry_run: &DryRun) {
+/// Settles the fields without a type that the dry run found text in. That is no change to review.
+pub fn confirm_text(project: &Project, dry_run: &DryRun) -> Vec<Edit> {
     let recognizer = project.reading.recognizer(&project.detection);
-    let mut findings = dry_run.fields.iter();
-    for top in &mut project.transactions {
-        top.visit_mut(&mut |transaction| {
-            let found = findings.next().expect("the dry run is of this project");
-            for (field, FieldFindings { stats, .. }) in transaction.fields.iter_mut().zip(found) {
-                if stats.values() > 0 && stats.typing(&recognizer).ty == Type::Text {
-                    field.untyped = false;
-                }
+    let mut edits = Vec::new();
+    for (transaction, findings) in project.all_transactions().zip(&dry_run.fields) {
+        for (field, FieldFindings { stats, .. }) in transaction.fields.iter().zip(findings) {
+            if field.untyped && stats.values() > 0 && stats.typing(&recognizer).ty == Type::Text {
+                edits.push(Edit::Field(field.id, FieldEdit::Untyped(false)));
             }
-        });
+        }
     }
+    edits
 }
 
 pub fn changed_types(project: &Project, dry_run: &DryRun) -> Vec<Change> {
     let recognizer = project.reading.recognizer(&project.detection);
     let mut changes = Vec::new();
-    for (at, own) in project.placed().iter().enumerate() {
-        let name = &own.transaction.name;
-        for (field, found) in own.transaction.fields.iter().zip(&dry_run.fields[at]) {
-            changes.extend(retype(name, field, found, &recognizer));
+    for (number, owner) in project.all_transactions().enumerate() {
+        for (field, found) in owner.fields.iter().zip(&dry_run.fields[number]) {
+            changes.extend(Observed { owner, field, found }.change(&recognizer));
         }
-        for (number, hoist) in own.transaction.hoisted.iter().enumerate() {
-            let Some(&(most, records)) = dry_run.findings.overfull.get(&(at, number)) else {
-                continue;
-            };
-            let edit = |action, edit| {
-                (action, vec![Edit::Hoist { of: name.clone(), path: hoist.path.clone(), edit }])
-            };
-            let choices = vec![
-                edit(Action::Apply, HoistEdit::Count(most)),
-                edit(Action::DropExtras, HoistEdit::DropExtras),
-                edit(Action::RestoreChild, HoistEdit::Restore),
-                (Action::Skip, Vec::new()),
-            ];
-            changes.push(Change {
-                detail: format!("{} → {most}", hoist.count),
-                records,
-                ..Change::new(ChangeKind::MoreThanHoisted, name, &hoist.path, choices)
-            });
+        for (index, hoist) in owner.hoisted.iter().enumerate() {
+            if let Some(&(most, records)) = dry_run.findings.overfull.get(&(number, index)) {
+                changes.push(Change { records, ..more_than_hoisted(owner, hoist, most) });
+            }
         }
     }
     changes
 }
 
-fn retype(
-    transaction: &str,
-    field: &Field,
-    found: &FieldFindings,
-    recognizer: &Recognizer,
-) -> Option<Change> {
-    let stats = &found.stats;
-    let edit = |action, edit| (action, vec![Edit::field(transaction, &field.name, edit)]);
-    let change = |kind, typing: Typing, chosen: bool| {
-        let detail = match (typing.digits, field.digits) {
-            (new, old) if typing.exact && new == old => "Decimal → exact Decimal".to_owned(),
-            (Some(new), Some(old)) => format!("digits {old:?} → {new:?}"),
-            _ if typing.nanoseconds && typing.ty == field.ty => {
-                "microseconds → nanoseconds".to_owned()
-            }
-            _ => format!("{} → {}", field.ty, typing.ty),
-        };
-        let mut choices =
-            vec![edit(Action::Apply, FieldEdit::Retype(typing)), (Action::Skip, Vec::new())];
-        choices.rotate_left(usize::from(chosen));
-        Change {
-            detail,
-            example: example(stats),
-            records: stats.values(),
-            ..Change::new(kind, transaction, &field.path, choices)
-        }
-    };
-    if field.untyped && field.ty == Type::Text && stats.values() > 0 {
-        let typing = stats.typing(recognizer);
-        return (typing.ty != Type::Text).then(|| change(ChangeKind::FirstValues, typing, false));
+fn more_than_hoisted(owner: &Transaction, hoist: &Hoist, most: usize) -> Change {
+    let edits = |edit| vec![Edit::Hoist(owner.id, hoist.path.clone(), edit)];
+    let offers = vec![
+        (Action::Apply, edits(HoistEdit::RaiseCount(most))),
+        (Action::DropExtras, edits(HoistEdit::DropExtras)),
+        (Action::RestoreChild, edits(HoistEdit::Restore)),
+        (Action::Skip, Vec::new()),
+    ];
+    Change {
+        detail: Some(Detail::Count { old: hoist.count, new: most }),
+        ..Change::new(ChangeKind::MoreThanHoisted, owner, hoist.path.clone(), offers)
     }
-    if found.misfits > 0 {
-        // A type edited in the file has no `pinned`, but shows in what detection never does: it
-        // gives quoted numbers no numeric type, and gives `digits` to every Decimal and nothing else.
+}
+
+/// A field with what it held in the sample.
+struct Observed<'a> {
+    owner: &'a Transaction,
+    field: &'a Field,
+    found: &'a FieldFindings,
+}
+
+impl Observed<'_> {
+    fn change(&self, recognizer: &Recognizer) -> Option<Change> {
+        let Observed { field, found, .. } = self;
+        if field.untyped && field.ty == Type::Text && found.stats.values() > 0 {
+            let typing = found.stats.typing(recognizer);
+            if typing.ty == Type::Text {
+                return None;
+            }
+            return Some(Change { kind: ChangeKind::FirstValues, ..self.retype(typing, false) });
+        }
+        if found.misfits > 0 {
+            return Some(self.for_misfits());
+        }
+        self.for_typed_outputs(recognizer)
+    }
+
+    fn for_misfits(&self) -> Change {
+        let Observed { field, found, .. } = self;
+        let widened = found.stats.widened(field.ty, field.digits);
+        let mut change = self.retype(widened, self.has_chosen_type());
+        let first = found.misfit_texts[0].clone();
+        let is_number = Number::parse(first.as_bytes()).is_some() && found.stats.strings == 0;
+        change.example =
+            Some(if is_number { Example::Literal(first) } else { Example::String(first) });
+        change.records = found.misfits;
+        if found.knows_all_misfits() {
+            let nulls = FieldEdit::MoreNulls(found.misfit_texts.clone());
+            change.offers.push((Action::TreatAsNull, vec![Edit::Field(field.id, nulls)]));
+        }
+        change
+    }
+
+    /// A type edited in the file has no `pinned`, but shows in what detection never does: it gives
+    /// quoted numbers no numeric type, and gives `digits` to every Decimal and nothing else.
+    fn has_chosen_type(&self) -> bool {
+        let Observed { field, found, .. } = self;
         // A code such as `007` shows that the quoted numbers beside it were codes too.
         let has_codes = found.misfit_texts.iter().any(|text| is_code(text.as_bytes()));
         let only_quoted = found.converted > 0
-            && stats.strings == stats.values()
+            && found.stats.strings == found.stats.values()
             && field.digits.is_none()
             && !has_codes;
-        let chosen = field.pinned
-            || field.untyped
-            || only_quoted
-            || (field.digits.is_some() && field.ty != Type::Decimal);
-        let mut change =
-            change(ChangeKind::TypeTooNarrow, stats.widened(field.ty, field.digits), chosen);
-        let first = &found.misfit_texts[0];
-        let is_number =
-            crate::value::Number::parse(first.as_bytes()).is_some() && stats.strings == 0;
-        change.example =
-            if is_number { shortened(first, 40) } else { quoted(&shortened(first, 40)) };
-        change.records = found.misfits;
-        change.choices.extend(
-            found
-                .knows_all_misfits()
-                .then(|| edit(Action::TreatAsNull, FieldEdit::Nulls(found.misfit_texts.clone()))),
-        );
-        return Some(change);
+        let has_stray_digits = field.digits.is_some() && field.ty != Type::Decimal;
+        field.pinned || field.untyped || only_quoted || has_stray_digits
     }
-    // These fit the type, but not an output that fixes the scale or the unit.
-    if field.ty == Type::Decimal
-        && stats.numbers == stats.values()
-        && !stats.fits_digits(field.digits.unwrap_or(crate::engine::DEFAULT_DIGITS))
-    {
-        let typing =
-            Some(stats.widened(field.ty, field.digits)).filter(|it| it.ty == Type::Decimal)?;
-        return Some(change(
-            ChangeKind::TypeTooNarrow,
-            typing,
-            field.pinned && field.digits.is_some(),
-        ));
-    }
-    if field.ty == Type::Decimal && !field.exact && stats.is_lost_in_float() {
-        let typing =
-            Typing { ty: field.ty, digits: field.digits, exact: true, ..Typing::default() };
-        return Some(change(ChangeKind::TypeTooNarrow, typing, false));
-    }
-    let typing = stats.typing(recognizer);
-    (stats.needs_nanoseconds()
-        && !field.nanoseconds
-        && field.format.is_none()
-        && field.ty.is_temporal())
-    .then(|| change(ChangeKind::TypeTooNarrow, typing, field.pinned))
-}
 
-/// The fields and transactions that the sample does not have.
-pub fn absent(project: &Project, dry_run: &DryRun) -> Vec<Change> {
-    let mut changes = Vec::new();
-    for (at, own) in project.placed().iter().enumerate() {
-        let (transaction, name) = (own.transaction, &own.transaction.name);
-        let mut report = |path: &dyn ToString, edit| {
-            changes.push(Change::new(
-                ChangeKind::NotInSample,
-                name,
-                path.to_string(),
-                vec![(Action::Keep, Vec::new()), (Action::Remove, vec![edit])],
-            ));
+    /// For values that fit the type, but not an output that fixes the scale or the unit.
+    fn for_typed_outputs(&self, recognizer: &Recognizer) -> Option<Change> {
+        let Observed { field, found: FieldFindings { stats, .. }, .. } = self;
+        if field.ty == Type::Decimal {
+            let fits = stats.fits_digits(field.digits.unwrap_or(DEFAULT_DIGITS));
+            if !fits && stats.numbers == stats.values() {
+                let widened = stats.widened(field.ty, field.digits);
+                if widened.ty != Type::Decimal {
+                    return None;
+                }
+                return Some(self.retype(widened, field.pinned && field.digits.is_some()));
+            }
+            if !field.exact && stats.is_lost_in_float() {
+                let exact =
+                    Typing { ty: field.ty, digits: field.digits, exact: true, ..Typing::default() };
+                return Some(self.retype(exact, false));
+            }
+        }
+        let keeps_microseconds =
+            field.ty.is_temporal() && !field.nanoseconds && field.format.is_none();
+        if keeps_microseconds && stats.needs_nanoseconds() {
+            return Some(self.retype(stats.typing(recognizer), field.pinned));
+        }
+        None
+    }
+
+    /// A type that the user chose stays by default.
+    fn retype(&self, typing: Typing, is_chosen: bool) -> Change {
+        let Observed { owner, field, found } = self;
+        let detail = match (field.digits, typing.digits) {
+            (old, new) if typing.exact && new == old => Detail::BecomesExact,
+            (Some(old), Some(new)) => Detail::Digits { old, new },
+            _ if typing.nanoseconds && typing.ty == field.ty => Detail::NeedsNanoseconds,
+            _ => Detail::Type { old: field.ty, new: typing.ty },
         };
-        if dry_run.items[at] > 0 {
-            // Higher positions of a hoist are empty by design.
-            let is_hoisted = |field: &Field| {
-                transaction.hoisted.iter().any(|hoist| {
-                    crate::changes::hoist::position_in(hoist, &field.path.steps)
-                        .is_some_and(|(position, _)| position > 1)
-                })
-            };
-            let absent = transaction
-                .fields
-                .iter()
-                .zip(&dry_run.fields[at])
-                .filter(|(field, found)| !found.seen && !is_hoisted(field));
-            absent.for_each(|(field, _)| {
-                report(&field.path, Edit::field(name, &field.name, FieldEdit::Remove))
-            });
-        } else if own
-            .parent
-            .map_or(at > 0 || dry_run.missing_entry.is_some(), |parent| dry_run.items[parent] > 0)
-        {
-            report(&transaction.path, Edit::RemoveTransaction(name.clone()));
+        let apply = (Action::Apply, vec![Edit::Field(field.id, FieldEdit::Retype(typing))]);
+        let skip = (Action::Skip, Vec::new());
+        let offers = if is_chosen { vec![skip, apply] } else { vec![apply, skip] };
+        Change {
+            detail: Some(detail),
+            example: Some(Example::of(&found.stats)),
+            records: found.stats.values(),
+            ..Change::new(ChangeKind::TypeTooNarrow, owner, field.path.clone(), offers)
         }
     }
-    changes
 }

@@ -1,8 +1,18 @@
 //! Gives a part of the mapping another shape.
 
-pub(super) mod by_value;
 mod choices;
+mod deletion;
+mod draft;
+mod into_parent;
+mod new_list;
+mod redetect;
+mod relative;
 mod reparent;
+mod repeat;
+mod reshaping;
 
 pub use choices::Choice;
+pub use deletion::{delete_fields, delete_transaction};
+pub use new_list::add_list;
+pub use relative::set_relative;
 pub use reparent::reparent;

@@ -1,108 +1,101 @@
 //! Moves a transaction under another parent, so that it still reads the same values.
 
+use super::draft::Draft;
 use crate::base::error::{Error, Result};
 use crate::path::{Base, Meta, Path, Step};
-use crate::project::{Field, Project, steps_from_root};
+use crate::project::{
+    Edit, Field, FieldEdit, Placed, Project, Transaction, TransactionEdit, steps_from_root,
+};
 
-/// `to` is the new parent; `None` makes it a top-level transaction.
-pub fn reparent(project: &Project, name: &str, to: Option<&str>) -> Result<Project> {
-    let refuse = |why: String| Error::new(format!("`{name}` cannot move there: {why}"));
+/// Moves the transaction with the number `moved` under `parent`, or else to the top level.
+pub fn reparent(project: &Project, moved: usize, parent: Option<usize>) -> Result<Vec<Edit>> {
     let placed = project.placed();
-    let find = |name: &str| {
-        placed
-            .iter()
-            .position(|it| it.transaction.name == name)
-            .ok_or_else(|| refuse(format!("there is no `{name}`")))
-    };
-    let at = find(name)?;
-    let target = to.map(find).transpose()?;
-    let (family, steps) = (placed[at].transaction.family().len(), &placed[at].steps);
-    if target.is_some_and(|target| (at..at + family).contains(&target)) {
-        return Err(refuse("a transaction cannot go under itself".to_owned()));
-    }
-    if placed[at].parent.is_some_and(|parent| placed[parent].transaction.recurs.is_some()) {
-        return Err(refuse(
-            "its parent is a tree, and no other path reaches all its levels".to_owned(),
-        ));
-    }
-    let path = match target.map(|target| &placed[target]) {
-        None => Path::absolute(steps.clone()),
-        Some(parent) => {
-            // `/` is the document itself where that is an object.
-            let from_document = (parent.steps == [Step::Each]
-                && steps.first().is_some_and(|it| it.as_key().is_some()))
-            .then_some(&steps[..]);
-            let rest = steps
-                .strip_prefix(&parent.steps[..])
-                .or(from_document)
-                .filter(|rest| !rest.is_empty());
-            let (own, outer) =
-                (Path::absolute(steps.clone()), Path::absolute(parent.steps.clone()));
-            Path::relative(
-                rest.ok_or_else(|| {
-                    refuse(format!(
-                        "its items, at `{own}`, are not inside those of `{}`, at `{outer}`",
-                        parent.transaction.name
-                    ))
-                })?
-                .to_vec(),
-            )
-        }
-    };
-    let mut moved = project.clone();
-    let Some(mut transaction) = moved.siblings_mut(name).map(|(siblings, at)| siblings.remove(at))
-    else {
-        return Ok(moved);
-    };
-    transaction.path = path;
-    transaction.repeats_parent &= to.is_some();
-    transaction.fields.retain(|field| to.is_some() || !field.is(Meta::Parent));
-    if to.is_some()
-        && !transaction.repeats_parent
-        && !transaction.fields.iter().any(|field| field.is(Meta::Parent))
-    {
-        let link = Field::link(Meta::Parent);
-        let name = project.column_names(name).take_like(&link.name);
-        transaction.fields.insert(
-            usize::from(transaction.fields.first().is_some_and(|it| it.is(Meta::Id))),
-            Field { name, ..link },
-        );
-    }
-    moved.add_transaction(to, transaction);
+    let transaction = placed[moved].transaction;
+    let refuse = |why| Error::new(format!("`{}` cannot move there: {why}", transaction.name));
+    let path = new_path(&placed, moved, parent).map_err(refuse)?;
+    let mut draft = Draft::of(project);
+    draft.push(Edit::Transaction(transaction.id, TransactionEdit::Path(path)));
+    draft.extend(relink(transaction, parent.is_some()));
+    let parent = parent.map(|parent| placed[parent].transaction.id);
+    draft.push(Edit::MoveTransaction { id: transaction.id, parent, before: None });
 
-    let mut rewritten = Vec::new();
-    let after = moved.placed();
-    for (old, own) in placed.iter().enumerate().skip(at).take(family) {
-        let new =
-            after.iter().position(|it| it.transaction.name == own.transaction.name).unwrap_or(0);
-        for field in own
-            .transaction
-            .fields
-            .iter()
-            .filter(|field| matches!(field.path.base, Base::Up(_) | Base::Via(_)))
-        {
-            let start =
-                |placed, at, base| steps_from_root(placed, at, &Path { base, ..Path::default() });
-            let needs_row =
-                field.path.as_meta().is_some_and(|meta| !matches!(meta, Meta::Index | Meta::Key));
-            let bases = (1..=after[new].depth)
-                .map(Base::Up)
-                .chain((1..=steps.len()).map(Base::Via).filter(|_| !needs_row));
-            let same = bases
-                .into_iter()
-                .find(|base| start(&after, new, *base) == start(&placed, old, field.path.base));
-            let base = same.ok_or_else(|| {
-                refuse(format!("the field `{}` could no longer reach `{}`", field.name, field.path))
-            })?;
-            rewritten.push((&own.transaction.name, &field.name, base));
+    let moved_to = draft.project().number_of(transaction.id).expect("it was only moved");
+    let rebased = rebase(&placed, moved, &draft.project().placed(), moved_to).map_err(refuse)?;
+    draft.extend(rebased);
+    Ok(draft.into_edits())
+}
+
+/// The path to the same items from the new parent's; or why there is none.
+fn new_path(placed: &[Placed], moved: usize, parent: Option<usize>) -> Result<Path, String> {
+    let Placed { transaction, steps, parent: old_parent, .. } = &placed[moved];
+    let family = moved..moved + transaction.family().len();
+    if parent.is_some_and(|parent| family.contains(&parent)) {
+        return Err("a transaction cannot go under itself".to_owned());
+    }
+    if old_parent.is_some_and(|old| placed[old].transaction.recurs.is_some()) {
+        return Err("its parent is a tree, and no other path reaches all its levels".to_owned());
+    }
+    let Some(parent) = parent else { return Ok(Path::absolute(steps.clone())) };
+    let parent = &placed[parent];
+    // `/` is the document itself where that is an object.
+    if parent.steps == [Step::Each] && matches!(steps.first(), Some(Step::Key(_))) {
+        return Ok(Path::relative(steps.clone()));
+    }
+    match steps.strip_prefix(&parent.steps[..]) {
+        Some(rest) if !rest.is_empty() => Ok(Path::relative(rest.to_vec())),
+        _ => Err(format!(
+            "its items, at `{}`, are not inside those of `{}`, at `{}`",
+            Path::absolute(steps.clone()),
+            parent.transaction.name,
+            Path::absolute(parent.steps.clone()),
+        )),
+    }
+}
+
+/// Gives it a link to its parent if it will have one, and otherwise takes that away.
+fn relink(transaction: &Transaction, has_parent: bool) -> Vec<Edit> {
+    let id = transaction.id;
+    if !has_parent {
+        let links = transaction.fields.iter().filter(|field| field.is(Meta::Parent));
+        let mut edits: Vec<_> = links.map(|link| Edit::RemoveField(link.id)).collect();
+        edits.push(Edit::Transaction(id, TransactionEdit::RepeatsParent(false)));
+        return edits;
+    }
+    if transaction.repeats_parent || transaction.has_link(Meta::Parent) {
+        return Vec::new();
+    }
+    Edit::add_fields(id, transaction.field_after_id(), [Field::link(Meta::Parent)])
+}
+
+/// Lets each path of the moved family that starts outside its own item start at the same place
+/// as before. The family keeps its order, from `before[old_top]` and from `after[new_top]`.
+fn rebase(
+    before: &[Placed],
+    old_top: usize,
+    after: &[Placed],
+    new_top: usize,
+) -> Result<Vec<Edit>, String> {
+    let start =
+        |placed, number, base| steps_from_root(placed, number, &Path { base, ..Path::default() });
+    let mut edits = Vec::new();
+    for (offset, member) in before[old_top].transaction.family().into_iter().enumerate() {
+        let number = new_top + offset;
+        for field in &member.fields {
+            if !matches!(field.path.base, Base::Up(_) | Base::Via(_)) {
+                continue;
+            }
+            let mut bases: Vec<_> = (1..=after[number].depth).map(Base::Up).collect();
+            if !field.needs_row() {
+                bases.extend((1..=after[number].steps.len()).map(Base::Via));
+            }
+            let wanted = start(before, old_top + offset, field.path.base);
+            let Some(base) = bases.into_iter().find(|base| start(after, number, *base) == wanted)
+            else {
+                let Field { name, path, .. } = field;
+                return Err(format!("the field `{name}` could no longer reach `{path}`"));
+            };
+            edits.push(Edit::Field(field.id, FieldEdit::Path(Path { base, ..field.path.clone() })));
         }
     }
-    for (transaction, field, base) in rewritten {
-        moved
-            .transaction_mut(transaction)
-            .and_then(|it| it.field_mut(field))
-            .into_iter()
-            .for_each(|field| field.path.base = base);
-    }
-    Ok(moved)
+    Ok(edits)
 }

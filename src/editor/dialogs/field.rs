@@ -8,34 +8,17 @@ use super::{Dialog, Flow, focus_once, form};
 use crate::base::error::{Error, Result};
 use crate::base::words::{counted, grouped, shortened};
 use crate::changes::{Distinct, distinct};
-use crate::editor::intent::{Context, Intent};
+use crate::editor::context::Context;
+use crate::editor::intent::Intent;
 use crate::editor::task::Task;
 use crate::editor::widgets::{title, weak};
-use crate::project::{Field, Project, Transaction};
+use crate::project::{Edit, Field, FieldEdit, FieldId, Project};
 use crate::value::Type;
 
-/// One transaction of a project, for a dialog to edit.
-struct Subject {
-    project: Arc<Project>,
-    name: String,
-}
-
-impl Subject {
-    fn selected(cx: &Context) -> Subject {
-        Subject { project: cx.document.project.clone(), name: cx.selected().name.clone() }
-    }
-
-    fn edited(&self, label: &str, edit: impl FnOnce(&mut Transaction)) -> Result<Vec<Intent>> {
-        let mut project = (*self.project).clone();
-        project.transaction_mut(&self.name).map(edit);
-        project.no_worse_than(&self.project)?;
-        Ok(vec![Intent::Replace(label.to_owned(), Box::new(project))])
-    }
-}
-
 pub struct FieldDetails {
-    subject: Subject,
-    at: usize,
+    /// Both as they were when the dialog opened.
+    project: Arc<Project>,
+    original: Field,
     field: Field,
     /// Kept apart from `field`, so that a look at another type does not clear it.
     exact: bool,
@@ -45,17 +28,19 @@ pub struct FieldDetails {
 }
 
 impl FieldDetails {
-    pub fn new(cx: &Context, at: usize) -> FieldDetails {
-        let (subject, field) = (Subject::selected(cx), cx.selected().fields[at].clone());
-        let (project, name, own) = (subject.project.clone(), subject.name.clone(), field.clone());
+    /// For the selected transaction's field of this number.
+    pub fn new(cx: &Context, number: usize) -> FieldDetails {
+        let field = cx.selected().fields[number].clone();
         let counting = cx.sample.inputs().map(|inputs| {
+            let project = cx.document.project.clone();
+            let transaction = cx.selected().clone();
             Task::spawn(cx.egui, move |control, _| {
-                distinct(&project, &name, &own, &inputs, control)
+                distinct(&project, &transaction, &transaction.fields[number], &inputs, control)
             })
         });
         FieldDetails {
-            subject,
-            at,
+            project: cx.document.project.clone(),
+            original: field.clone(),
             exact: field.exact,
             field,
             counting,
@@ -175,17 +160,18 @@ impl Dialog for FieldDetails {
                 )),
             }
         });
-        let (at, field) = (self.at, &self.field);
         form::confirmed(ui, ("", "OK"), &mut self.refusal, intents, || {
-            self.subject.edited("Edit field", |own| own.fields[at] = field.clone())
+            let edits = Edit::between_fields(&self.original, &self.field);
+            Ok(vec![Intent::checked_edit("Edit field", edits, &self.project)?])
         })
     }
 }
 
 pub struct RenamePrefix {
-    subject: Subject,
+    /// As it was when the dialog opened.
+    project: Arc<Project>,
     /// The selected fields; or all, unless several are selected.
-    fields: Vec<(usize, String)>,
+    fields: Vec<(FieldId, String)>,
     old: String,
     new: String,
     refusal: Option<Error>,
@@ -194,27 +180,28 @@ pub struct RenamePrefix {
 
 impl RenamePrefix {
     pub fn new(cx: &Context) -> RenamePrefix {
-        let names = cx.selected().fields.iter().map(|field| field.name.clone()).enumerate();
-        let selected: Vec<_> =
-            names.clone().filter(|(at, _)| cx.selection.fields.contains(at)).collect();
-        let first = selected.first().map_or("", |(_, name)| name);
-        let mut starts = first
-            .rmatch_indices(cx.project.detection.separator())
-            .map(|(at, separator)| &first[..at + separator.len()]);
-        let old = starts
-            .find(|start| selected.iter().all(|(_, name)| name.starts_with(start)))
-            .unwrap_or_default()
-            .to_owned();
-        let fields = if selected.len() > 1 { selected } else { names.collect() };
+        let mut fields = cx.selected_fields();
+        let old = shared_prefix(&fields, cx.project.detection.separator()).to_owned();
+        if fields.len() <= 1 {
+            fields = cx.selected().fields.iter().collect();
+        }
         RenamePrefix {
-            subject: Subject::selected(cx),
-            fields,
+            project: cx.document.project.clone(),
+            fields: fields.iter().map(|field| (field.id, field.name.clone())).collect(),
             old,
             new: String::new(),
             refusal: None,
             focused: false,
         }
     }
+}
+
+/// The longest start of all their names that ends in `separator`; empty if there is none.
+fn shared_prefix<'a>(fields: &[&'a Field], separator: &str) -> &'a str {
+    let Some(first) = fields.first() else { return "" };
+    let ends = first.name.rmatch_indices(separator).map(|(start, _)| start + separator.len());
+    let mut prefixes = ends.map(|end| &first.name[..end]);
+    prefixes.find(|prefix| fields.iter().all(|field| field.name.starts_with(prefix))).unwrap_or("")
 }
 
 impl Dialog for RenamePrefix {
@@ -229,8 +216,8 @@ impl Dialog for RenamePrefix {
         let renamed: Vec<_> = self
             .fields
             .iter()
-            .filter_map(|(at, name)| {
-                Some((*at, name, format!("{}{}", self.new, name.strip_prefix(&self.old)?)))
+            .filter_map(|(id, name)| {
+                Some((*id, name, format!("{}{}", self.new, name.strip_prefix(&self.old)?)))
             })
             .collect();
         let example = renamed
@@ -239,9 +226,9 @@ impl Dialog for RenamePrefix {
             .unwrap_or_default();
         form::hint(ui, &format!("{}{example}", counted(renamed.len(), "field")));
         form::confirmed(ui, ("", "Rename"), &mut self.refusal, intents, || {
-            self.subject.edited("Rename fields", |own| {
-                renamed.into_iter().for_each(|(at, _, name)| own.fields[at].name = name)
-            })
+            let edits =
+                renamed.into_iter().map(|(id, _, new)| Edit::Field(id, FieldEdit::Rename(new)));
+            Ok(vec![Intent::checked_edit("Rename fields", edits.collect(), &self.project)?])
         })
     }
 }

@@ -70,6 +70,19 @@ pub fn save(document: &Document, then: Option<Leaving>) -> Intent {
     Intent::Show(Box::new(Question::new(title, format!("{} {text}", document.name()), answers)))
 }
 
+pub fn ask_to_save(document: &Document, leaving: Leaving) -> Question {
+    let answers = vec![
+        ("Save", vec![save(document, Some(leaving.clone()))]),
+        ("Cancel", Vec::new()),
+        ("Discard changes", vec![Intent::Leave(leaving)]),
+    ];
+    Question::new(
+        "Save your changes?",
+        format!("{} has changes that are not saved.", document.name()),
+        answers,
+    )
+}
+
 pub fn save_as(document: &Document, file: PathBuf, then: Option<Leaving>) -> Intent {
     let Ok(existing) = file.canonicalize() else { return Intent::Save(file, then) };
     if document.file.as_ref().and_then(|own| own.canonicalize().ok()) == Some(existing) {

@@ -1,9 +1,10 @@
-//! Modal dialogs. Each works on its own copy, so cancelling one changes nothing.
+//! Modal dialogs. Each works on its own copy, and gives edits for what differs when it is confirmed.
 
 mod field;
 mod files;
 mod form;
 mod help;
+mod message;
 mod output_form;
 mod palette;
 mod question;
@@ -13,11 +14,13 @@ mod source_form;
 mod transaction;
 mod web_form;
 
+pub use super::intent::{Dialog, Flow};
 pub use field::{FieldDetails, RenamePrefix};
-pub use files::{PasteJson, PathPrompt, pick_to_open, save, save_as};
+pub use files::{PasteJson, PathPrompt, ask_to_save, pick_to_open, save, save_as};
 pub use help::Help;
+pub use message::Message;
 pub use palette::Palette;
-pub use question::{Message, Question};
+pub use question::Question;
 pub use review::{Review, refresh, review_sample};
 pub use settings::{Settings, Tab};
 pub use transaction::TransactionForm;
@@ -27,27 +30,6 @@ use eframe::egui::{self, Frame, Id, Key, Modal, Order, Popup, Ui};
 use super::intent::Intent;
 use super::widgets::{at_right, pressed, primary, weak};
 use crate::base::control::Control;
-
-pub trait Dialog: Send {
-    fn title(&self) -> String;
-
-    fn width(&self) -> f32 {
-        480.0
-    }
-
-    fn ui(&mut self, ui: &mut Ui, intents: &mut Vec<Intent>) -> Flow;
-
-    fn is_busy(&self) -> bool {
-        false
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Flow {
-    Stay,
-    Confirm,
-    Close,
-}
 
 /// Tells whether the dialog has closed.
 pub fn show_top(

@@ -6,12 +6,13 @@ use super::{Dialog, Flow};
 use crate::editor::command::{Command, State};
 use crate::editor::intent::Intent;
 use crate::editor::widgets::{pressed, text_input};
+use crate::project::TransactionId;
 
 pub struct Palette {
     typed: String,
     chosen: usize,
     commands: Vec<Command>,
-    transactions: Vec<String>,
+    transactions: Vec<(TransactionId, String)>,
 }
 
 impl Palette {
@@ -22,8 +23,8 @@ impl Palette {
         let transactions = state
             .document
             .iter()
-            .flat_map(|it| it.project.placed())
-            .map(|it| it.transaction.name.clone())
+            .flat_map(|document| document.project.all_transactions())
+            .map(|transaction| (transaction.id, transaction.name.clone()))
             .collect();
         Palette { typed: String::new(), chosen: 0, commands, transactions }
     }
@@ -47,7 +48,7 @@ impl Dialog for Palette {
         let transactions = self
             .transactions
             .iter()
-            .map(|name| (format!("Go to {name}"), None, Intent::Select(name.clone(), None)));
+            .map(|(id, name)| (format!("Go to {name}"), None, Intent::Select(*id, None)));
         let typed = self.typed.to_lowercase();
         let mut found: Vec<_> = commands
             .chain(transactions)

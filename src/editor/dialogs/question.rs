@@ -1,47 +1,16 @@
-//! Dialogs that only tell or ask something.
+//! Dialogs that only ask something.
 
 use std::path::{Path, PathBuf};
 
-use eframe::egui::{Key, Label, Ui};
+use eframe::egui::{Label, Ui};
 
 use super::{Dialog, Flow, focus_once};
-use crate::base::error::Error;
 use crate::base::words::{counted, shortened};
 use crate::editor::command::Command;
-use crate::editor::document::Document;
 use crate::editor::home::Unsaved;
-use crate::editor::intent::{Intent, Leaving};
+use crate::editor::intent::Intent;
 use crate::editor::opening::Start;
-use crate::editor::widgets::{at_right, error_box, pressed, primary};
-
-pub struct Message {
-    title: String,
-    error: Error,
-}
-
-impl Message {
-    pub fn new(title: &str, error: Error) -> Message {
-        Message { title: title.to_owned(), error }
-    }
-}
-
-impl Dialog for Message {
-    fn title(&self) -> String {
-        self.title.clone()
-    }
-
-    fn width(&self) -> f32 {
-        if self.error.location().is_some() { 760.0 } else { 480.0 }
-    }
-
-    fn ui(&mut self, ui: &mut Ui, _: &mut Vec<Intent>) -> Flow {
-        error_box(ui, &self.error);
-        ui.add_space(8.0);
-        let is_clicked =
-            ui.horizontal(|ui| at_right(ui, |ui| ui.add(primary(ui, "OK")).clicked())).inner;
-        if is_clicked || pressed(ui, Key::Enter) { Flow::Close } else { Flow::Stay }
-    }
-}
+use crate::editor::widgets::{at_right, primary};
 
 pub struct Question {
     title: String,
@@ -54,19 +23,6 @@ pub struct Question {
 impl Question {
     pub fn new(title: &str, text: String, answers: Vec<(&'static str, Vec<Intent>)>) -> Question {
         Question { title: title.to_owned(), text, answers, focused: false }
-    }
-
-    pub fn unsaved(document: &Document, leaving: Leaving) -> Question {
-        let answers = vec![
-            ("Save", vec![super::save(document, Some(leaving.clone()))]),
-            ("Cancel", Vec::new()),
-            ("Discard changes", vec![Intent::Leave(leaving)]),
-        ];
-        Question::new(
-            "Save your changes?",
-            format!("{} has changes that are not saved.", document.name()),
-            answers,
-        )
     }
 
     /// Declining comes first, so that an Enter too many replaces nothing.

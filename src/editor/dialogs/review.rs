@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Align, DragValue, Role, Sense, Ui, WidgetInfo};
+use eframe::egui::{Align, Color32, DragValue, FontId, Role, Sense, Ui, WidgetInfo};
 
 use super::{Dialog, Flow, buttons, form};
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::base::limits;
 use crate::base::words::{counted, grouped, shortened};
-use crate::changes::{self, Action, Change, ChangeKind, Hoisting};
-use crate::editor::intent::{Context, Intent};
+use crate::changes::{self, Action, Change, ChangeKind, Hoisting, Wording};
+use crate::editor::context::Context;
+use crate::editor::intent::Intent;
 use crate::editor::theme::{Palette, Tint, palette, strong};
 use crate::editor::widgets::{
     self, BODY, CODE, at_right, dropdown, paint_chip, paint_rule, paint_text, weak,
@@ -20,11 +22,32 @@ use crate::source::Inputs;
 
 const LINE_HEIGHT: f32 = 38.0;
 
+const COLUMNS: [(&str, Align); 6] = [
+    ("Change", Align::Min),
+    ("Transaction", Align::Min),
+    ("Path", Align::Min),
+    ("Example", Align::Min),
+    ("Records", Align::Max),
+    ("Action", Align::Min),
+];
+
 pub struct Review {
-    project: Project,
-    about: String,
+    subject: Subject,
     changes: Vec<Change>,
-    hoist: Option<(Hoisting, usize)>,
+}
+
+enum Subject {
+    /// With what was compared, in words.
+    Refresh(String),
+    Hoist(Box<HoistForm>),
+}
+
+struct HoistForm {
+    /// As it was when the sample was counted.
+    project: Project,
+    hoisting: Hoisting,
+    count: usize,
+    /// Why `count` gives no changes.
     refusal: Option<String>,
 }
 
@@ -58,148 +81,138 @@ fn compare(project: &Project, inputs: &Inputs, control: &Control) -> Result<Vec<
             .map_or(only.name.to_string(), |name| name.to_string_lossy().into_owned()),
         all => counted(all.len(), "input"),
     };
-    Ok(vec![match changes.is_empty() {
-        true => Intent::Say(format!("No changes in {about}.")),
-        false => Intent::Show(Box::new(Review {
-            project: project.clone(),
-            about: format!(
-                "{} between {} and the mapping",
-                counted(changes.len(), "change"),
-                shortened(&about, 70)
-            ),
-            changes,
-            hoist: None,
-            refusal: None,
-        })),
-    }])
+    if changes.is_empty() {
+        return Ok(vec![Intent::Say(format!("No changes in {about}."))]);
+    }
+    let count = counted(changes.len(), "change");
+    let about = format!("{count} between {} and the mapping", shortened(&about, 70));
+    Ok(vec![Intent::Show(Box::new(Review { subject: Subject::Refresh(about), changes }))])
+}
+
+impl HoistForm {
+    fn changes(&mut self) -> Vec<Change> {
+        match self.hoisting.changes(&self.project, self.count) {
+            Ok(changes) => {
+                self.refusal = None;
+                changes
+            }
+            Err(error) => {
+                self.refusal = Some(error.to_string());
+                Vec::new()
+            }
+        }
+    }
+
+    /// Tells whether the count has changed.
+    fn ui(&mut self, ui: &mut Ui) -> bool {
+        ui.label("Sets of columns");
+        let count = DragValue::new(&mut self.count).range(1..=limits::FIELDS).speed(0.05);
+        let has_changed = ui.add(count).accessible_name("Sets of columns").changed();
+        let dropped = self.hoisting.dropped(self.count);
+        if dropped == 0 {
+            let most = counted(self.hoisting.most(), "item");
+            weak(
+                ui,
+                format!("The sample has up to {most}. A run stops at an item beyond this count."),
+            );
+        } else {
+            let dropped = counted(dropped, "item");
+            let text =
+                format!("This drops {dropped} of the sample, and every run will drop the extras.");
+            form::complaint(ui, &text);
+        }
+        has_changed
+    }
 }
 
 impl Review {
     pub fn of_hoist(project: &Project, hoisting: Hoisting) -> Review {
         let count = hoisting.most();
-        let mut review = Review {
-            project: project.clone(),
-            about: String::new(),
-            changes: Vec::new(),
-            hoist: Some((hoisting, count)),
-            refusal: None,
-        };
-        review.recount();
-        review
+        let mut form = HoistForm { project: project.clone(), hoisting, count, refusal: None };
+        Review { changes: form.changes(), subject: Subject::Hoist(Box::new(form)) }
     }
 
-    fn recount(&mut self) {
-        let Some((hoisting, count)) = &self.hoist else { return };
-        let changes = hoisting.changes(&self.project, *count);
-        self.refusal = changes.as_ref().err().map(ToString::to_string);
-        self.changes = changes.unwrap_or_default();
-    }
-
-    fn count(&mut self, ui: &mut Ui) {
-        let Some((hoisting, count)) = &mut self.hoist else { return drop(weak(ui, &self.about)) };
-        ui.label("Sets of columns");
-        let has_changed = ui
-            .add(DragValue::new(count).range(1..=crate::base::limits::FIELDS).speed(0.05))
-            .accessible_name("Sets of columns")
-            .changed();
-        match hoisting.dropped(*count) {
-            0 => drop(weak(
-                ui,
-                format!(
-                    "The sample has up to {}. A run stops at an item beyond this count.",
-                    counted(hoisting.most(), "item")
-                ),
-            )),
-            dropped => form::complaint(
-                ui,
-                &format!(
-                    "This drops {} of the sample, and every run will drop the extras.",
-                    counted(dropped, "item")
-                ),
-            ),
+    fn subject(&mut self, ui: &mut Ui) {
+        match &mut self.subject {
+            Subject::Refresh(about) => {
+                weak(ui, &*about);
+            }
+            Subject::Hoist(form) => {
+                if form.ui(ui) {
+                    self.changes = form.changes();
+                }
+            }
         }
-        has_changed.then(|| self.recount());
+    }
+
+    fn set_all(&mut self, ui: &mut Ui) {
+        for action in [Action::Apply, Action::Skip, Action::Ignore, Action::Keep, Action::Remove] {
+            let offers = |change: &Change| change.actions().any(|offered| offered == action);
+            if self.changes.iter().any(offers) && ui.button(action.label()).clicked() {
+                for change in self.changes.iter_mut().filter(|change| offers(change)) {
+                    change.action = action;
+                }
+            }
+        }
     }
 
     fn table(&mut self, ui: &mut Ui) {
         let x = ui.available_rect_before_wrap().x_range();
         let rest = x.span() - 150.0 - 76.0 - 200.0;
-        let example = if self.hoist.is_some() { 0.0 } else { 0.25 };
+        let example = if matches!(self.subject, Subject::Hoist(_)) { 0.0 } else { 0.25 };
         let widths = [150.0, rest * 0.22, rest * (0.78 - example), rest * example, 76.0, 200.0];
         let height = (ui.ctx().content_rect().height() - 270.0).max(120.0);
-        let text = |ui: &Ui, align, text: &str, font, colour| {
-            let rect = ui.max_rect().with_max_x(ui.max_rect().right() - 14.0);
-            let is_cut = rect.width() > 0.0 && paint_text(ui, rect, align, text, font, colour).1;
-            let response = ui.interact(rect, ui.unique_id().with("text"), Sense::hover());
-            response.widget_info(|| WidgetInfo::labeled(Role::Label, true, text));
-            is_cut.then(|| response.on_hover_text(text));
-        };
         let table = widgets::table(ui, &widths)
             .max_scroll_height(height)
             .min_scrolled_height(height)
             .header(28.0, |mut row| {
-                for label in ["Change", "Transaction", "Path", "Example", "Records", "Action"] {
-                    row.col(|ui| {
-                        text(
-                            ui,
-                            if label == "Records" { Align::Max } else { Align::Min },
-                            label,
-                            strong(12.0),
-                            palette(ui).weak,
-                        )
-                    });
+                for (label, align) in COLUMNS {
+                    row.col(|ui| text(ui, align, label, strong(12.0), palette(ui).weak));
                 }
             });
         table.body(|body| {
             body.rows(LINE_HEIGHT, self.changes.len(), |mut row| {
-                let (at, change) = (row.index(), &mut self.changes[row.index()]);
+                let index = row.index();
+                let change = &mut self.changes[index];
+                let wording = Wording::of(change);
                 row.col(|ui| {
                     paint_rule(ui, x.into(), ui.max_rect().top() + 0.5);
-                    paint_chip(
-                        ui,
-                        ui.max_rect(),
-                        change.kind.label(),
-                        tint(palette(ui), change.kind),
-                    );
+                    let tint = tint(palette(ui), change.kind);
+                    paint_chip(ui, ui.max_rect(), change.kind.label(), tint);
                 });
-                row.col(|ui| text(ui, Align::Min, &change.transaction, BODY, palette(ui).text));
+                row.col(|ui| text(ui, Align::Min, &wording.transaction, BODY, palette(ui).text));
                 row.col(|ui| {
-                    text(
-                        ui,
-                        Align::Min,
-                        format!("{}  {}", change.path, change.detail).trim_end(),
-                        CODE,
-                        palette(ui).text,
-                    )
+                    text(ui, Align::Min, &wording.path_and_detail(), CODE, palette(ui).text)
                 });
-                row.col(|ui| text(ui, Align::Min, &change.example, BODY, palette(ui).weak));
+                row.col(|ui| text(ui, Align::Min, &wording.example, BODY, palette(ui).weak));
                 row.col(|ui| {
                     text(ui, Align::Max, &grouped(change.records), BODY, palette(ui).text)
                 });
-                row.col(|ui| {
-                    ui.set_max_width(186.0);
-                    let options: Vec<_> =
-                        change.actions().map(|action| (action, action.label())).collect();
-                    match change.action {
-                        Action::Force => drop(paint_chip(
-                            ui,
-                            ui.max_rect(),
-                            Action::Force.label(),
-                            palette(ui).bad,
-                        )),
-                        _ => drop(ui.push_id(at, |ui| {
-                            widgets::choice(
-                                ui,
-                                &format!("Action for {}", change.path),
-                                &mut change.action,
-                                &options,
-                            )
-                        })),
-                    }
-                });
+                row.col(|ui| action(ui, index, change, &wording));
             });
         });
     }
+}
+
+fn text(ui: &Ui, align: Align, text: &str, font: FontId, colour: Color32) {
+    let rect = ui.max_rect().with_max_x(ui.max_rect().right() - 14.0);
+    let is_cut = rect.width() > 0.0 && paint_text(ui, rect, align, text, font, colour).1;
+    let response = ui.interact(rect, ui.unique_id().with("text"), Sense::hover());
+    response.widget_info(|| WidgetInfo::labeled(Role::Label, true, text));
+    if is_cut {
+        response.on_hover_text(text);
+    }
+}
+
+fn action(ui: &mut Ui, index: usize, change: &mut Change, wording: &Wording) {
+    ui.set_max_width(186.0);
+    if change.action == Action::Force {
+        paint_chip(ui, ui.max_rect(), Action::Force.label(), palette(ui).bad);
+        return;
+    }
+    let options: Vec<_> = change.actions().map(|action| (action, action.label())).collect();
+    let name = format!("Action for {}", wording.path);
+    ui.push_id(index, |ui| widgets::choice(ui, &name, &mut change.action, &options));
 }
 
 fn tint(colours: &Palette, kind: ChangeKind) -> Tint {
@@ -217,9 +230,12 @@ fn tint(colours: &Palette, kind: ChangeKind) -> Tint {
 
 impl Dialog for Review {
     fn title(&self) -> String {
-        self.hoist.as_ref().map_or("Schema changes".to_owned(), |(it, _)| {
-            format!("Hoist {} into {}", it.child.name, it.parent)
-        })
+        match &self.subject {
+            Subject::Refresh(_) => "Schema changes".to_owned(),
+            Subject::Hoist(form) => {
+                format!("Hoist {} into {}", form.hoisting.child.name, form.hoisting.parent.name)
+            }
+        }
     }
 
     fn width(&self) -> f32 {
@@ -228,25 +244,15 @@ impl Dialog for Review {
 
     fn ui(&mut self, ui: &mut Ui, intents: &mut Vec<Intent>) -> Flow {
         ui.horizontal(|ui| {
-            self.count(ui);
-            at_right(ui, |ui| {
-                dropdown(ui, "Set all", "Set all", |ui| {
-                    for action in
-                        [Action::Apply, Action::Skip, Action::Ignore, Action::Keep, Action::Remove]
-                    {
-                        let mut offering = self
-                            .changes
-                            .iter_mut()
-                            .filter(|change| change.actions().any(|it| it == action))
-                            .peekable();
-                        (offering.peek().is_some() && ui.button(action.label()).clicked())
-                            .then(|| offering.for_each(|change| change.action = action));
-                    }
-                });
-            });
+            self.subject(ui);
+            at_right(ui, |ui| dropdown(ui, "Set all", "Set all", |ui| self.set_all(ui)));
         });
         ui.scope(|ui| self.table(ui));
-        self.refusal.iter().for_each(|refusal| form::complaint(ui, refusal));
+        if let Subject::Hoist(hoist) = &self.subject
+            && let Some(refusal) = &hoist.refusal
+        {
+            form::complaint(ui, refusal);
+        }
         let count = self.changes.iter().filter(|change| change.is_effective()).count();
         let flow = buttons(
             ui,
@@ -254,13 +260,14 @@ impl Dialog for Review {
             &format!("Apply {}", counted(count, "change")),
             count > 0,
         );
-        let label = if self.hoist.is_some() { "Hoist" } else { "Refresh" };
-        intents.extend((flow == Flow::Confirm).then(|| {
-            Intent::Replace(
-                label.to_owned(),
-                Box::new(changes::applied(&self.project, &self.changes)),
-            )
-        }));
+        if flow == Flow::Confirm {
+            let label = match self.subject {
+                Subject::Refresh(_) => "Refresh",
+                Subject::Hoist(_) => "Hoist",
+            };
+            let edits = self.changes.iter().flat_map(Change::edits).cloned();
+            intents.push(Intent::Edit(label, edits.collect()));
+        }
         flow
     }
 }

@@ -8,14 +8,15 @@ use super::output_form::OutputForm;
 use super::source_form::SourceForm;
 use super::{Dialog, Flow, form};
 use crate::base::error::{Error, Result};
-use crate::editor::intent::{Context, Intent};
+use crate::editor::context::Context;
+use crate::editor::detection::detect_again;
+use crate::editor::intent::Intent;
 use crate::editor::opening::{Start, for_sample, propose_target};
-use crate::editor::panels::detect_again;
 use crate::editor::sample::Scanned;
 use crate::editor::targets::Proposed;
 use crate::path::Pattern;
 use crate::profile::Profile;
-use crate::project::{Arrays, Project, Source};
+use crate::project::{Arrays, Edit, Project, Source};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tab {
@@ -149,7 +150,9 @@ impl Settings {
     }
 
     fn intents(&self) -> Result<Vec<Intent>> {
-        self.source.refusal().map_or(Ok(()), |why| Err(Error::new(why)))?;
+        if let Some(why) = self.source.refusal() {
+            return Err(Error::new(why));
+        }
         let mut project = self.draft.clone();
         for ((label, _, list), text) in PATTERN_LISTS.iter().zip(&self.patterns) {
             *list(&mut project) = Pattern::parse_list(text)
@@ -160,20 +163,19 @@ impl Settings {
         if project.output.to.as_ref().is_some_and(|to| !to.contains("${")) {
             crate::run::target(&project, jiff::Timestamp::now())?;
         }
-        Ok(vec![match self.scanned.clone().filter(|_| self.detects_again) {
-            _ if self.original.is_none() => Intent::Start(Start::Settings(Box::new(project))),
-            None => Intent::Replace("Settings".to_owned(), Box::new(project)),
-            Some(old) => Intent::Work(
-                "Detect again",
-                Box::new(move |control| {
-                    detect_again(
-                        &project,
-                        &Profile::scan(&old.inputs, &project, control, |_| {})?,
-                        &old.inputs,
-                    )
-                }),
-            ),
-        }])
+        let Some(original) = self.original.clone() else {
+            return Ok(vec![Intent::Start(Start::Settings(Box::new(project)))]);
+        };
+        if self.detects_again
+            && let Some(scanned) = self.scanned.clone()
+        {
+            let detect = move |control: &_| {
+                let profile = Profile::scan(&scanned.inputs, &project, control, |_| {})?;
+                detect_again(&original, &project, &profile, &scanned.inputs)
+            };
+            return Ok(vec![Intent::Work("Detect again", Box::new(detect))]);
+        }
+        Ok(vec![Intent::Edit("Settings", Edit::between_settings(&original, &project))])
     }
 }
 

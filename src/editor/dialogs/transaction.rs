@@ -6,27 +6,35 @@ use eframe::egui::{Id, Ui};
 
 use super::{Dialog, Flow, focus_once, form};
 use crate::base::error::{Error, Result};
-use crate::changes::Choice;
-use crate::editor::intent::{Context, Intent};
+use crate::changes::{self, Choice};
+use crate::editor::context::Context;
+use crate::editor::intent::Intent;
 use crate::editor::path_input::{KnownPaths, Wanted};
 use crate::editor::sample::Scanned;
 use crate::editor::widgets::text_edit;
-use crate::path::{Base, Path};
+use crate::path::{Base, Path, PathError};
 use crate::profile::Profile;
-use crate::project::{Header, Project, Transaction};
+use crate::project::{Edit, Header, Project, Transaction};
+
+#[derive(Clone, Copy, PartialEq)]
+enum HeaderChoice {
+    None,
+    FirstRow,
+    Names,
+}
 
 pub struct TransactionForm {
+    /// As it was when the dialog opened, like `old` and `parent`.
     project: Arc<Project>,
     scanned: Option<Arc<Scanned>>,
     /// The transaction that is edited; `None` while one is added.
     old: Option<Transaction>,
-    parent: Option<String>,
+    parent: Option<Transaction>,
     is_child: bool,
     name: String,
     path: String,
     recurs: String,
-    /// `None`, or whether the header is the first row.
-    header: Option<bool>,
+    header: HeaderChoice,
     header_path: String,
     note: String,
     /// The sample's lists from the root, and from the parent's item.
@@ -50,21 +58,22 @@ impl TransactionForm {
     }
 
     fn new(cx: &Context, parent: Option<usize>, from: &Transaction) -> TransactionForm {
+        let (header, header_path) = match &from.header {
+            None => (HeaderChoice::None, String::new()),
+            Some(Header::FirstRow) => (HeaderChoice::FirstRow, String::new()),
+            Some(Header::From(path)) => (HeaderChoice::Names, path.to_string()),
+        };
         TransactionForm {
             project: cx.document.project.clone(),
             scanned: cx.sample.scanned.clone(),
             old: None,
-            parent: parent.map(|at| cx.placed[at].transaction.name.clone()),
+            parent: parent.map(|number| cx.placed[number].transaction.clone()),
             is_child: parent.is_some(),
             name: from.name.clone(),
             path: String::new(),
             recurs: from.recurs.as_ref().map(Path::to_string).unwrap_or_default(),
-            header: from.header.as_ref().map(|header| *header == Header::FirstRow),
-            header_path: if let Some(Header::From(path)) = &from.header {
-                path.to_string()
-            } else {
-                String::new()
-            },
+            header,
+            header_path,
             note: from.note.clone(),
             known: [None, parent].map(|from| KnownPaths::new(cx, from, Wanted::Lists)),
             refusal: None,
@@ -73,57 +82,67 @@ impl TransactionForm {
     }
 
     fn intents(&self) -> Result<Vec<Intent>> {
-        let bad = |error: crate::path::PathError| Error::new(error.to_string());
-        let mut path = self.known[usize::from(self.is_child)].read(&self.path).map_err(bad)?;
+        let mut path = self.known[usize::from(self.is_child)].read(&self.path).map_err(bad_path)?;
         if !self.is_child && path.base == Base::Item {
             path.base = Base::Root;
         }
-        let mut project = (*self.project).clone();
-        let mut name = self.name.trim().to_owned();
-        let header = match self.header {
-            Some(false) => Some(Header::From(self.header_path.parse().map_err(bad)?)),
-            first_row => first_row.map(|_| Header::FirstRow),
-        };
-        if let Some(own) = self.old.as_ref().and_then(|old| project.transaction_mut(&old.name)) {
-            own.recurs = Some(self.recurs.trim())
-                .filter(|it| !it.is_empty())
-                .map(str::parse)
-                .transpose()
-                .map_err(bad)?;
-            (own.name, own.path, own.note) = (name.clone(), path, self.note.clone());
-        } else {
-            let profile = self.scanned.as_ref().map(|it| &it.profile);
-            let parent = self.parent.as_deref().filter(|_| self.is_child);
-            name = crate::detect::add_list(
-                &mut project,
-                profile.unwrap_or(&Profile::default()),
-                parent,
-                path,
-                Some(&name[..]).filter(|it| !it.is_empty()),
-            );
+        match &self.old {
+            Some(old) => self.edit(old, path),
+            None => self.add(path),
         }
-        project.no_worse_than(&self.project)?;
-        let label = if self.old.is_some() { "Edit transaction" } else { "Add transaction" };
-        let select = Intent::Select(name.clone(), None);
-        let Some(inputs) = self
-            .scanned
-            .as_ref()
-            .filter(|_| self.old.as_ref().is_some_and(|old| old.header != header))
-            .map(|it| it.inputs.clone())
-        else {
-            return Ok(vec![Intent::Replace(label.to_owned(), Box::new(project)), select]);
-        };
-        let rebind = move |control: &_| {
-            Ok(vec![
-                Intent::Replace(
-                    label.to_owned(),
-                    Box::new(Choice::Columns(header).apply(&project, &name, &inputs, control)?),
-                ),
-                select,
-            ])
-        };
-        Ok(vec![Intent::Work(label, Box::new(rebind))])
     }
+
+    fn add(&self, path: Path) -> Result<Vec<Intent>> {
+        let no_sample = Profile::default();
+        let profile = self.scanned.as_ref().map_or(&no_sample, |scanned| &scanned.profile);
+        let parent = if self.is_child { self.parent.as_ref() } else { None };
+        let name = Some(self.name.trim()).filter(|name| !name.is_empty());
+        let (id, edits) = changes::add_list(&self.project, profile, parent, path, name);
+        let add = Intent::checked_edit("Add transaction", edits, &self.project)?;
+        Ok(vec![add, Intent::Select(id, None)])
+    }
+
+    fn edit(&self, old: &Transaction, path: Path) -> Result<Vec<Intent>> {
+        const LABEL: &str = "Edit transaction";
+        let header = match self.header {
+            HeaderChoice::None => None,
+            HeaderChoice::FirstRow => Some(Header::FirstRow),
+            HeaderChoice::Names => Some(Header::From(self.header_path.parse().map_err(bad_path)?)),
+        };
+        let recurs = match self.recurs.trim() {
+            "" => None,
+            typed => Some(typed.parse().map_err(bad_path)?),
+        };
+        let new = Transaction {
+            note: self.note.clone(),
+            recurs,
+            ..Transaction::new(self.name.trim(), path)
+        };
+        let mut edits = Edit::between_transactions(old, &new);
+        let edited = self.project.edited(&edits);
+        edited.no_worse_than(&self.project)?;
+        let id = old.id;
+        // Another header gives the items other keys, and only the sample can tell which.
+        if header != old.header
+            && let Some(scanned) = self.scanned.clone()
+        {
+            let rebind = move |control: &_| {
+                edits.extend(Choice::Columns(header).edits(
+                    &edited,
+                    id,
+                    &scanned.inputs,
+                    control,
+                )?);
+                Ok(vec![Intent::Edit(LABEL, edits), Intent::Select(id, None)])
+            };
+            return Ok(vec![Intent::Work(LABEL, Box::new(rebind))]);
+        }
+        Ok(vec![Intent::Edit(LABEL, edits), Intent::Select(id, None)])
+    }
+}
+
+fn bad_path(error: PathError) -> Error {
+    Error::new(error.to_string())
 }
 
 impl Dialog for TransactionForm {
@@ -147,7 +166,7 @@ impl Dialog for TransactionForm {
                 ui,
                 "Place",
                 &mut self.is_child,
-                &[(true, &format!("Under {parent}")), (false, "At the top level")],
+                &[(true, &format!("Under {}", parent.name)), (false, "At the top level")],
             );
         }
         let edit = text_edit(&mut self.path, if self.is_child { "lines[]" } else { "/orders[]" });
@@ -159,14 +178,15 @@ impl Dialog for TransactionForm {
         focus_once(ui, if self.old.is_some() { &name } else { &path }, &mut self.focused);
         if self.old.is_some() {
             form::text(ui, "Recurs through", &mut self.recurs, "For a tree: children[]");
-            form::choice(
-                ui,
-                "Header",
-                &mut self.header,
-                &[(None, "None"), (Some(true), "The first row"), (Some(false), "A list of names")],
-            );
-            (self.header == Some(false))
-                .then(|| form::text(ui, "Path of the names", &mut self.header_path, "/columns[]"));
+            let headers = [
+                (HeaderChoice::None, "None"),
+                (HeaderChoice::FirstRow, "The first row"),
+                (HeaderChoice::Names, "A list of names"),
+            ];
+            form::choice(ui, "Header", &mut self.header, &headers);
+            if self.header == HeaderChoice::Names {
+                form::text(ui, "Path of the names", &mut self.header_path, "/columns[]");
+            }
             form::lines(ui, "Note", &mut self.note, "", 2);
         }
         let labels = if self.old.is_some() {

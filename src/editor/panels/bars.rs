@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use eframe::egui::{Label, MenuBar, RichText, Ui};
+use eframe::egui::{Button, Label, MenuBar, RichText, Ui};
 
 use crate::base::words::counted;
 use crate::editor::command::{Command, MENUS, State};
-use crate::editor::intent::{Context, Intent, Leaving};
+use crate::editor::context::Context;
+use crate::editor::document::Document;
+use crate::editor::intent::{Intent, Leaving};
 use crate::editor::opening::Start;
 use crate::editor::theme::palette;
 use crate::editor::widgets::{at_right, banner, error_box, weak};
@@ -20,8 +22,12 @@ pub fn menus(ui: &mut Ui, state: State, recent: &[PathBuf], intents: &mut Vec<In
                 ui.spacing_mut().item_spacing.y = 0.0;
                 ui.set_min_width(250.0);
                 for (number, group) in groups.iter().enumerate() {
-                    (number > 0).then(|| ui.separator());
-                    group.iter().for_each(|command| command.item(ui, state, intents));
+                    if number > 0 {
+                        ui.separator();
+                    }
+                    for command in *group {
+                        menu_item(ui, *command, state, intents);
+                    }
                     if group.contains(&Command::Open) && !recent.is_empty() {
                         ui.menu_button("Open recent", |ui| {
                             let chosen = recent
@@ -37,6 +43,23 @@ pub fn menus(ui: &mut Ui, state: State, recent: &[PathBuf], intents: &mut Vec<In
             menu.response.accessible_name(format!("{name} menu"));
         }
     });
+}
+
+fn menu_item(ui: &mut Ui, command: Command, state: State, intents: &mut Vec<Intent>) {
+    let step = match command {
+        Command::Undo => state.document.and_then(Document::undo_label),
+        Command::Redo => state.document.and_then(Document::redo_label),
+        _ => None,
+    };
+    let label = match step {
+        Some(step) => format!("{} {}", command.label(), step.to_lowercase()),
+        None => command.label().to_owned(),
+    };
+    let keys = command.shortcut().map_or_else(String::new, |keys| ui.ctx().format_shortcut(&keys));
+    let button = Button::new(&label).shortcut_text(keys);
+    if ui.add_enabled(command.is_enabled(state), button).accessible_name(label).clicked() {
+        intents.push(Intent::Command(command));
+    }
 }
 
 /// Tells whether the user asked to stop reading the sample.

@@ -5,8 +5,8 @@ use eframe::egui::{Align, Frame, Id, Role, ScrollArea, Sense, Stroke, Ui, Widget
 use super::preview::Preview;
 use super::{LastRun, heading};
 use crate::editor::command::Command;
+use crate::editor::context::Context;
 use crate::editor::dialogs;
-use crate::editor::intent::Context;
 use crate::editor::problems::{self, Cause, Problem};
 use crate::editor::theme::{ROW_HEIGHT, icon, palette, strong};
 use crate::editor::widgets::{BODY, at_right, paint_chip, paint_rule, paint_text, weak};

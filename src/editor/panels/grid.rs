@@ -1,37 +1,20 @@
-//! The field grid: its header, order, selection and keyboard. `grid_row` draws each row.
+//! The field grid: its header, order and keyboard. `grid_row` draws each row.
 
-use eframe::egui::{
-    Align, Button, Event, Id, Key, Modifiers, Popup, Rect, Role, ScrollArea, Sense, Ui, vec2,
-};
-use foldhash::HashMap;
+use eframe::egui::{Align, Button, Event, Key, Modifiers, Rect, Role, ScrollArea, Ui};
 
+use super::grid_row::{example_place, type_menu};
+use super::grid_state::{Cell, Editing, FieldGrid, grid_id, move_selected};
 use super::{heading, shapes};
 use crate::base::words::counted;
 use crate::editor::command::Command;
-use crate::editor::dialogs::{FieldDetails, RenamePrefix};
-use crate::editor::intent::{Context, Intent};
+use crate::editor::context::Context;
 use crate::editor::pacing;
-use crate::editor::path_input::{KnownPaths, Wanted};
 use crate::editor::theme::{ROW_HEIGHT, icon, palette, strong};
 use crate::editor::widgets::{
     self, area, at_right, dropdown, keyboard_focus, moved_by_keys, paint_rule, paint_text, pressed,
     text_edit, weak,
 };
-use crate::path::Path;
 use crate::project::Field;
-use crate::value::Type;
-
-/// The columns that the keyboard can be on.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Cell {
-    #[default]
-    Name,
-    Path,
-    Type,
-    Relative,
-    Key,
-    Filled,
-}
 
 const COLUMNS: [(Cell, &str); 6] = [
     (Cell::Name, "Field name"),
@@ -41,42 +24,6 @@ const COLUMNS: [(Cell, &str); 6] = [
     (Cell::Key, "Key"),
     (Cell::Filled, "Filled"),
 ];
-
-/// The column that the view is sorted by, and whether downwards.
-type Sort = Option<(Cell, bool)>;
-
-#[derive(Default)]
-pub struct FieldGrid {
-    filter: String,
-    sort: Sort,
-    /// The fields that are shown, and what that was worked out from.
-    pub(super) order: Vec<usize>,
-    ordered: Option<(usize, (u64, u64), String, Sort)>,
-    pub(super) column: Cell,
-    /// Where a selection with Shift starts.
-    anchor: usize,
-    pub(super) editing: Option<Editing>,
-    /// Whether this frame has shown the text box of `editing`.
-    pub(super) has_drawn_editing: bool,
-    /// Text that could not be applied, and why, by transaction, field and column.
-    pub(super) refused: HashMap<(String, String, Cell), (String, String)>,
-    /// The sample's paths from the item and from the root, once they are needed.
-    known: [Option<KnownPaths>; 2],
-    seen_selection: u64,
-}
-
-pub(super) struct Editing {
-    pub transaction: usize,
-    pub field: usize,
-    pub column: Cell,
-    pub text: String,
-    /// Until the text box has taken the focus: whether it should select everything.
-    pub starting: Option<bool>,
-}
-
-pub(super) fn grid_id() -> Id {
-    Id::unique("field grid")
-}
 
 impl FieldGrid {
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut Context) {
@@ -92,10 +39,7 @@ impl FieldGrid {
             self.keys(ui, cx);
             reveal |= cx.selection.is_new(&mut self.seen_selection);
         }
-        self.editing.take_if(|editing| {
-            editing.transaction != cx.selection.transaction
-                || editing.field >= cx.selected().fields.len()
-        });
+        self.editing.take_if(|editing| cx.selected().number_of(editing.field).is_none());
         if self.editing.as_ref().is_some_and(|editing| editing.starting.is_some()) {
             // The text box exists only once its row is in sight.
             reveal = true;
@@ -217,8 +161,8 @@ impl FieldGrid {
             strong(12.0),
             palette(ui).weak,
         );
-        if let Some(example) =
-            super::grid_row::example_place(rect).filter(|_| column == Cell::Filled)
+        if column == Cell::Filled
+            && let Some(example) = example_place(rect)
         {
             paint_text(ui, example, Align::Min, "Example", strong(12.0), palette(ui).weak);
         }
@@ -264,35 +208,6 @@ impl FieldGrid {
         down.then(|| self.order.reverse());
     }
 
-    pub(super) fn known(&mut self, cx: &Context, relative: bool) -> &KnownPaths {
-        self.known[usize::from(relative)].get_or_insert_with(|| {
-            KnownPaths::new(cx, relative.then_some(cx.selection.transaction), Wanted::Values)
-        })
-    }
-
-    pub(super) fn can_reorder(&self) -> bool {
-        self.sort.is_none() && self.filter.is_empty()
-    }
-
-    /// Selects as a click with these modifiers would.
-    pub(super) fn select(&mut self, cx: &mut Context, at: usize, modifiers: Modifiers) {
-        let mut fields = std::mem::take(&mut cx.selection.fields);
-        cx.selection.set(cx.selection.transaction, Some(at));
-        let row = |field| self.order.iter().position(|it| *it == field);
-        match (row(self.anchor), row(at)) {
-            (Some(from), Some(to)) if modifiers.shift => {
-                return cx.selection.fields =
-                    self.order[from.min(to)..=from.max(to)].iter().copied().collect();
-            }
-            _ if modifiers.command => {
-                (!fields.remove(&at)).then(|| fields.insert(at));
-                cx.selection.fields = fields;
-            }
-            _ => {}
-        }
-        self.anchor = at;
-    }
-
     fn keys(&mut self, ui: &Ui, cx: &mut Context) {
         let modifiers = ui.input(|input| input.modifiers);
         let held = |modifiers, key| ui.input_mut(|input| input.consume_key(modifiers, key));
@@ -304,8 +219,12 @@ impl FieldGrid {
             cx.selection.fields.last().copied(),
             self.can_reorder(),
         ) {
-            held(Modifiers::ALT, Key::ArrowUp).then(|| move_selected(cx, first.saturating_sub(1)));
-            held(Modifiers::ALT, Key::ArrowDown).then(|| move_selected(cx, last + 2));
+            if held(Modifiers::ALT, Key::ArrowUp) {
+                move_selected(cx, first.saturating_sub(1));
+            }
+            if held(Modifiers::ALT, Key::ArrowDown) {
+                move_selected(cx, last + 2);
+            }
         }
         let row = self.order.iter().position(|at| Some(*at) == cx.selection.field);
         if let Some(to) = moved_by_keys(ui, row.unwrap_or(0), self.order.len()) {
@@ -316,124 +235,26 @@ impl FieldGrid {
             );
         }
         let column = self.column as usize;
-        pressed(ui, Key::ArrowLeft).then(|| self.column = COLUMNS[column.saturating_sub(1)].0);
-        pressed(ui, Key::ArrowRight)
-            .then(|| self.column = COLUMNS[(column + 1).min(COLUMNS.len() - 1)].0);
-        pressed(ui, Key::Delete).then(|| cx.command(Command::DeleteFields));
+        if pressed(ui, Key::ArrowLeft) {
+            self.column = COLUMNS[column.saturating_sub(1)].0;
+        }
+        if pressed(ui, Key::ArrowRight) {
+            self.column = COLUMNS[(column + 1).min(COLUMNS.len() - 1)].0;
+        }
+        if pressed(ui, Key::Delete) {
+            cx.command(Command::DeleteFields);
+        }
         let Some(at) = cx.selection.field else { return };
         let typed = take_typed_text(ui);
         if [Key::Enter, Key::F2, Key::Space].into_iter().any(|key| pressed(ui, key)) {
             self.activate(cx, at, self.column);
         } else if !typed.trim().is_empty() && matches!(self.column, Cell::Name | Cell::Path) {
             self.editing = Some(Editing {
-                transaction: cx.selection.transaction,
-                field: at,
+                field: cx.selected().fields[at].id,
                 column: self.column,
                 text: typed,
                 starting: Some(false),
             });
-        }
-    }
-
-    /// Does what the cell is for: edits it, opens its menu, or ticks it.
-    pub(super) fn activate(&mut self, cx: &mut Context, at: usize, column: Cell) {
-        let (own, field) = (cx.selected(), &cx.selected().fields[at]);
-        let chosen: Vec<_> = if cx.selection.fields.contains(&at) {
-            cx.selection.fields.iter().copied().collect()
-        } else {
-            vec![at]
-        };
-        match column {
-            Cell::Name | Cell::Path => {
-                let draft = self
-                    .refused
-                    .get(&(own.name.clone(), field.name.clone(), column))
-                    .map(|(text, _)| text.clone());
-                let text = draft.unwrap_or_else(|| {
-                    if column == Cell::Name { field.name.clone() } else { field.path.to_string() }
-                });
-                self.editing = Some(Editing {
-                    transaction: cx.selection.transaction,
-                    field: at,
-                    column,
-                    text,
-                    starting: Some(true),
-                });
-            }
-            Cell::Type => Popup::open_id(cx.egui, grid_id().with((at, column)).with("popup")),
-            Cell::Relative => {
-                cx.edit("Toggle Relative", |project| {
-                    for at in &chosen {
-                        project.set_relative(&own.name, &own.fields[*at].name, !field.relative);
-                    }
-                });
-                if field.relative && field.path.as_meta().is_none() {
-                    let note = "Read from the document's root: the same value on every row.";
-                    cx.intents.push(Intent::Say(note.to_owned()));
-                }
-            }
-            Cell::Key => cx.edit_selected("Toggle Key", |own| {
-                chosen.iter().for_each(|at| own.fields[*at].key = !field.key)
-            }),
-            Cell::Filled => cx.show(FieldDetails::new(cx, at)),
-        }
-    }
-
-    pub fn command(&mut self, cx: &mut Context, command: Command) {
-        let own = cx.selected();
-        match command {
-            Command::AddField => {
-                let at = cx.selection.field.map_or(own.fields.len(), |at| at + 1);
-                let field = Field {
-                    untyped: true,
-                    ..Field::new(
-                        super::grid_row::NEW_FIELD,
-                        Path::relative(vec![crate::path::Step::key(super::grid_row::NEW_FIELD)]),
-                        Type::Text,
-                    )
-                };
-                cx.edit("Add field", |project| {
-                    drop(project.add_fields(&own.name, Some(at), vec![field]))
-                });
-                cx.intents.push(Intent::Select(own.name.clone(), Some(at)));
-                (self.sort, self.column) = (None, Cell::Path);
-                self.editing = Some(Editing {
-                    transaction: cx.selection.transaction,
-                    field: at,
-                    column: Cell::Path,
-                    text: String::new(),
-                    starting: Some(false),
-                });
-            }
-            Command::DeleteFields => {
-                let shown: foldhash::HashSet<_> = self
-                    .order
-                    .iter()
-                    .filter(|at| cx.selection.fields.contains(at))
-                    .filter_map(|at| own.fields.get(*at))
-                    .map(|field| &field.name)
-                    .collect();
-                let next = cx
-                    .selection
-                    .fields
-                    .first()
-                    .map(|at| (*at).min(own.fields.len().saturating_sub(shown.len() + 1)));
-                cx.edit("Delete fields", |project| {
-                    project.delete_fields(&own.name, |field| shown.contains(&field.name))
-                });
-                cx.intents.push(Intent::Select(
-                    own.name.clone(),
-                    next.filter(|_| self.filter.is_empty()),
-                ));
-            }
-            Command::FieldDetails => cx
-                .selection
-                .field
-                .or(cx.selection.fields.first().copied())
-                .into_iter()
-                .for_each(|at| cx.show(FieldDetails::new(cx, at))),
-            Command::RenamePrefix => cx.show(RenamePrefix::new(cx)),
-            _ => cx.egui.memory_mut(|memory| memory.request_focus(grid_id().with("filter"))),
         }
     }
 }
@@ -449,43 +270,4 @@ fn take_typed_text(ui: &Ui) -> String {
         })
     });
     typed
-}
-
-/// Sets the type of the selected fields.
-pub(super) fn type_menu(ui: &mut Ui, cx: &mut Context, current: Option<Type>) {
-    ui.spacing_mut().item_spacing.y = 0.0;
-    for ty in Type::ALL {
-        let item = ui.add(
-            Button::new(ty.to_string())
-                .selected(Some(ty) == current)
-                .min_size(vec2(130.0, 24.0))
-                .sense(Sense::click()),
-        );
-        (Some(ty) == current && ui.memory(|memory| memory.focused() == Some(grid_id())))
-            .then(|| item.request_focus());
-        if item.clicked() {
-            let chosen = cx.selection.fields.clone();
-            cx.edit_selected("Set type", |own| {
-                chosen.iter().for_each(|at| own.fields[*at].pin_type(ty))
-            });
-            ui.memory_mut(|memory| memory.request_focus(grid_id()));
-            ui.close();
-        }
-    }
-}
-
-/// Moves the selected fields to stand before the field `before`.
-pub(super) fn move_selected(cx: &mut Context, before: usize) {
-    let (chosen, count) = (cx.selection.fields.clone(), cx.selected().fields.len());
-    let at = before.min(count) - chosen.range(..before).count();
-    cx.edit_selected("Reorder fields", |own| {
-        let mut numbers = 0..;
-        let moved: Vec<_> = own
-            .fields
-            .extract_if(.., |_| numbers.next().is_some_and(|number| chosen.contains(&number)))
-            .collect();
-        own.fields.splice(at..at, moved);
-    });
-    cx.selection.set(cx.selection.transaction, Some(at));
-    cx.selection.fields = (at..at + chosen.len()).collect();
 }

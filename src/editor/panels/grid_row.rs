@@ -2,29 +2,22 @@
 
 use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{
-    Align, CursorIcon, Key, Margin, Modifiers, Popup, Rect, Response, Role, Sense, Stroke,
+    Align, Button, CursorIcon, Key, Margin, Modifiers, Popup, Rect, Response, Role, Sense, Stroke,
     StrokeKind, TextEdit, Ui, UiBuilder, WidgetInfo, vec2,
 };
 
-use super::grid::{Cell, Editing, FieldGrid, grid_id, move_selected, type_menu};
-use super::sample_actions::typed_from_sample;
-use super::shapes::choose;
-use crate::base::error::{Error, Result};
+use super::grid_state::{Cell, Editing, FieldGrid, grid_id, move_selected};
+use super::transaction_actions::choose;
 use crate::base::words::counted;
 use crate::changes::Choice;
 use crate::editor::command::Command;
-use crate::editor::intent::Context;
+use crate::editor::context::Context;
 use crate::editor::problems::finds_nothing;
 use crate::editor::theme::{icon, palette};
-use crate::editor::widgets::{
-    BODY, CODE, area, paint_chip, paint_rule, paint_text, paint_tick, sentence,
-};
-use crate::path::{Base, Step, name_parts};
-use crate::project::Field;
+use crate::editor::widgets::{BODY, CODE, area, paint_chip, paint_rule, paint_text, paint_tick};
+use crate::path::Step;
+use crate::project::{Field, FieldEdit};
 use crate::value::Type;
-
-/// The name and path of a field that has just been added.
-pub const NEW_FIELD: &str = "new_field";
 
 struct DraggedFields;
 
@@ -76,9 +69,9 @@ impl FieldGrid {
                 Stroke::new(2.0, colours.accent),
             );
         }
-        target
-            .dnd_release_payload::<DraggedFields>()
-            .inspect(|_| move_selected(cx, at + usize::from(is_after)));
+        if target.dnd_release_payload::<DraggedFields>().is_some() {
+            move_selected(cx, at + usize::from(is_after));
+        }
     }
 
     fn focus(&mut self, ui: &Ui, cx: &mut Context, at: usize, column: Cell) {
@@ -100,9 +93,9 @@ impl FieldGrid {
         if self
             .editing
             .as_ref()
-            .is_some_and(|editing| (editing.field, editing.column) == (at, column))
+            .is_some_and(|editing| (editing.field, editing.column) == (field.id, column))
         {
-            return self.edit_in_place(ui, cx);
+            return self.edit_in_place(ui, cx, field);
         }
         let response = ui.interact(rect, grid_id().with((at, column)), Sense::CLICK);
         let ticked = [(Cell::Relative, field.relative), (Cell::Key, field.key)]
@@ -167,18 +160,18 @@ impl FieldGrid {
     fn text_cell(&self, ui: &Ui, cx: &Context, response: &Response, at: usize, column: Cell) {
         let (own, colours) = (cx.selected(), palette(ui));
         let field = &own.fields[at];
-        let refused = self.refused.get(&(own.name.clone(), field.name.clone(), column));
-        let (text, font) = if column == Cell::Name {
-            (field.name.clone(), BODY)
-        } else {
-            (field.path.to_string(), CODE)
-        };
-        let text = refused.map_or(text, |(draft, _)| draft.clone());
+        let refused = self.refused.get(&(field.id, column));
+        let text = self.text_of(field, column);
+        let font = if column == Cell::Name { BODY } else { CODE };
         let is_bad = refused.is_some()
             || (column == Cell::Path && finds_nothing(cx, cx.selection.transaction, at));
-        is_bad.then(|| {
-            ui.painter().rect_filled(response.rect.shrink2(vec2(0.0, 1.0)), 0.0, colours.bad.ground)
-        });
+        if is_bad {
+            ui.painter().rect_filled(
+                response.rect.shrink2(vec2(0.0, 1.0)),
+                0.0,
+                colours.bad.ground,
+            );
+        }
         let is_cut = paint_text(
             ui,
             response.rect.shrink2(vec2(6.0, 0.0)),
@@ -188,12 +181,13 @@ impl FieldGrid {
             if is_bad { colours.bad.text } else { colours.text },
         )
         .1;
-        let note = Some(&field.note).filter(|note| column == Cell::Name && !note.is_empty());
-        refused
-            .map(|(_, why)| why)
-            .or(note)
-            .or(is_cut.then_some(&text))
-            .map(|tip| response.clone().on_hover_text(tip));
+        if let Some(refused) = refused {
+            response.clone().on_hover_text(&refused.why);
+        } else if column == Cell::Name && !field.note.is_empty() {
+            response.clone().on_hover_text(&field.note);
+        } else if is_cut {
+            response.clone().on_hover_text(text);
+        }
     }
 
     /// How full the field is and an example; or what is wrong with it.
@@ -208,15 +202,15 @@ impl FieldGrid {
             complaint.widget_info(|| WidgetInfo::labeled(Role::Label, true, text));
             place
         };
-        if let Some((_, why)) = [Cell::Path, Cell::Name]
+        if let Some(refused) = [Cell::Path, Cell::Name]
             .iter()
-            .find_map(|column| self.refused.get(&(own.name.clone(), field.name.clone(), *column)))
+            .find_map(|column| self.refused.get(&(field.id, *column)))
         {
-            complain(why);
+            complain(&refused.why);
             return;
         }
         if finds_nothing(cx, cx.selection.transaction, at) {
-            let near = cx.sample.new_path_of(cx.selection.transaction, at).map(str::to_owned);
+            let near = cx.sample.new_path_of(cx.selection.transaction, at).map(ToString::to_string);
             let start = if near.is_some() && rect.width() < 220.0 {
                 rect.left()
             } else {
@@ -236,7 +230,7 @@ impl FieldGrid {
                 .on_hover_cursor(CursorIcon::PointingHand)
                 .clicked()
             {
-                self.commit(cx, at, Cell::Path, near);
+                self.commit(cx, field.id, Cell::Path, near);
             }
             return;
         }
@@ -259,13 +253,10 @@ impl FieldGrid {
             vec2((rect.width() - 46.0).clamp(16.0, 54.0), 5.0),
         );
         ui.painter().rect_filled(bar, 3.0, colours.line);
-        (share > 0.0).then(|| {
-            ui.painter().rect_filled(
-                bar.with_max_x(bar.left() + (bar.width() * share).max(4.0)),
-                3.0,
-                colours.mapped,
-            )
-        });
+        if share > 0.0 {
+            let filled = bar.with_max_x(bar.left() + (bar.width() * share).max(4.0));
+            ui.painter().rect_filled(filled, 3.0, colours.mapped);
+        }
         // Rounding must not make a few values look like none, or a few gaps like none.
         let percent = if found.filled == 0 || found.filled == items {
             share * 100.0
@@ -293,9 +284,9 @@ impl FieldGrid {
             .map(|(text, place)| paint_text(ui, place, Align::Min, text, BODY, colours.weak));
     }
 
-    fn edit_in_place(&mut self, ui: &mut Ui, cx: &mut Context) {
+    fn edit_in_place(&mut self, ui: &mut Ui, cx: &mut Context, field: &Field) {
         let Some(mut editing) = self.editing.take() else { return };
-        let Editing { field: at, column, .. } = editing;
+        let Editing { column, .. } = editing;
         self.has_drawn_editing = true;
         let id = grid_id().with("text");
         if let Some(selects_all) = editing.starting.take() {
@@ -317,11 +308,7 @@ impl FieldGrid {
             .desired_width(f32::INFINITY);
         let response = match column {
             Cell::Name => ui.add(edit.id(id)),
-            _ => self.known(cx, cx.selected().fields[at].relative).input(
-                ui,
-                id,
-                edit.hint_text("Type a path"),
-            ),
+            _ => self.known(cx, field.relative).input(ui, id, edit.hint_text("Type a path")),
         };
         if response.accessible_name(format!("Edit {column:?}").to_lowercase()).has_focus() {
             return self.editing = Some(editing);
@@ -330,71 +317,34 @@ impl FieldGrid {
             .into_iter()
             .find(|key| ui.input(|input| input.key_pressed(*key)));
         if key == Some(Key::Escape) {
-            self.refused.remove(&(
-                cx.selected().name.clone(),
-                cx.selected().fields[at].name.clone(),
-                column,
-            ));
+            self.refused.remove(&(field.id, column));
         } else {
-            self.commit(cx, at, column, editing.text);
+            self.commit(cx, field.id, column, editing.text);
         }
-        key.inspect(|_| ui.memory_mut(|memory| memory.request_focus(grid_id())));
+        if key.is_some() {
+            ui.memory_mut(|memory| memory.request_focus(grid_id()));
+        }
         if key == Some(Key::Tab) {
             self.column = if column == Cell::Name { Cell::Path } else { Cell::Type };
         }
     }
+}
 
-    /// Applies typed text; or keeps it in the cell, marked, with the reason.
-    pub(super) fn commit(&mut self, cx: &mut Context, at: usize, column: Cell, text: String) {
-        let own = cx.selected();
-        let key = (own.name.clone(), own.fields[at].name.clone(), column);
-        let label = if column == Cell::Name { "Rename field" } else { "Edit path" };
-        let applied = self.edited(cx, at, column, &text).and_then(|field| {
-            let steps = crate::project::steps_from_root(
-                cx.placed,
-                cx.selection.transaction,
-                &field.effective_path(),
-            );
-            cx.try_edit(label, |project| {
-                steps
-                    .filter(|_| column == Cell::Path)
-                    .inspect(|steps| project.remove_ignore(steps));
-                project
-                    .transaction_mut(&own.name)
-                    .into_iter()
-                    .for_each(|own| own.fields[at] = field.clone());
-            })
-        });
-        match applied {
-            Ok(()) => self.refused.remove(&key),
-            Err(error) => self.refused.insert(key, (text, sentence(error.message()))),
-        };
-    }
-
-    fn edited(&mut self, cx: &Context, at: usize, column: Cell, text: &str) -> Result<Field> {
-        let old = &cx.selected().fields[at];
-        if column == Cell::Name {
-            return Ok(Field { name: text.trim().to_owned(), ..old.clone() });
+/// Sets the type of the selected fields.
+pub(super) fn type_menu(ui: &mut Ui, cx: &mut Context, current: Option<Type>) {
+    ui.spacing_mut().item_spacing.y = 0.0;
+    for ty in Type::ALL {
+        let is_current = Some(ty) == current;
+        let button = Button::new(ty.to_string()).selected(is_current).min_size(vec2(130.0, 24.0));
+        let item = ui.add(button.sense(Sense::click()));
+        if is_current && ui.memory(|memory| memory.focused() == Some(grid_id())) {
+            item.request_focus();
         }
-        if text.trim().is_empty() || text == old.path.to_string() {
-            return Ok(old.clone());
+        if item.clicked() {
+            cx.edit_fields("Set type", &cx.selected_fields(), &FieldEdit::PinType(ty));
+            ui.memory_mut(|memory| memory.request_focus(grid_id()));
+            ui.close();
         }
-        let path = self
-            .known(cx, old.relative && !text.starts_with(['/', '$']))
-            .read(text)
-            .map_err(|error| Error::new(error.cause))?;
-        let mut field = Field { path, ..old.clone() };
-        if field.path.base == Base::Root {
-            (field.path.base, field.relative) = (Base::Item, false);
-        }
-        if old.name.starts_with(NEW_FIELD) {
-            let name = field.path.as_meta().map_or_else(
-                || cx.project.detection.name(&name_parts(&field.path.steps)),
-                |meta| Field::link(meta).name,
-            );
-            field.name = cx.project.column_names(&cx.selected().name).take_like(&name);
-        }
-        Ok(if old.untyped { typed_from_sample(cx, cx.selection.transaction, field) } else { field })
     }
 }
 
@@ -403,14 +353,16 @@ fn menu(ui: &mut Ui, cx: &mut Context, field: &Field) {
     for command in
         [Command::FieldDetails, Command::RenamePrefix, Command::AddField, Command::DeleteFields]
     {
-        ui.button(command.label()).clicked().then(|| cx.command(command));
+        if ui.button(command.label()).clicked() {
+            cx.command(command);
+        }
     }
     let at = cx.selection.transaction;
     if field.reads_item()
         && matches!(field.ty, Type::Text | Type::Json)
         && ui.button("Open the JSON in it as fields").clicked()
     {
-        choose(cx, at, "Open JSON", Choice::Open { field: field.name.clone() });
+        choose(cx, at, "Open JSON", Choice::Open(field.id));
     }
     if let ([object @ .., Step::Key(_)], true) = (&field.path.steps[..], field.reads_item())
         && let Some(Step::Key(key)) = object.last()

@@ -4,6 +4,7 @@ mod bars;
 mod bottom;
 mod grid;
 mod grid_row;
+mod grid_state;
 mod last_run;
 mod preview;
 mod sample;
@@ -11,16 +12,17 @@ mod sample_actions;
 mod shapes;
 mod start;
 mod toolbar;
+pub mod transaction_actions;
 mod tree;
 
 pub use bars::{before_detection, has_notices, menus, notices, status_bar};
 pub use bottom::{Bottom, BottomTab};
-pub use grid::FieldGrid;
+pub use grid_state::FieldGrid;
 pub use last_run::{LastRun, copy_command};
 pub use sample::SamplePanel;
 pub use start::StartScreen;
-pub use toolbar::{Toolbar, detect_again};
-pub use tree::{Tree, transaction_command};
+pub use toolbar::Toolbar;
+pub use tree::Tree;
 
 use eframe::egui::{Frame, Margin, Ui};
 

@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::base::words::{counted, grouped};
 use crate::drive::FirstRows;
-use crate::editor::intent::Context;
+use crate::editor::context::Context;
 use crate::editor::sample::{PREVIEW_ROWS, Tried};
 use crate::editor::theme::{icon, palette, strong};
 use crate::editor::widgets::{

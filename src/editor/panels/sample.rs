@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::heading;
 use super::sample_actions::{self as actions, steps_to};
 use crate::base::words::{grouped, quoted};
-use crate::editor::intent::Context;
+use crate::editor::context::Context;
 use crate::editor::outline::{self, Line};
 use crate::editor::record::{self, Node};
 use crate::editor::task::Task;

@@ -2,14 +2,14 @@
 
 use eframe::egui::{Button, Ui};
 
-use super::shapes::choose;
-use super::toolbar::set_entry;
-use crate::changes::Choice;
+use super::transaction_actions::{choose, set_entry};
+use crate::changes::{self, Choice};
 use crate::detect::Proposer;
-use crate::editor::intent::{Context, Intent};
+use crate::editor::context::Context;
+use crate::editor::intent::Intent;
 use crate::editor::outline::{Anchor, Line};
 use crate::path::{Base, End, Path, Step, name_parts};
-use crate::project::{Field, steps_from_root};
+use crate::project::{Edit, Field, steps_from_root};
 use crate::value::{Kind, Type};
 
 /// The line, and then each line around it up to the root.
@@ -74,7 +74,7 @@ impl Reading {
         let naming = &cx.project.detection;
         let parts = name_parts(&self.path.steps);
         let name = naming.name(&parts);
-        let mut columns = cx.project.column_names(&cx.placed[self.transaction].transaction.name);
+        let mut columns = cx.project.column_names(cx.placed[self.transaction].transaction.id);
         if !matches!(self.path.base, Base::Via(_)) || columns.take(&name) {
             return name;
         }
@@ -137,35 +137,30 @@ fn add_field(cx: &mut Context, lines: &[Line], at: usize, as_json: bool) {
     if !as_json {
         field = typed_from_sample(cx, reading.transaction, field);
     }
-    let (own, read) = (cx.placed[reading.transaction].transaction, reading.steps_from_root(cx));
-    cx.edit("Add field", |project| {
-        project.remove_ignore(&read);
-        project.add_fields(&own.name, None, vec![field]);
-    });
-    cx.intents.push(Intent::Select(own.name.clone(), Some(own.fields.len())));
+    let to = cx.placed[reading.transaction].transaction.id;
+    let select = Intent::Select(to, Some(field.id));
+    let stop_ignoring = Edit::StopIgnoring(reading.steps_from_root(cx));
+    cx.edit("Add field", vec![stop_ignoring, Edit::AddField { to, before: None, field }]);
+    cx.intents.push(select);
 }
 
 fn add_transaction(cx: &mut Context, lines: &[Line], at: usize) {
+    const LABEL: &str = "Add transaction";
     let Some(scanned) = cx.sample.scanned.clone() else { return };
-    let loose = cx.project.loose_transaction().map(|it| &it.name);
+    let loose = cx.project.loose_transaction().map(|loose| loose.id);
     let owner = outwards(lines, at)
-        .find_map(|outer| Some((&cx.placed[lines[outer].item_of?].transaction.name, outer)))
-        .filter(|(name, _)| Some(*name) != loose);
+        .find_map(|outer| Some((cx.placed[lines[outer].item_of?].transaction, outer)))
+        .filter(|(owner, _)| Some(owner.id) != loose);
     let mut steps = steps_to_every_item(lines, at);
     let (parent, path) = match owner {
-        Some((name, item)) => {
-            (Some(name.clone()), Path::relative(steps.split_off(lines[item].depth)))
+        Some((owner, item)) => {
+            (Some(owner.clone()), Path::relative(steps.split_off(lines[item].depth)))
         }
         None => (None, Path::absolute(steps)),
     };
-    cx.with_sample("Add transaction", move |project, _, _| {
-        let mut project = project.clone();
-        let name =
-            crate::detect::add_list(&mut project, &scanned.profile, parent.as_deref(), path, None);
-        Ok(vec![
-            Intent::Replace("Add transaction".to_owned(), Box::new(project)),
-            Intent::Select(name, None),
-        ])
+    cx.with_sample(LABEL, move |project, _, _| {
+        let (id, edits) = changes::add_list(project, &scanned.profile, parent.as_ref(), path, None);
+        Ok(vec![Intent::Edit(LABEL, edits), Intent::Select(id, None)])
     });
 }
 
@@ -199,7 +194,7 @@ pub fn menu(ui: &mut Ui, cx: &mut Context, lines: &[Line], at: usize) {
     }
     if !line.is_mapped && ui.button("Ignore it").clicked() {
         let steps = reading.steps_from_root(cx);
-        cx.edit("Ignore", |project| project.add_ignore(&steps));
+        cx.edit("Ignore", vec![Edit::Ignore(steps)]);
     }
     if ui.button("Copy its path").clicked() {
         ui.ctx().copy_text(reading.path.to_string());

@@ -1,108 +1,141 @@
 //! The menu of what a transaction's items can become, worded by effect.
 
-use eframe::egui::{Button, ScrollArea, Ui};
+use eframe::egui::{ScrollArea, Ui};
 
-use super::transaction_command;
+use super::transaction_actions as actions;
 use crate::changes::Choice;
 use crate::editor::command::Command;
-use crate::editor::intent::{Context, Intent};
+use crate::editor::context::Context;
 use crate::editor::widgets::weak;
 use crate::path::Step;
-use crate::project::{Field, Header};
+use crate::project::{Field, FieldId, Header, Transaction};
 
-pub fn choose(cx: &mut Context, at: usize, label: &'static str, choice: Choice) {
-    let name = cx.placed[at].transaction.name.clone();
-    cx.with_sample(label, move |project, inputs, control| {
-        Ok(vec![Intent::Replace(
-            label.to_owned(),
-            Box::new(choice.apply(project, &name, inputs, control)?),
-        )])
-    });
-}
+/// A submenu is drawn whole, so it lists no more than this.
+const MOST_OPTIONS: usize = 300;
 
-pub fn menu(ui: &mut Ui, cx: &mut Context, at: usize) {
+/// For the transaction of this number.
+pub fn menu(ui: &mut Ui, cx: &mut Context, number: usize) {
     ui.spacing_mut().item_spacing.y = 0.0;
     ui.spacing_mut().interact_size.y = 24.0;
-    let (own, parent) = (
-        cx.placed[at].transaction,
-        cx.placed[at].parent.map(|parent| cx.placed[parent].transaction),
-    );
-    let values: Vec<&Field> = own.fields.iter().filter(|field| field.reads_item()).collect();
-    let is_keyed = own.path.steps.last() == Some(&Step::Members);
-    let mut chosen = None;
-    let mut item = |ui: &mut Ui, label: &'static str, choice: Choice| {
-        ui.button(label).clicked().then(|| chosen = Some((label, choice)))
-    };
-    let mut picked = None;
-    let mut by_name =
-        |ui: &mut Ui, label: &'static str, names: &[&String], choice: &dyn Fn(String) -> Choice| {
-            let submenu = |ui: &mut Ui| {
-                ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
-                    picked = names
-                        .iter()
-                        .take(300)
-                        .filter(|name| {
-                            ui.button(**name).accessible_name(format!("{label} {name}")).clicked()
-                        })
-                        .last()
-                        .map(|name| (label, choice((*name).clone())))
-                        .or(picked.take());
-                });
-            };
-            (!names.is_empty())
-                .then(|| ui.menu_button(label, submenu).response.accessible_name(label));
-        };
-    let fields: Vec<_> = values.iter().map(|field| &field.name).collect();
-    if let Some(parent) = parent {
-        weak(ui, format!("In {}, as", parent.name));
-        ui.button("Numbered columns (hoist)…")
-            .clicked()
-            .then(|| transaction_command(cx, Command::Hoist, at));
-        match own.repeats_parent {
-            true => item(ui, "A table of its own", Choice::Table),
-            false => item(ui, "More rows, repeating the parent", Choice::RepeatParent),
-        };
-        item(ui, "JSON text in one column", Choice::Json);
-        let join = |field| Choice::Join { field, separator: ", ".to_owned() };
-        match fields[..] {
-            [only] => drop(item(ui, "Joined text in one column", join(only.clone()))),
-            _ => by_name(ui, "Joined text of", &fields, &join),
+    let transaction = cx.placed[number].transaction;
+    let values = transaction.fields.iter().filter(|field| field.reads_item()).collect();
+    let mut menu = Menu { transaction, values, chosen: None };
+    if let Some(parent) = cx.placed[number].parent {
+        weak(ui, format!("In {}, as", cx.placed[parent].transaction.name));
+        if ui.button("Numbered columns (hoist)…").clicked() {
+            actions::hoist(cx, number);
         }
-        item(ui, "The number of items only", Choice::Count);
-        if !is_keyed {
-            item(ui, "The first item only", Choice::First);
-            by_name(
-                ui,
-                "A column for each value of",
-                if fields.len() > 1 { &fields } else { &[] },
-                &|name| Choice::Pivot { name },
-            );
-        }
+        menu.shapes_in_parent(ui);
         ui.separator();
     }
-    if is_keyed {
-        item(ui, "A column for each member", Choice::MembersAsColumns);
-    } else {
-        by_name(ui, "A table for each value of", &fields, &|by| Choice::Split { by });
+    menu.shapes_of_its_own(ui);
+    if let Some((label, choice)) = menu.chosen {
+        actions::choose(cx, number, label, choice);
     }
-    let children: Vec<_> =
-        own.children.iter().filter(|_| own.recurs.is_none()).map(|child| &child.name).collect();
-    by_name(ui, "One table for the whole tree under", &children, &|child| Choice::Tree { child });
-    let holds_arrays = own.header.is_some()
-        || own.children.iter().map(|it| &it.path).chain(values.iter().map(|it| &it.path)).any(
-            |path| {
-                path.steps.first().is_some_and(|it| matches!(it, Step::Each | Step::Position(_)))
-            },
-        );
-    if holds_arrays {
-        item(ui, "A column for each position", Choice::Columns(None));
-        item(ui, "Columns named by the first row", Choice::Columns(Some(Header::FirstRow)));
-    }
-    chosen.or(picked).into_iter().for_each(|(label, choice)| choose(cx, at, label, choice));
     ui.separator();
-    for command in [Command::AddTransaction, Command::EditTransaction, Command::DeleteTransaction] {
-        ui.add(Button::new(command.label()))
-            .clicked()
-            .then(|| transaction_command(cx, command, at));
+    if ui.button(Command::AddTransaction.label()).clicked() {
+        actions::add(cx, number);
+    }
+    if ui.button(Command::EditTransaction.label()).clicked() {
+        actions::edit(cx, number);
+    }
+    if ui.button(Command::DeleteTransaction.label()).clicked() {
+        actions::delete(cx, number);
+    }
+}
+
+struct Menu<'a> {
+    transaction: &'a Transaction,
+    /// Its fields that read the item.
+    values: Vec<&'a Field>,
+    /// What was clicked in this frame, with the name of its step to undo.
+    chosen: Option<(&'static str, Choice)>,
+}
+
+impl Menu<'_> {
+    fn shapes_in_parent(&mut self, ui: &mut Ui) {
+        if self.transaction.repeats_parent {
+            self.item(ui, "A table of its own", Choice::Table);
+        } else {
+            self.item(ui, "More rows, repeating the parent", Choice::RepeatParent);
+        }
+        self.item(ui, "JSON text in one column", Choice::Json);
+        let join = |field| Choice::Join { field, separator: ", ".to_owned() };
+        match self.values[..] {
+            [only] => self.item(ui, "Joined text in one column", join(only.id)),
+            _ => self.by_field(ui, "Joined text of", join),
+        }
+        self.item(ui, "The number of items only", Choice::Count);
+        if !self.is_keyed() {
+            self.item(ui, "The first item only", Choice::First);
+            // One field names the columns, and another must fill them.
+            if self.values.len() > 1 {
+                self.by_field(ui, "A column for each value of", Choice::Pivot);
+            }
+        }
+    }
+
+    fn shapes_of_its_own(&mut self, ui: &mut Ui) {
+        if self.is_keyed() {
+            self.item(ui, "A column for each member", Choice::MembersAsColumns);
+        } else {
+            self.by_field(ui, "A table for each value of", Choice::Split);
+        }
+        if self.transaction.recurs.is_none() {
+            let children = self.transaction.children.iter();
+            let options = children.map(|child| (&child.name[..], Choice::Tree(child.id)));
+            self.submenu(ui, "One table for the whole tree under", options);
+        }
+        if self.items_are_arrays() {
+            self.item(ui, "A column for each position", Choice::Columns(None));
+            self.item(
+                ui,
+                "Columns named by the first row",
+                Choice::Columns(Some(Header::FirstRow)),
+            );
+        }
+    }
+
+    fn is_keyed(&self) -> bool {
+        self.transaction.path.steps.last() == Some(&Step::Members)
+    }
+
+    fn items_are_arrays(&self) -> bool {
+        let children = self.transaction.children.iter().map(|child| &child.path);
+        let mut paths = children.chain(self.values.iter().map(|field| &field.path));
+        self.transaction.header.is_some()
+            || paths.any(|path| matches!(path.steps.first(), Some(Step::Each | Step::Position(_))))
+    }
+
+    fn item(&mut self, ui: &mut Ui, label: &'static str, choice: Choice) {
+        if ui.button(label).clicked() {
+            self.chosen = Some((label, choice));
+        }
+    }
+
+    fn by_field(&mut self, ui: &mut Ui, label: &'static str, choice: impl Fn(FieldId) -> Choice) {
+        let fields = self.values.clone().into_iter();
+        self.submenu(ui, label, fields.map(|field| (&field.name[..], choice(field.id))));
+    }
+
+    fn submenu<'o>(
+        &mut self,
+        ui: &mut Ui,
+        label: &'static str,
+        options: impl ExactSizeIterator<Item = (&'o str, Choice)>,
+    ) {
+        if options.len() == 0 {
+            return;
+        }
+        let list = |ui: &mut Ui| {
+            for (name, choice) in options.take(MOST_OPTIONS) {
+                if ui.button(name).accessible_name(format!("{label} {name}")).clicked() {
+                    self.chosen = Some((label, choice));
+                }
+            }
+        };
+        let submenu =
+            ui.menu_button(label, |ui| ScrollArea::vertical().max_height(320.0).show(ui, list));
+        submenu.response.accessible_name(label);
     }
 }

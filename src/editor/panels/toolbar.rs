@@ -4,19 +4,17 @@ use eframe::egui::containers::menu::{MenuButton, MenuConfig};
 use eframe::egui::{Button, Id, PopupCloseBehavior, RichText, ScrollArea, Stroke, Ui};
 
 use super::LastRun;
-use crate::base::error::{Error, Result};
+use super::transaction_actions::set_entry;
+use crate::base::error::Error;
 use crate::base::secrets::ShownUrl;
 use crate::base::words::{counted, grouped, shortened};
 use crate::editor::command::Command;
+use crate::editor::context::Context;
 use crate::editor::dialogs;
-use crate::editor::intent::{Context, Intent};
 use crate::editor::path_input::{KnownPaths, Wanted};
 use crate::editor::theme::{icon, palette};
 use crate::editor::widgets::{at_right, primary, submitted, text_edit, weak};
 use crate::path::Path;
-use crate::profile::Profile;
-use crate::project::Project;
-use crate::source::Inputs;
 
 #[derive(Default)]
 pub struct Toolbar {
@@ -34,6 +32,7 @@ impl Toolbar {
             setting(
                 ui,
                 cx,
+                "Source settings",
                 &cx.project.source.as_ref().map_or("None".to_owned(), ToString::to_string),
                 room,
                 Command::Source,
@@ -67,6 +66,7 @@ impl Toolbar {
                 setting(
                     ui,
                     cx,
+                    "Output settings",
                     &if is_folder {
                         format!(
                             "{to}/ · {}",
@@ -84,8 +84,8 @@ impl Toolbar {
     }
 
     fn entry_point(&mut self, ui: &mut Ui, cx: &mut Context, room: usize) {
-        let current = cx.placed[0].transaction.path.to_string();
-        let button = Button::new(RichText::new(shortened(&current, room)).monospace())
+        let current = &cx.placed[0].transaction.path;
+        let button = Button::new(RichText::new(shortened(&current.to_string(), room)).monospace())
             .right_text(RichText::new(icon::DOWN).size(11.0));
         let menu = MenuButton::from_button(button)
             .config(MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside));
@@ -109,7 +109,7 @@ impl Toolbar {
                         Button::new(RichText::new(shortened(&path.to_string(), 60)).monospace())
                             .right_text(counted(candidate.records, "record"));
                     if ui
-                        .add(item.selected(path.to_string() == current))
+                        .add(item.selected(path == *current))
                         .accessible_name(format!(
                             "Entry point {path}, {} records",
                             grouped(candidate.records)
@@ -151,7 +151,7 @@ impl Toolbar {
 }
 
 /// A button that shows a setting and opens its form.
-fn setting(ui: &mut Ui, cx: &mut Context, text: &str, room: usize, command: Command) {
+fn setting(ui: &mut Ui, cx: &mut Context, name: &str, text: &str, room: usize, command: Command) {
     // The end of a path says more than its start.
     let skipped = text.chars().count().saturating_sub(room);
     let shown = if skipped > 0 {
@@ -159,11 +159,9 @@ fn setting(ui: &mut Ui, cx: &mut Context, text: &str, room: usize, command: Comm
     } else {
         text.to_owned()
     };
-    ui.button(shown)
-        .accessible_name(format!("{} settings", command.label().trim_end_matches('…')))
-        .on_hover_text(text)
-        .clicked()
-        .then(|| cx.command(command));
+    if ui.button(shown).accessible_name(name).on_hover_text(text).clicked() {
+        cx.command(command);
+    }
 }
 
 fn change_count(ui: &mut Ui, cx: &mut Context) {
@@ -182,23 +180,4 @@ fn change_count(ui: &mut Ui, cx: &mut Context) {
     if ui.add_enabled(cx.sample.is_compared, button).clicked() {
         dialogs::review_sample(cx);
     }
-}
-
-pub fn set_entry(cx: &mut Context, entry: Option<Path>) {
-    let Some(scanned) = cx.sample.scanned.clone() else { return };
-    cx.with_sample("Set the entry point", move |project, _, _| {
-        let mut settings = Project { ignore: Vec::new(), ..project.clone() };
-        settings.detection.entry = entry;
-        detect_again(&settings, &scanned.profile, &scanned.inputs)
-    });
-}
-
-pub fn detect_again(settings: &Project, profile: &Profile, inputs: &Inputs) -> Result<Vec<Intent>> {
-    let project = crate::detect::propose(profile, settings, &inputs.stem())?;
-    let first = Intent::Select(project.transactions[0].name.clone(), None);
-    Ok(vec![
-        Intent::Replace("Detection".to_owned(), Box::new(project)),
-        first,
-        Intent::Say("Detected again. Undo brings the old mapping back.".to_owned()),
-    ])
 }

@@ -6,21 +6,19 @@ use eframe::egui::{
 };
 use foldhash::HashSet;
 
-use super::{heading, shapes};
-use crate::base::error::Error;
+use super::{heading, shapes, transaction_actions};
 use crate::base::words::{counted, grouped};
-use crate::changes::{self, Hoisting};
 use crate::editor::command::Command;
-use crate::editor::dialogs::{Review, TransactionForm};
-use crate::editor::intent::{Context, Intent};
+use crate::editor::context::Context;
 use crate::editor::theme::{ROW_HEIGHT, icon, palette};
 use crate::editor::widgets::{
     BODY, SMALL, area, at_right, keyboard_focus, moved_by_keys, paint_text, pressed, title,
 };
+use crate::project::{Edit, HoistEdit, TransactionId};
 
 #[derive(Default)]
 pub struct Tree {
-    folded: HashSet<String>,
+    folded: HashSet<TransactionId>,
     seen_selection: u64,
 }
 
@@ -33,7 +31,7 @@ enum Line {
 }
 
 /// The transaction that is being dragged.
-struct Dragged(usize);
+struct Dragged(TransactionId);
 
 impl Tree {
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut Context) {
@@ -49,11 +47,10 @@ impl Tree {
             });
         });
         let is_new = cx.selection.is_new(&mut self.seen_selection);
-        for outer in std::iter::successors(
-            cx.placed[cx.selection.transaction].parent.filter(|_| is_new),
-            |at| cx.placed[*at].parent,
-        ) {
-            self.folded.remove(&cx.placed[outer].transaction.name);
+        if is_new {
+            for outer in cx.project.ancestors_of(cx.selected().id) {
+                self.folded.remove(&outer.id);
+            }
         }
         let lines = self.lines(cx);
         let (id, room) = (Id::unique("tree"), ui.available_rect_before_wrap());
@@ -68,7 +65,7 @@ impl Tree {
         if let Some(dragged) =
             ui.interact(below, id.with("below"), Sense::hover()).dnd_release_payload::<Dragged>()
         {
-            drop_on(cx, dragged.0, None);
+            drop_on(cx, &dragged, None);
         }
         ui.spacing_mut().item_spacing.y = 0.0;
         ScrollArea::vertical().auto_shrink(false).show_rows(
@@ -113,11 +110,8 @@ impl Tree {
         let (mut lines, mut hidden_below) = (Vec::new(), usize::MAX);
         for (at, own) in cx.placed.iter().enumerate() {
             if own.depth <= hidden_below {
-                hidden_below = if self.folded.contains(&own.transaction.name) {
-                    own.depth
-                } else {
-                    usize::MAX
-                };
+                hidden_below =
+                    if self.folded.contains(&own.transaction.id) { own.depth } else { usize::MAX };
                 lines.push(Line::Transaction(at));
             }
         }
@@ -139,14 +133,21 @@ impl Tree {
             .filter_map(|line| if let Line::Transaction(at) = line { Some(*at) } else { None })
             .collect();
         let place = shown.iter().position(|at| *at == cx.selection.transaction).unwrap_or(0);
-        moved_by_keys(ui, place, shown.len())
-            .into_iter()
-            .for_each(|place| cx.selection.set(shown[place], None));
-        pressed(ui, Key::ArrowLeft).then(|| self.folded.insert(cx.selected().name.clone()));
-        pressed(ui, Key::ArrowRight).then(|| self.folded.remove(&cx.selected().name));
-        (pressed(ui, Key::F2) || pressed(ui, Key::Enter))
-            .then(|| cx.command(Command::EditTransaction));
-        pressed(ui, Key::Delete).then(|| cx.command(Command::DeleteTransaction));
+        if let Some(place) = moved_by_keys(ui, place, shown.len()) {
+            cx.selection.set(shown[place], None);
+        }
+        if pressed(ui, Key::ArrowLeft) {
+            self.folded.insert(cx.selected().id);
+        }
+        if pressed(ui, Key::ArrowRight) {
+            self.folded.remove(&cx.selected().id);
+        }
+        if pressed(ui, Key::F2) || pressed(ui, Key::Enter) {
+            cx.command(Command::EditTransaction);
+        }
+        if pressed(ui, Key::Delete) {
+            cx.command(Command::DeleteTransaction);
+        }
     }
 
     fn transaction(&mut self, ui: &mut Ui, cx: &mut Context, rect: Rect, at: usize, tree: Id) {
@@ -183,7 +184,7 @@ impl Tree {
         room.min.x += (own.depth as f32 * 14.0).min(rect.width() / 3.0);
         let (caret, label) = room.split_left_right_at_x(room.left() + 16.0);
         if !own.transaction.children.is_empty() {
-            let is_folded = self.folded.contains(name);
+            let is_folded = self.folded.contains(&own.transaction.id);
             paint_text(
                 ui,
                 caret,
@@ -194,9 +195,9 @@ impl Tree {
             );
             if area(ui, caret, response.id.with("fold"), Role::Button, || format!("Fold {name}"))
                 .clicked()
-                && !self.folded.remove(name)
+                && !self.folded.remove(&own.transaction.id)
             {
-                self.folded.insert(name.clone());
+                self.folded.insert(own.transaction.id);
             }
         }
         let is_cut = paint_text(
@@ -219,42 +220,37 @@ impl Tree {
     }
 }
 
-fn drag(ui: &Ui, cx: &mut Context, response: &Response, at: usize) {
-    response.dnd_set_drag_payload(Dragged(at));
-    if let Some(dragged) = response.dnd_hover_payload::<Dragged>().filter(|dragged| dragged.0 != at)
+/// Lets the transaction of this number be dragged, and be dropped on.
+fn drag(ui: &Ui, cx: &mut Context, response: &Response, number: usize) {
+    let target = cx.placed[number].transaction;
+    response.dnd_set_drag_payload(Dragged(target.id));
+    if let Some(dragged) = response.dnd_hover_payload::<Dragged>()
+        && dragged.0 != target.id
+        && let Some(moved) = cx.project.number_of(dragged.0)
     {
-        ui.painter().rect_stroke(
-            response.rect,
-            6.0,
-            Stroke::new(1.5, palette(ui).accent),
-            StrokeKind::Inside,
-        );
-        let (moved, target) = (&cx.placed[dragged.0], &cx.placed[at].transaction.name);
-        let name = &moved.transaction.name;
-        response.show_tooltip_text(if moved.parent == Some(at) {
-            format!("Hoist {name} into {target}")
+        let outline = Stroke::new(1.5, palette(ui).accent);
+        ui.painter().rect_stroke(response.rect, 6.0, outline, StrokeKind::Inside);
+        let name = &cx.placed[moved].transaction.name;
+        response.show_tooltip_text(if cx.placed[moved].parent == Some(number) {
+            format!("Hoist {name} into {}", target.name)
         } else {
-            format!("Move {name} under {target}")
+            format!("Move {name} under {}", target.name)
         });
     }
-    if let Some(dragged) =
-        response.dnd_release_payload::<Dragged>().filter(|dragged| dragged.0 != at)
+    if let Some(dragged) = response.dnd_release_payload::<Dragged>()
+        && dragged.0 != target.id
     {
-        drop_on(cx, dragged.0, Some(at));
+        drop_on(cx, &dragged, Some(number));
     }
 }
 
-fn drop_on(cx: &mut Context, moved: usize, target: Option<usize>) {
-    if cx.placed[moved].parent == target {
-        return target.map_or((), |_| transaction_command(cx, Command::Hoist, moved));
-    }
-    match changes::reparent(
-        cx.project,
-        &cx.placed[moved].transaction.name,
-        target.map(|at| &cx.placed[at].transaction.name[..]),
-    ) {
-        Ok(project) => cx.edit("Move transaction", |own| *own = project),
-        Err(error) => cx.refuse("Move transaction", error),
+fn drop_on(cx: &mut Context, dragged: &Dragged, target: Option<usize>) {
+    // A better detection may have taken it away during the drag.
+    let Some(moved) = cx.project.number_of(dragged.0) else { return };
+    if cx.placed[moved].parent != target {
+        transaction_actions::reparent(cx, moved, target);
+    } else if target.is_some() {
+        transaction_actions::hoist(cx, moved);
     }
 }
 
@@ -273,34 +269,8 @@ fn hoist(ui: &mut Ui, cx: &mut Context, rect: Rect, at: usize, number: usize) {
     paint_text(ui, room.with_min_x(room.left() + 16.0), Align::Min, &name, BODY, colours.text);
     Popup::menu(&response).show(|ui| {
         if ui.add(Button::new("Turn back into a child transaction")).clicked() {
-            cx.edit("Restore child", |project| {
-                drop(changes::restore(project, &parent.name, &hoist.path))
-            });
+            let restore = Edit::Hoist(parent.id, hoist.path.clone(), HoistEdit::Restore);
+            cx.edit("Restore child", vec![restore]);
         }
     });
-}
-
-pub fn transaction_command(cx: &mut Context, command: Command, at: usize) {
-    let name = cx.placed[at].transaction.name.clone();
-    match command {
-        Command::AddTransaction => cx.show(TransactionForm::to_add(cx, at)),
-        Command::EditTransaction => cx.show(TransactionForm::to_edit(cx, at)),
-        Command::DeleteTransaction if at == 0 && cx.project.transactions.len() == 1 => {
-            cx.refuse(
-                "Delete transaction",
-                Error::new(
-                    "a project needs one top-level transaction; choose another entry point instead",
-                ),
-            );
-        }
-        Command::DeleteTransaction => {
-            cx.edit("Delete transaction", |project| project.delete_transaction(&name))
-        }
-        _ => cx.with_sample("Hoist", move |project, inputs, control| {
-            Ok(vec![Intent::Show(Box::new(Review::of_hoist(
-                project,
-                Hoisting::new(project, &name, inputs, control)?,
-            )))])
-        }),
-    }
 }

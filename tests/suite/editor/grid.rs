@@ -186,3 +186,12 @@ fn a_new_field_keeps_its_settings_when_it_gets_a_path() {
     assert_eq!(saved.matches("type: Decimal").count(), 2, "{saved}");
     assert!(saved.contains("In euros") && saved.contains("trim: true"), "{saved}");
 }
+
+#[test]
+fn the_selection_stays_on_its_field_when_an_undo_moves_it() {
+    let mut window = window();
+    window.click("Name of no").press_with(Modifiers::ALT, Key::ArrowDown);
+    assert_eq!(header(&mut window), "site_town,no,site_zip,open");
+    window.press_with(Modifiers::COMMAND, Key::Z).press(Key::Delete);
+    assert_eq!(header(&mut window), "site_town,site_zip,open");
+}

@@ -143,3 +143,12 @@ fn escape_closes_only_the_open_list() {
     assert!(window.click("OK").saved().contains("elsewhere"));
     assert!(!window.click("Output settings").press(Key::Escape).has("Project settings"));
 }
+
+#[test]
+fn a_name_being_typed_and_a_tick_in_the_same_frame_both_count() {
+    for ticked in ["Key of a", "Key of b", "Key of c"] {
+        let mut window = Window::detected(SAMPLE);
+        let project = window.click("Name of b").write("mine").tap(ticked).saved();
+        assert!(project.contains("\"mine\"") && project.contains("key: true"), "{project}");
+    }
+}

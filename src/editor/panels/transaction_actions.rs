@@ -1,0 +1,65 @@
+//! What can be done to a transaction, from whichever panel or menu. Each takes its number.
+
+use crate::base::error::Error;
+use crate::changes::{self, Choice, Hoisting};
+use crate::editor::context::Context;
+use crate::editor::detection::detect_again;
+use crate::editor::dialogs::{Review, TransactionForm};
+use crate::editor::intent::Intent;
+use crate::path::Path;
+use crate::project::Project;
+
+pub fn add(cx: &mut Context, parent: usize) {
+    cx.show(TransactionForm::to_add(cx, parent));
+}
+
+pub fn edit(cx: &mut Context, number: usize) {
+    cx.show(TransactionForm::to_edit(cx, number));
+}
+
+pub fn delete(cx: &mut Context, number: usize) {
+    const LABEL: &str = "Delete transaction";
+    if number == 0 && cx.project.transactions.len() == 1 {
+        let why = "a project needs one top-level transaction; choose another entry point instead";
+        cx.refuse(LABEL, Error::new(why));
+    } else {
+        cx.edit(LABEL, changes::delete_transaction(cx.placed, number));
+    }
+}
+
+/// Counts its items, and opens the review of its hoist.
+pub fn hoist(cx: &mut Context, number: usize) {
+    let child = cx.placed[number].transaction.clone();
+    cx.with_sample("Hoist", move |project, inputs, control| {
+        let mut hoisting = Hoisting::new(project, &child)?;
+        hoisting.read_sample(project, inputs, control)?;
+        Ok(vec![Intent::Show(Box::new(Review::of_hoist(project, hoisting)))])
+    });
+}
+
+/// Moves it under `parent`, or else to the top level.
+pub fn reparent(cx: &mut Context, number: usize, parent: Option<usize>) {
+    const LABEL: &str = "Move transaction";
+    match changes::reparent(cx.project, number, parent) {
+        Ok(edits) => cx.edit(LABEL, edits),
+        Err(error) => cx.refuse(LABEL, error),
+    }
+}
+
+pub fn choose(cx: &mut Context, number: usize, label: &'static str, choice: Choice) {
+    let id = cx.placed[number].transaction.id;
+    cx.with_sample(label, move |project, inputs, control| {
+        Ok(vec![Intent::Edit(label, choice.edits(project, id, inputs, control)?)])
+    });
+}
+
+/// Detects the whole mapping again from `entry`, or from everything.
+pub fn set_entry(cx: &mut Context, entry: Option<Path>) {
+    let Some(scanned) = cx.sample.scanned.clone() else { return };
+    cx.with_sample("Set the entry point", move |project, _, _| {
+        // What was ignored beside the old entry point may be the new one.
+        let mut settings = Project { ignore: Vec::new(), ..project.clone() };
+        settings.detection.entry = entry;
+        detect_again(project, &settings, &scanned.profile, &scanned.inputs)
+    });
+}

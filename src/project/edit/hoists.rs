@@ -1,0 +1,170 @@
+//! Edits to a hoist. They work from the columns that it has when they are applied, since an
+//! earlier edit of the same refresh may have added some.
+
+use super::HoistEdit;
+use crate::path::{Base, Meta, Path, Step};
+use crate::project::names::{Taken, VALUE};
+use crate::project::{Detection, Extras, Field, Hoist, Project, Transaction, TransactionId};
+
+impl Project {
+    pub(super) fn edit_hoist(&mut self, parent_id: TransactionId, path: &Path, edit: HoistEdit) {
+        let naming = self.detection.clone();
+        let Some(parent) = self.find_mut(parent_id) else { return };
+        let Some(number) = parent.hoisted.iter().position(|hoist| hoist.path == *path) else {
+            return;
+        };
+        match edit {
+            HoistEdit::DropExtras => parent.hoisted[number].extras = Extras::Drop,
+            HoistEdit::RaiseCount(count) => {
+                let hoist = &parent.hoisted[number];
+                let columns = further_columns(parent, hoist, count, &naming);
+                let last = parent.fields.iter().rposition(|field| is_column_of(hoist, field));
+                let next = last.and_then(|last| parent.fields.get(last + 1)).map(|field| field.id);
+                parent.hoisted[number].count = count;
+                self.insert_fields(parent_id, next, columns);
+            }
+            HoistEdit::Restore => {
+                let hoist = parent.hoisted.remove(number);
+                let child = take_child(parent, hoist, &naming);
+                self.insert_transaction(Some(parent_id), None, child);
+            }
+        }
+    }
+}
+
+fn is_column_of(hoist: &Hoist, field: &Field) -> bool {
+    field.reads_item() && hoist.item_in(&field.path.steps).is_some()
+}
+
+/// Copies of the highest position's columns, for each position after it up to `count`.
+fn further_columns(
+    parent: &Transaction,
+    hoist: &Hoist,
+    count: usize,
+    naming: &Detection,
+) -> Vec<Field> {
+    let mut models = Vec::new();
+    for field in parent.fields.iter().filter(|field| field.reads_item()) {
+        if let Some(item) = hoist.item_in(&field.path.steps) {
+            models.push((field, item));
+        }
+    }
+    let Some(highest) = models.iter().map(|(_, item)| item.position).max() else {
+        return Vec::new();
+    };
+    models.retain(|(_, item)| item.position == highest);
+    let mut columns = Vec::new();
+    for position in hoist.count.max(highest) + 1..=count {
+        for (field, item) in &models {
+            columns.push(item.renumber(field, position, naming));
+        }
+    }
+    columns
+}
+
+/// Takes everything that lies in the hoist's items out of `parent`, and makes a child of it.
+fn take_child(parent: &mut Transaction, hoist: Hoist, naming: &Detection) -> Transaction {
+    let mut child = Transaction::new(hoist.child_name(naming), hoist.path.clone());
+    for column in parent.fields.extract_if(.., |field| is_column_of(&hoist, field)) {
+        merge_column(&mut child, &column, naming);
+    }
+    let lowering = Lowering { steps: hoist.path.list_steps(), depth: hoist.depth() };
+    for inner in parent.hoisted.extract_if(.., |inner| lowering.takes(&inner.path)) {
+        child.hoisted.push(lowering.hoist(inner));
+    }
+    for inner in parent.children.extract_if(.., |inner| lowering.takes(&inner.path)) {
+        child.children.push(lowering.transaction(inner));
+    }
+    let aside = hoist.aside.unwrap_or_else(|| Hoist::usual_links(!child.children.is_empty()));
+    for (index, field) in aside {
+        if !field.reads_item() {
+            child.fields.insert(index.min(child.fields.len()), field.duplicate());
+        } else if let Some(known) = child.fields.iter_mut().find(|known| known.path == field.path) {
+            known.key = field.key;
+            known.required = field.required;
+        }
+    }
+    Taken::default().settle(child.fields.iter_mut().map(|field| &mut field.name));
+    child
+}
+
+/// Makes one of the parent's numbered columns a field of `child`.
+fn merge_column(child: &mut Transaction, column: &Field, naming: &Detection) {
+    // With an id of its own, since an edit to the column's path would be wrong for it.
+    let mut field = column.duplicate();
+    let item: Vec<_> = field.path.steps.drain(..child.path.list_steps().len()).collect();
+    let prefix = naming.name(&Hoist::column_prefix(&child.name, &item));
+    if let Some(rest) = column.name.strip_prefix(&prefix) {
+        field.name = rest.strip_prefix(naming.separator()).unwrap_or(VALUE).to_owned();
+    }
+    // One field must now hold what all the positions held.
+    match child.fields.iter_mut().find(|known| known.path == field.path) {
+        Some(known) if known.untyped => *known = Field { name: known.name.clone(), ..field },
+        Some(known) => known.widen_to_hold(&field),
+        None => child.fields.push(field),
+    }
+}
+
+/// Moves what lies inside a hoist's items from the parent down to the restored child, so that it
+/// reads what it read before.
+struct Lowering {
+    /// From the parent's item to each of the child's.
+    steps: Vec<Step>,
+    /// How many of `steps` are lists.
+    depth: usize,
+}
+
+impl Lowering {
+    fn takes(&self, path: &Path) -> bool {
+        path.steps.len() > self.steps.len() && path.steps.starts_with(&self.steps)
+    }
+
+    fn path(&self, path: &Path) -> Path {
+        Path::relative(path.steps[self.steps.len()..].to_vec())
+    }
+
+    /// The link to the parent takes the place of this field.
+    fn is_outer_index(&self, field: &Field) -> bool {
+        field.path == Path { base: Base::Via(self.depth), ..Path::meta(Meta::Index) }
+    }
+
+    /// Where a path starts now, in a transaction that is `level` below the one that moves.
+    fn base(&self, base: Base, level: usize) -> Base {
+        match base {
+            Base::Via(list) if level == 0 && list > self.depth => Base::Via(list - self.depth),
+            Base::Via(_) if level == 0 => Base::Up(1),
+            Base::Up(levels) if levels > level => Base::Up(levels + 1),
+            base => base,
+        }
+    }
+
+    fn hoist(&self, mut inner: Hoist) -> Hoist {
+        inner.path = self.path(&inner.path);
+        if let Some(aside) = &mut inner.aside {
+            let removed = aside.extract_if(.., |(_, field)| self.is_outer_index(field)).last();
+            for (index, field) in aside {
+                if removed.as_ref().is_some_and(|(gap, _)| *index > *gap) {
+                    *index -= 1;
+                }
+                field.path.base = self.base(field.path.base, 0);
+            }
+        }
+        inner
+    }
+
+    fn transaction(&self, mut inner: Transaction) -> Transaction {
+        inner.path = self.path(&inner.path);
+        inner.fields.retain(|field| !self.is_outer_index(field));
+        self.rebase(&mut inner, 0);
+        inner
+    }
+
+    fn rebase(&self, transaction: &mut Transaction, level: usize) {
+        for field in &mut transaction.fields {
+            field.path.base = self.base(field.path.base, level);
+        }
+        for child in &mut transaction.children {
+            self.rebase(child, level + 1);
+        }
+    }
+}
