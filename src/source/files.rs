@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::decode::unpack;
+use super::decode::{archive, file_names};
 use super::watched::{Stamp, Watched};
 use super::{ByteStream, Input};
 use crate::base::error::{Context, Error, Result};
@@ -25,7 +25,7 @@ pub fn expand(paths: &[String], folder: &Path) -> Result<Vec<Input>> {
         }
         for file in matching(path, folder)? {
             if seen.insert(std::path::absolute(&file).cannot("read", &file)?) {
-                inputs.extend(unpack::entries(input(file)?)?);
+                inputs.extend(archive::entries(input(file)?)?);
             }
         }
     }
@@ -78,7 +78,7 @@ fn matching(path: &str, folder: &Path) -> Result<Vec<PathBuf>> {
 
 fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
     let is_input = |file: &PathBuf| {
-        file.file_name().is_some_and(|name| unpack::is_input(&name.to_string_lossy()))
+        file.file_name().is_some_and(|name| file_names::is_input(&name.to_string_lossy()))
             && !file.is_dir()
     };
     let files: Vec<_> = list(folder).cannot("list", folder)?.into_iter().filter(is_input).collect();
@@ -113,7 +113,7 @@ fn input(file: PathBuf) -> Result<Input> {
     let (opened, stamp) = (file.clone(), Stamp::of(&metadata));
     let input = Input::new(&name, move || Ok(Box::new(Watched::open(&opened, stamp)?)));
     Ok(Input {
-        size: Some(metadata.len()).filter(|_| !unpack::is_compressed(&name)),
+        size: Some(metadata.len()).filter(|_| !file_names::is_compressed(&name)),
         file: Some(file),
         ..input
     })

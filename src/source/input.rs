@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use super::decode::unpack;
+use super::decode::file_names;
 use super::spool::Spool;
 use super::stream::ByteStream;
 use crate::base::error::Result;
@@ -40,7 +40,7 @@ impl Input {
             name: name.into(),
             size: None,
             file: None,
-            is_yaml: unpack::is_yaml(name),
+            is_yaml: file_names::is_yaml(name),
             found_paging: None,
             content,
             converted: Arc::default(),

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::{encoding, script, unpack, yaml};
+use super::{compression, encoding, script, yaml};
 use crate::base::error::{Context, Error, Result};
 use crate::base::limits;
 use crate::json::starts_reject;
@@ -24,7 +24,7 @@ impl Input {
             return converted.open_raw(true);
         }
         let (is_yaml, script) = (self.is_yaml || reading.yaml, reading.preprocessor.as_ref());
-        let mut raw = unpack::decompressed(self.open_raw(again)?, &self.name)?;
+        let mut raw = compression::decompressed(self.open_raw(again)?, &self.name)?;
         if is_yaml || script.is_some() || reading.encoding.is_some() {
             let mut start = Vec::new();
             (&mut raw)

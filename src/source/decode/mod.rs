@@ -1,7 +1,9 @@
 //! Everything between an input's bytes and UTF-8 JSON.
 
+pub mod archive;
+mod compression;
 mod encoding;
+pub mod file_names;
 mod json;
 mod script;
-pub mod unpack;
 mod yaml;

@@ -14,7 +14,7 @@ pub use log::Log;
 use std::sync::Arc;
 
 use super::Input;
-use super::decode::unpack;
+use super::decode::archive;
 use crate::base::error::Result;
 use crate::project::{Http, Reading};
 use client::Client;
@@ -63,7 +63,7 @@ impl Web {
                 page = steps::enrich(client, step, page, self.pages.is_at_empty_page())?;
             }
             page.found_paging = self.pages.found().cloned().map(Arc::new);
-            self.ready = unpack::entries(page)?.into_iter();
+            self.ready = archive::entries(page)?.into_iter();
         }
         Ok(self.ready.next())
     }

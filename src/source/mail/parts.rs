@@ -10,7 +10,7 @@ use mail_parser::{Encoding, Message, MessageParser, MessagePart, MimeHeaders, Pa
 use super::is_like;
 use crate::base::error::{Error, Result};
 use crate::project::Email;
-use crate::source::decode::unpack;
+use crate::source::decode::{archive, file_names};
 use crate::source::{Input, Store};
 
 /// A part that holds no others.
@@ -46,7 +46,7 @@ pub fn inputs(email: &Email, place: &str, raw: &[u8], store: &Store) -> Result<V
             continue;
         }
         let full_name = if email.body { place.to_owned() } else { format!("{place}/{name}") };
-        let unpacked = unpack::unpacked(part.stored(&full_name, store)?)?;
+        let unpacked = archive::unpacked(part.stored(&full_name, store)?)?;
         inputs.extend(unpacked.inputs);
         let others = unpacked.others.into_iter().filter(|other| !is_discarded(email, other));
         lost.extend(others.map(|other| format!("{other} in {name}")));
@@ -98,7 +98,7 @@ impl Part<'_> {
     fn is_wanted(&self, email: &Email) -> bool {
         match (self.part.attachment_name(), &email.attachment) {
             (Some(name), Some(wanted)) => is_like(name, wanted),
-            (Some(name), None) => unpack::is_input(name),
+            (Some(name), None) => file_names::is_input(name),
             (None, Some(_)) => false,
             (None, None) => self.has_json_type(),
         }

@@ -1,61 +1,13 @@
-//! Compressed inputs and archives, and what a file's name says about it.
+//! The inputs in a zip archive.
 
-use std::io::{self, BufReader, Cursor, Read, Seek};
+use std::io::{self, BufReader, Read, Seek};
 use std::sync::{Arc, Mutex};
 
+use super::file_names::{has_extension, is_input};
 use crate::base::error::{Context, Error, Result};
-use crate::base::place::Place;
 use crate::base::sync::lock;
 use crate::source::watched::{Stamp, Watched};
 use crate::source::{ByteStream, Input};
-
-const JSON: [&str; 5] = ["json", "jsonl", "ndjson", "geojson", "har"];
-const YAML: [&str; 2] = ["yaml", "yml"];
-const COMPRESSED: [&str; 2] = ["gz", "zst"];
-
-fn has_extension(name: &str, extensions: &[&str]) -> bool {
-    name.rsplit_once('.')
-        .is_some_and(|(_, own)| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
-}
-
-pub fn is_compressed(name: &str) -> bool {
-    has_extension(name, &COMPRESSED)
-}
-
-pub fn is_yaml(name: &str) -> bool {
-    let name = Place::parse(name).without_query();
-    has_extension(
-        name.rsplit_once('.').filter(|_| is_compressed(name)).map_or(name, |(inner, _)| inner),
-        &YAML,
-    )
-}
-
-/// Whether a file of this name is read when its folder, archive or message is.
-pub fn is_input(name: &str) -> bool {
-    !name.starts_with('.')
-        && [&JSON[..], &YAML, &COMPRESSED, &["zip"]]
-            .iter()
-            .any(|extensions| has_extension(name, extensions))
-}
-
-pub fn decompressed(mut raw: ByteStream, name: &str) -> Result<ByteStream> {
-    let mut start = Vec::new();
-    (&mut raw).take(4).read_to_end(&mut start).context(|| format!("cannot read {name}"))?;
-    let whole = Cursor::new(start.clone()).chain(raw);
-    Ok(match start[..] {
-        [0x1f, 0x8b, ..] => {
-            Box::new(flate2::bufread::MultiGzDecoder::new(BufReader::with_capacity(1 << 17, whole)))
-        }
-        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
-            Box::new(zstd::Decoder::new(whole)?)
-        }
-        [b'P', b'K', 3, 4] => {
-            return Err(Error::new(format!("{name} is a zip archive, not JSON"))
-                .with_help("an archive is unpacked if it is a file whose name ends in .zip"));
-        }
-        _ => Box::new(whole),
-    })
-}
 
 /// The inputs in a zip archive, by name; or any other input itself.
 pub fn entries(input: Input) -> Result<Vec<Input>> {

@@ -1,12 +1,15 @@
 //! YAML as JSON, made from the parser's events so that numbers keep their spelling. Each value
 //! stays on its line, so that later messages point at the right one.
 
+mod scalar;
+
 use foldhash::{HashMap, HashSet};
 use granit_parser::{Event, Parser, ScalarStyle, Span, Tag};
 
 use crate::base::error::{Error, Location, Position, Result};
 use crate::base::limits;
 use crate::base::words::quoted;
+use scalar::{is_padded, typed};
 
 /// Aliases may make a document this many times as long as its text, and a megabyte more.
 const MOST_GROWTH: usize = 100;
@@ -277,51 +280,6 @@ fn kept_tag(event: &Event) -> Option<String> {
 
 fn key(tag: Option<&str>, text: &str) -> String {
     tag.map_or(text.to_owned(), |tag| format!("{tag} {text}"))
-}
-
-/// Whether a number has zeros in front, as a postal code may. Such a one stays text: YAML 1.2
-/// would drop the zeros, and YAML 1.1 would read it as octal.
-fn is_padded(text: &str) -> bool {
-    matches!(text.trim_start_matches(['+', '-']).as_bytes(), [b'0', b'0'..=b'9', ..])
-}
-
-/// The JSON for a scalar that YAML 1.2's core schema (section 10.3.2) does not take for text.
-fn typed(text: &str) -> Option<String> {
-    Some(match text {
-        "" | "~" | "null" | "Null" | "NULL" => "null".to_owned(),
-        "true" | "True" | "TRUE" | "false" | "False" | "FALSE" => text.to_lowercase(),
-        ".nan" | ".NaN" | ".NAN" => "NaN".to_owned(),
-        _ => match text.split_at_checked(2) {
-            Some(("0x", digits)) => in_decimal(digits, 16)?,
-            Some(("0o", digits)) => in_decimal(digits, 8)?,
-            _ => number(text)?,
-        },
-    })
-}
-
-/// A decimal number as JSON spells it, with all its digits.
-fn number(text: &str) -> Option<String> {
-    let sign = if text.starts_with('-') { "-" } else { "" };
-    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    if matches!(unsigned, ".inf" | ".Inf" | ".INF") {
-        return Some(format!("{sign}Infinity"));
-    }
-    let (digits, exponent) = unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
-    if digits.trim_matches('.').is_empty() || digits.starts_with('-') {
-        return None;
-    }
-    let digits = digits.trim_start_matches('0');
-    let before = if digits.is_empty() || digits.starts_with('.') { "0" } else { "" };
-    let after = if digits.ends_with('.') { "0" } else { "" };
-    let json = format!("{sign}{before}{digits}{after}{exponent}");
-    let is_tight = !json.contains(char::is_whitespace);
-    (is_tight && json.parse::<serde_json::Number>().is_ok()).then_some(json)
-}
-
-/// Beyond 128 bits it is a hash or a key rather than a number, and stays text.
-fn in_decimal(digits: &str, radix: u32) -> Option<String> {
-    let number = u128::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?;
-    Some(number.to_string())
 }
 
 #[cfg(test)]
