@@ -54,6 +54,12 @@ impl<'a> Place<'a> {
         }
     }
 
+    /// For a URL, what stands between the `/` after its server and its query.
+    pub fn url_path(self) -> Option<&'a str> {
+        let (_, after_scheme) = self.without_query().split_once("://")?;
+        Some(after_scheme.split_once('/')?.1)
+    }
+
     /// The text up to a URL's query. In a path, a `?` is part of a name.
     pub fn without_query(self) -> &'a str {
         match self {
@@ -98,12 +104,14 @@ mod tests {
 
     #[test]
     fn only_a_url_has_a_query() {
-        for (text, expected) in [
-            ("https://h/a.yaml?b=c?d", "https://h/a.yaml"),
-            ("https://h/a.yaml", "https://h/a.yaml"),
-            ("in/why?.yaml", "in/why?.yaml"),
+        for (text, without_query, path) in [
+            ("https://h/v1/a.yaml?b=c?d", "https://h/v1/a.yaml", Some("v1/a.yaml")),
+            ("imap://h/INBOX/a@b.json", "imap://h/INBOX/a@b.json", Some("INBOX/a@b.json")),
+            ("https://h?a=b/c", "https://h", None),
+            ("in/why?.yaml", "in/why?.yaml", None),
         ] {
-            assert_eq!(Place::parse(text).without_query(), expected);
+            let place = Place::parse(text);
+            assert_eq!((place.without_query(), place.url_path()), (without_query, path));
         }
     }
 }

@@ -58,8 +58,8 @@ impl Opening {
         Opening { is_sample: true, ..Opening::default() }
     }
 
-    fn most(&self, in_sample: usize) -> usize {
-        if self.is_sample { in_sample } else { usize::MAX }
+    fn most(&self, in_sample: usize) -> Option<usize> {
+        self.is_sample.then_some(in_sample)
     }
 }
 
@@ -85,14 +85,8 @@ pub fn open(project: &Project, opening: &Opening, control: &Control) -> Result<I
             let Some(done) = move_to.as_ref().map(|done| folder.join(done)) else {
                 return Ok(inputs);
             };
-            let files = inputs.files();
-            if let Some(moved) = files.iter().find(|file| file.starts_with(&done)) {
-                return Err(Error::new(format!(
-                    "{} is an input, but lies in the folder that inputs are moved to",
-                    moved.display()
-                )));
-            }
-            Ok(inputs.consumed_by(MOVES_FILES, source::move_files(files, done)))
+            let planned = source::PlannedMove::new(inputs.files(), done)?;
+            Ok(inputs.consumed_by(MOVES_FILES, || planned.carry_out()))
         }
         Some(Source::Http(http)) => service(project, http, opening, control),
         Some(Source::Email(email)) => mailbox(project, email, opening),
@@ -135,7 +129,7 @@ fn files_and_urls(
         if is_url(path) {
             let http = Http { url: path.clone(), ..Http::default() };
             let pages = web(project, &http, &opening.variables, opening, control)?;
-            parts.push(Box::new(pages.take(opening.most(SAMPLE_PAGES))));
+            parts.push(Box::new(pages.take(opening.most(SAMPLE_PAGES).unwrap_or(usize::MAX))));
             continue;
         }
         let mut inputs = source::expand(std::slice::from_ref(path), folder)?;
@@ -144,7 +138,7 @@ fn files_and_urls(
         files.extend(inputs.iter().filter_map(|input| input.file.clone()));
         parts.push(Box::new(inputs.into_iter().map(Ok)));
     }
-    Ok(Inputs::fetched(parts.into_iter().flatten(), usize::MAX, &project.reading).made_from(files))
+    Ok(Inputs::fetched(parts.into_iter().flatten(), None, &project.reading).made_from(files))
 }
 
 fn service(project: &Project, http: &Http, opening: &Opening, control: &Control) -> Result<Inputs> {

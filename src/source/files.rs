@@ -1,74 +1,69 @@
 //! Files, folders, globs and standard input.
 
 use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
 
 use super::decode::{archive, file_names};
 use super::watched::{Stamp, Watched};
 use super::{ByteStream, Input};
 use crate::base::error::{Context, Error, Result};
+use crate::base::place::Place;
 use crate::base::words;
 
-fn is_glob(path: &str) -> bool {
-    path.contains(['*', '?', '['])
-}
+const STANDARD_INPUT: &str = "standard input";
 
 /// The inputs that `paths` name, in that order and by name within each. No file comes twice.
 pub fn expand(paths: &[String], folder: &Path) -> Result<Vec<Input>> {
-    let (mut inputs, mut seen) = (Vec::new(), foldhash::HashSet::default());
+    let mut inputs = Vec::new();
+    let mut seen = HashSet::default();
+    let mut has_standard_input = false;
     for path in paths {
-        if path == "-" {
-            if seen.insert(path.into()) {
-                inputs.push(Input::stream("standard input", standard_input()?));
+        if Place::parse(path) == Place::Standard {
+            if !has_standard_input {
+                inputs.push(Input::stream(STANDARD_INPUT, standard_input()?));
+                has_standard_input = true;
             }
             continue;
         }
         for file in matching(path, folder)? {
             if seen.insert(std::path::absolute(&file).cannot("read", &file)?) {
-                inputs.extend(archive::entries(input(file)?)?);
+                inputs.extend(archive::unpack(input(file)?)?.inputs);
             }
         }
     }
-    if inputs.is_empty() { Err(Error::new("the source names no files")) } else { Ok(inputs) }
+    if inputs.is_empty() {
+        return Err(Error::new("the source names no files"));
+    }
+    Ok(inputs)
 }
 
 /// A file that the shell has opened for us can change like any other.
 #[cfg(unix)]
 fn standard_input() -> Result<ByteStream> {
     use std::os::fd::AsFd;
-    let file = File::from(std::io::stdin().as_fd().try_clone_to_owned()?);
+    let file = File::from(io::stdin().as_fd().try_clone_to_owned()?);
     let metadata = file.metadata()?;
     if !metadata.is_file() {
         return Ok(Box::new(file));
     }
-    Ok(Box::new(Watched::new(file, "standard input", Stamp::of(&metadata))?))
+    Ok(Box::new(Watched::new(file, STANDARD_INPUT, Stamp::of(&metadata))?))
 }
 
 #[cfg(not(unix))]
 fn standard_input() -> Result<ByteStream> {
-    Ok(Box::new(std::io::stdin()))
+    Ok(Box::new(io::stdin()))
 }
 
+/// A path is a glob only if no file has that very name.
 fn matching(path: &str, folder: &Path) -> Result<Vec<PathBuf>> {
     let full = folder.join(path);
     let mut files = if full.is_dir() {
         in_folder(&full)?
-    } else if is_glob(path) && !full.exists() {
-        let pattern = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(path);
-        let options = glob::MatchOptions {
-            case_sensitive: false,
-            require_literal_separator: true,
-            require_literal_leading_dot: true,
-        };
-        let found = glob::glob_with(&pattern.to_string_lossy(), options)
-            .context(|| format!("bad glob `{path}`"))?;
-        let found =
-            found.collect::<Result<Vec<_>, _>>().context(|| format!("cannot list `{path}`"))?;
-        let files: Vec<_> = found.into_iter().filter(|it| !it.is_dir()).collect();
-        if files.is_empty() {
-            return Err(Error::new(format!("no file matches {}", full.display())));
-        }
-        files
+    } else if path.contains(['*', '?', '[']) && !full.exists() {
+        matching_glob(path, folder)?
     } else {
         vec![full]
     };
@@ -76,12 +71,36 @@ fn matching(path: &str, folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
-    let is_input = |file: &PathBuf| {
-        file.file_name().is_some_and(|name| file_names::is_input(&name.to_string_lossy()))
-            && !file.is_dir()
+fn matching_glob(glob: &str, folder: &Path) -> Result<Vec<PathBuf>> {
+    let pattern = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(glob);
+    let options = glob::MatchOptions {
+        case_sensitive: false,
+        require_literal_separator: true,
+        require_literal_leading_dot: true,
     };
-    let files: Vec<_> = list(folder).cannot("list", folder)?.into_iter().filter(is_input).collect();
+    let matches = glob::glob_with(&pattern.to_string_lossy(), options)
+        .context(|| format!("bad glob `{glob}`"))?;
+    let mut files = Vec::new();
+    for found in matches {
+        let found = found.context(|| format!("cannot list `{glob}`"))?;
+        if !found.is_dir() {
+            files.push(found);
+        }
+    }
+    if files.is_empty() {
+        return Err(Error::new(format!("no file matches {}", folder.join(glob).display())));
+    }
+    Ok(files)
+}
+
+fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for name in names_in(folder).cannot("list", folder)? {
+        let file = folder.join(&name);
+        if file_names::is_input(&name.to_string_lossy()) && !file.is_dir() {
+            files.push(file);
+        }
+    }
     if files.is_empty() {
         return Err(Error::new(format!("the folder {} holds no JSON files", folder.display()))
             .with_help("a glob such as `folder/**/*.txt` takes other extensions and subfolders"));
@@ -89,57 +108,43 @@ fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn list(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
-    fs::read_dir(folder.join("."))?.map(|entry| Ok(folder.join(entry?.file_name()))).collect()
+fn names_in(folder: &Path) -> io::Result<Vec<std::ffi::OsString>> {
+    // The current folder may be the empty path, which cannot be listed.
+    fs::read_dir(folder.join("."))?.map(|entry| Ok(entry?.file_name())).collect()
 }
 
 fn input(file: PathBuf) -> Result<Input> {
     let name = file.display().to_string();
-    let metadata = fs::metadata(&file).cannot("read", &file).map_err(|error| {
-        let siblings = list(file.parent().unwrap_or(&file)).unwrap_or_default();
-        let names = siblings.iter().filter_map(|it| it.file_name()?.to_str());
-        let own = file.file_name().unwrap_or_default().to_string_lossy();
-        match words::nearest(&own, names).filter(|near| {
-            strsim::damerau_levenshtein(&own.to_lowercase(), &near.to_lowercase()) < 3
-                && **near != own
-        }) {
-            Some(near) => error.with_help(format!("did you mean {near}?")),
-            None => error,
+    let metadata = match fs::metadata(&file).cannot("read", &file) {
+        Ok(metadata) => metadata,
+        Err(error) => {
+            let help = similar_name(&file).map(|similar| format!("did you mean {similar}?"));
+            return Err(error.with_any_help(help));
         }
-    })?;
+    };
+    // A pipe or a device gives its bytes only once.
     if !metadata.is_file() {
         return Ok(Input::stream(&name, Box::new(File::open(&file).cannot("read", &file)?)));
     }
-    let (opened, stamp) = (file.clone(), Stamp::of(&metadata));
-    let input = Input::new(&name, move || Ok(Box::new(Watched::open(&opened, stamp)?)));
-    Ok(Input {
-        size: Some(metadata.len()).filter(|_| !file_names::is_compressed(&name)),
-        file: Some(file),
-        ..input
-    })
+    let stamp = Stamp::of(&metadata);
+    let path = file.clone();
+    let mut input = Input::new(&name, move || Ok(Box::new(Watched::open(&path, stamp)?)));
+    input.file = Some(file);
+    if !file_names::is_compressed(&name) {
+        input.size = Some(metadata.len());
+    }
+    Ok(input)
 }
 
-/// Gives the work of moving `files` into `folder`. One that has changed by then stays where it is,
-/// and none replaces a file that was moved earlier.
-pub fn move_files(mut files: Vec<PathBuf>, folder: PathBuf) -> impl FnOnce() -> Result<()> {
-    let state = |file: &PathBuf| Stamp::of_file(file);
-    files.dedup();
-    let states: Vec<_> = files.iter().map(state).collect();
-    move || {
-        fs::create_dir_all(&folder).cannot("make", &folder)?;
-        let moved = files.iter().zip(states).map(|(file, before)| {
-            if state(file) != before {
-                return Err(Error::new(format!("{} changed during the run", file.display())));
-            }
-            let (_, target) = crate::base::disk::create_unused(
-                &folder.join(file.file_name().unwrap_or_default()),
-            )
-            .cannot("move", file)?;
-            // Renaming fails across file systems.
-            fs::rename(file, &target)
-                .or_else(|_| fs::copy(file, &target).and_then(|_| fs::remove_file(file)))
-                .cannot("move", file)
-        });
-        moved.collect::<Vec<_>>().into_iter().collect()
+/// The name beside `missing` that is one or two slips away from it.
+fn similar_name(missing: &Path) -> Option<String> {
+    let typed = missing.file_name()?.to_string_lossy();
+    let siblings = names_in(missing.parent()?).ok()?;
+    let nearest = words::nearest(&typed, siblings.iter().filter_map(|name| name.to_str()))?;
+    let slips = strsim::damerau_levenshtein(&typed.to_lowercase(), &nearest.to_lowercase());
+    // A link that leads nowhere is there under the very name.
+    if slips > 2 || nearest == typed {
+        return None;
     }
+    Some(nearest.to_owned())
 }

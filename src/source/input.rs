@@ -1,5 +1,6 @@
 //! One file, response or message, which can be read more than once.
 
+use std::io::Cursor;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -9,73 +10,91 @@ use super::stream::ByteStream;
 use crate::base::error::Result;
 use crate::project::Paging;
 
-/// One file, response or message.
+/// Its clones share the bytes, and the JSON that is made of them.
 #[derive(Clone)]
 pub struct Input {
+    /// As messages and `#source` show it, so it has no secret in it.
     pub name: Arc<str>,
     /// How many bytes of JSON it holds, where that is known before reading.
     pub size: Option<u64>,
+    /// The file that it is, or the archive that it is in.
     pub file: Option<PathBuf>,
+    /// Whether its name or its media type says so. The project may say so too.
     pub(super) is_yaml: bool,
     /// For a page of a web service, the paging that was found without being set.
     pub(super) found_paging: Option<Arc<Paging>>,
-    pub(super) content: Content,
-    /// The JSON that YAML or a script gave, so that it is made only once.
-    pub(super) converted: Arc<OnceLock<Input>>,
+    bytes: RawBytes,
+    /// The UTF-8 JSON that YAML or a script gave, so that it is made only once.
+    converted: Arc<OnceLock<RawBytes>>,
 }
 
 #[derive(Clone)]
-pub(super) enum Content {
-    Opener(Arc<dyn Fn() -> Result<ByteStream> + Send + Sync>),
-    Stream(Arc<Spool>),
+enum RawBytes {
+    /// Each call gives the same bytes from their start, or fails.
+    Reopened(Arc<dyn Fn() -> Result<ByteStream> + Send + Sync>),
+    Spooled(Arc<Spool>),
+}
+
+impl RawBytes {
+    fn open(&self, keep: bool) -> Result<ByteStream> {
+        match self {
+            RawBytes::Reopened(open) => open(),
+            RawBytes::Spooled(spool) => Ok(spool.reader(keep)),
+        }
+    }
 }
 
 impl Input {
     pub fn new(name: &str, open: impl Fn() -> Result<ByteStream> + Send + Sync + 'static) -> Input {
-        Input::of(name, Content::Opener(Arc::new(open)))
+        Input::of(name, RawBytes::Reopened(Arc::new(open)))
     }
 
-    fn of(name: &str, content: Content) -> Input {
+    pub fn bytes(name: &str, bytes: impl Into<Arc<[u8]>>) -> Input {
+        let bytes = bytes.into();
+        let size = Some(bytes.len() as u64);
+        Input { size, ..Input::new(name, move || Ok(Box::new(Cursor::new(bytes.clone())))) }
+    }
+
+    /// A stream that comes only once.
+    pub fn stream(name: &str, reader: ByteStream) -> Input {
+        Input::of(name, RawBytes::Spooled(Spool::new(reader)))
+    }
+
+    fn of(name: &str, bytes: RawBytes) -> Input {
         Input {
             name: name.into(),
             size: None,
             file: None,
             is_yaml: file_names::is_yaml(name),
             found_paging: None,
-            content,
+            bytes,
             converted: Arc::default(),
         }
     }
 
-    pub fn bytes(name: &str, bytes: impl Into<Arc<[u8]>>) -> Input {
-        let bytes = bytes.into();
-        let size = Some(bytes.len() as u64);
-        Input {
-            size,
-            ..Input::new(name, move || Ok(Box::new(std::io::Cursor::new(bytes.clone()))))
-        }
+    /// The bytes as they are. Only if `keep` can a stream be read again.
+    pub(super) fn open_raw(&self, keep: bool) -> Result<ByteStream> {
+        self.bytes.open(keep)
     }
 
-    /// A stream that comes only once.
-    pub fn stream(name: &str, reader: ByteStream) -> Input {
-        Input::of(name, Content::Stream(Spool::new(reader)))
+    /// The JSON that has been made of it, if any has.
+    pub(super) fn open_converted(&self) -> Result<Option<ByteStream>> {
+        self.converted.get().map(|json| json.open(true)).transpose()
+    }
+
+    /// Keeps the bytes of `json` as its JSON, and opens them. If another thread has converted it
+    /// meanwhile, that one's stands, so that every reading sees the same.
+    pub(super) fn keep_converted(&self, json: Input) -> Result<ByteStream> {
+        self.converted.get_or_init(|| json.bytes).open(true)
     }
 
     /// Says that the bytes are UTF-8 JSON already, whatever the project's reading options are.
-    pub(super) fn as_converted(&self) -> Input {
-        Input { converted: Arc::new(self.clone().into()), ..self.clone() }
+    pub(super) fn into_converted(self) -> Input {
+        Input { converted: Arc::new(OnceLock::from(self.bytes.clone())), ..self }
     }
 
     /// The same bytes, without the JSON that has been made of them.
     pub(super) fn unconverted(&self) -> Input {
         Input { converted: Arc::default(), ..self.clone() }
-    }
-
-    /// The bytes as they are. Unless `again`, a stream is not kept for another reading.
-    pub(super) fn open_raw(&self, again: bool) -> Result<ByteStream> {
-        match &self.content {
-            Content::Opener(open) => open(),
-            Content::Stream(spool) => Ok(spool.reader(again)),
-        }
     }
 }

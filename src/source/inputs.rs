@@ -1,15 +1,17 @@
 //! The inputs of a run, and what their source does once the run is committed.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{ByteStream, Input, Store};
+use super::{ByteStream, Input, Store, decode};
 use crate::base::error::{Error, Result};
+use crate::base::place::Place;
 use crate::base::sync::lock;
 use crate::project::{Paging, Reading};
 
-type Pending = Box<dyn Iterator<Item = Result<Input>> + Send>;
+/// Inputs that have yet to be fetched.
+pub type Unfetched = Box<dyn Iterator<Item = Result<Input>> + Send>;
 
 type Consume = Box<dyn FnOnce() -> Result<()> + Send>;
 
@@ -23,46 +25,59 @@ pub struct Rejected {
 
 /// The inputs of a run in order. They are fetched as they are first needed, and only once.
 pub struct Inputs {
+    /// It only grows, and only its last can be an error, which every later reading meets again.
     known: Mutex<Vec<Result<Input>>>,
-    /// Locked apart from `known`, which must stay at hand while a page is fetched.
-    pending: Mutex<Option<Pending>>,
+    /// `None` once nothing more will be fetched. It is locked apart from `known`, which must stay
+    /// at hand while a page is fetched, and always before it.
+    unfetched: Mutex<Option<Unfetched>>,
+    /// How many are fetched at most, for a sample.
+    most: Option<usize>,
+    /// Whether one was asked for beyond `most`.
     is_partial: AtomicBool,
-    most: usize,
     reading: Reading,
-    again: AtomicBool,
+    /// Whether a stream is kept while it is read.
+    is_read_again: AtomicBool,
     store: Store,
     /// The files behind the inputs, where `known` does not show them, or not yet.
     files: Option<Vec<PathBuf>>,
     /// What was rejected on the way here, by a project that this source reads.
     pub rejected: Rejected,
-    /// What the source does once a run is committed, in words and in deed.
-    consumption: Option<(&'static str, Mutex<Option<Consume>>)>,
+    after_commit: Option<AfterCommit>,
+}
+
+/// What a source does to its inputs once a run is committed.
+struct AfterCommit {
+    /// Completes "this source …".
+    words: &'static str,
+    /// `None` once it has been tried.
+    consume: Mutex<Option<Consume>>,
 }
 
 impl Inputs {
     pub fn listed(inputs: Vec<Input>, reading: &Reading) -> Inputs {
         Inputs {
             known: Mutex::new(inputs.into_iter().map(Ok).collect()),
-            pending: Mutex::new(None),
+            unfetched: Mutex::new(None),
+            most: None,
             is_partial: AtomicBool::new(false),
-            most: usize::MAX,
             reading: reading.clone(),
-            again: AtomicBool::new(false),
+            is_read_again: AtomicBool::new(false),
             store: Store::default(),
             files: None,
             rejected: Rejected::default(),
-            consumption: None,
+            after_commit: None,
         }
     }
 
-    /// Takes no more than `most` from `inputs`.
+    /// Takes no more than `most` from `inputs`, and nothing after an error.
     pub fn fetched(
         inputs: impl Iterator<Item = Result<Input>> + Send + 'static,
-        most: usize,
+        most: Option<usize>,
         reading: &Reading,
     ) -> Inputs {
+        let unfetched: Unfetched = Box::new(inputs);
         Inputs {
-            pending: Mutex::new(Some(Box::new(inputs))),
+            unfetched: Mutex::new(Some(unfetched)),
             most,
             ..Inputs::listed(Vec::new(), reading)
         }
@@ -73,25 +88,26 @@ impl Inputs {
         Inputs { files: Some(files), ..self }
     }
 
-    /// `what` completes "this source …".
+    /// `words` complete "this source …".
     pub fn consumed_by(
         self,
-        what: &'static str,
+        words: &'static str,
         consume: impl FnOnce() -> Result<()> + Send + 'static,
     ) -> Inputs {
-        Inputs { consumption: Some((what, Mutex::new(Some(Box::new(consume))))), ..self }
+        let after_commit = AfterCommit { words, consume: Mutex::new(Some(Box::new(consume))) };
+        Inputs { after_commit: Some(after_commit), ..self }
     }
 
+    /// What `consume` does, in words that complete "this source …".
     pub fn consumption(&self) -> Option<&'static str> {
-        self.consumption.as_ref().map(|(what, _)| *what)
+        self.after_commit.as_ref().map(|after_commit| after_commit.words)
     }
 
     /// Only a committed run may call this.
     pub fn consume(&self) -> Result<()> {
-        self.consumption
-            .as_ref()
-            .and_then(|(_, consume)| lock(consume).take())
-            .map_or(Ok(()), |consume| consume())
+        let Some(after_commit) = &self.after_commit else { return Ok(()) };
+        let Some(consume) = lock(&after_commit.consume).take() else { return Ok(()) };
+        consume()
     }
 
     /// Whether the source may have more than was taken.
@@ -101,30 +117,47 @@ impl Inputs {
 
     /// Must be said before the first reading, if there is to be a second.
     pub fn will_read_again(&self) {
-        self.again.store(true, Ordering::Relaxed);
+        self.is_read_again.store(true, Ordering::Relaxed);
     }
 
+    /// `None` past the last. The one before `index` must have been asked for.
     pub fn get(&self, index: usize) -> Result<Option<Input>> {
-        let known = || lock(&self.known).get(index).cloned();
-        known()
-            .or_else(|| {
-                let mut pending = lock(&self.pending);
-                if known().is_none() {
-                    self.is_partial
-                        .fetch_or(index >= self.most && pending.is_some(), Ordering::Relaxed);
-                    let next =
-                        pending.as_mut().filter(|_| index < self.most).and_then(Iterator::next);
-                    pending.take_if(|_| !matches!(next, Some(Ok(_))));
-                    lock(&self.known).extend(next);
-                }
-                known()
-            })
-            .transpose()
+        let is_known = index < lock(&self.known).len();
+        if !is_known {
+            self.fetch(index);
+        }
+        lock(&self.known).get(index).cloned().transpose()
+    }
+
+    /// Makes the input at `index` known, if there is one.
+    fn fetch(&self, index: usize) {
+        let mut unfetched = lock(&self.unfetched);
+        let Some(source) = &mut *unfetched else { return };
+        let known_count = lock(&self.known).len();
+        if index < known_count {
+            // Another thread has fetched it while this one waited.
+            return;
+        }
+        assert_eq!(index, known_count, "inputs are asked for in order");
+        if self.most == Some(index) {
+            self.is_partial.store(true, Ordering::Relaxed);
+            *unfetched = None;
+            return;
+        }
+        let Some(next) = source.next() else {
+            *unfetched = None;
+            return;
+        };
+        if next.is_err() {
+            *unfetched = None;
+        }
+        lock(&self.known).push(next);
     }
 
     /// The input as UTF-8 JSON.
     pub fn open(&self, input: &Input) -> Result<ByteStream> {
-        input.open_json(self.again.load(Ordering::Relaxed), &self.reading, &self.store)
+        let keep = self.is_read_again.load(Ordering::Relaxed);
+        decode::open_json(input, keep, &self.reading, &self.store)
     }
 
     /// The inputs that are known so far.
@@ -142,20 +175,22 @@ impl Inputs {
     }
 
     pub fn files(&self) -> Vec<PathBuf> {
-        let known = || self.known().into_iter().filter_map(|input| input.file).collect();
-        self.files.clone().unwrap_or_else(known)
+        match &self.files {
+            Some(files) => files.clone(),
+            None => self.known().into_iter().filter_map(|input| input.file).collect(),
+        }
     }
 
     /// How many inputs there are and their size, if that is known.
     pub fn extent(&self) -> Option<(usize, u64)> {
-        self.pending.try_lock().is_ok_and(|pending| pending.is_none()).then_some(())?;
+        // Whoever holds the lock is fetching, and a caller must not wait for a server.
+        let are_all_known = self.unfetched.try_lock().is_ok_and(|unfetched| unfetched.is_none());
+        if !are_all_known {
+            return None;
+        }
         let known = lock(&self.known);
-        known
-            .iter()
-            .flatten()
-            .map(|input| input.size)
-            .sum::<Option<u64>>()
-            .map(|size| (known.len(), size))
+        let size: Option<u64> = known.iter().flatten().map(|input| input.size).sum();
+        Some((known.len(), size?))
     }
 
     pub fn total_size(&self) -> Option<u64> {
@@ -164,21 +199,64 @@ impl Inputs {
 
     /// What to call a table that has no key to be named after: the file, or the folder of many.
     pub fn stem(&self) -> String {
-        let known = self.known();
-        let stem = |name: &Path| Some(name.file_prefix()?.to_string_lossy().into_owned());
-        let name = match &known[..] {
-            [Input { file: Some(file), .. }] => stem(file),
-            [Input { file: Some(file), .. }, ..] => {
-                std::path::absolute(file).ok().and_then(|it| stem(it.parent()?))
-            }
-            [first, ..] if first.name.contains("://") => first
-                .name
-                .split('?')
-                .next()
-                .and_then(|it| it.splitn(4, '/').nth(3))
-                .and_then(|it| stem(Path::new(it))),
-            _ => None,
+        stem_of(&self.known()).unwrap_or_else(|| "records".to_owned())
+    }
+}
+
+fn stem_of(inputs: &[Input]) -> Option<String> {
+    let first = inputs.first()?;
+    let named = match &first.file {
+        Some(file) if inputs.len() == 1 => file.clone(),
+        Some(file) => std::path::absolute(file).ok()?.parent()?.to_owned(),
+        None => PathBuf::from(Place::parse(&first.name).url_path()?),
+    };
+    Some(named.file_prefix()?.to_string_lossy().into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn named(name: &str) -> Input {
+        Input::bytes(name, *b"1")
+    }
+
+    #[test]
+    fn a_table_is_named_after_the_file_the_folder_or_the_url() {
+        let file = |name: &str| {
+            let mut input = named(name);
+            input.file = Some(name.into());
+            input
         };
-        name.unwrap_or_else(|| "records".to_owned())
+        for (inputs, expected) in [
+            (vec![file("in/ships.json.gz")], "ships"),
+            (vec![file("in/a.json"), file("in/b.json")], "in"),
+            (vec![named("https://h/v1/ports.json?a=b/c"), named("https://h/2")], "ports"),
+            (vec![named("https://h.example")], "records"),
+            (vec![named("standard input")], "records"),
+            (vec![], "records"),
+        ] {
+            assert_eq!(Inputs::listed(inputs, &Reading::default()).stem(), expected);
+        }
+    }
+
+    #[test]
+    fn fetching_stops_at_the_limit_or_an_error_and_is_not_repeated() {
+        for (names, most, expected, is_partial) in [
+            (["a", "b"], None, "a b", false),
+            (["a", "b"], Some(1), "a", true),
+            (["fault", "b"], None, "fault", false),
+        ] {
+            let fetch =
+                |name| if name == "fault" { Err(Error::new(name)) } else { Ok(named(name)) };
+            let inputs = Inputs::fetched(names.into_iter().map(fetch), most, &Reading::default());
+            for _ in 0..2 {
+                let found: Vec<_> = (0..3)
+                    .filter_map(|index| inputs.get(index).transpose())
+                    .map(|input| input.map_or_else(|it| it.to_string(), |it| it.name.to_string()))
+                    .collect();
+                assert_eq!((&found.join(" ")[..], inputs.is_partial()), (expected, is_partial));
+            }
+        }
     }
 }

@@ -6,16 +6,18 @@ mod http;
 mod input;
 mod inputs;
 mod mail;
+mod moving;
 mod spool;
 mod store;
 mod stream;
 mod watched;
 
-pub use files::{expand, move_files};
+pub use files::expand;
 pub use http::{Log, Web};
 pub use input::Input;
 pub use inputs::{Inputs, Rejected};
 pub use mail::Mailbox;
+pub use moving::PlannedMove;
 pub use store::Store;
 pub use stream::ByteStream;
 #[cfg(feature = "editor")]

@@ -29,22 +29,24 @@ impl Stamp {
 /// The time of the last change that a writer cannot set back. It also moves with the file's
 /// permissions and links, so it is compared only while the file is open.
 #[cfg(unix)]
-fn change_time(metadata: &Metadata) -> (i64, i64) {
+fn change_time(metadata: &Metadata) -> Option<(i64, i64)> {
     use std::os::unix::fs::MetadataExt;
-    (metadata.ctime(), metadata.ctime_nsec())
+    Some((metadata.ctime(), metadata.ctime_nsec()))
 }
 
 #[cfg(not(unix))]
-fn change_time(_: &Metadata) -> (i64, i64) {
-    (0, 0)
+fn change_time(_: &Metadata) -> Option<(i64, i64)> {
+    None
 }
 
 /// A file whose reads fail once it has changed.
 pub struct Watched {
     file: File,
     name: Arc<str>,
+    /// As the run found it, which may be long before it was opened.
     stamp: Stamp,
-    change_time: (i64, i64),
+    /// As it was when it was opened.
+    change_time: Option<(i64, i64)>,
 }
 
 impl Watched {

@@ -1,69 +1,67 @@
 //! Takes an input through the stages of decoding that it needs.
 
-use std::io::Read;
-
 use super::{compression, encoding, script, yaml};
-use crate::base::error::{Context, Error, Result};
+use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::json::starts_reject;
 use crate::project::Reading;
-use crate::source::{ByteStream, Input, Store};
+use crate::source::stream::{ByteStream, read_start, unread};
+use crate::source::{Input, Store};
 
 /// Enough to know a rejects file by, also in UTF-16 and indented.
-const REJECT_START_BYTES: u64 = 512;
+const REJECT_START_BYTES: usize = 512;
 
-impl Input {
-    /// Decompressed, in UTF-8, and through YAML and the preprocessor.
-    pub(in crate::source) fn open_json(
-        &self,
-        again: bool,
-        reading: &Reading,
-        store: &Store,
-    ) -> Result<ByteStream> {
-        if let Some(converted) = self.converted.get() {
-            return converted.open_raw(true);
-        }
-        let (is_yaml, script) = (self.is_yaml || reading.yaml, reading.preprocessor.as_ref());
-        let mut raw = compression::decompressed(self.open_raw(again)?, &self.name)?;
-        if is_yaml || script.is_some() || reading.encoding.is_some() {
-            let mut start = Vec::new();
-            (&mut raw)
-                .take(REJECT_START_BYTES)
-                .read_to_end(&mut start)
-                .context(|| format!("cannot read {}", self.name))?;
-            let is_rejects = starts_reject(encoding_rs::UTF_8.decode(&start).0.as_bytes());
-            raw = Box::new(std::io::Cursor::new(start).chain(raw));
-            // Its records have been through all of that once, and it is UTF-8 whatever they were.
-            if is_rejects {
-                return encoding::to_utf8(raw, &self.name, None);
-            }
-        }
-        let mut reader = encoding::to_utf8(raw, &self.name, reading.encoding.as_deref())?;
-        if !is_yaml && script.is_none() {
-            return Ok(reader);
-        }
-        let mut bytes = Vec::new();
-        let size = (&mut reader)
-            .take(limits::RECORD_BYTES as u64 + 1)
-            .read_to_end(&mut bytes)
-            .context(|| format!("cannot read {}", self.name))?;
-        if size > limits::RECORD_BYTES {
-            return Err(Error::new(format!(
-                "{} is past the limit of 1 GiB for YAML or a preprocessor",
-                self.name
-            )));
-        }
-        let mut text = String::from_utf8(bytes).map_err(|error| {
-            let line =
-                1 + bytecount::count(&error.as_bytes()[..error.utf8_error().valid_up_to()], b'\n');
-            Error::new(format!("line {line} of {} is not UTF-8 text", self.name))
-                .with_help("name its encoding, such as `--encoding windows-1252`")
-        })?;
-        text = if is_yaml { yaml::to_json(&text, &self.name)? } else { text };
-        text = script
-            .map_or(Ok(None), |script| script::run(script, &text, &self.name).map(Some))?
-            .unwrap_or(text);
-        let converted = store.put(&self.name, &mut text.as_bytes())?;
-        self.converted.get_or_init(|| converted).open_raw(true)
+/// The input decompressed, in UTF-8, and through YAML and the preprocessor. What those two give
+/// is kept in `store`. Only if `keep` can any other stream be read again.
+pub fn open_json(
+    input: &Input,
+    keep: bool,
+    reading: &Reading,
+    store: &Store,
+) -> Result<ByteStream> {
+    if let Some(json) = input.open_converted()? {
+        return Ok(json);
     }
+    let name = &input.name;
+    let is_yaml = input.is_yaml || reading.yaml;
+    let needs_whole_text = is_yaml || reading.preprocessor.is_some();
+
+    let mut bytes = compression::decompressed(input.open_raw(keep)?, name)?;
+    if needs_whole_text || reading.encoding.is_some() {
+        let start = read_start(&mut bytes, REJECT_START_BYTES, name)?;
+        let is_rejects = starts_reject(encoding_rs::UTF_8.decode(&start).0.as_bytes());
+        bytes = unread(start, bytes);
+        // Its records have been through all of that once, and it is UTF-8 whatever they were.
+        if is_rejects {
+            return encoding::to_utf8(bytes, name, None);
+        }
+    }
+    let utf8 = encoding::to_utf8(bytes, name, reading.encoding.as_deref())?;
+    if !needs_whole_text {
+        return Ok(utf8);
+    }
+
+    let mut text = whole_text(utf8, name)?;
+    if is_yaml {
+        text = yaml::to_json(&text, name)?;
+    }
+    if let Some(preprocessor) = &reading.preprocessor {
+        text = script::run(preprocessor, &text, name)?;
+    }
+    input.keep_converted(store.put(name, &mut text.as_bytes())?)
+}
+
+fn whole_text(mut utf8: ByteStream, name: &str) -> Result<String> {
+    let bytes = read_start(&mut utf8, limits::RECORD_BYTES + 1, name)?;
+    if bytes.len() > limits::RECORD_BYTES {
+        return Err(Error::new(format!(
+            "{name} is past the limit of 1 GiB for YAML or a preprocessor"
+        )));
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = 1 + bytecount::count(valid, b'\n');
+        Error::new(format!("line {line} of {name} is not UTF-8 text"))
+            .with_help("name its encoding, such as `--encoding windows-1252`")
+    })
 }

@@ -7,3 +7,5 @@ pub mod file_names;
 mod json;
 mod script;
 mod yaml;
+
+pub use json::open_json;

@@ -63,7 +63,7 @@ impl Web {
                 page = steps::enrich(client, step, page, self.pages.is_at_empty_page())?;
             }
             page.found_paging = self.pages.found().cloned().map(Arc::new);
-            self.ready = archive::entries(page)?.into_iter();
+            self.ready = archive::unpack(page)?.inputs.into_iter();
         }
         Ok(self.ready.next())
     }

@@ -66,7 +66,7 @@ pub fn enrich(client: &Arc<Client>, step: &Stepped, page: Input, is_empty: bool)
     }
     whole.push(Box::new(&tape.text[done..length]));
     whole.reverse();
-    Ok(client.store.put(&page.name, &mut Joined(whole))?.as_converted())
+    Ok(client.store.put(&page.name, &mut Joined(whole))?.into_converted())
 }
 
 /// The items at `steps`, which end in a list step; `None` if the page has no such list.

@@ -46,7 +46,7 @@ pub fn inputs(email: &Email, place: &str, raw: &[u8], store: &Store) -> Result<V
             continue;
         }
         let full_name = if email.body { place.to_owned() } else { format!("{place}/{name}") };
-        let unpacked = archive::unpacked(part.stored(&full_name, store)?)?;
+        let unpacked = archive::unpack(part.stored(&full_name, store)?)?;
         inputs.extend(unpacked.inputs);
         let others = unpacked.others.into_iter().filter(|other| !is_discarded(email, other));
         lost.extend(others.map(|other| format!("{other} in {name}")));

@@ -11,46 +11,51 @@ use crate::base::error::{Context as _, Error, Result};
 
 const BASE_SECONDS: u64 = 10;
 const BASE_MEMORY: usize = 256 << 20;
+const STACK_BYTES: usize = 1 << 20;
+
+/// The text that the script has left in `value`, or the JSON of anything else.
+const VALUE_AS_TEXT: &str = "typeof value === 'undefined' ? undefined : \
+    typeof value === 'string' ? value : JSON.stringify(value)";
 
 /// Gives what `script` makes `value`, with `message` set to the input's text.
 pub fn run(script: &str, message: &str, name: &str) -> Result<String> {
     let failed = || format!("the preprocessor failed on {name}");
     // Larger inputs get more of both.
-    let (seconds, memory) =
-        (BASE_SECONDS + 3 * (message.len() >> 20) as u64, BASE_MEMORY + 40 * message.len());
+    let seconds = BASE_SECONDS + 3 * (message.len() >> 20) as u64;
+    let memory = BASE_MEMORY + 40 * message.len();
     let deadline = Instant::now() + Duration::from_secs(seconds);
     let runtime = Runtime::new().context(failed)?;
     runtime.set_memory_limit(memory);
-    runtime.set_max_stack_size(1 << 20);
+    runtime.set_max_stack_size(STACK_BYTES);
     runtime.set_interrupt_handler(Some(Box::new(move || Instant::now() > deadline)));
+
     let outcome = Context::full(&runtime).context(failed)?.with(|js| {
-        let evaluate = || {
-            js.globals().set("message", message)?;
-            keep_values(&js, message)?;
-            let mut options = EvalOptions::default();
-            // Scripts assign to `value` without declaring it.
-            (options.strict, options.filename) = (false, Some("preprocessor".to_owned()));
-            js.eval_with_options::<Value, _>(script, options)?;
-            js.eval::<Option<String>, _>("typeof value === 'undefined' ? undefined : typeof value === 'string' ? value : JSON.stringify(value)")
-        };
-        evaluate().catch(&js).map_err(|error| on_one_line(&error.to_string()))
+        evaluate(&js, script, message).catch(&js).map_err(|error| on_one_line(&error.to_string()))
     });
-    match outcome {
-        Ok(Some(json)) => Ok(json),
-        Ok(None) => Err(Error::new(format!("{}: it did not set `value`", failed()))),
+    let cause = match outcome {
+        Ok(Some(json)) => return Ok(json),
+        Ok(None) => "it did not set `value`".to_owned(),
         Err(_) if Instant::now() > deadline => {
-            Err(Error::new(format!("{}: it ran past its limit of {seconds} seconds", failed())))
+            format!("it ran past its limit of {seconds} seconds")
         }
         // With no memory left, the engine cannot even make the error.
         Err(cause) if cause.contains("out of memory") || cause.ends_with("null") => {
-            Err(Error::new(format!(
-                "{}: it is past its limit of {} MiB of memory",
-                failed(),
-                memory >> 20
-            )))
+            format!("it is past its limit of {} MiB of memory", memory >> 20)
         }
-        Err(cause) => Err(Error::new(format!("{}: {cause}", failed()))),
-    }
+        Err(cause) => cause,
+    };
+    Err(Error::new(format!("{}: {cause}", failed())))
+}
+
+fn evaluate(js: &Ctx, script: &str, message: &str) -> rquickjs::Result<Option<String>> {
+    js.globals().set("message", message)?;
+    keep_values(js, message)?;
+    let mut options = EvalOptions::default();
+    // Scripts assign to `value` without declaring it.
+    options.strict = false;
+    options.filename = Some("preprocessor".to_owned());
+    js.eval_with_options::<Value, _>(script, options)?;
+    js.eval(VALUE_AS_TEXT)
 }
 
 /// An error with the script's own part of its stack.

@@ -10,50 +10,58 @@ const FIRST_UNSAFE_INTEGER: f64 = (1u64 << 53) as f64;
 
 /// `json` with each odd number as a string that starts with `MARK`; `None` if it has none.
 pub fn marked(json: &str) -> Option<String> {
-    let (mut marked, mut done) = (String::new(), 0);
-    for number in odd_numbers(json) {
-        marked.extend([&json[done..number.start], "\"", MARK, &json[number.clone()], "\""]);
-        done = number.end;
+    let numbers = odd_numbers(json);
+    if numbers.is_empty() {
+        return None;
     }
-    (done > 0).then(|| marked + &json[done..])
+    let mut marked = String::new();
+    let mut copied = 0;
+    for number in numbers {
+        marked.extend([&json[copied..number.start], "\"", MARK, &json[number.clone()], "\""]);
+        copied = number.end;
+    }
+    Some(marked + &json[copied..])
 }
 
 /// `json` with each string that starts with `MARK` as the number that it stands for.
 pub fn unmarked(json: &str) -> String {
-    let (mut unmarked, mut done) = (String::with_capacity(json.len()), 0);
+    let mut unmarked = String::with_capacity(json.len());
+    let mut copied = 0;
     let opening = format!("\"{MARK}");
     for start in memchr::memmem::find_iter(json.as_bytes(), &opening) {
         let Some((number, rest)) = json[start + opening.len()..].split_once('"') else { break };
         // Only a script that writes the mark itself can make two of them overlap.
-        let Some(before) = json.get(done..start) else { continue };
+        let Some(before) = json.get(copied..start) else { continue };
         unmarked.extend([before, number]);
-        done = json.len() - rest.len();
+        copied = json.len() - rest.len();
     }
-    unmarked + &json[done..]
+    unmarked + &json[copied..]
 }
 
 /// The spellings of the odd numbers, each once.
 pub fn odd_spellings(json: &str) -> Vec<String> {
     let spellings: foldhash::HashSet<_> =
-        odd_numbers(json).into_iter().map(|it| &json[it]).collect();
+        odd_numbers(json).into_iter().map(|number| &json[number]).collect();
     spellings.into_iter().map(str::to_owned).collect()
 }
 
 fn odd_numbers(json: &str) -> Vec<Range<usize>> {
     let bytes = json.as_bytes();
     let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"+-.".contains(byte);
-    let (mut found, mut at, mut in_string) = (Vec::new(), 0, false);
-    while at < bytes.len() {
-        let start = at;
-        at += 1;
+    let mut found = Vec::new();
+    let mut next = 0;
+    let mut in_string = false;
+    while next < bytes.len() {
+        let start = next;
+        next += 1;
         match bytes[start] {
             b'"' => in_string = !in_string,
-            b'\\' if in_string => at += 1,
+            b'\\' if in_string => next += 1,
             byte if !in_string && is_in_word(&byte) => {
-                at += bytes[at..].iter().take_while(|byte| is_in_word(byte)).count();
+                next += bytes[next..].iter().take_while(|byte| is_in_word(byte)).count();
                 // As a string, a number would pass for a key, where JSON allows none.
-                if is_odd(&json[start..at]) && !json[at..].trim_start().starts_with(':') {
-                    found.push(start..at);
+                if is_odd(&json[start..next]) && !json[next..].trim_start().starts_with(':') {
+                    found.push(start..next);
                 }
             }
             _ => {}
@@ -79,11 +87,18 @@ fn is_odd(word: &str) -> bool {
 /// Settles most numbers without printing a float, which always gives 15 digits back.
 fn is_odd_by_looks(word: &str) -> Option<bool> {
     let digits = word.strip_prefix('-').unwrap_or(word);
-    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, "1"));
+    let (whole, fraction) = match digits.split_once('.') {
+        Some((whole, fraction)) => (whole, Some(fraction)),
+        None => (digits, None),
+    };
     let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|it| it.is_ascii_digit());
-    let is_usual =
-        digits.len() <= 15 && is_digits(whole) && is_digits(fraction) && !whole.starts_with('0');
-    is_usual.then(|| fraction.ends_with('0'))
+    if digits.len() > 15 || whole.starts_with('0') {
+        return None;
+    }
+    if !is_digits(whole) || !fraction.is_none_or(is_digits) {
+        return None;
+    }
+    Some(fraction.is_some_and(|fraction| fraction.ends_with('0')))
 }
 
 #[cfg(test)]

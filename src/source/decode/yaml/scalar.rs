@@ -8,16 +8,29 @@ pub fn is_padded(text: &str) -> bool {
 
 /// The JSON for a scalar that YAML 1.2's core schema (section 10.3.2) does not take for text.
 pub fn typed(text: &str) -> Option<String> {
-    Some(match text {
-        "" | "~" | "null" | "Null" | "NULL" => "null".to_owned(),
-        "true" | "True" | "TRUE" | "false" | "False" | "FALSE" => text.to_lowercase(),
-        ".nan" | ".NaN" | ".NAN" => "NaN".to_owned(),
-        _ => match text.split_at_checked(2) {
-            Some(("0x", digits)) => in_decimal(digits, 16)?,
-            Some(("0o", digits)) => in_decimal(digits, 8)?,
-            _ => number(text)?,
-        },
-    })
+    if let Some(digits) = text.strip_prefix("0x") {
+        return in_decimal(digits, 16);
+    }
+    if let Some(digits) = text.strip_prefix("0o") {
+        return in_decimal(digits, 8);
+    }
+    match text {
+        "" | "~" | "null" | "Null" | "NULL" => Some("null".to_owned()),
+        "true" | "True" | "TRUE" | "false" | "False" | "FALSE" => Some(text.to_lowercase()),
+        ".nan" | ".NaN" | ".NAN" => Some("NaN".to_owned()),
+        _ => number(text),
+    }
+}
+
+/// Whether `json`, which `typed` gave, is of the type that a tag such as `!!int` names.
+pub fn has_type(json: &str, tag: &str) -> bool {
+    match json {
+        "null" => tag == "null",
+        "true" | "false" => tag == "bool",
+        // The last two letters are those of NaN and Infinity.
+        number if number.contains(['.', 'e', 'E', 'N', 'I']) => tag == "float",
+        _ => tag == "float" || tag == "int",
+    }
 }
 
 /// A decimal number as JSON spells it, with all its digits.
@@ -41,6 +54,9 @@ fn number(text: &str) -> Option<String> {
 
 /// Beyond 128 bits it is a hash or a key rather than a number, and stays text.
 fn in_decimal(digits: &str, radix: u32) -> Option<String> {
-    let number = u128::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?;
-    Some(number.to_string())
+    // Rust would take a sign here, which YAML does not.
+    if digits.starts_with('+') {
+        return None;
+    }
+    Some(u128::from_str_radix(digits, radix).ok()?.to_string())
 }

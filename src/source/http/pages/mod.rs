@@ -427,7 +427,7 @@ impl Pages {
             let marked = ["\u{feff}".as_bytes(), &text].concat();
             return self.client.store.put(&content.name, &mut &marked[..]);
         }
-        Ok(self.client.store.put(&content.name, &mut &text[..])?.as_converted())
+        Ok(self.client.store.put(&content.name, &mut &text[..])?.into_converted())
     }
 
     fn first_ask(&self) -> Result<Ask> {

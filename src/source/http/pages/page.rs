@@ -52,7 +52,7 @@ impl Page {
         may_abridge: bool,
     ) -> Result<Page> {
         let failed = || format!("cannot read {}", input.name);
-        let mut json = input.open_json(true, reading, &client.store)?;
+        let mut json = crate::source::decode::open_json(input, true, reading, &client.store)?;
         let most = if may_abridge { HELD_BYTES } else { limits::RECORD_BYTES };
         let mut text = Vec::new();
         (&mut json).take(most as u64).read_to_end(&mut text).context(failed)?;
