@@ -33,6 +33,14 @@ fn an_archive_with_two_entries_of_one_name_is_refused() {
         .says("two entries of one name");
 }
 
+#[cfg(unix)]
+#[test]
+fn an_archive_is_unpacked_although_its_path_has_a_question_mark() {
+    let folder = Folder::new();
+    folder.write("in/done?.zip", zipped(&[("a.json", "{\"n\":1}")]));
+    assert_eq!(folder.run("convert in --to -").ok().out, "n\n1\n");
+}
+
 #[test]
 fn a_file_that_changes_during_the_run_fails_it() {
     let line = format!("{{\"n\":\"{}\"}}\n", "a".repeat(990));

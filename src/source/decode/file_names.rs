@@ -30,6 +30,7 @@ pub fn is_archive(name: &str) -> bool {
     // A file that wget has saved has the URL's query in its name too.
     let before_query = name.split_once('?').map_or(name, |(start, _)| start);
     has_extension(before_query, &ARCHIVES)
+        || has_extension(Place::parse(name).without_query(), &ARCHIVES)
 }
 
 /// Whether a file of this name is read when its folder, archive or message is.
@@ -55,6 +56,7 @@ mod tests {
             ("a.zip", "input archive"),
             ("https://h/a.zip?v=1", "archive"),
             ("a.zip?v=1", "archive"),
+            ("why?/a.zip", "input archive"),
         ] {
             let findings = [
                 (is_input(name), "input"),
