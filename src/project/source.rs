@@ -60,6 +60,12 @@ pub struct Email {
     pub discard: Vec<String>,
 }
 
+impl Email {
+    pub fn mailbox(&self) -> &str {
+        self.mailbox.as_deref().unwrap_or("INBOX")
+    }
+}
+
 pub fn is_url(input: &str) -> bool {
     Place::parse(input).is_http()
 }

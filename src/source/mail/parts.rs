@@ -7,53 +7,58 @@ use mail_parser::decoders::base64::base64_decode;
 use mail_parser::decoders::quoted_printable::quoted_printable_decode;
 use mail_parser::{Encoding, Message, MessageParser, MessagePart, MimeHeaders, PartType};
 
-use super::is_like;
+use super::filter::is_like;
 use crate::base::error::{Error, Result};
 use crate::project::Email;
 use crate::source::decode::{archive, file_names};
 use crate::source::{Input, Store};
 
 /// A part that holds no others.
-struct Part<'a> {
+struct MailPart<'a> {
     part: &'a MessagePart<'a>,
     /// The message that it is in, which may be a forwarded one.
     message: &'a Message<'a>,
 }
 
-/// The inputs in the message `raw`, which is at `place`. If the message is to be deleted, it is
+/// The inputs in the message `raw`, which is at `url`. If the message is to be deleted, it is
 /// refused when that would lose something: it cannot be read and kept, since the next run would
 /// then load its rows again.
-pub fn inputs(email: &Email, place: &str, raw: &[u8], store: &Store) -> Result<Vec<Input>> {
-    let message = MessageParser::new()
-        .parse(raw)
-        .ok_or_else(|| Error::new(format!("{place} is not a mail message")))?;
-    let body = message.text_part(0).or(message.part(0).filter(|it| !it.is_multipart()));
-    let (mut inputs, mut lost) = (Vec::new(), Vec::new());
-    for (number, part) in leaves(&message).iter().enumerate() {
-        let name = match part.part.attachment_name() {
+pub fn inputs(email: &Email, url: &str, raw: &[u8], store: &Store) -> Result<Vec<Input>> {
+    let Some(message) = MessageParser::new().parse(raw) else {
+        return Err(Error::new(format!("{url} is not a mail message")));
+    };
+    // A message that is nothing but JSON has no text part.
+    let body = message.text_part(0).or(message.part(0).filter(|only| !only.is_multipart()));
+    let mut inputs = Vec::new();
+    let mut lost = Vec::new();
+    for (index, leaf) in leaves(&message).iter().enumerate() {
+        let name = match leaf.part.attachment_name() {
             Some(name) => name.to_owned(),
-            None => format!("part {}", number + 1),
+            None => format!("part {}", index + 1),
         };
         let is_wanted = if email.body {
-            body.is_some_and(|body| std::ptr::eq(body, part.part))
+            body.is_some_and(|body| std::ptr::eq(body, leaf.part))
         } else {
-            part.is_wanted(email)
+            leaf.is_wanted(email)
         };
         if !is_wanted {
-            if part.matters(email) {
-                lost.push(format!("{name} ({})", part.media_type()));
+            if leaf.matters(email) {
+                lost.push(format!("{name} ({})", leaf.media_type()));
             }
             continue;
         }
-        let full_name = if email.body { place.to_owned() } else { format!("{place}/{name}") };
-        let unpacked = archive::unpack(part.stored(&full_name, store)?)?;
+        let full_name = if email.body { url.to_owned() } else { format!("{url}/{name}") };
+        let unpacked = archive::unpack(leaf.stored(&full_name, store)?)?;
         inputs.extend(unpacked.inputs);
-        let others = unpacked.others.into_iter().filter(|other| !is_discarded(email, other));
-        lost.extend(others.map(|other| format!("{other} in {name}")));
+        for other in unpacked.others {
+            if !is_discarded(email, &other) {
+                lost.push(format!("{other} in {name}"));
+            }
+        }
     }
     if email.delete && !inputs.is_empty() && !lost.is_empty() {
         return Err(Error::new(format!(
-            "deleting {place} would lose what is not read of it: {}",
+            "deleting {url} would lose what is not read of it: {}",
             lost.join(", ")
         ))
         .with_help("move the message away, or name what may be lost in `discard`, such as `[\"*.pdf\", \"image/*\"]`"));
@@ -62,18 +67,21 @@ pub fn inputs(email: &Email, place: &str, raw: &[u8], store: &Store) -> Result<V
 }
 
 /// In order, with the parts of forwarded messages.
-fn leaves<'a>(message: &'a Message<'a>) -> Vec<Part<'a>> {
+fn leaves<'a>(message: &'a Message<'a>) -> Vec<MailPart<'a>> {
     let mut found = Vec::new();
-    let mut open = vec![(message, message.parts.iter())];
-    while let Some((message, parts)) = open.last_mut() {
-        let (message, Some(part)) = (*message, parts.next()) else {
-            open.pop();
+    // A stack of its own, since the sender chooses how deep messages nest.
+    let mut unfinished = vec![(message, message.parts.iter())];
+    while let Some((message, parts)) = unfinished.last_mut() {
+        let message = *message;
+        let Some(part) = parts.next() else {
+            unfinished.pop();
             continue;
         };
         match &part.body {
+            // What it holds follows it in the list.
             PartType::Multipart(_) => {}
-            PartType::Message(forwarded) => open.push((forwarded, forwarded.parts.iter())),
-            _ => found.push(Part { part, message }),
+            PartType::Message(forwarded) => unfinished.push((forwarded, forwarded.parts.iter())),
+            _ => found.push(MailPart { part, message }),
         }
     }
     found
@@ -83,10 +91,10 @@ fn is_discarded(email: &Email, name: &str) -> bool {
     email.discard.iter().any(|pattern| is_like(name, pattern))
 }
 
-impl Part<'_> {
+impl MailPart<'_> {
     fn media_type(&self) -> String {
-        let Some(own) = self.part.content_type() else { return "text/plain".to_owned() };
-        format!("{}/{}", own.ctype(), own.subtype().unwrap_or_default()).to_lowercase()
+        let Some(stated) = self.part.content_type() else { return "text/plain".to_owned() };
+        format!("{}/{}", stated.ctype(), stated.subtype().unwrap_or("")).to_lowercase()
     }
 
     /// Types that end in `+json` are left out: in mail they are markup for the mail program.
@@ -106,13 +114,14 @@ impl Part<'_> {
 
     /// Whether it would be a loss, if it is not read.
     fn matters(&self, email: &Email) -> bool {
-        let (name, media_type) = (self.part.attachment_name(), self.media_type());
+        let name = self.part.attachment_name();
+        let media_type = self.media_type();
         let is_empty = self.part.contents().trim_ascii().is_empty();
         let is_signature = media_type.ends_with("-signature");
         if is_empty || is_signature || self.is_decoration() {
             return false;
         }
-        if name.into_iter().chain([&media_type[..]]).any(|it| is_discarded(email, it)) {
+        if is_discarded(email, &media_type) || name.is_some_and(|name| is_discarded(email, name)) {
             return false;
         }
         if name.is_some() {
@@ -137,7 +146,8 @@ impl Part<'_> {
 
     /// Whether a text starts with a JSON object or array that is more than a footnote's `[1]`.
     fn is_json(&self) -> bool {
-        let text = self.part.text_contents().unwrap_or_default().trim_start_matches('\u{feff}');
+        let Some(text) = self.part.text_contents() else { return false };
+        let text = text.trim_start_matches('\u{feff}');
         let mut values = serde_json::Deserializer::from_str(text).into_iter::<serde_json::Value>();
         match values.next() {
             Some(Ok(value)) if value.is_array() => !matches!(values.next(), Some(Err(_))),
@@ -152,14 +162,14 @@ impl Part<'_> {
         if self.part.is_encoding_problem {
             return Err(damaged());
         }
-        let Some(decoded) = self.part.text_contents().filter(|_| self.part.is_text()) else {
+        let (PartType::Text(decoded) | PartType::Html(decoded)) = &self.part.body else {
             return store.put(name, &mut self.part.contents());
         };
         let text = match self.as_utf8() {
             Some(text) => Cow::Owned(text),
             // The parser writes U+FFFD for what the character set does not explain.
             None if decoded.contains('\u{fffd}') => return Err(damaged()),
-            None => Cow::Borrowed(decoded),
+            None => Cow::Borrowed(&decoded[..]),
         };
         // It is UTF-8 by now, whatever the project's encoding, and one mark says so.
         let text = text.trim_start_matches('\u{feff}');
@@ -183,24 +193,4 @@ impl Part<'_> {
         };
         String::from_utf8(bytes).ok()
     }
-}
-
-/// Headers, such that the parser reads what their sender meant. UTF-8 is often labelled as ASCII,
-/// and older Japanese programs send ISO-2022-JP without any label.
-pub fn relabelled(headers: &[u8]) -> Vec<u8> {
-    const LABEL: &[u8] = b"=?us-ascii?";
-    if memchr::memmem::find(headers, b"\x1b$").is_some()
-        && let Some(text) =
-            encoding_rs::ISO_2022_JP.decode_without_bom_handling_and_without_replacement(headers)
-    {
-        return relabelled(text.as_bytes());
-    }
-    let (mut mended, mut rest) = (Vec::new(), headers);
-    while let Some(at) = rest.windows(LABEL.len()).position(|it| it.eq_ignore_ascii_case(LABEL)) {
-        mended.extend_from_slice(&rest[..at]);
-        mended.extend_from_slice(b"=?utf-8?");
-        rest = &rest[at + LABEL.len()..];
-    }
-    mended.extend_from_slice(rest);
-    mended
 }
