@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use base64::Engine;
 use url::form_urlencoded;
 
-use super::client::Client;
-use super::request::{Request, parse_url};
+use super::client::WebClient;
+use super::request::{HttpRequest, parse_url};
 use crate::base::error::{Error, Result};
 use crate::base::secrets::{self, percent_decoded};
 use crate::base::sync::lock;
@@ -15,7 +15,7 @@ use crate::project::Auth;
 
 pub type Headers = Vec<(String, String)>;
 
-pub struct Token {
+pub struct AccessToken {
     value: String,
     renew_at: Option<Instant>,
 }
@@ -30,7 +30,7 @@ pub fn basic(user: &str, password: &str) -> Headers {
     authorization(format!("Basic {encoded}"))
 }
 
-impl Client {
+impl WebClient {
     fn text(&self, template: &str) -> Result<String> {
         expand(template, &self.variables)
     }
@@ -40,7 +40,7 @@ impl Client {
     }
 
     /// Adds the credentials, to the request's query or as the headers that it gives.
-    pub(super) fn authenticate(&self, request: &mut Request) -> Result<Headers> {
+    pub(super) fn authenticate(&self, request: &mut HttpRequest) -> Result<Headers> {
         Ok(match &self.http.auth {
             Auth::Anonymous
                 if self.home.username().is_empty() && self.home.password().is_none() =>
@@ -75,7 +75,7 @@ impl Client {
         matches!(self.http.auth, Auth::OAuth2 { .. })
     }
 
-    fn new_token(&self) -> Result<Token> {
+    fn new_token(&self) -> Result<AccessToken> {
         let Auth::OAuth2 { token_url, client_id, client_secret, scope, in_body } = &self.http.auth
         else {
             return Err(Error::new("the source has no OAuth2 settings"));
@@ -93,7 +93,7 @@ impl Client {
         if *in_body {
             form.append_pair("client_id", &id).append_pair("client_secret", &password);
         }
-        let request = Request {
+        let request = HttpRequest {
             method: "POST".to_owned(),
             url: parse_url(&expand_url(token_url, &self.variables)?, None)?,
             body: Some(form.finish()),
@@ -113,6 +113,6 @@ impl Client {
         let renew_at = seconds.and_then(|seconds| {
             Instant::now().checked_add(Duration::from_secs(seconds - (seconds / 10).min(60)))
         });
-        Ok(Token { value: value.to_owned(), renew_at })
+        Ok(AccessToken { value: value.to_owned(), renew_at })
     }
 }

@@ -10,10 +10,10 @@ use ureq::{Agent, Body, Proxy};
 use url::Url;
 
 use super::Check;
-use super::auth::{Headers, Token};
+use super::auth::{AccessToken, Headers};
 use super::log::{self, Log};
-use super::origins::Origins;
-use super::request::{Position, Request, Variables, is_json, parse_url};
+use super::origins::TrustedOrigins;
+use super::request::{HttpRequest, PagingValue, Variables, is_json, parse_url};
 use super::retry::{LONGEST_WAIT, Outlook, Patience, Setback, stated_wait};
 use crate::base::error::{Context, Error, Result};
 use crate::base::secrets::{ShownUrl, scrubbed};
@@ -26,15 +26,15 @@ use crate::source::{Input, Store};
 const USUAL_TIMEOUT_SECONDS: u32 = 60;
 const MOST_REDIRECTS: usize = 10;
 
-pub struct Client {
+pub struct WebClient {
     pub http: Http,
     pub variables: Variables,
     pub reading: Reading,
     pub store: Store,
     /// The first URL.
     pub home: Url,
-    pub origins: Origins,
-    pub token: Mutex<Option<Token>>,
+    pub origins: TrustedOrigins,
+    pub token: Mutex<Option<AccessToken>>,
     agent: Agent,
     /// When the next request may start.
     slot: Mutex<Instant>,
@@ -49,14 +49,14 @@ pub struct Answer {
     pub content: Input,
 }
 
-impl Client {
+impl WebClient {
     pub fn new(
         http: &Http,
         variables: Variables,
         reading: &Reading,
         check: Check,
         log: Option<Log>,
-    ) -> Result<Client> {
+    ) -> Result<WebClient> {
         let timeout =
             Some(Duration::from_secs(http.timeout_seconds.unwrap_or(USUAL_TIMEOUT_SECONDS).into()));
         let tls = TlsConfig::builder()
@@ -76,12 +76,15 @@ impl Client {
             .timeout_connect(timeout)
             .timeout_per_read(timeout)
             .timeout_per_write(timeout);
-        let home =
-            Request::first(http, &variables, Position::first(&http.paging, &variables).as_ref())?
-                .url;
-        let origins = Origins::new(http, &home, &variables)?;
+        let home = HttpRequest::first(
+            http,
+            &variables,
+            PagingValue::first(&http.paging, &variables).as_ref(),
+        )?
+        .url;
+        let origins = TrustedOrigins::new(http, &home, &variables)?;
         let (agent, slot) = (config.build().new_agent(), Mutex::new(Instant::now()));
-        Ok(Client {
+        Ok(WebClient {
             http: http.clone(),
             variables,
             reading: reading.clone(),
@@ -97,7 +100,7 @@ impl Client {
     }
 
     /// Gives the whole answer, so that one which is cut off can be asked for again.
-    pub fn fetch(&self, request: &Request, variables: &Variables) -> Result<Answer, Setback> {
+    pub fn fetch(&self, request: &HttpRequest, variables: &Variables) -> Result<Answer, Setback> {
         // Once the service has acted on a request and named a place for the answer, each further
         // try goes there, so that the request is not acted on twice.
         let mut current = request.clone();
@@ -124,7 +127,11 @@ impl Client {
     }
 
     /// Follows no redirect, and logs no answer.
-    pub(super) fn ask_for_token(&self, request: &Request, headers: &Headers) -> Result<Vec<u8>> {
+    pub(super) fn ask_for_token(
+        &self,
+        request: &HttpRequest,
+        headers: &Headers,
+    ) -> Result<Vec<u8>> {
         let answer = self.retrying(|| {
             self.successful(request, self.send(request, headers)?)?
                 .body_mut()
@@ -165,8 +172,8 @@ impl Client {
     /// Sends `current` and follows redirects. `first` is the request that it all began with.
     fn follow(
         &self,
-        first: &Request,
-        current: &mut Request,
+        first: &HttpRequest,
+        current: &mut HttpRequest,
         variables: &Variables,
     ) -> Result<(Url, Response<Body>), Setback> {
         let (mut request, mut has_renewed) = (current.clone(), false);
@@ -203,7 +210,7 @@ impl Client {
                         return Err(Error::new(cause).with_help("use that URL").into());
                     }
                     if status == 303 {
-                        request = Request::get(url);
+                        request = HttpRequest::get(url);
                         current.clone_from(&request);
                     } else {
                         request.url = url;
@@ -222,7 +229,7 @@ impl Client {
     /// A 202 from `url` is not the answer. Makes `request` the one to poll for it with.
     fn pending(
         &self,
-        request: &mut Request,
+        request: &mut HttpRequest,
         url: &Url,
         response: Response<Body>,
     ) -> Result<Setback> {
@@ -230,7 +237,7 @@ impl Client {
             .or_else(|| header_text(response.headers(), "content-location"));
         let setback = self.refusal(request, response);
         match place {
-            Some(place) => *request = Request::get(parse_url(&place, Some(url))?),
+            Some(place) => *request = HttpRequest::get(parse_url(&place, Some(url))?),
             None if request.method == "GET" => {}
             None => {
                 return Err(setback.error.with_help(
@@ -241,7 +248,7 @@ impl Client {
         Ok(Setback { outlook: Outlook::Pending, ..setback })
     }
 
-    fn send(&self, request: &Request, headers: &Headers) -> Result<Response<Body>, Setback> {
+    fn send(&self, request: &HttpRequest, headers: &Headers) -> Result<Response<Body>, Setback> {
         self.wait_for_slot()?;
         let mut url = request.url.clone();
         let _ = (url.set_username(""), url.set_password(None));
@@ -283,7 +290,7 @@ impl Client {
 
     /// RFC 9110, section 9.2.2: a request that may have had an effect is repeated only if it is
     /// idempotent, or if the user has said so by setting `retries`.
-    fn may_repeat(&self, request: &Request) -> bool {
+    fn may_repeat(&self, request: &HttpRequest) -> bool {
         self.http.retries.is_some() || !matches!(&request.method[..], "POST" | "PATCH")
     }
 
@@ -306,7 +313,7 @@ impl Client {
 
     fn successful(
         &self,
-        request: &Request,
+        request: &HttpRequest,
         response: Response<Body>,
     ) -> Result<Response<Body>, Setback> {
         if response.status().is_success() && response.status() != StatusCode::PARTIAL_CONTENT {
@@ -315,7 +322,7 @@ impl Client {
         Err(self.refusal(request, response))
     }
 
-    fn refusal(&self, request: &Request, mut response: Response<Body>) -> Setback {
+    fn refusal(&self, request: &HttpRequest, mut response: Response<Body>) -> Setback {
         let status = response.status();
         let words = excerpt(&self.start_of_body(response.body_mut().as_reader()));
         let colon = if words.is_empty() { "" } else { ": " };
@@ -376,7 +383,7 @@ fn proxy(http: &Http, variables: &Variables) -> Result<Option<Proxy>> {
     Ok(Proxy::try_from_env())
 }
 
-fn failed(request: &Request, cause: &dyn std::fmt::Display, may_pass: bool) -> Setback {
+fn failed(request: &HttpRequest, cause: &dyn std::fmt::Display, may_pass: bool) -> Setback {
     let error = Error::new(scrubbed(&format!("{request} failed: {cause}")));
     Setback { outlook: if may_pass { Outlook::Passing } else { Outlook::Lasting }, ..error.into() }
 }

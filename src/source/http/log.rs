@@ -6,7 +6,7 @@ use ureq::Body;
 use ureq::http::Response;
 
 use super::auth::Headers;
-use super::request::Request;
+use super::request::HttpRequest;
 use crate::base::secrets::{is_secret, scrubbed};
 use crate::base::sync::lock;
 
@@ -21,7 +21,7 @@ pub type Log = Arc<Mutex<Vec<Exchange>>>;
 
 pub fn add_exchange(
     log: &Log,
-    request: &Request,
+    request: &HttpRequest,
     headers: &Headers,
     outcome: &Result<Response<Body>, ureq::Error>,
 ) {

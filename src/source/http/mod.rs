@@ -17,7 +17,7 @@ use super::Input;
 use super::decode::archive;
 use crate::base::error::Result;
 use crate::project::{Http, Reading};
-use client::Client;
+use client::WebClient;
 use pages::Pages;
 
 /// How a source is told to stop waiting: this fails once the work is cancelled.
@@ -45,7 +45,7 @@ impl Web {
             .variables
             .iter()
             .map(|(name, value)| Ok((name.clone(), crate::base::template::expand(value, &[])?)));
-        let client = Client::new(
+        let client = WebClient::new(
             http,
             own.chain(variables.iter().cloned().map(Ok)).collect::<Result<_>>()?,
             reading,

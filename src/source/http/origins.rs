@@ -8,16 +8,16 @@ use crate::base::secrets::{ShownUrl, is_secret, references};
 use crate::base::template::expand_url;
 use crate::project::{Auth, Http};
 
-pub struct Origins {
+pub struct TrustedOrigins {
     /// The first URL's, and the project's `trusted_origins`.
     trusted: Vec<Origin>,
     anonymous: Vec<Origin>,
     has_credentials: bool,
 }
 
-impl Origins {
+impl TrustedOrigins {
     /// `home` is the first URL.
-    pub fn new(http: &Http, home: &Url, variables: &Variables) -> Result<Origins> {
+    pub fn new(http: &Http, home: &Url, variables: &Variables) -> Result<TrustedOrigins> {
         let parsed = |urls: &[String]| -> Result<Vec<Origin>> {
             let origin = |url: &String| Ok(parse_url(&expand_url(url, variables)?, None)?.origin());
             urls.iter().map(origin).collect()
@@ -30,7 +30,7 @@ impl Origins {
             || home.password().is_some()
             || http.headers.iter().any(is_credential)
             || home.query_pairs().any(|(name, value)| is_secret(&name, &value));
-        Ok(Origins {
+        Ok(TrustedOrigins {
             trusted: [vec![home.origin()], parsed(&http.trusted_origins)?].concat(),
             anonymous: parsed(&http.anonymous_origins)?,
             has_credentials,

@@ -13,7 +13,7 @@ use crate::project::{Http, Paging};
 pub type Variables = Vec<(String, String)>;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Request {
+pub struct HttpRequest {
     pub method: String,
     pub url: Url,
     pub body: Option<String>,
@@ -23,23 +23,23 @@ pub struct Request {
 
 /// The paging parameter, with its value for one page.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Position {
+pub struct PagingValue {
     pub name: String,
     pub text: String,
     /// The value as JSON, which is `null` where there is no cursor yet.
     pub json: String,
 }
 
-impl Position {
-    pub fn number(name: &str, number: u64) -> Position {
-        Position { name: name.to_owned(), text: number.to_string(), json: number.to_string() }
+impl PagingValue {
+    pub fn number(name: &str, number: u64) -> PagingValue {
+        PagingValue { name: name.to_owned(), text: number.to_string(), json: number.to_string() }
     }
 
     /// For the first page. A variable of the parameter's name gives the first cursor.
-    pub fn first(paging: &Paging, variables: &Variables) -> Option<Position> {
+    pub fn first(paging: &Paging, variables: &Variables) -> Option<PagingValue> {
         let name = paging.parameter()?;
         if let Some(number) = paging.first_number() {
-            return Some(Position::number(name, number));
+            return Some(PagingValue::number(name, number));
         }
         let text = variable(variables, name).unwrap_or_default();
         let json = match serde_json::from_str::<serde::de::IgnoredAny>(&text) {
@@ -47,11 +47,11 @@ impl Position {
             Err(_) if text.is_empty() => "null".to_owned(),
             Err(_) => quoted(&text),
         };
-        Some(Position { name: name.to_owned(), text, json })
+        Some(PagingValue { name: name.to_owned(), text, json })
     }
 
     /// `variables`, with the paging parameter as one more.
-    pub fn among(position: Option<&Position>, variables: &Variables) -> Variables {
+    pub fn among(position: Option<&PagingValue>, variables: &Variables) -> Variables {
         let own = position.map(|it| (it.name.clone(), it.text.clone()));
         variables.iter().cloned().chain(own).collect()
     }
@@ -74,18 +74,18 @@ pub fn is_json(body: &str) -> bool {
     body.trim_start().starts_with(['{', '['])
 }
 
-impl Request {
-    pub fn get(url: Url) -> Request {
-        Request { method: "GET".to_owned(), url, body: None, is_own: false }
+impl HttpRequest {
+    pub fn get(url: Url) -> HttpRequest {
+        HttpRequest { method: "GET".to_owned(), url, body: None, is_own: false }
     }
 
     /// The project's own request, with `position` wherever it has a placeholder for it.
     pub fn first(
         http: &Http,
         variables: &Variables,
-        position: Option<&Position>,
-    ) -> Result<Request> {
-        let variables = &Position::among(position, variables);
+        position: Option<&PagingValue>,
+    ) -> Result<HttpRequest> {
+        let variables = &PagingValue::among(position, variables);
         let mut url = parse_url(&expand_url(http.url.trim(), variables)?, None)?;
         for (name, value) in &http.query {
             url.query_pairs_mut()
@@ -97,7 +97,7 @@ impl Request {
             None if body.is_some() => "POST".to_owned(),
             None => "GET".to_owned(),
         };
-        Ok(Request { method, url, body: body.transpose()?, is_own: true })
+        Ok(HttpRequest { method, url, body: body.transpose()?, is_own: true })
     }
 
     /// Replaces a query parameter, and leaves the others as they were spelled.
@@ -112,14 +112,14 @@ impl Request {
     }
 }
 
-impl fmt::Display for Request {
+impl fmt::Display for HttpRequest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.method, ShownUrl(self.url.as_str()))
     }
 }
 
 /// Where the paging parameter stands for a whole JSON value, it is put in as one.
-fn fill_body(body: &str, variables: &Variables, position: Option<&Position>) -> Result<String> {
+fn fill_body(body: &str, variables: &Variables, position: Option<&PagingValue>) -> Result<String> {
     let encode = if is_json(body) { escaped } else { percent_encoded };
     // Bodies are full of braces that are not variables, so none has to have a value.
     let fill = |part: &str| fill(part, encode, |name| Ok(variable(variables, name)));
@@ -165,8 +165,8 @@ mod tests {
             ),
             ("a={c}", "x&y", "\"x&y\"", "a=x%26y"),
         ] {
-            let position = Position { name: "c".into(), text: text.into(), json: json.into() };
-            let variables = Position::among(Some(&position), &Vec::new());
+            let position = PagingValue { name: "c".into(), text: text.into(), json: json.into() };
+            let variables = PagingValue::among(Some(&position), &Vec::new());
             assert_eq!(fill_body(body, &variables, Some(&position)).unwrap(), expected);
         }
     }

@@ -4,9 +4,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::client::Client;
+use super::client::WebClient;
 use super::pages::{Page, Pages, merged};
-use super::request::{Request, parse_url};
+use super::request::{HttpRequest, parse_url};
 use crate::base::error::{Error, Result};
 use crate::base::parallel;
 use crate::base::template::{fill_url, variable};
@@ -21,13 +21,18 @@ const REQUESTS_AT_ONCE: usize = 4;
 
 /// The answer to `request` replaces `place` in the page, after `before`.
 struct Splice {
-    request: Request,
+    request: HttpRequest,
     place: Range<usize>,
     before: String,
 }
 
 /// A page that `is_empty` may have left out its list.
-pub fn enrich(client: &Arc<Client>, step: &Stepped, page: Input, is_empty: bool) -> Result<Input> {
+pub fn enrich(
+    client: &Arc<WebClient>,
+    step: &Stepped,
+    page: Input,
+    is_empty: bool,
+) -> Result<Input> {
     let Page { mut tape, root, .. } = Page::whole(client, &page)?;
     let length = tape.text.len();
     let Some(items) = items(&mut tape, root, &Path::absolute(step.each.steps.clone()).list_steps())
@@ -79,7 +84,7 @@ fn items(tape: &mut Tape, root: u32, steps: &[Step]) -> Option<Vec<Hit>> {
 }
 
 fn splice(
-    client: &Client,
+    client: &WebClient,
     step: &Stepped,
     tape: &mut Tape,
     item: u32,
@@ -99,9 +104,9 @@ fn splice(
             .ok_or_else(|| Error::new(format!("it has no plain value for `{{{name}}}`")))
     })?;
     let (request, own) = (
-        Request {
+        HttpRequest {
             is_own: !step.url.starts_with('{'),
-            ..Request::get(parse_url(&url, Some(&client.home))?)
+            ..HttpRequest::get(parse_url(&url, Some(&client.home))?)
         },
         tape.raw(item).range(),
     );
@@ -127,7 +132,7 @@ fn splice(
 }
 
 /// The answer to a step's request, with all its pages.
-fn all_pages(client: &Arc<Client>, step: &Stepped, request: &Request) -> Result<Input> {
+fn all_pages(client: &Arc<WebClient>, step: &Stepped, request: &HttpRequest) -> Result<Input> {
     let mut paged = Pages::new(step.paging.clone(), Some(request.clone()), client.clone());
     let mut pages = Vec::new();
     while let Some(page) = paged.next()? {

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::keys;
 use super::markers::{Standing, beside};
-use super::page::{Node, Page};
+use super::page::{Page, PageNode};
 use super::records::Records;
 use crate::base::error::{Error, Result};
 use crate::path::Step;
@@ -52,7 +52,7 @@ fn usual_complaint<'a>(
     page: &'a Page,
     records: Option<&Records>,
     follows_page: bool,
-) -> Option<Node<'a>> {
+) -> Option<PageNode<'a>> {
     let root = page.root();
     // The result of a build or a check has `success` and `errors` too, among keys of its own.
     let is_wrapping = follows_page
@@ -67,7 +67,7 @@ fn usual_complaint<'a>(
             }),
         };
     let is_refusal =
-        ["ok", "success"].iter().any(|key| root.get(key).and_then(Node::flag) == Some(false))
+        ["ok", "success"].iter().any(|key| root.get(key).and_then(PageNode::flag) == Some(false))
             && root.get("error").is_some_and(|error| !error.is_nothing())
             && !root.has_id();
     if !is_wrapping && !is_refusal {
@@ -102,12 +102,12 @@ fn usual_complaint<'a>(
     })
 }
 
-fn is_all_clear(error: Node) -> bool {
-    let says_ok = |node: Node| {
+fn is_all_clear(error: PageNode) -> bool {
+    let says_ok = |node: PageNode| {
         node.text().is_some_and(|text| matches!(&text.to_lowercase()[..], "ok" | "success"))
     };
     // The code 0 alone proves nothing: it is also that of an exception that was given none.
-    let is_clear = |node: Node| node.is_nothing() || node.number() == Some(0) || says_ok(node);
+    let is_clear = |node: PageNode| node.is_nothing() || node.number() == Some(0) || says_ok(node);
     says_ok(error)
         || error.get("code").is_some_and(says_ok)
         || (error.is_object() && error.members().all(is_clear))
@@ -138,7 +138,7 @@ impl Surroundings {
     }
 
     /// Whether `node`, which lacks the list, is a page without records rather than a failure.
-    pub fn explain(&self, node: Node) -> bool {
+    pub fn explain(&self, node: PageNode) -> bool {
         if node.is_nothing() {
             return true;
         }

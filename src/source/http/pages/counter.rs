@@ -4,7 +4,7 @@ use super::markers::{Found, Markers};
 use crate::base::error::{Error, Result};
 use crate::base::words::{counted, grouped};
 use crate::project::Paging;
-use crate::source::http::request::Position;
+use crate::source::http::request::PagingValue;
 
 pub struct Counter {
     parameter: String,
@@ -131,11 +131,11 @@ impl Counter {
     }
 
     /// What to ask for after the latest page, named `page`; `None` at the end.
-    pub fn onward(&self, page: &str, markers: &Markers) -> Result<Option<Position>> {
+    pub fn onward(&self, page: &str, markers: &Markers) -> Result<Option<PagingValue>> {
         let has_pages_ahead = self.pages_ahead().or(self.total_of_pages_ahead()).is_some();
         let skips_gap = self.counts_pages && (self.says_more || has_pages_ahead);
         if !markers.says_end() && (self.latest > 0 || skips_gap) {
-            return Ok(Some(Position::number(&self.parameter, self.next)));
+            return Ok(Some(PagingValue::number(&self.parameter, self.next)));
         }
         if let Some(flag) = markers.more.as_ref().filter(|it| it.value) {
             return Err(Error::new(format!(

@@ -4,12 +4,12 @@ use ureq::http::HeaderMap;
 
 use super::keys;
 use super::markers::{beside, is_url};
-use super::page::{Node, Page};
+use super::page::{Page, PageNode};
 use super::records::Records;
 use crate::base::error::{Error, Result};
 use crate::path::{Path, Step};
 use crate::source::http::client::excerpt;
-use crate::source::http::request::Position;
+use crate::source::http::request::PagingValue;
 
 /// What a page has at the path of its cursor or link.
 pub enum Lead {
@@ -31,7 +31,7 @@ impl Lead {
 }
 
 /// The text of a link, or of a cursor that has to go where only text can.
-pub fn text_of(value: Node, page: &Page, path: &Path) -> Result<String> {
+pub fn text_of(value: PageNode, page: &Page, path: &Path) -> Result<String> {
     value.text().ok_or_else(|| {
         Error::new(format!(
             "`{path}` in {} is neither a text nor a number: {}",
@@ -43,9 +43,9 @@ pub fn text_of(value: Node, page: &Page, path: &Path) -> Result<String> {
 }
 
 /// The cursor `value` as the parameter `name`.
-pub fn position(name: &str, value: Node) -> Position {
+pub fn position(name: &str, value: PageNode) -> PagingValue {
     let json = value.json().to_owned();
-    Position { name: name.to_owned(), text: value.text().unwrap_or_else(|| json.clone()), json }
+    PagingValue { name: name.to_owned(), text: value.text().unwrap_or_else(|| json.clone()), json }
 }
 
 /// Where the page has what `path` was probably meant to name. A last page may lack its cursor,
@@ -71,7 +71,7 @@ pub fn probably_meant(
     let records = records.filter(|_| path.steps.contains(&Step::Each) && !is_link)?;
     let record = page.node(*records.held.last()?);
     let key =
-        crate::base::words::nearest(last_key, record.members().map(Node::key)).unwrap_or("id");
+        crate::base::words::nearest(last_key, record.members().map(PageNode::key)).unwrap_or("id");
     let list = Step::key(page.node(records.list).key());
     Some(Path::relative(vec![list, Step::Each, Step::key(key)]))
 }

@@ -4,7 +4,7 @@
 use ureq::http::HeaderMap;
 
 use super::keys;
-use super::page::{Node, Page};
+use super::page::{Page, PageNode};
 use super::records::Records;
 use crate::path::{Filter, Literal, Path, Step};
 use crate::project::Paging;
@@ -52,13 +52,13 @@ pub enum Standing {
 }
 
 /// A member of an object around the records, or of a holder in such an object.
-pub struct Member<'a> {
+pub struct Neighbour<'a> {
     pub steps: Vec<Step>,
     pub word: String,
-    pub node: Node<'a>,
+    pub node: PageNode<'a>,
 }
 
-impl Member<'_> {
+impl Neighbour<'_> {
     pub fn path(&self) -> Path {
         Path::absolute(self.steps.clone())
     }
@@ -82,8 +82,8 @@ impl Member<'_> {
 pub fn beside<'a>(
     page: &'a Page,
     records: Option<&Records>,
-    enters: fn(Node) -> bool,
-) -> Vec<Member<'a>> {
+    enters: fn(PageNode) -> bool,
+) -> Vec<Neighbour<'a>> {
     let list = records.map(|records| records.list);
     let (mut members, mut waiting) = (Vec::new(), vec![(Vec::new(), page.root())]);
     while let Some((steps, object)) = waiting.pop() {
@@ -102,7 +102,7 @@ pub fn beside<'a>(
             if node.is_object() && (is_item || enters(node)) && !node.has_id() {
                 waiting.push((steps.clone(), node));
             }
-            members.push(Member { steps, word, node });
+            members.push(Neighbour { steps, word, node });
         }
     }
     members
@@ -110,22 +110,22 @@ pub fn beside<'a>(
 
 /// Whether an object gathers what is said about paging, by its name or by what it holds. One with
 /// a list tells of that list's pages.
-fn is_holder(object: Node) -> bool {
+fn is_holder(object: PageNode) -> bool {
     let tells_of_pages =
         |word: &str| keys::is_sure_marker(word) || ["pagination", "totalpages"].contains(&word);
     keys::is_holder(&object.word())
-        || (object.has_word(tells_of_pages) && !object.members().any(Node::is_array))
+        || (object.has_word(tells_of_pages) && !object.members().any(PageNode::is_array))
 }
 
 /// Whether a list's name shows that it holds a page's records. An order has `items` as often as a
 /// page does.
-fn is_named_as_page(list: Node) -> bool {
+fn is_named_as_page(list: PageNode) -> bool {
     keys::RECORD_LISTS.contains(&&*list.word()) && list.word() != "items"
 }
 
 impl Standing {
     pub fn of(page: &Page, records: Option<&Records>) -> Standing {
-        let only_wraps = |object: Node, list: Option<u32>| {
+        let only_wraps = |object: PageNode, list: Option<u32>| {
             object.members().all(|it| {
                 it.is_array()
                     || list.is_some_and(|list| it.contains(list))
@@ -225,7 +225,7 @@ impl Markers {
         sign.filter(|_| !self.says_end())
     }
 
-    fn read_flag(&mut self, member: &Member, standing: Standing) {
+    fn read_flag(&mut self, member: &Neighbour, standing: Standing) {
         let Some(flag) = member.node.flag() else { return };
         let is_everyday_word = member.is_in(&["more", "last"]);
         let is_flag = member.is_in(keys::MORE_FLAGS) || member.is_in(keys::END_FLAGS);
@@ -240,7 +240,7 @@ impl Markers {
     }
 
     /// `done: true` is not taken for the end, since a finished job may have many pages of results.
-    fn read_done(&mut self, members: &[Member], list: Node) {
+    fn read_done(&mut self, members: &[Neighbour], list: PageNode) {
         let done = members.iter().find(|it| it.word == "done" && it.node.flag() == Some(false));
         let Some(done) = done else { return };
         // A task has `done` too, with a title and often with `items`.
@@ -253,8 +253,8 @@ impl Markers {
         }
     }
 
-    fn read_next(&mut self, member: &Member, standing: Standing) {
-        let Member { word, node, .. } = member;
+    fn read_next(&mut self, member: &Neighbour, standing: Standing) {
+        let Neighbour { word, node, .. } = member;
         let holder = member.holder();
         let link = |path: Path| Some(Found { value: Paging::NextUrl { path: path.clone() }, path });
         let is_in_next = matches!(&holder[..], "next" | "nextpage");
@@ -288,7 +288,7 @@ impl Markers {
             (Some(text), _) if is_link(&text) => self.offer(link(member.path())),
             (Some(_), Some(parameter)) => self.offer_cursor(member, parameter),
             // An object such as `{"href": null}` leads nowhere.
-            _ if node.is_object() && node.members().all(Node::is_nothing) => {
+            _ if node.is_object() && node.members().all(PageNode::is_nothing) => {
                 self.has_dead_end = true
             }
             _ if is_everyday_word && standing < Standing::Page => {}
@@ -300,14 +300,14 @@ impl Markers {
     }
 
     /// Looks for a token under a key that could as well hold data, or repeat the request.
-    fn read_token(&mut self, members: &[Member], standing: Standing) {
+    fn read_token(&mut self, members: &[Neighbour], standing: Standing) {
         if self.riddle.is_some() || self.has_dead_end {
             return;
         }
         let is_page = standing == Standing::Page;
         // A first page has nothing before it, but a thing that has changed does.
         let has_before = members.iter().any(|it| it.word == "before" && !it.node.is_nothing());
-        let is_token = |member: &&Member| match member.node.text() {
+        let is_token = |member: &&Neighbour| match member.node.text() {
             Some(text) if is_page => is_opaque(&text),
             Some(text) => is_opaque(&text) && text.contains(char::is_numeric) && !has_before,
             None if member.node.is_nothing() || !member.node.kind().is_container() => false,
@@ -315,11 +315,11 @@ impl Markers {
         };
         let mut candidates =
             members.iter().filter(|it| it.is_in(keys::MAYBE_NEXT) && it.holder() != "cursors");
-        self.riddle = candidates.find(is_token).map(Member::path);
+        self.riddle = candidates.find(is_token).map(Neighbour::path);
     }
 
     /// Reads a member of `next: {href: …}`, or a list such as `links: [{rel: "next", href: …}]`.
-    fn read_link_object(&mut self, member: &Member) {
+    fn read_link_object(&mut self, member: &Neighbour) {
         let mut steps = member.steps.clone();
         if member.node.is_array() {
             let Some((relation, target)) = member.node.children().find_map(|link| {
@@ -344,7 +344,7 @@ impl Markers {
         self.offer(Some(Found { value: Paging::NextUrl { path: path.clone() }, path }));
     }
 
-    fn offer_cursor(&mut self, member: &Member, parameter: &str) {
+    fn offer_cursor(&mut self, member: &Neighbour, parameter: &str) {
         let paging = Paging::Cursor { path: member.path(), parameter: parameter.to_owned() };
         self.offer(Some(member.found(paging)));
     }
@@ -360,11 +360,11 @@ impl Markers {
         }
     }
 
-    fn read_counts(&mut self, members: &[Member], steps: &[Step], standing: Standing) {
+    fn read_counts(&mut self, members: &[Neighbour], steps: &[Step], standing: Standing) {
         let number = |words: &[&str]| {
             members.iter().filter(|it| it.is_in(words)).find_map(|it| Some((it, it.node.number()?)))
         };
-        let found = |(member, value): (&Member, u64)| member.found(value);
+        let found = |(member, value): (&Neighbour, u64)| member.found(value);
         self.page_size = number(keys::PAGE_SIZES).map(|(_, size)| size);
         self.page_count = number(keys::PAGE_COUNTS).map(found);
         // Without a size beside it, `count` may be just that.

@@ -1,7 +1,7 @@
 //! Joins the pages of a stepped request into one that looks as if the service had sent no other.
 
 use super::keys;
-use super::page::{Node, Page};
+use super::page::{Page, PageNode};
 use crate::base::words::quoted;
 
 /// Lists run together, and what describes a page is taken from the last. Any other value in
@@ -10,7 +10,7 @@ pub fn merged(pages: &[Page]) -> String {
     merge(&pages.iter().map(Page::root).collect::<Vec<_>>())
 }
 
-fn merge(values: &[Node]) -> String {
+fn merge(values: &[PageNode]) -> String {
     let present: Vec<_> = values.iter().copied().filter(|it| it.json() != "null").collect();
     let (Some(first), Some(last)) = (present.first(), present.last()) else {
         return "null".to_owned();
@@ -38,11 +38,11 @@ fn merge(values: &[Node]) -> String {
     format!("{{{}}}", members.join(","))
 }
 
-fn array<'a>(items: impl Iterator<Item = Node<'a>>) -> String {
-    format!("[{}]", Vec::from_iter(items.map(Node::json)).join(","))
+fn array<'a>(items: impl Iterator<Item = PageNode<'a>>) -> String {
+    format!("[{}]", Vec::from_iter(items.map(PageNode::json)).join(","))
 }
 
-fn describes_page(member: Node) -> bool {
+fn describes_page(member: PageNode) -> bool {
     const ALWAYS: [&str; 9] = [
         "link",
         "links",

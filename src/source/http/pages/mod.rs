@@ -21,8 +21,8 @@ pub use page::Page;
 
 use std::sync::Arc;
 
-use super::client::{Answer, Client, excerpt};
-use super::request::{Position, Request, Variables};
+use super::client::{Answer, WebClient, excerpt};
+use super::request::{HttpRequest, PagingValue, Variables};
 use crate::base::error::{Error, Result};
 use crate::path::{Path, Step};
 use crate::project::{Paging, Reading};
@@ -38,13 +38,13 @@ use records::{Clues, Records};
 const MOST_EMPTY_PAGES: u64 = 100;
 
 pub struct Pages {
-    pub client: Arc<Client>,
+    pub client: Arc<WebClient>,
     /// `Auto` gives way to what an answer shows, unless that is a `Link` header.
     paging: Paging,
     /// The key that showed the paging, if it was not set.
     shown_by: Option<Path>,
     /// The request that a step or a short list made; `None` for the source's own.
-    start: Option<Request>,
+    start: Option<HttpRequest>,
     /// `None` once the pages have ended.
     next: Option<Ask>,
     /// The request for the latest page that was taken.
@@ -66,13 +66,13 @@ pub struct Pages {
 /// A request, with the values for its headers.
 #[derive(Clone)]
 struct Ask {
-    request: Request,
+    request: HttpRequest,
     variables: Variables,
 }
 
 impl Ask {
     fn hash(&self) -> u64 {
-        let Request { method, url, body, .. } = &self.request;
+        let HttpRequest { method, url, body, .. } = &self.request;
         hash((method, url, body, &self.variables))
     }
 }
@@ -98,11 +98,11 @@ struct Reply {
 
 impl Pages {
     /// `entry` is where the project reads its records.
-    pub fn of_source(client: Arc<Client>, entry: Option<Vec<Step>>) -> Pages {
+    pub fn of_source(client: Arc<WebClient>, entry: Option<Vec<Step>>) -> Pages {
         Pages { entry, ..Pages::new(client.http.paging.clone(), None, client) }
     }
 
-    pub fn new(paging: Paging, start: Option<Request>, client: Arc<Client>) -> Pages {
+    pub fn new(paging: Paging, start: Option<HttpRequest>, client: Arc<WebClient>) -> Pages {
         Pages {
             client,
             counter: Counter::new(&paging),
@@ -431,22 +431,22 @@ impl Pages {
     }
 
     fn first_ask(&self) -> Result<Ask> {
-        let position = Position::first(&self.paging, &self.client.variables);
+        let position = PagingValue::first(&self.paging, &self.client.variables);
         self.ask_at(position.as_ref(), self.counter.is_some())
     }
 
     /// The first request again, at `position`. Unless the request has a placeholder for that, it
     /// goes into the query, if `is_due`: a first page has no cursor.
-    fn ask_at(&self, position: Option<&Position>, is_due: bool) -> Result<Ask> {
-        let Client { http, variables, .. } = &*self.client;
+    fn ask_at(&self, position: Option<&PagingValue>, is_due: bool) -> Result<Ask> {
+        let WebClient { http, variables, .. } = &*self.client;
         let mut request = match &self.start {
             Some(request) => request.clone(),
-            None => Request::first(http, variables, position)?,
+            None => HttpRequest::first(http, variables, position)?,
         };
         if let Some(position) = position.filter(|it| is_due && !self.has_placeholder(&it.name)) {
             request.set_parameter(&position.name, &position.text);
         }
-        Ok(Ask { request, variables: Position::among(position, variables) })
+        Ok(Ask { request, variables: PagingValue::among(position, variables) })
     }
 
     fn has_placeholder(&self, name: &str) -> bool {

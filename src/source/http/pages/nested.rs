@@ -7,11 +7,11 @@ use url::Url;
 
 use super::Pages;
 use super::keys;
-use super::page::{Node, Page};
+use super::page::{Page, PageNode};
 use crate::base::error::{Error, Result};
 use crate::project::Paging;
-use crate::source::http::client::Client;
-use crate::source::http::request::{Request, parse_url};
+use crate::source::http::client::WebClient;
+use crate::source::http::request::{HttpRequest, parse_url};
 
 /// The rest of a list may have short lists of its own, but not without end.
 const MOST_DEPTH: usize = 8;
@@ -26,9 +26,9 @@ pub fn may_be_in(json: &[u8]) -> bool {
 pub struct ShortList<'a> {
     /// The key that the record has it under.
     name: &'a str,
-    list: Node<'a>,
+    list: PageNode<'a>,
     /// What says that there is more.
-    sign: Node<'a>,
+    sign: PageNode<'a>,
     rest: Rest,
 }
 
@@ -61,13 +61,17 @@ pub fn find<'a>(page: &'a Page, paged: Option<u32>, allowed: &[String]) -> Vec<S
 
 /// The list in `object` that its member `sign` says is short. Inside a record most keys are data,
 /// so only those count that can mean nothing else.
-fn short_list<'a>(object: Node<'a>, sign: Node<'a>, may_wrap: bool) -> Option<ShortList<'a>> {
+fn short_list<'a>(
+    object: PageNode<'a>,
+    sign: PageNode<'a>,
+    may_wrap: bool,
+) -> Option<ShortList<'a>> {
     let odata = sign.key().strip_suffix("@odata.nextLink").or(sign.key().strip_suffix("@nextLink"));
     if let Some(name) = odata {
         let list = object.get(name).filter(|it| it.is_array())?;
         return Some(ShortList { name, list, sign, rest: Rest::At(sign.text()?) });
     }
-    let is_true = |flag: Node| flag.json() == "true";
+    let is_true = |flag: PageNode| flag.json() == "true";
     let says_more = match sign.key() {
         "has_more" | "hasMore" => is_true(sign),
         "pageInfo" | "page_info" => {
@@ -99,7 +103,7 @@ fn short_list<'a>(object: Node<'a>, sign: Node<'a>, may_wrap: bool) -> Option<Sh
 
 /// The text of `page`, which is whole and came from `url`, with the rest of each list in `lists`.
 pub fn completed(
-    client: &Arc<Client>,
+    client: &Arc<WebClient>,
     page: &Page,
     url: &Url,
     lists: &[ShortList],
@@ -138,14 +142,14 @@ pub fn completed(
 }
 
 impl ShortList<'_> {
-    fn fetch_rest(&self, client: &Arc<Client>, base: &Url, depth: usize) -> Result<Vec<String>> {
+    fn fetch_rest(&self, client: &Arc<WebClient>, base: &Url, depth: usize) -> Result<Vec<String>> {
         let (Rest::At(url) | Rest::After(url, _)) = &self.rest else {
             return Err(Error::new("the way to its rest is not known"));
         };
         if depth >= MOST_DEPTH {
             return Err(Error::new(format!("it lies in {MOST_DEPTH} others that were")));
         }
-        let mut request = Request::get(parse_url(url, Some(base))?);
+        let mut request = HttpRequest::get(parse_url(url, Some(base))?);
         client.origins.check_link(base, &request.url)?;
         if let Rest::After(_, id) = &self.rest {
             request.set_parameter("starting_after", id);

@@ -12,7 +12,7 @@ use crate::base::words::quoted;
 use crate::path::{Path, Step};
 use crate::project::Paging;
 use crate::source::http::client::header_text;
-use crate::source::http::request::{Position, Request, is_json, parse_url};
+use crate::source::http::request::{HttpRequest, PagingValue, is_json, parse_url};
 
 impl Pages {
     /// `None` at the end.
@@ -130,7 +130,7 @@ impl Pages {
             Paging::HeaderCursor { header, parameter } => {
                 let headers = &reply.answer.headers;
                 if let Some(text) = header_text(headers, header) {
-                    return self.with_cursor(Position {
+                    return self.with_cursor(PagingValue {
                         name: parameter.clone(),
                         json: quoted(&text),
                         text,
@@ -173,7 +173,7 @@ impl Pages {
     }
 
     pub(super) fn link(&self, reply: &Reply, url: &str) -> Result<Ask> {
-        let request = Request::get(parse_url(url, Some(&reply.answer.url))?);
+        let request = HttpRequest::get(parse_url(url, Some(&reply.answer.url))?);
         self.client.origins.check_link(&reply.ask.request.url, &request.url)?;
         Ok(Ask { request, variables: reply.ask.variables.clone() })
     }
@@ -197,9 +197,9 @@ impl Pages {
         self.with_cursor(cursor::position(name, value))
     }
 
-    fn with_cursor(&self, mut position: Position) -> Result<Option<Ask>> {
+    fn with_cursor(&self, mut position: PagingValue) -> Result<Option<Ask>> {
         // Where the first cursor is a number, the body has a number's place for it.
-        let first = Position::first(&self.paging, &self.client.variables);
+        let first = PagingValue::first(&self.paging, &self.client.variables);
         let is_number = |text: &str| text.parse::<serde_json::Number>().is_ok();
         if first.is_some_and(|first| is_number(&first.json)) && is_number(&position.text) {
             position.json.clone_from(&position.text);

@@ -13,7 +13,7 @@ use crate::json::{Hit, Reach, Selector, Span, Tape};
 use crate::path::{Path, Step, read_typed};
 use crate::project::Reading;
 use crate::source::Input;
-use crate::source::http::client::{Client, excerpt};
+use crate::source::http::client::{WebClient, excerpt};
 use crate::value::{Kind, as_text};
 
 /// A page up to this size is held whole; of a larger one, about this much of each list.
@@ -29,7 +29,7 @@ pub struct Page {
 
 /// A value in a page.
 #[derive(Clone, Copy)]
-pub struct Node<'a> {
+pub struct PageNode<'a> {
     page: &'a Page,
     pub token: u32,
 }
@@ -40,13 +40,13 @@ impl Page {
         Page::parse(name, b"null".to_vec()).expect("null is JSON")
     }
 
-    pub fn whole(client: &Client, input: &Input) -> Result<Page> {
+    pub fn whole(client: &WebClient, input: &Input) -> Result<Page> {
         Page::read(client, input, &client.reading, false)
     }
 
     /// With `may_abridge`, a large page loses the middle of its long lists.
     pub fn read(
-        client: &Client,
+        client: &WebClient,
         input: &Input,
         reading: &Reading,
         may_abridge: bool,
@@ -82,12 +82,12 @@ impl Page {
         !self.omitted.is_empty()
     }
 
-    pub fn root(&self) -> Node<'_> {
+    pub fn root(&self) -> PageNode<'_> {
         self.node(self.root)
     }
 
-    pub fn node(&self, token: u32) -> Node<'_> {
-        Node { page: self, token }
+    pub fn node(&self, token: u32) -> PageNode<'_> {
+        PageNode { page: self, token }
     }
 
     /// Every value that `steps` lead to.
@@ -114,7 +114,7 @@ fn not_json(name: &str, text: &[u8]) -> Error {
     ))
 }
 
-impl<'a> Node<'a> {
+impl<'a> PageNode<'a> {
     pub fn kind(self) -> Kind {
         self.page.tape[self.token].kind
     }
@@ -147,7 +147,7 @@ impl<'a> Node<'a> {
         self.page.tape.raw(self.token).range()
     }
 
-    pub fn children(self) -> impl Iterator<Item = Node<'a>> {
+    pub fn children(self) -> impl Iterator<Item = PageNode<'a>> {
         self.page.tape.each_child(self.token).map(move |token| self.page.node(token))
     }
 
@@ -161,11 +161,11 @@ impl<'a> Node<'a> {
     }
 
     /// Its members; none unless it is an object.
-    pub fn members(self) -> impl Iterator<Item = Node<'a>> {
+    pub fn members(self) -> impl Iterator<Item = PageNode<'a>> {
         self.is_object().then(|| self.children()).into_iter().flatten()
     }
 
-    pub fn get(self, key: &str) -> Option<Node<'a>> {
+    pub fn get(self, key: &str) -> Option<PageNode<'a>> {
         self.members().filter(|member| member.key() == key).last()
     }
 
@@ -217,7 +217,7 @@ impl<'a> Node<'a> {
         !is_wrapping && self.id().is_some()
     }
 
-    pub fn id(self) -> Option<Node<'a>> {
+    pub fn id(self) -> Option<PageNode<'a>> {
         self.members().find(|it| keys::IDS.contains(&&*it.word()) && !it.is_nothing())
     }
 

@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::keys;
-use super::page::{Node, Page};
+use super::page::{Page, PageNode};
 use crate::path::{Path, Step};
 use crate::value::Kind;
 
@@ -36,7 +36,7 @@ impl Records {
     pub fn lone(page: &mut Page, steps: &[Step], known_keys: &[String]) -> Option<Records> {
         let (_, to_list) = steps.split_last().filter(|(_, to_list)| !to_list.is_empty())?;
         let record = *page.select(to_list).first()?;
-        let is_known = |member: Node| {
+        let is_known = |member: PageNode| {
             known_keys.is_empty() || known_keys.iter().any(|key| key == member.key())
         };
         let is_record = page.node(record).members().any(is_known);
@@ -63,7 +63,7 @@ pub struct Guess {
 struct Candidate<'a> {
     /// To each item.
     steps: Vec<Step>,
-    list: Node<'a>,
+    list: PageNode<'a>,
 }
 
 impl Candidate<'_> {
@@ -107,7 +107,7 @@ pub fn guess(page: &mut Page, clues: &Clues) -> Option<Guess> {
     }
     let is_entry = |it: &Candidate| Some(&it.steps[..]) == entry;
     let size = page.root().members().find(|it| keys::PAGE_SIZES.contains(&&*it.word()));
-    let size = size.and_then(Node::number);
+    let size = size.and_then(PageNode::number);
     keep_best(&mut all, |it| it.steps.iter().zip(clues.cursor).take_while(|(a, b)| a == b).count());
     keep_best(&mut all, |it| it.has_usual_name() && is_entry(it));
     keep_best(&mut all, |it| it.has_usual_name() && it.rank() == 2);
@@ -136,7 +136,7 @@ fn is_side_key(step: &Step) -> bool {
 }
 
 /// Adds the outermost lists in `node`, which `steps` lead to.
-fn gather<'a>(node: Node<'a>, steps: &mut Vec<Step>, all: &mut Vec<Candidate<'a>>) {
+fn gather<'a>(node: PageNode<'a>, steps: &mut Vec<Step>, all: &mut Vec<Candidate<'a>>) {
     if node.is_array() {
         let children: Vec<_> = node.children().take(3).collect();
         // Some services answer with a pair: what they say about the page, and its records.
@@ -163,12 +163,12 @@ fn gather<'a>(node: Node<'a>, steps: &mut Vec<Step>, all: &mut Vec<Candidate<'a>
 }
 
 /// Whether an object's members are records under their ids: objects alike, which wrap no page.
-fn is_keyed(object: Node) -> bool {
+fn is_keyed(object: PageNode) -> bool {
     let mut members = object.members();
     let (Some(first), Some(second)) = (members.next(), members.next()) else { return false };
-    let is_page_key = |it: Node| it.is_array() && keys::RECORD_LISTS.contains(&&*it.word());
+    let is_page_key = |it: PageNode| it.is_array() && keys::RECORD_LISTS.contains(&&*it.word());
     object.members().all(|it| it.is_object() && !keys::is_holder(&it.word()))
-        && first.members().map(Node::key).eq(second.members().map(Node::key))
+        && first.members().map(PageNode::key).eq(second.members().map(PageNode::key))
         && !first.members().any(is_page_key)
 }
 

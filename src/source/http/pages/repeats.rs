@@ -6,7 +6,7 @@ use crate::base::error::{Error, Result};
 use crate::base::words::quoted;
 use crate::path::Step;
 use crate::project::Paging;
-use crate::source::http::request::Position;
+use crate::source::http::request::PagingValue;
 
 const AS_THEY_COME: &str = "to take the pages as they come, set `pages_may_overlap: true`";
 
@@ -76,7 +76,7 @@ impl Pages {
         if self.history.answers != 2 {
             return Ok(false);
         }
-        let ask = self.ask_at(Some(&Position::number(parameter, 1)), true)?;
+        let ask = self.ask_at(Some(&PagingValue::number(parameter, 1)), true)?;
         let answer = self.client.fetch(&ask.request, &ask.variables).map_err(|it| it.error)?;
         let mut page = self.parse(&answer.content)?;
         let records = self.records_in(&mut page);
