@@ -104,14 +104,13 @@ fn web(
     opening: &Opening,
     control: &Control,
 ) -> Result<Web> {
-    let control = control.clone();
     let entry = project.transactions.first().filter(|it| !it.is_at_root()).map(|it| it.steps(true));
     Web::new(
-        &opening.web.applied_to(http),
+        opening.web.applied_to(http),
         variables,
         &project.reading,
         entry,
-        Arc::new(move || control.check()),
+        control,
         opening.log.clone(),
     )
 }

@@ -1,6 +1,7 @@
 //! Byte streams to read documents from. Every input can be read more than once.
 
 mod decode;
+mod exchange;
 mod files;
 mod http;
 mod input;
@@ -12,8 +13,9 @@ mod store;
 mod stream;
 mod watched;
 
+pub use exchange::Log;
 pub use files::expand;
-pub use http::{Log, Web};
+pub use http::Web;
 pub use input::Input;
 pub use inputs::{Inputs, Rejected};
 pub use mail::Mailbox;

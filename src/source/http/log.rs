@@ -1,23 +1,12 @@
-//! The requests and answers of a source, as the editor shows them: without secrets.
-
-use std::sync::{Arc, Mutex};
+//! Writes requests and answers into a source's log, without their secrets.
 
 use ureq::Body;
 use ureq::http::Response;
 
-use super::auth::Headers;
-use super::request::HttpRequest;
+use super::request::{Headers, HttpRequest};
 use crate::base::secrets::{is_secret, scrubbed};
 use crate::base::sync::lock;
-
-#[derive(Clone, Debug)]
-pub struct Exchange {
-    pub summary: String,
-    pub request: String,
-    pub response: String,
-}
-
-pub type Log = Arc<Mutex<Vec<Exchange>>>;
+use crate::source::exchange::{Exchange, Log};
 
 pub fn add_exchange(
     log: &Log,
@@ -25,20 +14,25 @@ pub fn add_exchange(
     headers: &Headers,
     outcome: &Result<Response<Body>, ureq::Error>,
 ) {
-    let header = |name: &str, value: &str| {
-        format!("{name}: {}\n", if is_secret(name, value) { "***" } else { value })
+    let mut sent: String = headers.iter().map(|(name, value)| header_line(name, value)).collect();
+    sent.push('\n');
+    if let Some(body) = &request.body {
+        sent += body;
+    }
+    let mut received = String::new();
+    let status = match outcome {
+        Ok(response) => {
+            for (name, value) in response.headers() {
+                received += &header_line(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
+            }
+            response.status().to_string()
+        }
+        Err(error) => error.to_string(),
     };
-    let sent: String = headers.iter().map(|(name, value)| header(name, value)).collect();
-    let received = outcome
-        .iter()
-        .flat_map(Response::headers)
-        .map(|(name, value)| header(name.as_str(), &String::from_utf8_lossy(value.as_bytes())));
-    let status =
-        outcome.as_ref().map_or_else(ToString::to_string, |response| response.status().to_string());
     lock(log).push(Exchange {
         summary: scrubbed(&format!("{request} → {status}")),
-        request: scrubbed(&format!("{sent}\n{}", request.body.as_deref().unwrap_or_default())),
-        response: scrubbed(&received.collect::<String>()),
+        request: scrubbed(&sent),
+        response: scrubbed(&received),
     });
 }
 
@@ -47,4 +41,9 @@ pub fn add_body(log: &Log, start: &[u8]) {
     if let Some(last) = lock(log).last_mut() {
         last.response += &format!("\n{}", scrubbed(&String::from_utf8_lossy(start)));
     }
+}
+
+fn header_line(name: &str, value: &str) -> String {
+    let shown = if is_secret(name, value) { "***" } else { value };
+    format!("{name}: {shown}\n")
 }

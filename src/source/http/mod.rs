@@ -1,5 +1,6 @@
 //! Web services: requests, pages and stepped requests.
 
+mod answer;
 mod auth;
 mod client;
 mod log;
@@ -8,64 +9,53 @@ mod pages;
 mod request;
 mod retry;
 mod steps;
+mod transport;
 
-pub use log::Log;
-
+use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::Input;
 use super::decode::archive;
+use super::{Input, Log};
+use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::base::template::Variables;
+use crate::path::Step;
 use crate::project::{Http, Reading};
 use client::WebClient;
 use pages::Pages;
 
-/// How a source is told to stop waiting: this fails once the work is cancelled.
-pub type Check = Arc<dyn Fn() -> Result<()> + Send + Sync>;
-
 /// The pages of a web service, each with the answers to its stepped requests in it.
 pub struct Web {
+    client: Arc<WebClient>,
     pages: Pages,
-    ready: std::vec::IntoIter<Input>,
+    /// The inputs of the latest page that have not been given yet. Only an archive has several.
+    ready: VecDeque<Input>,
 }
 
 impl Web {
-    /// Sends nothing yet. Of two variables with one name, the later counts. `entry` leads to
-    /// the records, where the project knows that.
+    /// Sends nothing yet. `entry` leads to the records, where the project knows that.
     pub fn new(
-        http: &Http,
-        variables: &[(String, String)],
+        http: Http,
+        variables: &Variables,
         reading: &Reading,
-        entry: Option<Vec<crate::path::Step>>,
-        check: Check,
+        entry: Option<Vec<Step>>,
+        control: &Control,
         log: Option<Log>,
     ) -> Result<Web> {
-        // Expanded here, once: what a server sends later must never be taken for a `${NAME}`.
-        let own = http
-            .variables
-            .iter()
-            .map(|(name, value)| Ok((name.clone(), crate::base::template::expand(value, &[])?)));
-        let client = WebClient::new(
-            http,
-            own.chain(variables.iter().cloned().map(Ok)).collect::<Result<_>>()?,
-            reading,
-            check,
-            log,
-        )?;
-        Ok(Web { pages: Pages::of_source(Arc::new(client), entry), ready: Vec::new().into_iter() })
+        let client = Arc::new(WebClient::new(http, variables, reading, control, log)?);
+        Ok(Web { pages: Pages::of_source(client.clone(), entry), client, ready: VecDeque::new() })
     }
 
     fn fetch(&mut self) -> Result<Option<Input>> {
-        if self.ready.len() == 0 {
+        if self.ready.is_empty() {
             let Some(mut page) = self.pages.next()? else { return Ok(None) };
-            let client = &self.pages.client;
-            for step in &client.http.steps {
-                page = steps::enrich(client, step, page, self.pages.is_at_empty_page())?;
+            for step in &self.client.http.steps {
+                page = steps::enrich(&self.client, step, page, self.pages.is_at_empty_page())?;
             }
             page.found_paging = self.pages.found().cloned().map(Arc::new);
-            self.ready = archive::unpack(page)?.inputs.into_iter();
+            self.ready = archive::unpack(page)?.inputs.into();
         }
-        Ok(self.ready.next())
+        Ok(self.ready.pop_front())
     }
 }
 

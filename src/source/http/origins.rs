@@ -2,16 +2,19 @@
 
 use url::{Origin, Url};
 
-use super::request::{Variables, parse_url};
+use super::auth::has_login;
+use super::request::parse_url;
 use crate::base::error::{Error, Result};
 use crate::base::secrets::{ShownUrl, is_secret, references};
-use crate::base::template::expand_url;
+use crate::base::template::{Variables, expand_url};
 use crate::project::{Auth, Http};
 
 pub struct TrustedOrigins {
     /// The first URL's, and the project's `trusted_origins`.
     trusted: Vec<Origin>,
+    /// The project's `anonymous_origins`.
     anonymous: Vec<Origin>,
+    /// Whether a request to a trusted origin has anything that the service may know the user by.
     has_credentials: bool,
 }
 
@@ -23,11 +26,10 @@ impl TrustedOrigins {
             urls.iter().map(origin).collect()
         };
         let is_credential = |(name, value): &(String, String)| {
-            is_secret(name, value) || references(value).count() > 0
+            is_secret(name, value) || references(value).next().is_some()
         };
         let has_credentials = http.auth != Auth::Anonymous
-            || !home.username().is_empty()
-            || home.password().is_some()
+            || has_login(home)
             || http.headers.iter().any(is_credential)
             || home.query_pairs().any(|(name, value)| is_secret(&name, &value));
         Ok(TrustedOrigins {

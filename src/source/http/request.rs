@@ -5,20 +5,22 @@ use std::fmt;
 use url::Url;
 
 use crate::base::error::{Error, Result};
-use crate::base::secrets::{self, ShownUrl, percent_encoded};
-use crate::base::template::{expand, expand_strictly, expand_url, fill, variable};
+use crate::base::secrets::ShownUrl;
+use crate::base::template::{Variables, expand, expand_strictly, expand_url, fill, variable};
+use crate::base::url_text::{percent_decoded, percent_encoded};
 use crate::base::words::{escaped, quoted};
 use crate::project::{Http, Paging};
 
-pub type Variables = Vec<(String, String)>;
+pub type Headers = Vec<(String, String)>;
 
+/// Without its headers, which depend on where it goes.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct HttpRequest {
     pub method: String,
     pub url: Url,
     pub body: Option<String>,
-    /// The project names its origin, as opposed to a server.
-    pub is_own: bool,
+    /// Whether the project names its origin. If not, a server has.
+    pub has_named_origin: bool,
 }
 
 /// The paging parameter, with its value for one page.
@@ -42,32 +44,37 @@ impl PagingValue {
             return Some(PagingValue::number(name, number));
         }
         let text = variable(variables, name).unwrap_or_default();
-        let json = match serde_json::from_str::<serde::de::IgnoredAny>(&text) {
-            Ok(_) => text.clone(),
-            Err(_) if text.is_empty() => "null".to_owned(),
-            Err(_) => quoted(&text),
+        let json = if text.is_empty() {
+            "null".to_owned()
+        } else if serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok() {
+            text.clone()
+        } else {
+            quoted(&text)
         };
         Some(PagingValue { name: name.to_owned(), text, json })
     }
 
     /// `variables`, with the paging parameter as one more.
-    pub fn among(position: Option<&PagingValue>, variables: &Variables) -> Variables {
-        let own = position.map(|it| (it.name.clone(), it.text.clone()));
-        variables.iter().cloned().chain(own).collect()
+    pub fn among(position: Option<&PagingValue>, variables: &Variables) -> Vec<(String, String)> {
+        let mut all = variables.to_vec();
+        if let Some(position) = position {
+            all.push((position.name.clone(), position.text.clone()));
+        }
+        all
     }
 }
 
+/// An http or https URL, without its fragment. A relative one starts at `base`.
 pub fn parse_url(text: &str, base: Option<&Url>) -> Result<Url> {
     let mut url = Url::options()
         .base_url(base)
         .parse(text)
         .map_err(|error| Error::new(format!("`{}` is not a URL: {error}", ShownUrl(text))))?;
     url.set_fragment(None);
-    if matches!(url.scheme(), "http" | "https") {
-        Ok(url)
-    } else {
-        Err(Error::new(format!("`{}` is not an http or https URL", ShownUrl(text))))
+    if !matches!(url.scheme(), "http" | "https") {
+        return Err(Error::new(format!("`{}` is not an http or https URL", ShownUrl(text))));
     }
+    Ok(url)
 }
 
 pub fn is_json(body: &str) -> bool {
@@ -76,7 +83,7 @@ pub fn is_json(body: &str) -> bool {
 
 impl HttpRequest {
     pub fn get(url: Url) -> HttpRequest {
-        HttpRequest { method: "GET".to_owned(), url, body: None, is_own: false }
+        HttpRequest { method: "GET".to_owned(), url, body: None, has_named_origin: false }
     }
 
     /// The project's own request, with `position` wherever it has a placeholder for it.
@@ -97,17 +104,20 @@ impl HttpRequest {
             None if body.is_some() => "POST".to_owned(),
             None => "GET".to_owned(),
         };
-        Ok(HttpRequest { method, url, body: body.transpose()?, is_own: true })
+        Ok(HttpRequest { method, url, body: body.transpose()?, has_named_origin: true })
     }
 
     /// Replaces a query parameter, and leaves the others as they were spelled.
     pub fn set_parameter(&mut self, name: &str, value: &str) {
-        let others = self.url.query().unwrap_or_default().split('&').filter(|pair| {
-            !pair.is_empty()
-                && secrets::percent_decoded(pair.split('=').next().unwrap_or_default()) != name
-        });
-        let own = format!("{}={}", percent_encoded(name), percent_encoded(value));
-        let query = others.chain([&own[..]]).collect::<Vec<_>>().join("&");
+        let mut query = String::new();
+        for pair in self.url.query().unwrap_or("").split('&') {
+            let key = pair.split_once('=').map_or(pair, |(key, _)| key);
+            if !pair.is_empty() && percent_decoded(key) != name {
+                query += pair;
+                query.push('&');
+            }
+        }
+        query += &format!("{}={}", percent_encoded(name), percent_encoded(value));
         self.url.set_query(Some(&query));
     }
 }
@@ -123,7 +133,10 @@ fn fill_body(body: &str, variables: &Variables, position: Option<&PagingValue>) 
     let encode = if is_json(body) { escaped } else { percent_encoded };
     // Bodies are full of braces that are not variables, so none has to have a value.
     let fill = |part: &str| fill(part, encode, |name| Ok(variable(variables, name)));
-    let Some(position) = position.filter(|_| is_json(body)) else { return fill(body) };
+    let position = match position {
+        Some(position) if is_json(body) => position,
+        _ => return fill(body),
+    };
     let placeholder = format!("{{{}}}", position.name);
     // To GraphQL, an empty text is a cursor like any other, and a wrong one.
     let is_graphql = body.contains("\"query\"") && body.contains("\"variables\"");
@@ -132,17 +145,20 @@ fn fill_body(body: &str, variables: &Variables, position: Option<&PagingValue>) 
     } else {
         body.to_owned()
     };
-    let (mut filled, mut done) = (String::new(), 0);
-    for (at, _) in body.match_indices(&placeholder) {
-        if !ends_in_string(&body[..at]) && !body[..at].ends_with('$') {
-            filled += &fill(&body[done..at])?;
+    let mut filled = String::new();
+    let mut copied = 0;
+    for (start, _) in body.match_indices(&placeholder) {
+        let before = &body[..start];
+        if !ends_in_string(before) && !before.ends_with('$') {
+            filled += &fill(&body[copied..start])?;
             filled += &position.json;
-            done = at + placeholder.len();
+            copied = start + placeholder.len();
         }
     }
-    Ok(filled + &fill(&body[done..])?)
+    Ok(filled + &fill(&body[copied..])?)
 }
 
+/// Without its escapes, JSON has an odd number of quotes before any place in a string.
 fn ends_in_string(json: &str) -> bool {
     json.replace("\\\\", "").replace("\\\"", "").matches('"').count() % 2 == 1
 }
@@ -150,6 +166,20 @@ fn ends_in_string(json: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn setting_a_parameter_leaves_the_others_as_they_are() {
+        for (query, expected) in [
+            ("", "p%5B%5D=a%20b"),
+            ("?x=1+2&y", "x=1+2&y&p%5B%5D=a%20b"),
+            ("?p[]=1&&x=2&p%5B%5D", "x=2&p%5B%5D=a%20b"),
+        ] {
+            let mut request =
+                HttpRequest::get(parse_url(&format!("http://h/{query}"), None).unwrap());
+            request.set_parameter("p[]", "a b");
+            assert_eq!(request.url.query(), Some(expected));
+        }
+    }
 
     #[test]
     fn a_cursor_outside_quotes_is_a_json_value() {

@@ -20,6 +20,7 @@ pub const LONGEST_WAIT: Duration = Duration::from_secs(3600);
 pub struct Setback {
     pub error: Error,
     pub outlook: Outlook,
+    /// `None` if no answer came.
     pub status: Option<u16>,
     /// How long the service has asked us to wait.
     pub stated_wait: Option<Duration>,
@@ -27,6 +28,7 @@ pub struct Setback {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outlook {
+    /// Trying again would not help, or could do harm.
     Lasting,
     /// A failure that may be over in a moment.
     Passing,
@@ -46,7 +48,9 @@ impl From<Error> for Setback {
 pub struct Patience {
     /// The project's `retries`.
     limit: Option<u32>,
+    /// How many waits it has given. Only polling can take this past the limit.
     pub retries: u32,
+    /// The sum of those waits.
     waited: Duration,
 }
 
@@ -74,6 +78,7 @@ impl Patience {
         let wait = match stated {
             Some(stated) if outlook == Outlook::Pending => stated.max(FIRST_BACK_OFF),
             Some(stated) => stated,
+            // The last try must come after the window, however few retries there are.
             None if outlook == Outlook::Busy && self.retries == limit => {
                 doubled.max(RATE_WINDOW.saturating_sub(self.waited))
             }
@@ -111,6 +116,7 @@ pub fn stated_wait(status: u16, headers: &HeaderMap) -> Option<Duration> {
 
 /// A number of seconds, a Unix time in seconds or milliseconds, or a date.
 fn wait_in(text: &str, now: SystemTime) -> Option<Duration> {
+    // As a wait, 1e9 seconds would be 31 years; as a time, 1e12 would be in the year 33658.
     let until = match text.parse::<f64>() {
         Ok(seconds) if seconds < 1e9 => return Duration::try_from_secs_f64(seconds).ok(),
         Ok(time) => {

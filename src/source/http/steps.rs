@@ -1,142 +1,155 @@
 //! Stepped reading: a request for each item, whose answer is put into the page. The rest of
 //! Rowsmith then sees one nested document, so detection, refresh and preview need nothing more.
 
+use std::collections::VecDeque;
+use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::client::WebClient;
-use super::pages::{Page, Pages, merged};
+use super::pages::{Page, Pages, merged, read_whole};
 use super::request::{HttpRequest, parse_url};
 use crate::base::error::{Error, Result};
 use crate::base::parallel;
 use crate::base::template::{fill_url, variable};
 use crate::base::words::quoted;
 use crate::json::{Hit, Reach, Selector, Tape};
-use crate::path::{Path, Step};
+use crate::path::{Path, PathError};
 use crate::project::{Paging, Stepped};
 use crate::source::Input;
 use crate::value::{Kind, as_text};
 
 const REQUESTS_AT_ONCE: usize = 4;
 
-/// The answer to `request` replaces `place` in the page, after `before`.
+/// Where in the page an answer goes.
 struct Splice {
-    request: HttpRequest,
-    place: Range<usize>,
-    before: String,
+    /// The item; or nothing, before the item's closing brace.
+    replaced: Range<usize>,
+    /// What goes before the answer: nothing, or its key.
+    prefix: String,
 }
 
-/// A page that `is_empty` may have left out its list.
+/// `page` with the answers in it. A page that `is_empty` may have left out its list.
 pub fn enrich(
     client: &Arc<WebClient>,
     step: &Stepped,
     page: Input,
     is_empty: bool,
 ) -> Result<Input> {
-    let Page { mut tape, root, .. } = Page::whole(client, &page)?;
-    let length = tape.text.len();
-    let Some(items) = items(&mut tape, root, &Path::absolute(step.each.steps.clone()).list_steps())
-    else {
-        return if is_empty || step.each.steps.iter().filter(|it| it.is_list()).count() > 1 {
-            Ok(page)
-        } else {
-            Err(Error::new(format!(
-                "{} has no `{}` to make stepped requests for",
-                page.name, step.each
-            )))
-        };
+    let Page { mut tape, root, .. } = read_whole(client, &page)?;
+    // Following a path can append to the tape's text.
+    let page_length = tape.text.len();
+    let Some(items) = items(&mut tape, root, &step.each) else {
+        // Where one list is in another, the outer one may just be empty.
+        let is_nested = step.each.steps.iter().filter(|step| step.is_list()).count() > 1;
+        if is_empty || is_nested {
+            return Ok(page);
+        }
+        return Err(Error::new(format!(
+            "{} has no `{}` to make stepped requests for",
+            page.name, step.each
+        )));
     };
+
+    let mut requests = Vec::new();
     let mut splices = Vec::new();
-    for hit in
-        items.into_iter().filter(|hit| tape[hit.token].kind != Kind::Null).collect::<Vec<_>>()
-    {
-        splices.push(splice(client, step, &mut tape, hit.token, length).map_err(|error| {
-            Error::new(format!(
-                "the stepped request for item {} of {}: {error}",
-                hit.index, page.name
-            ))
-        })?);
+    for item in items {
+        if tape[item.token].kind == Kind::Null {
+            continue;
+        }
+        let for_item = |error: Error| {
+            let index = item.index;
+            Error::new(format!("the stepped request for item {index} of {}: {error}", page.name))
+        };
+        requests.push(request_for(client, step, &mut tape, item.token).map_err(for_item)?);
+        splices.push(splice_for(step, &tape, item.token, page_length).map_err(for_item)?);
     }
-    let threads = if client.is_logged() { 1 } else { REQUESTS_AT_ONCE };
-    let answers =
-        parallel::map(&splices, threads, |splice| all_pages(client, step, &splice.request))?;
-    let (mut whole, mut done): (Vec<Box<dyn std::io::Read>>, _) = (Vec::new(), 0);
+    let threads = if client.transport.is_logged() { 1 } else { REQUESTS_AT_ONCE };
+    let answers = parallel::map(requests, threads, |request| all_pages(client, step, request))?;
+
+    let mut enriched = Joined::default();
+    let mut copied = 0;
     for (splice, answer) in splices.iter().zip(answers) {
-        whole.extend([
-            Box::new(&tape.text[done..splice.place.start]) as _,
-            Box::new(splice.before.as_bytes()) as _,
-            answer.open_raw(true)? as _,
-        ]);
-        done = splice.place.end;
+        enriched.push(&tape.text[copied..splice.replaced.start]);
+        enriched.push(splice.prefix.as_bytes());
+        enriched.push(answer.open_raw(true)?);
+        copied = splice.replaced.end;
     }
-    whole.push(Box::new(&tape.text[done..length]));
-    whole.reverse();
-    Ok(client.store.put(&page.name, &mut Joined(whole))?.into_converted())
+    enriched.push(&tape.text[copied..page_length]);
+    Ok(client.store.put(&page.name, &mut enriched)?.into_converted())
 }
 
-/// The items at `steps`, which end in a list step; `None` if the page has no such list.
-fn items(tape: &mut Tape, root: u32, steps: &[Step]) -> Option<Vec<Hit>> {
+/// The items of the list at `each`; `None` if the page has no such list.
+fn items(tape: &mut Tape, root: u32, each: &Path) -> Option<Vec<Hit>> {
+    let to_items = Path::absolute(each.steps.clone()).list_steps();
     let mut selector = Selector::default();
-    selector.select(tape, steps, Hit::at(root), Reach::All);
-    let has_list = !selector.hits.is_empty()
-        || selector.first(tape, &steps[..steps.len().saturating_sub(1)], root).is_some();
-    has_list.then_some(selector.hits)
+    selector.select(tape, &to_items, Hit::at(root), Reach::All);
+    let items = std::mem::take(&mut selector.hits);
+    let to_list = &to_items[..to_items.len().saturating_sub(1)];
+    if items.is_empty() && selector.first(tape, to_list, root).is_none() {
+        return None;
+    }
+    Some(items)
 }
 
-fn splice(
+fn request_for(
     client: &WebClient,
     step: &Stepped,
     tape: &mut Tape,
     item: u32,
-    length: usize,
-) -> Result<Splice> {
+) -> Result<HttpRequest> {
     let url = fill_url(&step.url, |name| {
-        let path: Path =
-            name.parse().map_err(|error: crate::path::PathError| Error::new(error.to_string()))?;
-        let found = Selector::default()
-            .first(tape, &path.steps, item)
-            .filter(|it| tape[*it].kind != Kind::Null && !tape[*it].kind.is_container());
-        let text =
-            found.map(|token| tape.plain(token)).map(|text| as_text(tape.bytes(text)).to_owned());
-        text.or_else(|| variable(&client.variables, name))
-            .filter(|it| !it.is_empty())
-            .map(Some)
-            .ok_or_else(|| Error::new(format!("it has no plain value for `{{{name}}}`")))
-    })?;
-    let (request, own) = (
-        HttpRequest {
-            is_own: !step.url.starts_with('{'),
-            ..HttpRequest::get(parse_url(&url, Some(&client.home))?)
-        },
-        tape.raw(item).range(),
-    );
-    match &step.into {
-        _ if own.end > length => Err(Error::new("it is inside a string")),
-        None => Ok(Splice { request, place: own, before: String::new() }),
-        Some(key) if tape[item].kind != Kind::Object => Err(Error::new(format!(
-            "it is not an object, so it cannot take `{key}`; leave `into` out"
-        ))),
-        Some(key) if tape.each_child(item).any(|it| tape.key(it) == key.as_bytes()) => {
-            Err(Error::new(format!("it has `{key}` already; choose another key for `into`")))
+        let path = name.parse().map_err(|error: PathError| Error::new(error.to_string()))?;
+        match plain_value(tape, item, &path).or_else(|| variable(&client.variables, name)) {
+            Some(value) if !value.is_empty() => Ok(Some(value)),
+            _ => Err(Error::new(format!("it has no plain value for `{{{name}}}`"))),
         }
-        Some(key) => Ok(Splice {
-            request,
-            place: own.end - 1..own.end - 1,
-            before: format!(
-                "{}{}:",
-                if tape.is_empty_container(item) { "" } else { "," },
-                quoted(key)
-            ),
-        }),
+    })?;
+    let mut request = HttpRequest::get(parse_url(&url, Some(&client.home))?);
+    request.has_named_origin = !step.url.starts_with('{');
+    Ok(request)
+}
+
+/// The text, number or truth value at `path` in `item`.
+fn plain_value(tape: &mut Tape, item: u32, path: &Path) -> Option<String> {
+    let token = Selector::default().first(tape, &path.steps, item)?;
+    if tape[token].kind == Kind::Null || tape[token].kind.is_container() {
+        return None;
     }
+    let text = tape.plain(token);
+    Some(as_text(tape.bytes(text)).to_owned())
+}
+
+fn splice_for(step: &Stepped, tape: &Tape, item: u32, page_length: usize) -> Result<Splice> {
+    let whole_item = tape.raw(item).range();
+    if whole_item.end > page_length {
+        return Err(Error::new("it is inside a string"));
+    }
+    let Some(key) = &step.into else {
+        return Ok(Splice { replaced: whole_item, prefix: String::new() });
+    };
+    if tape[item].kind != Kind::Object {
+        return Err(Error::new(format!(
+            "it is not an object, so it cannot take `{key}`; leave `into` out"
+        )));
+    }
+    if tape.each_child(item).any(|member| tape.key(member) == key.as_bytes()) {
+        return Err(Error::new(format!("it has `{key}` already; choose another key for `into`")));
+    }
+    let comma = if tape.is_empty_container(item) { "" } else { "," };
+    let closing_brace = whole_item.end - 1;
+    Ok(Splice {
+        replaced: closing_brace..closing_brace,
+        prefix: format!("{comma}{}:", quoted(key)),
+    })
 }
 
 /// The answer to a step's request, with all its pages.
-fn all_pages(client: &Arc<WebClient>, step: &Stepped, request: &HttpRequest) -> Result<Input> {
-    let mut paged = Pages::new(step.paging.clone(), Some(request.clone()), client.clone());
+fn all_pages(client: &Arc<WebClient>, step: &Stepped, request: HttpRequest) -> Result<Input> {
+    let mut paged = Pages::of_step(client.clone(), step.paging.clone(), request);
     let mut pages = Vec::new();
     while let Some(page) = paged.next()? {
-        pages.push(Page::whole(client, &page)?);
+        pages.push(read_whole(client, &page)?);
     }
     // The shape must not depend on how many pages there happen to be: with paging of the step's
     // own it is always an array, and otherwise that of one page.
@@ -163,16 +176,24 @@ fn in_one_array(pages: &[Page]) -> String {
     format!("[{}]", items.join(","))
 }
 
-/// Readers one after another, the next one last.
-struct Joined<'a>(Vec<Box<dyn std::io::Read + 'a>>);
+/// Readers one after another. `Read::chain` would nest as deep as there are items.
+#[derive(Default)]
+struct Joined<'a>(VecDeque<Box<dyn Read + 'a>>);
 
-impl std::io::Read for Joined<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-        while let Some(reader) = self.0.last_mut() {
-            match reader.read(buffer)? {
-                0 if !buffer.is_empty() => self.0.pop(),
-                count => return Ok(count),
-            };
+impl<'a> Joined<'a> {
+    fn push(&mut self, reader: impl Read + 'a) {
+        self.0.push_back(Box::new(reader));
+    }
+}
+
+impl Read for Joined<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(reader) = self.0.front_mut() {
+            let count = reader.read(buffer)?;
+            if count > 0 || buffer.is_empty() {
+                return Ok(count);
+            }
+            self.0.pop_front();
         }
         Ok(0)
     }

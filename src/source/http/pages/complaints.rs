@@ -9,7 +9,7 @@ use super::records::Records;
 use crate::base::error::{Error, Result};
 use crate::path::Step;
 use crate::project::Errors;
-use crate::source::http::client::excerpt;
+use crate::source::http::answer::excerpt;
 use crate::value::Kind;
 
 /// Fails with the service's own words if the page tells of a failure. `follows_page` says that

@@ -8,7 +8,7 @@ use super::page::{Page, PageNode};
 use super::records::Records;
 use crate::base::error::{Error, Result};
 use crate::path::{Path, Step};
-use crate::source::http::client::excerpt;
+use crate::source::http::answer::excerpt;
 use crate::source::http::request::PagingValue;
 
 /// What a page has at the path of its cursor or link.

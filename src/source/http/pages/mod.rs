@@ -17,12 +17,13 @@ mod records;
 mod repeats;
 
 pub use merge::merged;
-pub use page::Page;
+pub use page::{Page, read_whole};
 
 use std::sync::Arc;
 
-use super::client::{Answer, WebClient, excerpt};
-use super::request::{HttpRequest, PagingValue, Variables};
+use super::answer::{Answer, excerpt};
+use super::client::WebClient;
+use super::request::{HttpRequest, PagingValue};
 use crate::base::error::{Error, Result};
 use crate::path::{Path, Step};
 use crate::project::{Paging, Reading};
@@ -67,7 +68,7 @@ pub struct Pages {
 #[derive(Clone)]
 struct Ask {
     request: HttpRequest,
-    variables: Variables,
+    variables: Vec<(String, String)>,
 }
 
 impl Ask {
@@ -118,6 +119,10 @@ impl Pages {
             skips_script: false,
             depth: 0,
         }
+    }
+
+    pub fn of_step(client: Arc<WebClient>, paging: Paging, request: HttpRequest) -> Pages {
+        Pages::new(paging, Some(request), client)
     }
 
     fn nested_at(self, depth: usize) -> Pages {
@@ -183,7 +188,7 @@ impl Pages {
         self.look_into(before, answer)?;
         let answer = self.client.fetch(&ask.request, &ask.variables).map_err(|it| it.error)?;
         let reply = self.look_into(ask, answer).ok();
-        self.client.check()?;
+        self.client.transport.check()?;
         Ok(reply)
     }
 

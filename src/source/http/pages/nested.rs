@@ -129,7 +129,7 @@ pub fn completed(
                 short.name
             ))
         });
-        client.check()?;
+        client.transport.check()?;
         for (index, item) in rest?.iter().enumerate() {
             if index > 0 || !short.list.is_nothing() {
                 text.push(b',');
@@ -158,7 +158,7 @@ impl ShortList<'_> {
             Pages::new(Paging::Auto, Some(request), client.clone()).nested_at(depth + 1);
         let mut items = Vec::new();
         while let Some(input) = pages.next()? {
-            let mut page = Page::whole(client, &input)?;
+            let mut page = super::read_whole(client, &input)?;
             let Some(records) = pages.records_in(&mut page) else {
                 if pages.is_empty_page(&page) {
                     continue;

@@ -11,7 +11,7 @@ use crate::base::template::mentions;
 use crate::base::words::quoted;
 use crate::path::{Path, Step};
 use crate::project::Paging;
-use crate::source::http::client::header_text;
+use crate::source::http::answer::header_text;
 use crate::source::http::request::{HttpRequest, PagingValue, is_json, parse_url};
 
 impl Pages {

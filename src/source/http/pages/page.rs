@@ -13,7 +13,8 @@ use crate::json::{Hit, Reach, Selector, Span, Tape};
 use crate::path::{Path, Step, read_typed};
 use crate::project::Reading;
 use crate::source::Input;
-use crate::source::http::client::{WebClient, excerpt};
+use crate::source::http::answer::excerpt;
+use crate::source::http::client::WebClient;
 use crate::value::{Kind, as_text};
 
 /// A page up to this size is held whole; of a larger one, about this much of each list.
@@ -38,10 +39,6 @@ impl Page {
     /// Stands for an answer that has nothing to look into.
     pub fn blank(name: &str) -> Page {
         Page::parse(name, b"null".to_vec()).expect("null is JSON")
-    }
-
-    pub fn whole(client: &WebClient, input: &Input) -> Result<Page> {
-        Page::read(client, input, &client.reading, false)
     }
 
     /// With `may_abridge`, a large page loses the middle of its long lists.
@@ -105,6 +102,10 @@ impl Page {
             _ => found,
         }
     }
+}
+
+pub fn read_whole(client: &WebClient, input: &Input) -> Result<Page> {
+    Page::read(client, input, &client.reading, false)
 }
 
 fn not_json(name: &str, text: &[u8]) -> Error {
