@@ -3,7 +3,8 @@
 use ureq::http::HeaderMap;
 
 use super::keys;
-use super::markers::{beside, is_url};
+use super::markers::is_url;
+use super::neighbours::beside;
 use super::page::{Page, PageNode};
 use super::records::Records;
 use crate::base::error::{Error, Result};

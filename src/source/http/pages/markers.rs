@@ -4,8 +4,10 @@
 use ureq::http::HeaderMap;
 
 use super::keys;
+use super::neighbours::{Neighbour, beside};
 use super::page::{Page, PageNode};
 use super::records::Records;
+use super::standing::{Standing, is_named_as_page};
 use crate::path::{Filter, Literal, Path, Step};
 use crate::project::Paging;
 
@@ -39,73 +41,10 @@ pub struct Markers {
     pub page_size: Option<u64>,
 }
 
-/// How sure it is that an answer is a page of records, from least to most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
-    /// One thing, which may have lists. No key in it is a marker.
-    Thing,
-    /// Probably a thing. Only keys that can mean nothing else are markers.
-    Named,
-    /// Links and counts are markers, but a `next` that holds anything else is not.
-    Unsure,
-    Page,
-}
-
-/// A member of an object around the records, or of a holder in such an object.
-pub struct Neighbour<'a> {
-    pub steps: Vec<Step>,
-    pub word: String,
-    pub node: PageNode<'a>,
-}
-
 impl Neighbour<'_> {
-    pub fn path(&self) -> Path {
-        Path::absolute(self.steps.clone())
-    }
-
     fn found<T>(&self, value: T) -> Found<T> {
         Found { path: self.path(), value }
     }
-
-    fn is_in(&self, words: &[&str]) -> bool {
-        words.contains(&&*self.word)
-    }
-
-    /// The word of the object that it is a member of.
-    fn holder(&self) -> String {
-        self.steps.iter().rev().nth(1).and_then(Step::as_key).map(keys::word).unwrap_or_default()
-    }
-}
-
-/// What stands beside the records; without any, what stands in the page. `enters` tells
-/// whether an object's members count as well.
-pub fn beside<'a>(
-    page: &'a Page,
-    records: Option<&Records>,
-    enters: fn(PageNode) -> bool,
-) -> Vec<Neighbour<'a>> {
-    let list = records.map(|records| records.list);
-    let (mut members, mut waiting) = (Vec::new(), vec![(Vec::new(), page.root())]);
-    while let Some((steps, object)) = waiting.pop() {
-        if Some(object.token) == list || (object.is_array() && list.is_none()) {
-            continue;
-        }
-        for (index, node) in object.children().enumerate() {
-            let is_item = object.is_array();
-            let step = if is_item { Step::Position(index + 1) } else { Step::key(node.key()) };
-            let steps = [&steps[..], &[step]].concat();
-            if list.is_some_and(|list| node.contains(list)) {
-                waiting.push((steps, node));
-                continue;
-            }
-            let word = if is_item { String::new() } else { node.word() };
-            if node.is_object() && (is_item || enters(node)) && !node.has_id() {
-                waiting.push((steps.clone(), node));
-            }
-            members.push(Neighbour { steps, word, node });
-        }
-    }
-    members
 }
 
 /// Whether an object gathers what is said about paging, by its name or by what it holds. One with
@@ -115,49 +54,6 @@ fn is_holder(object: PageNode) -> bool {
         |word: &str| keys::is_sure_marker(word) || ["pagination", "totalpages"].contains(&word);
     keys::is_holder(&object.word())
         || (object.has_word(tells_of_pages) && !object.members().any(PageNode::is_array))
-}
-
-/// Whether a list's name shows that it holds a page's records. An order has `items` as often as a
-/// page does.
-fn is_named_as_page(list: PageNode) -> bool {
-    keys::RECORD_LISTS.contains(&&*list.word()) && list.word() != "items"
-}
-
-impl Standing {
-    pub fn of(page: &Page, records: Option<&Records>) -> Standing {
-        let only_wraps = |object: PageNode, list: Option<u32>| {
-            object.members().all(|it| {
-                it.is_array()
-                    || list.is_some_and(|list| it.contains(list))
-                    || keys::is_wrapping(&it.word())
-            })
-        };
-        let Some(records) = records else {
-            // A service may leave out a list that is empty, and still lead on.
-            let root = page.root();
-            let leads_on = only_wraps(root, None) || root.get("@odata.nextLink").is_some();
-            return if leads_on { Standing::Named } else { Standing::Thing };
-        };
-        let list = page.node(records.list);
-        let has_usual_name = is_named_as_page(list);
-        let (mut standing, mut object) = (Standing::Page, page.root());
-        while let Some(inner) = object.children().find(|it| it.contains(list.token)) {
-            let has = |words: &[&str]| object.has_word(|word| words.contains(&word));
-            let looks_paged = inner.token == list.token
-                && (has_usual_name
-                    || object.has_word(keys::is_sure_marker)
-                    || (has(keys::PAGE_SIZES) && has(keys::TOTALS)));
-            standing = standing.min(match (object.has_id(), looks_paged) {
-                (true, true) => Standing::Unsure,
-                (true, false) => Standing::Thing,
-                _ if has_usual_name || only_wraps(object, Some(list.token)) => Standing::Page,
-                (_, false) if has(keys::NAMES) => Standing::Named,
-                _ => Standing::Unsure,
-            });
-            object = inner;
-        }
-        standing
-    }
 }
 
 impl Markers {

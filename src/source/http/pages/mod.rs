@@ -10,11 +10,14 @@ mod link;
 mod markers;
 mod merge;
 mod moved;
+mod neighbours;
 mod nested;
 mod onward;
 mod page;
 mod records;
 mod repeats;
+mod standing;
+mod surroundings;
 
 pub use merge::merged;
 pub use page::{Page, read_whole};
@@ -28,12 +31,13 @@ use crate::base::error::{Error, Result};
 use crate::path::{Path, Step};
 use crate::project::{Paging, Reading};
 use crate::source::Input;
-use complaints::Surroundings;
 use counter::Counter;
 use history::{History, Novelty, hash};
-use markers::{Markers, Standing};
+use markers::Markers;
 use moved::FirstLeads;
 use records::{Clues, Records};
+use standing::Standing;
+use surroundings::Surroundings;
 
 /// A service that filters after it has cut its pages may send many that are empty.
 const MOST_EMPTY_PAGES: u64 = 100;
