@@ -209,6 +209,11 @@ impl Paging {
         Paging::Offset { parameter, first, records, end_status: None, inexact_total: false }
     }
 
+    /// An offset of 0 is left unstated, since only then is it checked whether the service counts from 1.
+    pub fn from_offset(parameter: &str, first: u32, records: Option<Path>) -> Paging {
+        Paging::by_offset(parameter, (first > 0).then_some(first), records)
+    }
+
     pub fn by_page(parameter: &str, first: u32, records: Option<Path>) -> Paging {
         let parameter = parameter.to_owned();
         Paging::Page { parameter, first, records, end_status: None, inexact_total: false }

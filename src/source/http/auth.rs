@@ -105,8 +105,7 @@ impl Credentials {
                 transport.successful(&request, transport.send(&request, &headers)?)?;
             // Asking for a token twice does no harm, although it is a POST.
             response.body_mut().read_to_vec().map_err(|it| failure(&request, &it, Outlook::Passing))
-        });
-        let answer = answer.map_err(|setback| setback.error)?;
+        })?;
         let Some((value, lifetime)) = token_in(&answer) else {
             return Err(Error::new("the token server's answer has no bearer `access_token`"));
         };

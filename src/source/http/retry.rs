@@ -44,6 +44,12 @@ impl From<Error> for Setback {
     }
 }
 
+impl From<Setback> for Error {
+    fn from(setback: Setback) -> Error {
+        setback.error
+    }
+}
+
 /// What one request has used of its retries.
 pub struct Patience {
     /// The project's `retries`.

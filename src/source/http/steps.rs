@@ -146,7 +146,7 @@ fn splice_for(step: &Stepped, tape: &Tape, item: u32, page_length: usize) -> Res
 
 /// The answer to a step's request, with all its pages.
 fn all_pages(client: &Arc<WebClient>, step: &Stepped, request: HttpRequest) -> Result<Input> {
-    let mut paged = Pages::of_step(client.clone(), step.paging.clone(), request);
+    let mut paged = Pages::of_request(client.clone(), step.paging.clone(), request);
     let mut pages = Vec::new();
     while let Some(page) = paged.next()? {
         pages.push(read_whole(client, &page)?);

@@ -8,7 +8,6 @@ use foldhash::HashMap;
 /// An object with fewer members than this is no list of records, however large they are.
 const MEMBERS_OF_A_LIST: u64 = 1000;
 
-#[derive(Default)]
 pub struct Abridged {
     /// Without white space between tokens.
     pub text: Vec<u8>,
@@ -16,10 +15,12 @@ pub struct Abridged {
     pub omitted: HashMap<usize, u64>,
 }
 
-struct Open {
+/// An array or object whose end has not come yet. Its offsets are in the abridged text.
+struct Unclosed {
     bracket: usize,
     /// Where the member that is being read starts.
     member: usize,
+    /// How many members have ended, with those that were left out.
     members: u64,
 }
 
@@ -32,9 +33,11 @@ pub fn abridge(
     most_bytes: usize,
     must_keep: impl Fn(&[u8]) -> bool,
 ) -> io::Result<Option<Abridged>> {
-    let Abridged { mut text, mut omitted } = Abridged::default();
-    let mut open: Vec<Open> = Vec::new();
-    let (mut in_string, mut is_escaped) = (false, false);
+    let mut text = Vec::new();
+    let mut omitted = HashMap::default();
+    let mut open: Vec<Unclosed> = Vec::new();
+    let mut in_string = false;
+    let mut is_escaped = false;
     loop {
         let block = json.fill_buf()?;
         if block.is_empty() {
@@ -49,11 +52,14 @@ pub fn abridge(
             }
             match (byte, open.last_mut()) {
                 (b' ' | b'\t' | b'\n' | b'\r', _) => continue,
+                // A second document, as in JSON Lines.
                 (_, None) if !text.is_empty() => return Ok(None),
                 (b'[' | b'{', _) => {
-                    open.push(Open { bracket: text.len(), member: text.len() + 1, members: 0 });
+                    open.push(Unclosed { bracket: text.len(), member: text.len() + 1, members: 0 });
                 }
-                (b']' | b'}', _) => drop(open.pop()),
+                (b']' | b'}', _) => {
+                    open.pop();
+                }
                 (b'"', _) => in_string = true,
                 (b',', Some(list)) => {
                     list.members += 1;
@@ -61,6 +67,7 @@ pub fn abridge(
                     let is_long = list.member - list.bracket > list_bytes;
                     if is_list && is_long && !must_keep(&text[list.member..]) {
                         text.truncate(list.member);
+                        // The lists inside the member have gone with it.
                         omitted.retain(|bracket, _| *bracket < list.member);
                         *omitted.entry(list.bracket).or_default() += 1;
                         continue;

@@ -18,23 +18,18 @@ pub fn check(
     errors: &Errors,
     follows_page: bool,
 ) -> Result<()> {
-    let (complaint, help) = match errors {
-        Errors::Off => return Ok(()),
+    let complaint = match errors {
+        Errors::Off => None,
+        Errors::Auto => usual_complaint(page, records, follows_page),
         Errors::At { path } => {
             let mut found = page.select_setting(path).into_iter().map(|token| page.node(token));
-            (found.find(|it| !it.is_nothing() && it.json() != "0"), None)
+            found.find(|value| !value.is_nothing() && value.json() != "0")
         }
-        Errors::Auto => (
-            usual_complaint(page, records, follows_page),
-            Some(
-                "if that is data, set `errors: Off` in the source, or pass `--service-errors off`",
-            ),
-        ),
     };
     let Some(complaint) = complaint else { return Ok(()) };
     let mut words = vec![format!("{}: {}", complaint.key(), complaint.json())];
-    for other in page.root().members().filter(|it| it.token != complaint.token) {
-        if keys::OUTCOMES.contains(&&*other.word()) && !other.is_nothing() {
+    for other in page.root().members() {
+        if other.token != complaint.token && other.is_in(keys::OUTCOMES) && !other.is_nothing() {
             words.push(format!("{}: {}", other.key(), other.json()));
         }
     }
@@ -43,7 +38,12 @@ pub fn check(
         page.name,
         excerpt(words.join(", ").as_bytes())
     ));
-    Err(error.with_any_help(help))
+    if *errors != Errors::Auto {
+        return Err(error);
+    }
+    Err(error.with_help(
+        "if that is data, set `errors: Off` in the source, or pass `--service-errors off`",
+    ))
 }
 
 fn usual_complaint<'a>(
@@ -53,22 +53,7 @@ fn usual_complaint<'a>(
 ) -> Option<PageNode<'a>> {
     let root = page.root();
     // The result of a build or a check has `success` and `errors` too, among keys of its own.
-    let is_wrapping = follows_page
-        || match records {
-            Some(_) if Standing::of(page, records) == Standing::Page => true,
-            _ => root.members().all(|it| {
-                let word = it.word();
-                keys::is_wrapping(&word)
-                    || it.is_nothing()
-                    || word == "data"
-                    || word == "extensions"
-            }),
-        };
-    let is_refusal =
-        ["ok", "success"].iter().any(|key| root.get(key).and_then(PageNode::flag) == Some(false))
-            && root.get("error").is_some_and(|error| !error.is_nothing())
-            && !root.has_id();
-    if !is_wrapping && !is_refusal {
+    if !follows_page && !is_only_wrapping(page, records) && !is_refusal(root) {
         return None;
     }
     let has_records = records.is_some_and(|records| records.count > 0);
@@ -76,28 +61,53 @@ fn usual_complaint<'a>(
     let is_suspect = follows_page && !has_records;
     let mut members = Vec::from_iter(root.members());
     if is_suspect {
-        let around = beside(page, records, |it| keys::is_holder(&it.word()));
-        members.extend(around.iter().map(|it| it.node));
+        let neighbours = beside(page, records, |object| keys::is_holder(&object.word()));
+        members.extend(neighbours.iter().map(|neighbour| neighbour.node));
     }
-    members.into_iter().find(|member| {
-        let is_the_records = records.is_some_and(|records| member.contains(records.list));
-        let says_something = !member.is_nothing() && member.number().is_none();
-        let text = || member.text().unwrap_or_default().to_lowercase();
-        match &member.word()[..] {
-            _ if is_the_records => false,
-            "ok" | "success" => member.flag() == Some(false),
-            "errors" | "errormessages" => says_something,
-            // Some services have an `error` in every answer, which then says "OK" or has the code 0.
-            "error" if member.kind() == Kind::Boolean => says_something,
-            "error" => says_something && !has_records && !is_all_clear(*member),
-            "errormessage" if is_suspect => says_something && !is_all_clear(*member),
-            "status" if is_suspect => {
-                ["error", "fail", "invalid", "denied"].iter().any(|word| text().contains(word))
-            }
-            "status" => matches!(&text()[..], "error" | "fail"),
-            _ => false,
-        }
+    if let Some(records) = records {
+        members.retain(|member| !member.contains(records.list));
+    }
+    members.into_iter().find(|member| complains(*member, has_records, is_suspect))
+}
+
+fn is_only_wrapping(page: &Page, records: Option<&Records>) -> bool {
+    if records.is_some() && Standing::of(page, records) == Standing::Page {
+        return true;
+    }
+    page.root().members().all(|member| {
+        keys::is_wrapping(&member.word())
+            || member.is_nothing()
+            || member.is_in(&["data", "extensions"])
     })
+}
+
+/// Whether an answer says both that it failed and why, which is clear whatever else it has.
+fn is_refusal(root: PageNode) -> bool {
+    let is_false = |key: &str| root.get(key).and_then(PageNode::flag) == Some(false);
+    let has_error = root.get("error").is_some_and(|error| !error.is_nothing());
+    (is_false("ok") || is_false("success")) && has_error && !root.has_id()
+}
+
+fn complains(member: PageNode, has_records: bool, is_suspect: bool) -> bool {
+    // A number there is a count or a code, and says nothing by itself.
+    let says_something = !member.is_nothing() && member.number().is_none();
+    match &member.word()[..] {
+        "ok" | "success" => member.flag() == Some(false),
+        "errors" | "errormessages" => says_something,
+        "error" if member.kind() == Kind::Boolean => says_something,
+        // Some services have an `error` in every answer, which then says "OK" or has the code 0.
+        "error" => says_something && !has_records && !is_all_clear(member),
+        "errormessage" if is_suspect => says_something && !is_all_clear(member),
+        "status" => {
+            let Some(status) = member.text().map(|text| text.to_lowercase()) else { return false };
+            if is_suspect {
+                ["error", "fail", "invalid", "denied"].iter().any(|word| status.contains(word))
+            } else {
+                status == "error" || status == "fail"
+            }
+        }
+        _ => false,
+    }
 }
 
 fn is_all_clear(error: PageNode) -> bool {
@@ -109,4 +119,26 @@ fn is_all_clear(error: PageNode) -> bool {
     says_ok(error)
         || error.get("code").is_some_and(says_ok)
         || (error.is_object() && error.members().all(is_clear))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_further_page_is_looked_at_more_closely_than_a_first_answer() {
+        for (json, fails_as_first, fails_as_further) in [
+            (r#"{"errors":[{"message":"no"}],"data":null}"#, true, true),
+            (r#"{"ok":false,"error":"no","needed":"scope"}"#, true, true),
+            (r#"{"build":7,"success":false}"#, false, true),
+            (r#"{"status":"REQUEST_DENIED"}"#, false, true),
+            (r#"{"meta":{"errorMessage":"no"}}"#, false, true),
+            (r#"{"error":{"code":0,"message":""}}"#, false, false),
+            (r#"{"errors":[],"status":"ok"}"#, false, false),
+        ] {
+            let mut page = Page::parse("", json.into()).unwrap();
+            let fails = [false, true].map(|it| check(&mut page, None, &Errors::Auto, it).is_err());
+            assert_eq!(fails, [fails_as_first, fails_as_further], "{json}");
+        }
+    }
 }

@@ -8,9 +8,9 @@ use super::neighbours::beside;
 use super::page::{Page, PageNode};
 use super::records::Records;
 use crate::base::error::{Error, Result};
+use crate::base::words::nearest;
 use crate::path::{Path, Step};
 use crate::source::http::answer::excerpt;
-use crate::source::http::request::PagingValue;
 
 /// What a page has at the path of its cursor or link.
 pub enum Lead {
@@ -43,12 +43,6 @@ pub fn text_of(value: PageNode, page: &Page, path: &Path) -> Result<String> {
     })
 }
 
-/// The cursor `value` as the parameter `name`.
-pub fn position(name: &str, value: PageNode) -> PagingValue {
-    let json = value.json().to_owned();
-    PagingValue { name: name.to_owned(), text: value.text().unwrap_or_else(|| json.clone()), json }
-}
-
 /// Where the page has what `path` was probably meant to name. A last page may lack its cursor,
 /// so that alone does not show a slip.
 pub fn probably_meant(
@@ -59,20 +53,25 @@ pub fn probably_meant(
 ) -> Option<Path> {
     let last_key = path.steps.iter().rev().find_map(Step::as_key)?;
     let wanted = telling_word(&path.steps)?;
-    let members = beside(page, records, |_| true);
-    let meant = members.iter().find(|member| {
-        let Some(text) = member.node.text().filter(|text| !text.is_empty()) else { return false };
-        let is_near = telling_word(&member.steps).is_some_and(|word| is_slip(&wanted, &word));
-        if is_link { is_near && is_url(&text) } else { is_near || sounds_like_cursor(&member.word) }
-    });
-    if let Some(member) = meant {
-        return Some(member.path());
+    for neighbour in beside(page, records, |_| true) {
+        let Some(text) = neighbour.node.text().filter(|text| !text.is_empty()) else { continue };
+        let is_near = telling_word(&neighbour.steps).is_some_and(|word| is_slip(&wanted, &word));
+        let is_meant = if is_link {
+            is_near && is_url(&text)
+        } else {
+            is_near || sounds_like_cursor(&neighbour.word)
+        };
+        if is_meant {
+            return Some(neighbour.path());
+        }
     }
     // A cursor that is taken from the records is on every page that has any.
-    let records = records.filter(|_| path.steps.contains(&Step::Each) && !is_link)?;
+    if is_link || !path.steps.contains(&Step::Each) {
+        return None;
+    }
+    let records = records?;
     let record = page.node(*records.held.last()?);
-    let key =
-        crate::base::words::nearest(last_key, record.members().map(PageNode::key)).unwrap_or("id");
+    let key = nearest(last_key, record.members().map(PageNode::key)).unwrap_or("id");
     let list = Step::key(page.node(records.list).key());
     Some(Path::relative(vec![list, Step::Each, Step::key(key)]))
 }
@@ -86,24 +85,28 @@ fn telling_word(steps: &[Step]) -> Option<String> {
 /// The header that `name` was probably meant to be.
 pub fn header_probably_meant(headers: &HeaderMap, name: &str) -> Option<String> {
     let wanted = keys::word(name);
-    let slip = headers
-        .iter()
-        .find(|(own, value)| !value.is_empty() && is_slip(&wanted, &keys::word(own.as_str())));
-    slip.map(|(own, _)| own.to_string()).or_else(|| header_about_next(headers))
+    for (sent, value) in headers {
+        if !value.is_empty() && is_slip(&wanted, &keys::word(sent.as_str())) {
+            return Some(sent.to_string());
+        }
+    }
+    header_about_next(headers)
 }
 
 /// A header that tells of a next page in a way of its own.
 pub fn header_about_next(headers: &HeaderMap) -> Option<String> {
-    let found = headers.iter().find(|(name, value)| {
-        let word = keys::header_word(name.as_str());
+    for (name, value) in headers {
         let is_empty = matches!(value.as_bytes(), b"" | b"null" | b"false" | b"0");
-        keys::NEXT.contains(&&*word) && !is_empty
-    });
-    found.map(|(name, _)| name.to_string())
+        if !is_empty && keys::NEXT.contains(&&*keys::header_word(name.as_str())) {
+            return Some(name.to_string());
+        }
+    }
+    None
 }
 
 fn is_slip(wanted: &str, word: &str) -> bool {
-    strsim::damerau_levenshtein(wanted, word) <= if wanted.len() > 5 { 2 } else { 1 }
+    let most_slips = if wanted.len() > 5 { 2 } else { 1 };
+    strsim::damerau_levenshtein(wanted, word) <= most_slips
 }
 
 fn sounds_like_cursor(word: &str) -> bool {

@@ -11,25 +11,34 @@ use super::records::Records;
 use crate::base::error::Result;
 use crate::source::Input;
 
+/// A service that filters after it has cut its pages may send many that are empty.
+pub const MOST_EMPTY_PAGES: u64 = 100;
+
 pub fn hash(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
 }
 
 fn record_hashes(page: &Page, records: &Records) -> Vec<u64> {
     let held = records.held.iter().map(|token| page.node(*token));
-    held.map(|it| hash((it.key(), it.json()))).collect()
+    held.map(|record| hash((record.key(), record.json()))).collect()
 }
 
 fn has_distinct_ids(page: &Page, records: &Records) -> bool {
     let mut seen = HashSet::default();
-    let mut ids = records.held.iter().map(|token| page.node(*token).id());
-    ids.all(|id| id.is_some_and(|id| seen.insert(id.json())))
+    for token in &records.held {
+        let Some(id) = page.node(*token).id() else { return false };
+        if !seen.insert(id.json()) {
+            return false;
+        }
+    }
+    true
 }
 
 #[derive(Default)]
 pub struct History {
-    /// How many answers have come, and how many records in them.
+    /// How many answers have come.
     pub answers: u64,
+    /// How many records were in them, apart from those in a page that had come before.
     pub records: u64,
     /// How many of the latest answers had no records.
     pub empty_in_a_row: u64,
@@ -39,6 +48,7 @@ pub struct History {
     pub latest_doubles: bool,
     /// Whether a page has had a record without an id, or one id twice.
     has_loose_ids: bool,
+    /// The hash of each request that has been sent.
     requests: HashSet<u64>,
     /// The hash of each page that had records, and of the first and the latest.
     pages: HashSet<u64>,
@@ -63,9 +73,12 @@ pub enum Novelty {
 }
 
 impl History {
-    /// Tells whether the request with this hash is new.
-    pub fn add_request(&mut self, request: u64) -> bool {
-        self.requests.insert(request)
+    pub fn add_request(&mut self, hash: u64) {
+        self.requests.insert(hash);
+    }
+
+    pub fn has_request(&self, hash: u64) -> bool {
+        self.requests.contains(&hash)
     }
 
     pub fn add_empty(&mut self) -> Novelty {
@@ -110,7 +123,9 @@ impl History {
     /// For an answer in which no records can be made out.
     pub fn add_content(&mut self, content: &Input) -> Result<Novelty> {
         let mut reader = content.open_raw(true)?;
-        let (mut hasher, mut block) = (FixedState::default().build_hasher(), Vec::new());
+        let mut hasher = FixedState::default().build_hasher();
+        // The hash depends on where the blocks end, so each is filled.
+        let mut block = Vec::new();
         while (&mut reader).take(1 << 16).read_to_end(&mut block)? > 0 {
             hasher.write(&block);
             block.clear();

@@ -9,8 +9,11 @@ pub fn word(key: &str) -> String {
 
 /// Like `word`, for a header's name, without the prefixes that services put before it.
 pub fn header_word(name: &str) -> String {
-    let prefixes = ["x-", "ms-", "wp-", "pagination-"];
-    word(prefixes.iter().fold(name, |name, prefix| name.trim_start_matches(prefix)))
+    let mut name = name;
+    for prefix in ["x-", "ms-", "wp-", "pagination-"] {
+        name = name.trim_start_matches(prefix);
+    }
+    word(name)
 }
 
 /// An object with one of these is a thing.

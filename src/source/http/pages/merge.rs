@@ -24,9 +24,13 @@ fn merge(values: &[PageNode]) -> String {
     if !present.iter().all(|it| it.is_object()) {
         return array(present.iter().copied());
     }
-    let (mut seen, mut members) = (foldhash::HashSet::default(), Vec::new());
-    for member in present.iter().flat_map(|it| it.members()).filter(|it| seen.insert(it.key())) {
+    let mut seen = foldhash::HashSet::default();
+    let mut members = Vec::new();
+    for member in present.iter().flat_map(|object| object.members()) {
         let key = member.key();
+        if !seen.insert(key) {
+            continue;
+        }
         let json = if describes_page(member) {
             let Some(value) = last.get(key) else { continue };
             value.json().to_owned()

@@ -7,7 +7,9 @@ use crate::path::{Path, Step};
 
 /// A member of an object around the records, or of a holder in such an object.
 pub struct Neighbour<'a> {
+    /// From the page's root.
     pub steps: Vec<Step>,
+    /// Its key as `keys::word` spells it. Empty for an item of an array.
     pub word: String,
     pub node: PageNode<'a>,
 }
@@ -21,9 +23,12 @@ impl Neighbour<'_> {
         words.contains(&&*self.word)
     }
 
-    /// The word of the object that it is a member of.
+    /// The word of the object that it is a member of. Empty if that has no key.
     pub fn holder(&self) -> String {
-        self.steps.iter().rev().nth(1).and_then(Step::as_key).map(keys::word).unwrap_or_default()
+        match &self.steps[..] {
+            [.., holder, _] if let Some(key) = holder.as_key() => keys::word(key),
+            _ => String::new(),
+        }
     }
 }
 
@@ -35,25 +40,27 @@ pub fn beside<'a>(
     enters: fn(PageNode) -> bool,
 ) -> Vec<Neighbour<'a>> {
     let list = records.map(|records| records.list);
-    let (mut members, mut waiting) = (Vec::new(), vec![(Vec::new(), page.root())]);
-    while let Some((steps, object)) = waiting.pop() {
-        if Some(object.token) == list || (object.is_array() && list.is_none()) {
+    let mut neighbours = Vec::new();
+    let mut waiting = vec![(Vec::new(), page.root())];
+    while let Some((to_container, container)) = waiting.pop() {
+        // An array counts only if it is on the way to the records, as a pair of page and records is.
+        if Some(container.token) == list || (container.is_array() && list.is_none()) {
             continue;
         }
-        for (index, node) in object.children().enumerate() {
-            let is_item = object.is_array();
-            let step = if is_item { Step::Position(index + 1) } else { Step::key(node.key()) };
-            let steps = [&steps[..], &[step]].concat();
+        let has_items = container.is_array();
+        for (index, node) in container.children().enumerate() {
+            let mut steps = to_container.clone();
+            steps.push(if has_items { Step::Position(index + 1) } else { Step::key(node.key()) });
             if list.is_some_and(|list| node.contains(list)) {
                 waiting.push((steps, node));
                 continue;
             }
-            let word = if is_item { String::new() } else { node.word() };
-            if node.is_object() && (is_item || enters(node)) && !node.has_id() {
+            if node.is_object() && (has_items || enters(node)) && !node.has_id() {
                 waiting.push((steps.clone(), node));
             }
-            members.push(Neighbour { steps, word, node });
+            let word = if has_items { String::new() } else { node.word() };
+            neighbours.push(Neighbour { steps, word, node });
         }
     }
-    members
+    neighbours
 }

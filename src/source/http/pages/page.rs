@@ -1,24 +1,16 @@
 //! An answer, parsed so that paging can look into it.
 
-use std::io::{BufReader, Read};
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::abridge::abridge;
-use super::{keys, nested};
-use crate::base::error::{Context, Error, Result};
-use crate::base::limits;
+use super::abridge::Abridged;
+use super::keys;
+use crate::base::error::{Error, Result};
 use crate::json::{Hit, Reach, Selector, Span, Tape};
 use crate::path::{Path, Step, read_typed};
-use crate::project::Reading;
-use crate::source::Input;
 use crate::source::http::answer::excerpt;
-use crate::source::http::client::WebClient;
 use crate::value::{Kind, as_text};
-
-/// A page up to this size is held whole; of a larger one, about this much of each list.
-const HELD_BYTES: usize = 4 << 20;
 
 pub struct Page {
     pub name: Arc<str>,
@@ -41,38 +33,21 @@ impl Page {
         Page::parse(name, b"null".to_vec()).expect("null is JSON")
     }
 
-    /// With `may_abridge`, a large page loses the middle of its long lists.
-    pub fn read(
-        client: &WebClient,
-        input: &Input,
-        reading: &Reading,
-        may_abridge: bool,
-    ) -> Result<Page> {
-        let failed = || format!("cannot read {}", input.name);
-        let mut json = crate::source::decode::open_json(input, true, reading, &client.store)?;
-        let most = if may_abridge { HELD_BYTES } else { limits::RECORD_BYTES };
-        let mut text = Vec::new();
-        (&mut json).take(most as u64).read_to_end(&mut text).context(failed)?;
-        if text.len() < most || !may_abridge {
-            return Page::parse(&input.name, text);
+    pub fn parse(name: &str, text: Vec<u8>) -> Result<Page> {
+        if simdutf8::basic::from_utf8(&text).is_err() {
+            return Err(not_json(name, &text));
         }
-        let all = BufReader::with_capacity(1 << 16, text.as_slice().chain(json));
-        let abridged = abridge(all, HELD_BYTES, limits::RECORD_BYTES, nested::may_be_in);
-        match abridged.context(failed)? {
-            Some(it) => Ok(Page { omitted: it.omitted, ..Page::parse(&input.name, it.text)? }),
-            None => Err(not_json(&input.name, &text)),
+        let all = Span::new(0, text.len());
+        let mut tape = Tape::default();
+        tape.text = text;
+        match tape.parse_whole(all) {
+            Some(root) => Ok(Page { name: name.into(), tape, root, omitted: HashMap::default() }),
+            None => Err(not_json(name, &tape.text)),
         }
     }
 
-    pub fn parse(name: &str, text: Vec<u8>) -> Result<Page> {
-        let mut tape = Tape::default();
-        tape.text = text;
-        let root = match simdutf8::basic::from_utf8(&tape.text) {
-            Ok(_) => tape.parse_whole(Span::new(0, tape.text.len())),
-            Err(_) => None,
-        };
-        let root = root.ok_or_else(|| not_json(name, &tape.text))?;
-        Ok(Page { name: name.into(), tape, root, omitted: HashMap::default() })
+    pub fn parse_abridged(name: &str, abridged: Abridged) -> Result<Page> {
+        Ok(Page { omitted: abridged.omitted, ..Page::parse(name, abridged.text)? })
     }
 
     pub fn is_abridged(&self) -> bool {
@@ -104,11 +79,7 @@ impl Page {
     }
 }
 
-pub fn read_whole(client: &WebClient, input: &Input) -> Result<Page> {
-    Page::read(client, input, &client.reading, false)
-}
-
-fn not_json(name: &str, text: &[u8]) -> Error {
+pub fn not_json(name: &str, text: &[u8]) -> Error {
     Error::new(format!(
         "{name} did not answer with one JSON document of under 1 GiB: {}",
         excerpt(text)
@@ -138,6 +109,11 @@ impl<'a> PageNode<'a> {
         keys::word(self.key())
     }
 
+    /// Whether its word is one of `words`.
+    pub fn is_in(self, words: &[&str]) -> bool {
+        words.contains(&&*self.word())
+    }
+
     /// The value as the page spells it.
     pub fn json(self) -> &'a str {
         as_text(&self.page.tape.text[self.range()])
@@ -163,9 +139,11 @@ impl<'a> PageNode<'a> {
 
     /// Its members; none unless it is an object.
     pub fn members(self) -> impl Iterator<Item = PageNode<'a>> {
-        self.is_object().then(|| self.children()).into_iter().flatten()
+        let object = if self.is_object() { Some(self) } else { None };
+        object.into_iter().flat_map(PageNode::children)
     }
 
+    /// Of two members with one key, the later.
     pub fn get(self, key: &str) -> Option<PageNode<'a>> {
         self.members().filter(|member| member.key() == key).last()
     }
@@ -219,7 +197,7 @@ impl<'a> PageNode<'a> {
     }
 
     pub fn id(self) -> Option<PageNode<'a>> {
-        self.members().find(|it| keys::IDS.contains(&&*it.word()) && !it.is_nothing())
+        self.members().find(|it| it.is_in(keys::IDS) && !it.is_nothing())
     }
 
     /// Whether it has a member whose word passes `test`.

@@ -13,6 +13,7 @@ pub struct Records {
     pub list: u32,
     /// The tokens of the records that the page holds; it may be abridged.
     pub held: Vec<u32>,
+    /// With those that an abridged page has left out.
     pub count: u64,
 }
 
@@ -28,19 +29,28 @@ impl Records {
             Kind::Object => *last == Step::Members,
             _ => false,
         };
-        is_list.then(|| Records { list, count: held.len() as u64 + node.omitted(), held })
+        if !is_list {
+            return None;
+        }
+        Some(Records { list, count: held.len() as u64 + node.omitted(), held })
     }
 
     /// Services that began with XML send a list of one as the record itself. It is told from a
     /// failure by `known_keys`, those of an earlier record, where there was one.
     pub fn lone(page: &mut Page, steps: &[Step], known_keys: &[String]) -> Option<Records> {
-        let (_, to_list) = steps.split_last().filter(|(_, to_list)| !to_list.is_empty())?;
+        let (_, to_list) = steps.split_last()?;
+        // A whole answer that is an object is a failure or a wrapping, never a list of one.
+        if to_list.is_empty() {
+            return None;
+        }
         let record = *page.select(to_list).first()?;
         let is_known = |member: PageNode| {
             known_keys.is_empty() || known_keys.iter().any(|key| key == member.key())
         };
-        let is_record = page.node(record).members().any(is_known);
-        is_record.then(|| Records { list: record, held: vec![record], count: 1 })
+        if !page.node(record).members().any(is_known) {
+            return None;
+        }
+        Some(Records { list: record, held: vec![record], count: 1 })
     }
 }
 
@@ -60,75 +70,106 @@ pub struct Guess {
     pub rival: Option<Path>,
 }
 
-struct Candidate<'a> {
+impl Guess {
+    pub fn sure(steps: Vec<Step>) -> Guess {
+        Guess { steps, rival: None }
+    }
+}
+
+struct ListCandidate<'a> {
     /// To each item.
     steps: Vec<Step>,
     list: PageNode<'a>,
 }
 
-impl Candidate<'_> {
+/// What a list holds, from the least to the most likely to be records.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Filling {
+    PlainValues,
+    Nothing,
+    Containers,
+}
+
+impl ListCandidate<'_> {
     fn has_usual_name(&self) -> bool {
-        keys::RECORD_LISTS.contains(&&*self.list.word())
+        self.list.is_in(keys::RECORD_LISTS)
     }
 
-    /// Objects and arrays are likelier records than none, and none than plain values.
-    fn rank(&self) -> u8 {
+    fn filling(&self) -> Filling {
         match self.list.children().next() {
-            Some(first) if first.kind().is_container() => 2,
-            None => 1,
-            Some(_) => 0,
+            Some(first) if first.kind().is_container() => Filling::Containers,
+            Some(_) => Filling::PlainValues,
+            None => Filling::Nothing,
         }
     }
 }
 
 pub fn guess(page: &mut Page, clues: &Clues) -> Option<Guess> {
-    // With stepped requests or nested lists, the project's entry point is not what pages count.
-    let is_one_list = |steps: &&[Step]| {
-        let lists =
-            steps.iter().filter(|it| matches!(it, Step::Each | Step::Members | Step::Filter(_)));
-        lists.eq([&Step::Each]) || steps.last() == Some(&Step::Members)
-    };
-    let entry = clues.entry.filter(is_one_list).filter(|steps| Records::at(page, steps).is_some());
-    let mut all = Vec::new();
-    gather(page.root(), &mut Vec::new(), &mut all);
-    let last_segment = clues.url.path().rsplit('/').find(|it| !it.is_empty()).unwrap_or_default();
-    let resource = keys::word(last_segment.split('.').next().unwrap_or_default());
-    // What was asked for is never beside the point, be it links or errors.
-    for list in page.root().members().filter(|it| it.is_array() && it.word() == resource) {
-        if is_side_key(&Step::key(list.key())) {
-            all.push(Candidate { steps: vec![Step::key(list.key()), Step::Each], list });
-        }
-    }
-    if let Some(entry) = entry.filter(|entry| all.iter().all(|it| it.steps != *entry)) {
+    let entry =
+        clues.entry.filter(|entry| is_one_list(entry) && Records::at(page, entry).is_some());
+    let resource = resource_word(clues.url);
+    let mut all = candidates(page.root(), &resource);
+    if let Some(entry) = entry
+        && all.iter().all(|candidate| candidate.steps != entry)
         // Detection takes the largest list first, which may be the side-loaded one.
-        if all.is_empty() || !entry.iter().any(is_side_key) {
-            return Some(Guess { steps: entry.to_vec(), rival: None });
-        }
+        && (all.is_empty() || !entry.iter().any(is_side_key))
+    {
+        return Some(Guess::sure(entry.to_vec()));
     }
-    let is_entry = |it: &Candidate| Some(&it.steps[..]) == entry;
-    let size = page.root().members().find(|it| keys::PAGE_SIZES.contains(&&*it.word()));
-    let size = size.and_then(PageNode::number);
+
+    let is_entry = |it: &ListCandidate| Some(&it.steps[..]) == entry;
+    let size =
+        page.root().members().find(|it| it.is_in(keys::PAGE_SIZES)).and_then(PageNode::number);
+    // From the surest clue to the weakest. Each decides only among those that are still level.
     keep_best(&mut all, |it| it.steps.iter().zip(clues.cursor).take_while(|(a, b)| a == b).count());
     keep_best(&mut all, |it| it.has_usual_name() && is_entry(it));
-    keep_best(&mut all, |it| it.has_usual_name() && it.rank() == 2);
+    keep_best(&mut all, |it| it.has_usual_name() && it.filling() == Filling::Containers);
     keep_best(&mut all, |it| it.list.word() == resource);
     keep_best(&mut all, is_entry);
-    keep_best(&mut all, Candidate::has_usual_name);
+    keep_best(&mut all, ListCandidate::has_usual_name);
     keep_best(&mut all, |it| Some(it.list.count()) == size);
-    let best = all.iter().max_by_key(|it| (it.rank(), it.list.range().len()))?;
-    let rival = all.iter().find(|it| {
-        let is_as_likely = it.rank() == best.rank() || best.list.is_nothing();
-        is_as_likely && it.list.count() != best.list.count()
+    let best = all.iter().max_by_key(|it| (it.filling(), it.list.range().len()))?;
+    let rival = all.iter().find(|other| {
+        let is_as_likely = other.filling() == best.filling() || best.list.is_nothing();
+        is_as_likely && other.list.count() != best.list.count()
     });
     Some(Guess {
         steps: best.steps.clone(),
-        rival: rival.map(|it| Path::absolute(it.steps.clone())),
+        rival: rival.map(|rival| Path::absolute(rival.steps.clone())),
     })
 }
 
-fn keep_best<'a, T: Ord>(all: &mut Vec<Candidate<'a>>, score: impl Fn(&Candidate<'a>) -> T) {
+/// With stepped requests or nested lists, the project's entry point is not what pages count.
+fn is_one_list(entry: &[Step]) -> bool {
+    let lists =
+        entry.iter().filter(|it| matches!(it, Step::Each | Step::Members | Step::Filter(_)));
+    lists.eq([&Step::Each]) || entry.last() == Some(&Step::Members)
+}
+
+/// What a URL asks for, as `ships` in `/v1/ships.json`.
+fn resource_word(url: &Url) -> String {
+    let last_segment = url.path().rsplit('/').find(|segment| !segment.is_empty()).unwrap_or("");
+    keys::word(last_segment.split_once('.').map_or(last_segment, |(stem, _)| stem))
+}
+
+fn candidates<'a>(root: PageNode<'a>, resource: &str) -> Vec<ListCandidate<'a>> {
+    let mut all = Vec::new();
+    gather(root, &mut Vec::new(), &mut all);
+    // What was asked for is never beside the point, be it links or errors.
+    for list in root.members() {
+        if list.is_array() && list.word() == resource && list.is_in(keys::SIDE_LISTS) {
+            all.push(ListCandidate { steps: vec![Step::key(list.key()), Step::Each], list });
+        }
+    }
+    all
+}
+
+fn keep_best<'a, T: Ord>(
+    all: &mut Vec<ListCandidate<'a>>,
+    score: impl Fn(&ListCandidate<'a>) -> T,
+) {
     let best = all.iter().map(&score).max();
-    all.retain(|it| Some(score(it)) == best);
+    all.retain(|candidate| Some(score(candidate)) == best);
 }
 
 fn is_side_key(step: &Step) -> bool {
@@ -136,7 +177,7 @@ fn is_side_key(step: &Step) -> bool {
 }
 
 /// Adds the outermost lists in `node`, which `steps` lead to.
-fn gather<'a>(node: PageNode<'a>, steps: &mut Vec<Step>, all: &mut Vec<Candidate<'a>>) {
+fn gather<'a>(node: PageNode<'a>, steps: &mut Vec<Step>, all: &mut Vec<ListCandidate<'a>>) {
     if node.is_array() {
         let children: Vec<_> = node.children().take(3).collect();
         // Some services answer with a pair: what they say about the page, and its records.
@@ -146,10 +187,10 @@ fn gather<'a>(node: PageNode<'a>, steps: &mut Vec<Step>, all: &mut Vec<Candidate
             }
             _ => (node, [&steps[..], &[Step::Each]].concat()),
         };
-        all.push(Candidate { steps, list });
+        all.push(ListCandidate { steps, list });
     }
     if is_keyed(node) {
-        all.push(Candidate { steps: [&steps[..], &[Step::Members]].concat(), list: node });
+        all.push(ListCandidate { steps: [&steps[..], &[Step::Members]].concat(), list: node });
         return;
     }
     for member in node.members().filter(|it| it.kind().is_container()) {
@@ -166,7 +207,7 @@ fn gather<'a>(node: PageNode<'a>, steps: &mut Vec<Step>, all: &mut Vec<Candidate
 fn is_keyed(object: PageNode) -> bool {
     let mut members = object.members();
     let (Some(first), Some(second)) = (members.next(), members.next()) else { return false };
-    let is_page_key = |it: PageNode| it.is_array() && keys::RECORD_LISTS.contains(&&*it.word());
+    let is_page_key = |it: PageNode| it.is_array() && it.is_in(keys::RECORD_LISTS);
     object.members().all(|it| it.is_object() && !keys::is_holder(&it.word()))
         && first.members().map(PageNode::key).eq(second.members().map(PageNode::key))
         && !first.members().any(is_page_key)

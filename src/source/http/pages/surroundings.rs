@@ -20,16 +20,17 @@ pub struct Surroundings {
 impl Surroundings {
     /// `steps` lead to each of the `records`.
     pub fn of(page: &Page, records: &Records, steps: &[Step]) -> Surroundings {
-        let mut own = Surroundings::default();
-        own.objects.extend(steps.iter().filter_map(Step::as_key).map(keys::word));
-        for member in beside(page, Some(records), |_| true) {
-            if member.node.is_object() {
-                own.objects.insert(member.word);
-            } else if !member.node.is_array() {
-                own.values.insert(member.word, member.node.json().to_owned());
+        let mut values = HashMap::default();
+        let mut objects: HashSet<_> =
+            steps.iter().filter_map(Step::as_key).map(keys::word).collect();
+        for neighbour in beside(page, Some(records), |_| true) {
+            if neighbour.node.is_object() {
+                objects.insert(neighbour.word);
+            } else if !neighbour.node.is_array() {
+                values.insert(neighbour.word, neighbour.node.json().to_owned());
             }
         }
-        own
+        Surroundings { values, objects }
     }
 
     /// Whether `node`, which lacks the list, is a page without records rather than a failure.
@@ -41,20 +42,23 @@ impl Surroundings {
             // Of a pair, only what it says about the page may be left.
             return node.children().all(|it| self.explain(it));
         }
-        node.is_object()
-            && node.members().all(|member| {
-                let word = member.word();
-                let before = self.values.get(&word);
-                if member.is_nothing() {
-                    true
-                } else if member.is_object() {
-                    (keys::is_about_page(&word) || self.objects.contains(&word))
-                        && self.explain(member)
-                } else if keys::OUTCOMES.contains(&&*word) {
-                    before.is_some_and(|before| before == member.json())
-                } else {
-                    keys::is_about_page(&word) || before.is_some()
-                }
-            })
+        node.is_object() && node.members().all(|member| self.explain_member(member))
+    }
+
+    fn explain_member(&self, member: PageNode) -> bool {
+        if member.is_nothing() {
+            return true;
+        }
+        let word = member.word();
+        if member.is_object() {
+            let is_expected = keys::is_about_page(&word) || self.objects.contains(&word);
+            return is_expected && self.explain(member);
+        }
+        let on_first_page = self.values.get(&word);
+        // A status or a message is harmless only if it is the one that came with the records.
+        if member.is_in(keys::OUTCOMES) {
+            return on_first_page.is_some_and(|json| json == member.json());
+        }
+        keys::is_about_page(&word) || on_first_page.is_some()
     }
 }
