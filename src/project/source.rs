@@ -66,6 +66,25 @@ impl Email {
     }
 }
 
+/// What a source does once a run is committed, so that the next run gets other input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Consumption {
+    MovesFiles,
+    AdvancesLastRun,
+    DeletesMail,
+}
+
+impl Consumption {
+    /// They complete "this source …".
+    pub fn words(self) -> &'static str {
+        match self {
+            Consumption::MovesFiles => "moves its files away",
+            Consumption::AdvancesLastRun => "advances `{last_run}`",
+            Consumption::DeletesMail => "deletes its mail",
+        }
+    }
+}
+
 pub fn is_url(input: &str) -> bool {
     Place::parse(input).is_http()
 }
@@ -82,6 +101,15 @@ impl Source {
                 Source::Http(Box::new(Http { url: referenced_url(url), ..Http::default() }))
             }
             _ => Source::files(inputs.iter().map(|input| referenced_url(input)).collect()),
+        }
+    }
+
+    pub fn consumption(&self) -> Option<Consumption> {
+        match self {
+            Source::File { move_to, .. } => move_to.is_some().then_some(Consumption::MovesFiles),
+            Source::Http(http) => http.is_incremental().then_some(Consumption::AdvancesLastRun),
+            Source::Email(email) => email.delete.then_some(Consumption::DeletesMail),
+            Source::Transaction { .. } => None,
         }
     }
 
@@ -116,7 +144,7 @@ impl Source {
         match self {
             Source::File { paths, move_to } => paths.iter_mut().chain(move_to).collect(),
             Source::Transaction { project, .. } => vec![project],
-            _ => Vec::new(),
+            Source::Http(_) | Source::Email(_) => Vec::new(),
         }
     }
 }
@@ -124,9 +152,10 @@ impl Source {
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Source::File { paths, .. } => f.write_str(
-                &paths.iter().map(|path| ShownUrl(path).to_string()).collect::<Vec<_>>().join(", "),
-            ),
+            Source::File { paths, .. } => {
+                let shown: Vec<_> = paths.iter().map(|path| ShownUrl(path).to_string()).collect();
+                f.write_str(&shown.join(", "))
+            }
             Source::Http(http) => ShownUrl(&http.url).fmt(f),
             Source::Email(email) => write!(f, "Mail at {}", email.host),
             Source::Transaction { project, field, .. } => write!(f, "{field} of {project}"),

@@ -177,11 +177,11 @@ impl WebOverrides {
 impl Paging {
     pub fn parameter_mut(&mut self) -> Option<&mut String> {
         match self {
+            Paging::Auto | Paging::Off | Paging::NextUrl { .. } => None,
             Paging::Cursor { parameter, .. }
             | Paging::HeaderCursor { parameter, .. }
             | Paging::Offset { parameter, .. }
             | Paging::Page { parameter, .. } => Some(parameter),
-            _ => None,
         }
     }
 
@@ -221,9 +221,21 @@ impl Paging {
 }
 
 impl Http {
+    /// The variable that stands for the start of the last committed run.
+    pub const LAST_RUN: &str = "last_run";
+
+    /// Whether it asks only for what has changed since the last run.
+    pub fn is_incremental(&self) -> bool {
+        let in_step = |step: &Stepped| template::mentions(&step.url, Http::LAST_RUN);
+        self.uses(Http::LAST_RUN) || self.steps.iter().any(in_step)
+    }
+
     /// Whether some part of the first request has `{name}` in it.
     pub fn uses(&self, name: &str) -> bool {
-        let pairs = self.query.iter().chain(&self.headers).flat_map(|(name, value)| [name, value]);
-        pairs.chain([&self.url]).chain(&self.body).any(|text| template::mentions(text, name))
+        let is_in = |text: &String| template::mentions(text, name);
+        let mut pairs = self.query.iter().chain(&self.headers);
+        is_in(&self.url)
+            || self.body.as_ref().is_some_and(is_in)
+            || pairs.any(|(key, value)| is_in(key) || is_in(value))
     }
 }

@@ -8,7 +8,7 @@ use super::{ByteStream, Input, Store, decode};
 use crate::base::error::{Error, Result};
 use crate::base::place::Place;
 use crate::base::sync::lock;
-use crate::project::{Paging, Reading};
+use crate::project::{Consumption, Paging, Reading};
 
 /// Inputs that have yet to be fetched.
 pub type Unfetched = Box<dyn Iterator<Item = Result<Input>> + Send>;
@@ -47,8 +47,7 @@ pub struct Inputs {
 
 /// What a source does to its inputs once a run is committed.
 struct AfterCommit {
-    /// Completes "this source …".
-    words: &'static str,
+    consumption: Consumption,
     /// `None` once it has been tried.
     consume: Mutex<Option<Consume>>,
 }
@@ -88,19 +87,20 @@ impl Inputs {
         Inputs { files: Some(files), ..self }
     }
 
-    /// `words` complete "this source …".
+    /// `consume` is called only once a run is committed.
     pub fn consumed_by(
         self,
-        words: &'static str,
+        consumption: Consumption,
         consume: impl FnOnce() -> Result<()> + Send + 'static,
     ) -> Inputs {
-        let after_commit = AfterCommit { words, consume: Mutex::new(Some(Box::new(consume))) };
+        let after_commit =
+            AfterCommit { consumption, consume: Mutex::new(Some(Box::new(consume))) };
         Inputs { after_commit: Some(after_commit), ..self }
     }
 
     /// What `consume` does, in words that complete "this source …".
     pub fn consumption(&self) -> Option<&'static str> {
-        self.after_commit.as_ref().map(|after_commit| after_commit.words)
+        self.after_commit.as_ref().map(|after_commit| after_commit.consumption.words())
     }
 
     /// Only a committed run may call this.

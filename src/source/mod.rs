@@ -1,25 +1,29 @@
 //! Byte streams to read documents from. Every input can be read more than once.
 
+// What all sources share.
 mod decode;
 mod exchange;
-mod files;
-mod http;
 mod input;
 mod inputs;
-mod mail;
-mod moving;
+mod opening;
 mod spool;
 mod store;
 mod stream;
+
+// Files on this machine.
+pub mod files;
+mod moving;
 mod watched;
 
+// One for each kind of source. Its `open` gives the inputs.
+pub mod http;
+pub mod mail;
+pub mod places;
+
 pub use exchange::Log;
-pub use files::expand;
-pub use http::Web;
 pub use input::Input;
 pub use inputs::{Inputs, Rejected};
-pub use mail::Mailbox;
-pub use moving::PlannedMove;
+pub use opening::Opening;
 pub use store::Store;
 pub use stream::ByteStream;
 #[cfg(feature = "editor")]

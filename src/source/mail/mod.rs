@@ -5,16 +5,33 @@ mod filter;
 mod parts;
 
 use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
 
-use super::{Input, Store};
+use super::{Input, Inputs, Opening, Store};
 use crate::base::error::{Error, Result};
-use crate::project::Email;
+use crate::base::sync::lock;
+use crate::project::{Consumption, Email, Project};
 use connection::{ImapConnection, MailboxAccess};
+
+/// How many inputs the editor works on.
+const SAMPLE_INPUTS: usize = 20;
 
 const HEADS_AT_ONCE: u32 = 500;
 
+/// Logs in and lists the matching messages. `email` has been expanded.
+pub fn open(project: &Project, email: &Email, opening: &Opening) -> Result<Inputs> {
+    let mailbox = Arc::new(Mutex::new(Mailbox::open(email)?));
+    let reading = mailbox.clone();
+    let messages = std::iter::from_fn(move || lock(&reading).next().transpose());
+    let inputs = Inputs::fetched(messages, opening.most(SAMPLE_INPUTS), &project.reading);
+    if !email.delete {
+        return Ok(inputs);
+    }
+    Ok(inputs.consumed_by(Consumption::DeletesMail, move || lock(&mailbox).delete_read()))
+}
+
 /// The matching messages of a mailbox, fetched one by one.
-pub struct Mailbox {
+struct Mailbox {
     /// It has no placeholders left.
     email: Email,
     connection: ImapConnection,
@@ -28,7 +45,7 @@ pub struct Mailbox {
 }
 
 impl Mailbox {
-    pub fn open(email: &Email) -> Result<Mailbox> {
+    fn open(email: &Email) -> Result<Mailbox> {
         let mut connection = ImapConnection::open(email, MailboxAccess::Read)?;
         let mut waiting = VecDeque::new();
         for first in (1..=connection.message_count).step_by(HEADS_AT_ONCE as usize) {
@@ -49,7 +66,7 @@ impl Mailbox {
         })
     }
 
-    pub fn next(&mut self) -> Result<Option<Input>> {
+    fn next(&mut self) -> Result<Option<Input>> {
         while self.ready.is_empty()
             && let Some(uid) = self.waiting.pop_front()
         {
@@ -70,7 +87,7 @@ impl Mailbox {
         Ok(self.ready.pop_front())
     }
 
-    pub fn delete_read(&self) -> Result<()> {
+    fn delete_read(&self) -> Result<()> {
         // The first connection may have timed out during a long run.
         let writer = ImapConnection::open(&self.email, MailboxAccess::Write)?;
         writer.delete(&self.read, self.connection.uid_validity)
