@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::{Auth, Email, Http, Project, Source};
+use super::{Auth, Email, Http, Project, Source, is_json_body};
 use crate::base::error::Result;
+use crate::base::place::Place;
 use crate::base::secrets::{
     self, Origins, is_secret, origin, referenced, referenced_form, referenced_url, references,
 };
 use crate::base::template;
+use crate::base::words::quoted;
 
 /// Each `${NAME}` of some settings, with the servers that its value could reach.
-type Uses = BTreeMap<String, Origins>;
+type SecretUses = BTreeMap<String, Origins>;
 
 impl Project {
     /// Moves every secret into memory, and leaves a `${NAME}` in its place.
@@ -19,14 +21,18 @@ impl Project {
         match &mut self.source {
             Some(Source::Http(http)) => hide_in_request(http),
             Some(Source::Email(email)) => {
-                email.password = referenced(&mail_origin(email), "password", &email.password)
+                email.password = referenced(&mail_origin(email), "password", &email.password);
             }
             Some(Source::File { paths, .. }) => {
-                paths.iter_mut().for_each(|path| *path = referenced_url(path))
+                for path in paths {
+                    *path = referenced_url(path);
+                }
             }
-            _ => {}
+            Some(Source::Transaction { .. }) | None => {}
         }
-        self.output.to = self.output.to.as_deref().map(referenced_url);
+        if let Some(to) = &mut self.output.to {
+            *to = referenced_url(to);
+        }
         // A name that was there already proves nothing: any project can write one.
         for (name, origins) in self.secret_uses() {
             if !before.contains_key(&name) {
@@ -40,8 +46,11 @@ impl Project {
         self.secret_uses().into_keys().collect()
     }
 
-    pub(crate) fn secret_uses(&self) -> Uses {
-        let mut uses = self.source.as_ref().map(Source::secret_uses).unwrap_or_default();
+    pub(crate) fn secret_uses(&self) -> SecretUses {
+        let mut uses = match &self.source {
+            Some(source) => source.secret_uses(),
+            None => SecretUses::new(),
+        };
         let target = self.output.to.iter().map(|to| origin(to)).collect();
         add_uses(&mut uses, &self.output, &target);
         uses
@@ -60,8 +69,8 @@ impl Source {
         check(&self.secret_uses())
     }
 
-    fn secret_uses(&self) -> Uses {
-        let mut uses = Uses::new();
+    fn secret_uses(&self) -> SecretUses {
+        let mut uses = SecretUses::new();
         match self {
             Source::Http(http) => add_uses(&mut uses, http, &web_origins(http)),
             Source::Email(email) => add_uses(&mut uses, email, &[mail_origin(email)].into()),
@@ -75,12 +84,15 @@ impl Source {
     }
 }
 
-fn check(uses: &Uses) -> Result<()> {
-    uses.iter().try_for_each(|(name, origins)| secrets::check_use(name, origins))
+fn check(uses: &SecretUses) -> Result<()> {
+    for (name, origins) in uses {
+        secrets::check_use(name, origins)?;
+    }
+    Ok(())
 }
 
 /// Looks through the settings' printed form, so that no setting can be forgotten.
-fn add_uses(uses: &mut Uses, settings: &impl std::fmt::Debug, origins: &Origins) {
+fn add_uses(uses: &mut SecretUses, settings: &impl std::fmt::Debug, origins: &Origins) {
     for name in references(&format!("{settings:?}")) {
         uses.entry(name.to_owned()).or_default().extend(origins.iter().cloned());
     }
@@ -96,6 +108,7 @@ fn mail_origin(email: &Email) -> String {
 /// `url` with the source's own variables in it, since they may choose the server.
 /// A `${NAME}` stays, as it is the same for every project.
 fn with_variables(http: &Http, url: &str) -> String {
+    // Spelled `{$NAME}`, it comes here like a variable, and is put back instead of looked up.
     let value = |name: &str| match name.strip_prefix('$') {
         Some(name) => Ok(Some(format!("${{{name}}}"))),
         None => Ok(template::variable(&http.variables, name)),
@@ -117,64 +130,106 @@ fn web_origins(http: &Http) -> Origins {
     let home = url::Url::parse(&with_variables(http, &http.url)).ok();
     for step in &http.steps {
         let url = with_variables(http, &step.url);
-        match url::Url::options().base_url(home.as_ref()).parse(&url) {
-            Ok(resolved) if !url.starts_with("${") => origins.insert(origin(resolved.as_str())),
-            _ => origins.insert(origin(&url)),
+        // A step's URL may be relative to the first, unless a secret supplies its start.
+        let server = match url::Url::options().base_url(home.as_ref()).parse(&url) {
+            Ok(resolved) if !url.starts_with("${") => origin(resolved.as_str()),
+            _ => origin(&url),
         };
+        origins.insert(server);
     }
     origins
 }
 
 fn hide_in_request(http: &mut Http) {
-    http.proxy
-        .iter_mut()
-        .filter(|proxy| !proxy.contains("://") && !proxy.starts_with('$'))
-        .for_each(|proxy| proxy.insert_str(0, "http://"));
-    let urls = http.steps.iter_mut().map(|step| &mut step.url);
-    urls.chain([&mut http.url]).chain(&mut http.proxy).for_each(|url| *url = referenced_url(url));
-    let home = &origin(&with_variables(http, &http.url));
-    let pairs = http.query.iter_mut().chain(&mut http.headers).chain(&mut http.variables);
-    pairs
-        .filter(|(name, value)| is_secret(name, value) && !value.starts_with('{'))
-        .for_each(|(name, value)| *value = referenced(home, name, value));
-    http.body = http.body.as_deref().map(|body| hide_in_body(home, body));
-    match &mut http.auth {
-        Auth::Anonymous => {}
-        // Some services take a key as the user, with no password or a dummy.
-        Auth::Basic { user, password } if password.len() < 4 => {
-            (*user, *password) =
-                (referenced(home, "user", user), referenced(home, "password", password))
+    for step in &mut http.steps {
+        step.url = referenced_url(&step.url);
+    }
+    http.url = referenced_url(&http.url);
+    if let Some(proxy) = &mut http.proxy {
+        // Without a scheme, its password would not be found.
+        if Place::parse(proxy).url().is_none() && !proxy.starts_with('$') {
+            proxy.insert_str(0, "http://");
         }
-        Auth::Basic { password, .. } => *password = referenced(home, "password", password),
+        *proxy = referenced_url(proxy);
+    }
+
+    let home = &origin(&with_variables(http, &http.url));
+    for (name, value) in http.query.iter_mut().chain(&mut http.headers).chain(&mut http.variables) {
+        if holds_secret(name, value) {
+            *value = referenced(home, name, value);
+        }
+    }
+    if let Some(body) = &mut http.body {
+        *body = hidden_in_body(home, body);
+    }
+    hide_in_auth(home, &mut http.auth);
+}
+
+/// A `{name}` is a variable, whose value is looked at where it is set.
+fn holds_secret(name: &str, value: &str) -> bool {
+    is_secret(name, value) && !value.starts_with('{')
+}
+
+fn hide_in_auth(home: &str, auth: &mut Auth) {
+    match auth {
+        Auth::Anonymous => {}
+        Auth::Basic { user, password } => {
+            // Some services take a key as the user, with no password or a dummy.
+            if password.len() < 4 {
+                *user = referenced(home, "user", user);
+            }
+            *password = referenced(home, "password", password);
+        }
         Auth::Bearer { token } => *token = referenced(home, "token", token),
         Auth::ApiKey { key, .. } => *key = referenced(home, "api_key", key),
         Auth::OAuth2 { token_url, client_secret, .. } => {
-            (*token_url, *client_secret) =
-                (referenced_url(token_url), referenced(home, "client_secret", client_secret))
+            *token_url = referenced_url(token_url);
+            *client_secret = referenced(home, "client_secret", client_secret);
         }
     }
 }
 
-/// Works on the text, since placeholders may keep a body from being valid JSON.
-fn hide_in_body(home: &str, body: &str) -> String {
-    if !body.trim_start().starts_with(['{', '[']) {
+/// Works on the text, string by string, since placeholders may keep a body from being valid JSON.
+fn hidden_in_body(home: &str, body: &str) -> String {
+    if !is_json_body(body) {
         return referenced_form(home, body);
     }
-    let (mut hidden, mut rest, mut key) = (String::new(), body, String::new());
+    let mut hidden = String::new();
+    let mut rest = body;
+    let mut previous = String::new();
     while let Some(quote) = rest.find('"') {
-        let (between, string) = rest.split_at(quote);
-        let mut strings = serde_json::Deserializer::from_str(string).into_iter::<String>();
+        let (between, from_quote) = rest.split_at(quote);
+        let mut strings = serde_json::Deserializer::from_str(from_quote).into_iter::<String>();
         let Some(Ok(text)) = strings.next() else { break };
-        let (raw, after) = string.split_at(strings.byte_offset());
-        let is_hidden = between.trim() == ":" && is_secret(&key, &text) && !text.starts_with('{');
-        hidden = hidden
-            + between
-            + &if is_hidden {
-                crate::base::words::quoted(&referenced(home, &key, &text))
-            } else {
-                raw.to_owned()
-            };
-        (key, rest) = (text, after);
+        let (as_written, after) = from_quote.split_at(strings.byte_offset());
+        hidden += between;
+        // After a colon, the previous string is this one's key.
+        if between.trim() == ":" && holds_secret(&previous, &text) {
+            hidden += &quoted(&referenced(home, &previous, &text));
+        } else {
+            hidden += as_written;
+        }
+        previous = text;
+        rest = after;
     }
     hidden + rest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_secrets_of_a_body_are_hidden() {
+        for (body, expected) in [
+            (
+                r#"{"a":{n},"token" : "t\"1"}"#,
+                r#"{"a":{n},"token" : "${ROWSMITH_BODY_TEST_TOKEN}"}"#,
+            ),
+            (r#"["token","x",{"key":"{key}"}]"#, r#"["token","x",{"key":"{key}"}]"#),
+            ("q=1&password=p%261", "q=1&password=${ROWSMITH_BODY_TEST_PASSWORD}"),
+        ] {
+            assert_eq!(hidden_in_body("https://body.test", body), expected);
+        }
+    }
 }

@@ -220,6 +220,11 @@ impl Paging {
     }
 }
 
+/// Whether a request's body is JSON. Any other is a form.
+pub fn is_json_body(body: &str) -> bool {
+    body.trim_start().starts_with(['{', '['])
+}
+
 impl Http {
     /// The variable that stands for the start of the last committed run.
     pub const LAST_RUN: &str = "last_run";

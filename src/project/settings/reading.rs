@@ -35,6 +35,7 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// The project's spelling for values of `ty`, if it has one.
     pub fn format(&self, ty: Type) -> Result<Option<DateFormat>, String> {
         let format = match ty {
             Type::Date => &self.date_format,
@@ -46,6 +47,7 @@ impl Reading {
         format.as_deref().map(|format| DateFormat::new(format, ty)).transpose()
     }
 
+    /// The field's own settings on top of the project's.
     pub fn rules(&self, field: &Field) -> Result<Rules, String> {
         let format = match &field.format {
             Some(format) => Some(DateFormat::new(format, field.ty)?),
@@ -57,6 +59,7 @@ impl Reading {
 
     pub fn recognizer(&self, detection: &Detection) -> Recognizer {
         let cleaning = Rules { trim: self.trim, nulls: self.nulls.clone(), ..Rules::default() };
+        // A format that is wrong is reported by the project's check.
         Recognizer::new(cleaning, |ty| self.format(ty).ok().flatten(), detection.parse_dates)
     }
 }

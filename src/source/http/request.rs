@@ -9,7 +9,7 @@ use crate::base::secrets::ShownUrl;
 use crate::base::template::{Variables, expand, expand_strictly, expand_url, fill, variable};
 use crate::base::url_text::{percent_decoded, percent_encoded};
 use crate::base::words::{escaped, quoted};
-use crate::project::{Http, Paging};
+use crate::project::{Http, Paging, is_json_body};
 
 pub type Headers = Vec<(String, String)>;
 
@@ -77,10 +77,6 @@ pub fn parse_url(text: &str, base: Option<&Url>) -> Result<Url> {
     Ok(url)
 }
 
-pub fn is_json(body: &str) -> bool {
-    body.trim_start().starts_with(['{', '['])
-}
-
 impl HttpRequest {
     pub fn get(url: Url) -> HttpRequest {
         HttpRequest { method: "GET".to_owned(), url, body: None, has_named_origin: false }
@@ -130,11 +126,11 @@ impl fmt::Display for HttpRequest {
 
 /// Where the paging parameter stands for a whole JSON value, it is put in as one.
 fn fill_body(body: &str, variables: &Variables, position: Option<&PagingValue>) -> Result<String> {
-    let encode = if is_json(body) { escaped } else { percent_encoded };
+    let encode = if is_json_body(body) { escaped } else { percent_encoded };
     // Bodies are full of braces that are not variables, so none has to have a value.
     let fill = |part: &str| fill(part, encode, |name| Ok(variable(variables, name)));
     let position = match position {
-        Some(position) if is_json(body) => position,
+        Some(position) if is_json_body(body) => position,
         _ => return fill(body),
     };
     let placeholder = format!("{{{}}}", position.name);

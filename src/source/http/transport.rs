@@ -10,7 +10,7 @@ use ureq::{Agent, Body, Proxy};
 
 use super::answer::{START_BYTES, excerpt};
 use super::log;
-use super::request::{Headers, HttpRequest, is_json};
+use super::request::{Headers, HttpRequest};
 use super::retry::{LONGEST_WAIT, Outlook, Patience, Setback, stated_wait};
 use crate::base::control::Control;
 use crate::base::error::{Context, Error, Result};
@@ -18,7 +18,7 @@ use crate::base::secrets::{ShownUrl, scrubbed};
 use crate::base::sync::lock;
 use crate::base::template::{Variables, expand_url};
 use crate::base::tls;
-use crate::project::Http;
+use crate::project::{Http, is_json_body};
 use crate::source::Log;
 
 const USUAL_TIMEOUT_SECONDS: u32 = 60;
@@ -222,7 +222,7 @@ fn head_of(request: &HttpRequest, headers: &Headers) -> http::request::Builder {
     match &request.body {
         None => head,
         Some(_) if has_media_type => head,
-        Some(body) if is_json(body) => head.header("content-type", "application/json"),
+        Some(body) if is_json_body(body) => head.header("content-type", "application/json"),
         Some(_) => head.header("content-type", "application/x-www-form-urlencoded"),
     }
 }

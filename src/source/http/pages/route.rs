@@ -7,10 +7,10 @@ use super::history::hash;
 use crate::base::error::{Error, Result};
 use crate::base::template::mentions;
 use crate::path::Path;
-use crate::project::Paging;
+use crate::project::{Paging, is_json_body};
 use crate::source::http::answer::Answer;
 use crate::source::http::client::WebClient;
-use crate::source::http::request::{HttpRequest, PagingValue, is_json};
+use crate::source::http::request::{HttpRequest, PagingValue};
 use crate::source::http::retry::Setback;
 
 /// A request, with the values for its headers.
@@ -107,7 +107,7 @@ impl Route {
     /// Whether `{name}` stands in a JSON body, the only place that can take an object.
     pub fn sends_as_json(&self, name: &str) -> bool {
         let body = self.client.http.body.as_deref();
-        self.is_of_source() && body.is_some_and(|body| is_json(body) && mentions(body, name))
+        self.is_of_source() && body.is_some_and(|body| is_json_body(body) && mentions(body, name))
     }
 
     pub fn first_ask(&self) -> Result<Ask> {
