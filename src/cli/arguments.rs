@@ -6,9 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::output::Dialect;
-use crate::project::{
-    Arrays, Errors, Format, Mode, Nesting, OnError, OnNewField, Paging, WebOverrides,
-};
+use crate::project::{Arrays, Format, Mode, Nesting, OnError, OnNewField};
 
 /// Turns nested JSON into relational tables.
 ///
@@ -167,21 +165,6 @@ pub enum AutoOrOff {
     Off,
 }
 
-impl Common {
-    pub(super) fn web_overrides(&self) -> WebOverrides {
-        WebOverrides {
-            paging: self.paging.map(|choice| match choice {
-                AutoOrOff::Auto => Paging::Auto,
-                AutoOrOff::Off => Paging::Off,
-            }),
-            errors: self.service_errors.map(|choice| match choice {
-                AutoOrOff::Auto => Errors::Auto,
-                AutoOrOff::Off => Errors::Off,
-            }),
-        }
-    }
-}
-
 #[derive(Args)]
 #[command(next_help_heading = "Detection")]
 pub struct DetectOptions {
@@ -298,7 +281,6 @@ pub struct RunOptions {
 }
 
 fn variable(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=')
-        .map(|(name, value)| (name.to_owned(), value.to_owned()))
-        .ok_or("expected NAME=VALUE")
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((name.to_owned(), value.to_owned()))
 }

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::arguments::{Common, DetectOptions};
+use super::outcome::{Done, print};
 use super::terminal::{Terminal, say};
-use super::{Done, print};
+use crate::base::disk::read_text;
 use crate::base::error::{Error, Result};
 use crate::base::words::counted;
 use crate::output::spare_inputs;
@@ -12,6 +13,7 @@ use crate::path::Pattern;
 use crate::profile::Profile;
 use crate::project::{Detection, Project, Reading, Source};
 use crate::source::Inputs;
+use crate::value::Type;
 
 pub fn detect(
     settings: Project,
@@ -20,15 +22,41 @@ pub fn detect(
     force: bool,
     common: &Common,
 ) -> Result<Done> {
-    if let Some(file) = output.filter(|file| file.is_file() && !force) {
+    if let Some(file) = output
+        && file.is_file()
+        && !force
+    {
         return Err(Error::new(format!("{} exists already", file.display())).with_help(
             "`rowsmith refresh` updates it and keeps your edits; `--force` overwrites it",
         ));
     }
     let terminal = common.terminal();
     let inputs = common.open(&settings, &[], &terminal)?;
-    output.map_or(Ok(()), |file| spare_inputs(file, &inputs.files()))?;
+    if let Some(file) = output {
+        spare_inputs(file, &inputs.files())?;
+    }
     let mut project = options.propose(settings, &inputs, &terminal)?;
+    keep_web_settings(&mut project, &inputs, common);
+    for name in project.secret_names() {
+        if std::env::var_os(&name).is_none() {
+            say(&format!(
+                "The project holds no secret; set the environment variable {name} to run it."
+            ));
+        }
+    }
+    // Moved before it has a target, so that the target is beside it.
+    if let Some(folder) = output.and_then(Path::parent) {
+        project.move_to(folder);
+    }
+    project.output.to = Some(Project::USUAL_TARGET.to_owned());
+    let Some(file) = output else { return print(project.to_string()) };
+    project.save(file)?;
+    terminal.summary(&format!("{}\nWrote {}", outline(&project), file.display()));
+    Ok(Done::Cleanly)
+}
+
+/// Makes the project read a web service as detection has.
+fn keep_web_settings(project: &mut Project, inputs: &Inputs, common: &Common) {
     if let Some(Source::Http(http)) = &mut project.source {
         **http = common.web_overrides().applied_to(http);
         // Stated, it holds even on a day when the first page no longer shows it.
@@ -40,31 +68,17 @@ pub fn detect(
             "Only a project of one URL can hold `--paging` or `--service-errors`; give them to each run.",
         );
     }
-    for name in project.secret_names().iter().filter(|name| std::env::var_os(name).is_none()) {
-        say(&format!(
-            "The project holds no secret; set the environment variable {name} to run it."
-        ));
+}
+
+/// A line for each transaction, with children indented.
+fn outline(project: &Project) -> String {
+    let mut lines = Vec::new();
+    for placed in project.placed() {
+        let indent = "  ".repeat(placed.depth);
+        let fields = counted(placed.transaction.fields.len(), "field");
+        lines.push(format!("{indent}{}: {fields}", placed.transaction.name));
     }
-    output.and_then(Path::parent).inspect(|folder| project.move_to(folder));
-    project.output.to = Some(Project::USUAL_TARGET.to_owned());
-    let Some(file) = output else { return print(project.to_string()) };
-    project.save(file)?;
-    let placed = project.placed();
-    let lines = placed.iter().map(|it| {
-        format!(
-            "{:indent$}{}: {}",
-            "",
-            it.transaction.name,
-            counted(it.transaction.fields.len(), "field"),
-            indent = 2 * it.depth
-        )
-    });
-    terminal.summary(&format!(
-        "{}\nWrote {}",
-        lines.collect::<Vec<_>>().join("\n"),
-        file.display()
-    ));
-    Ok(Done::Cleanly)
+    lines.join("\n")
 }
 
 impl DetectOptions {
@@ -85,11 +99,11 @@ impl DetectOptions {
             datetime_format: self.datetime_format.clone(),
             timestamp_format: self.timestamp_format.clone(),
         };
-        crate::value::Type::ALL
-            .into_iter()
-            .try_for_each(|ty| reading.format(ty).map(drop))
-            .map_err(Error::usage)?;
+        for ty in Type::ALL {
+            reading.format(ty).map_err(Error::usage)?;
+        }
         let detection = Detection {
+            // What `--entry` means depends on the sample's keys, so `propose` reads it.
             entry: None,
             include: patterns(&self.include)?,
             keep_json: patterns(&self.keep_json)?,
@@ -100,7 +114,7 @@ impl DetectOptions {
             sql_names: self.sql_names,
             all_text: self.all_text,
             parse_dates: self.parse_dates,
-            template: self.template.as_deref().map(crate::base::disk::read_text).transpose()?,
+            template: self.template.as_deref().map(read_text).transpose()?,
         };
         Ok(Project {
             source: Some(Source::named(inputs)),
@@ -119,34 +133,40 @@ impl DetectOptions {
     ) -> Result<Project> {
         let profile = terminal
             .showing("Detecting", |control| Profile::scan(inputs, &settings, control, |_| {}))?;
-        let entry = self.entry.as_ref().map(|typed| profile.read_entry(typed));
-        settings.detection.entry =
-            entry.transpose().map_err(|error| Error::usage(error.to_string()))?;
-        let include = &settings.detection.include;
-        if let Some(pattern) =
-            include.first().filter(|_| profile.unmatched(include).count() == include.len())
-        {
-            return Err(Error::new(format!("`--include {pattern}` matches nothing in the sample"))
-                .with_help("patterns start at the document's root"));
+        if let Some(typed) = &self.entry {
+            let entry =
+                profile.read_entry(typed).map_err(|error| Error::usage(error.to_string()))?;
+            settings.detection.entry = Some(entry);
         }
-        for pattern in [include, &settings.ignore, &settings.detection.keep_json]
-            .into_iter()
-            .flat_map(|patterns| profile.unmatched(patterns))
-        {
+        check_patterns(&settings, &profile)?;
+        let project = crate::detect::propose(&profile, &settings, &inputs.stem())?;
+        for placed in project.placed() {
+            let table = &placed.transaction.name;
+            for field in &placed.transaction.fields {
+                if !field.note.is_empty() {
+                    say(&format!("`{}` of `{table}` stays Text. {}", field.name, field.note));
+                }
+            }
+        }
+        Ok(project)
+    }
+}
+
+/// Warns of each pattern that matches nothing, and fails if that leaves nothing to map.
+fn check_patterns(settings: &Project, profile: &Profile) -> Result<()> {
+    let include = &settings.detection.include;
+    if let Some(first) = include.first()
+        && profile.unmatched(include).count() == include.len()
+    {
+        return Err(Error::new(format!("`--include {first}` matches nothing in the sample"))
+            .with_help("patterns start at the document's root"));
+    }
+    for patterns in [include, &settings.ignore, &settings.detection.keep_json] {
+        for pattern in profile.unmatched(patterns) {
             say(&format!(
                 "`{pattern}` matches nothing in the sample. Patterns start at the document's root."
             ));
         }
-        let project = crate::detect::propose(&profile, &settings, &inputs.stem())?;
-        for own in project.placed() {
-            let noted = own.transaction.fields.iter().filter(|field| !field.note.is_empty());
-            noted.for_each(|field| {
-                say(&format!(
-                    "`{}` of `{}` stays Text. {}",
-                    field.name, own.transaction.name, field.note
-                ))
-            });
-        }
-        Ok(project)
     }
+    Ok(())
 }

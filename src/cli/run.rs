@@ -2,32 +2,27 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Done;
 use super::arguments::{Common, DetectOptions, RunOptions, Subject};
+use super::outcome::Done;
+use super::reading::started;
+use super::report_file::ReportFile;
 use super::terminal::{self, Terminal};
-use crate::base::disk::write_atomically;
 use crate::base::error::{Error, Result};
 use crate::base::place::Place;
-use crate::base::template;
+use crate::base::secrets::referenced_url;
 use crate::base::words::{grouped, shortened};
 use crate::output::{Target, spare_inputs};
-use crate::project::{OnNewField, Project};
+use crate::project::{OnNewField, OutputSettings, Project};
 use crate::run::Report;
 use crate::source::Inputs;
 
-/// One run, and where its report goes.
-struct Attempt {
-    started: jiff::Timestamp,
-    report: Option<PathBuf>,
-}
-
 pub fn run(subject: &Subject, options: &RunOptions) -> Result<Done> {
-    let attempt = Attempt::new(options)?;
-    attempt.reporting_failure(|| {
+    with_report_file(options, |report_file| {
         let (mut project, inputs, terminal) = subject.load()?;
-        options.apply_to(&mut project, &attempt)?;
-        attempt.spare(std::slice::from_ref(&subject.project))?;
-        execute(&project, &inputs, &attempt, &terminal)
+        options.apply_to(&mut project)?;
+        check_target(&project, report_file)?;
+        spare(std::slice::from_ref(&subject.project), report_file)?;
+        execute(&project, &inputs, report_file, &terminal)
     })
 }
 
@@ -37,10 +32,11 @@ pub fn convert(
     options: &RunOptions,
     common: &Common,
 ) -> Result<Done> {
-    let attempt = Attempt::new(options)?;
-    attempt.reporting_failure(|| {
-        let (mut settings, terminal) = (detection.settings(inputs, common)?, common.terminal());
-        options.apply_to(&mut settings, &attempt)?;
+    with_report_file(options, |report_file| {
+        let mut settings = detection.settings(inputs, common)?;
+        let terminal = common.terminal();
+        options.apply_to(&mut settings)?;
+        check_target(&settings, report_file)?;
         let inputs = common.open(&settings, &[], &terminal)?;
         inputs.will_read_again();
         let mut project = detection.propose(settings, &inputs, &terminal)?;
@@ -48,41 +44,72 @@ pub fn convert(
         if project.on_new_field == OnNewField::Add {
             project.on_new_field = OnNewField::Report;
         }
-        execute(&project, &inputs, &attempt, &terminal)
+        execute(&project, &inputs, report_file, &terminal)
     })
+}
+
+/// Does `work`, and reports its failure, at whatever stage that comes.
+fn with_report_file(
+    options: &RunOptions,
+    work: impl FnOnce(Option<&ReportFile>) -> Result<Done>,
+) -> Result<Done> {
+    let Some(name) = &options.report else { return work(None) };
+    let report_file = ReportFile::named(name)?;
+    let outcome = work(Some(&report_file));
+    if let Err(error) = &outcome {
+        report_file.write_failure(error);
+    }
+    outcome
+}
+
+/// Refuses a target that is none, or that could take the report's name, before anything is read.
+fn check_target(project: &Project, report_file: Option<&ReportFile>) -> Result<()> {
+    let target = crate::run::target(project, started())?;
+    match report_file {
+        Some(file) => target.keep_apart(&file.path, "the report"),
+        None => Ok(()),
+    }
+}
+
+/// Refuses a report that would replace one of `files`.
+fn spare(files: &[PathBuf], report_file: Option<&ReportFile>) -> Result<()> {
+    match report_file {
+        Some(file) => spare_inputs(&file.path, files),
+        None => Ok(()),
+    }
 }
 
 fn execute(
     project: &Project,
     inputs: &Inputs,
-    attempt: &Attempt,
+    report_file: Option<&ReportFile>,
     terminal: &Terminal,
 ) -> Result<Done> {
-    attempt.spare(&inputs.files())?;
+    spare(&inputs.files(), report_file)?;
     let mut report = terminal
-        .showing("Running", |control| crate::run::run(project, inputs, attempt.started, control))?;
-    let status = if report.needs_a_look() { "needs_a_look" } else { "done" };
-    // The output is committed, so this can no longer be a failure.
-    report.warnings.extend(
-        attempt
-            .write_report(status, serde_json::to_value(&report).unwrap_or_default())
-            .err()
-            .map(|it| it.to_string()),
-    );
+        .showing("Running", |control| crate::run::run(project, inputs, started(), control))?;
+    if let Some(file) = report_file
+        && let Err(error) = file.write_success(&report)
+    {
+        // The output is committed, so this can no longer be a failure.
+        report.warnings.push(error.to_string());
+    }
     terminal.summary(&summary(&report));
     if report.needs_a_look() || !terminal.quiet {
-        report.remarks().iter().for_each(|line| terminal::say(line));
+        for remark in report.remarks() {
+            terminal::say(&remark);
+        }
     }
     Ok(if report.needs_a_look() { Done::NeedsALook } else { Done::Cleanly })
 }
 
 fn summary(report: &Report) -> String {
-    let rows = report.transactions.iter().map(|it| {
+    let rows = report.transactions.iter().map(|table| {
         vec![
-            shortened(&it.name, 80),
-            grouped(it.processed),
-            grouped(it.inserted),
-            grouped(it.rejected),
+            shortened(&table.name, 80),
+            grouped(table.processed),
+            grouped(table.inserted),
+            grouped(table.rejected),
         ]
     });
     let table =
@@ -91,23 +118,24 @@ fn summary(report: &Report) -> String {
 }
 
 impl RunOptions {
-    fn apply_to(&self, project: &mut Project, attempt: &Attempt) -> Result<()> {
-        // Paths in the project start at its folder, but these start at the current one.
-        let from_here = |path: &String| match std::path::absolute(path) {
-            Ok(full) if project.folder != Path::new("") && Place::parse(path).is_path() => {
-                full.display().to_string()
-            }
-            _ => path.clone(),
-        };
+    /// An option that is given wins over the project's setting.
+    fn apply_to(&self, project: &mut Project) -> Result<()> {
         let before = project.clone();
-        let output = &mut project.output;
-        if let Some(to) = self.to.as_ref().map(from_here) {
-            // The project's format and mode were chosen for its own target.
-            let target = Target::new(&to, &Default::default(), Path::new(""))?;
-            output.format = output.format.filter(|_| target.takes_any_format());
-            output.mode = output.mode.filter(|_| target.is_database());
-            output.to = Some(crate::base::secrets::referenced_url(&to));
+        if let Some(to) = &self.to {
+            retarget(&mut project.output, &from_current_folder(to, &project.folder))?;
         }
+        self.apply_to_output(&mut project.output);
+        if let Some(rejects) = &self.rejects {
+            project.rejects = Some(from_current_folder(rejects, &project.folder));
+        }
+        project.reading.strip_nul |= self.strip_nul;
+        project.max_rejects = self.max_rejects.or(project.max_rejects);
+        project.on_error = self.on_error.unwrap_or(project.on_error);
+        project.on_new_field = self.on_new_field.unwrap_or(project.on_new_field);
+        project.no_worse_than(&before).map_err(|error| Error::usage(error.message()))
+    }
+
+    fn apply_to_output(&self, output: &mut OutputSettings) {
         output.format = self.format.or(output.format);
         output.mode = self.mode.or(output.mode);
         output.delimiter = self.delimiter.or(output.delimiter);
@@ -116,58 +144,31 @@ impl RunOptions {
         output.root_name = self.root_name.clone().or(output.root_name.take());
         output.first_object = self.first_object.unwrap_or(output.first_object);
         output.nested_object = self.nested_object.unwrap_or(output.nested_object);
-        project.reading.strip_nul |= self.strip_nul;
         output.allow_empty |= self.allow_empty;
         output.adopt = self.adopt;
-        project.rejects = self.rejects.as_ref().map(from_here).or(project.rejects.take());
-        project.max_rejects = self.max_rejects.or(project.max_rejects);
-        project.on_error = self.on_error.unwrap_or(project.on_error);
-        project.on_new_field = self.on_new_field.unwrap_or(project.on_new_field);
-        project.no_worse_than(&before).map_err(|error| Error::usage(error.message()))?;
-        let target = crate::run::target(project, attempt.started)?;
-        attempt.report.as_ref().map_or(Ok(()), |file| target.keep_apart(file, "the report"))
     }
 }
 
-impl Attempt {
-    fn new(options: &RunOptions) -> Result<Attempt> {
-        let started = super::started();
-        let mut report = options.report.clone();
-        if let Some(name) = options.report.as_ref().and_then(|file| file.to_str()) {
-            report = Some(template::expand(name, &crate::run::variables(started))?.into());
-        }
-        Ok(Attempt { started, report })
+/// The project's format and mode were chosen for its own target, and stay only if they suit `to`.
+fn retarget(output: &mut OutputSettings, to: &str) -> Result<()> {
+    let target = Target::new(to, &OutputSettings::default(), Path::new(""))?;
+    if !target.takes_any_format() {
+        output.format = None;
     }
-
-    /// Refuses a report that would replace one of `files`.
-    fn spare(&self, files: &[PathBuf]) -> Result<()> {
-        self.report.as_ref().map_or(Ok(()), |report| spare_inputs(report, files))
+    if !target.is_database() {
+        output.mode = None;
     }
-
-    /// A scheduler must not find yesterday's report after today's failure.
-    fn reporting_failure(&self, work: impl FnOnce() -> Result<Done>) -> Result<Done> {
-        work().inspect_err(|error: &Error| {
-            let is_a_report = |file: &&std::path::PathBuf| {
-                std::fs::read(file)
-                    .map_or(true, |old| old.is_empty() || old.starts_with(REPORT_START))
-            };
-            if self.report.as_ref().filter(is_a_report).is_some() {
-                let _ =
-                    self.write_report("failed", serde_json::json!({ "error": error.to_string() }));
-            }
-        })
-    }
-
-    fn write_report(&self, status: &str, details: serde_json::Value) -> Result<()> {
-        let Some(file) = &self.report else { return Ok(()) };
-        let mut report = serde_json::Map::from_iter([
-            ("rowsmith".to_owned(), env!("CARGO_PKG_VERSION").into()),
-            ("status".to_owned(), status.into()),
-        ]);
-        report.extend(details.as_object().cloned().unwrap_or_default());
-        write_atomically(file, format!("{:#}\n", serde_json::Value::Object(report)).as_bytes())
-    }
+    output.to = Some(referenced_url(to));
+    Ok(())
 }
 
-/// After a failure nothing has vouched for the report's name, so only a report is overwritten.
-const REPORT_START: &[u8] = b"{\n  \"rowsmith\":";
+/// Paths in a project start at its folder, but an option's start at the current one.
+fn from_current_folder(place: &str, project_folder: &Path) -> String {
+    if project_folder != Path::new("")
+        && Place::parse(place).is_path()
+        && let Ok(absolute) = std::path::absolute(place)
+    {
+        return absolute.display().to_string();
+    }
+    place.to_owned()
+}

@@ -1,7 +1,7 @@
 //! Everything that goes to standard error: progress, summaries and errors.
 
 use std::io::{IsTerminal, Write, stderr};
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
@@ -18,21 +18,9 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new(control: Control, quiet: bool) -> Terminal {
-        let cancelled = control.clone();
+        let running = control.clone();
         // Without a handler the process just ends, and the next run clears what it leaves.
-        let _ = ctrlc::set_handler(move || {
-            cancelled.cancel();
-            if cancelled.is_committing() {
-                // Stopping now would leave input that the next run loads again.
-                return say(
-                    "Too late to cancel: the output is being committed, so the run will finish.",
-                );
-            }
-            // A read that never returns must not keep the process alive.
-            std::thread::sleep(Duration::from_secs(3));
-            say("error: cancelled");
-            std::process::exit(1);
-        });
+        let _ = ctrlc::set_handler(move || interrupt(&running));
         Terminal { control, quiet }
     }
 
@@ -43,26 +31,8 @@ impl Terminal {
         }
         let (working, ended) = channel::<()>();
         std::thread::scope(|scope| {
-            scope.spawn(move || {
-                let bar = ProgressBar::no_length().with_message(doing);
-                while ended.recv_timeout(Duration::from_millis(100))
-                    == Err(RecvTimeoutError::Timeout)
-                {
-                    let (done, total) = self.control.progress();
-                    let template = if total.is_some() {
-                        "{msg} {wide_bar} {bytes}/{total_bytes}, {eta} left"
-                    } else {
-                        "{msg} {spinner} {bytes}"
-                    };
-                    bar.set_style(
-                        ProgressStyle::with_template(template)
-                            .unwrap_or_else(|_| ProgressStyle::default_bar()),
-                    );
-                    total.inspect(|total| bar.set_length(*total));
-                    bar.set_position(done);
-                }
-                bar.finish_and_clear();
-            });
+            scope.spawn(move || show_progress(doing, &self.control, &ended));
+            // Dropping it ends the bar, also if the work panics.
             let _working = working;
             work(&self.control)
         })
@@ -73,6 +43,38 @@ impl Terminal {
             say(text);
         }
     }
+}
+
+/// What Ctrl-C does.
+fn interrupt(control: &Control) {
+    control.cancel();
+    if control.is_committing() {
+        // Stopping now would leave input that the next run loads again.
+        say("Too late to cancel: the output is being committed, so the run will finish.");
+        return;
+    }
+    // A read that never returns must not keep the process alive.
+    std::thread::sleep(Duration::from_secs(3));
+    say("error: cancelled");
+    std::process::exit(1);
+}
+
+/// Until the sender of `ended` is dropped. Work that ends before the first tick shows no bar.
+fn show_progress(doing: &'static str, control: &Control, ended: &Receiver<()>) {
+    let bar = ProgressBar::no_length().with_message(doing);
+    while ended.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
+        let (done, total) = control.progress();
+        let template = match total {
+            Some(_) => "{msg} {wide_bar} {bytes}/{total_bytes}, {eta} left",
+            None => "{msg} {spinner} {bytes}",
+        };
+        bar.set_style(ProgressStyle::with_template(template).expect("both templates are valid"));
+        if let Some(total) = total {
+            bar.set_length(total);
+        }
+        bar.set_position(done);
+    }
+    bar.finish_and_clear();
 }
 
 /// A closed standard error is no reason to fail.
@@ -88,13 +90,11 @@ pub fn columns(
 ) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
-    for (at, column) in table.column_iter_mut().enumerate() {
+    for (index, column) in table.column_iter_mut().enumerate() {
         column.set_padding((0, 2));
-        column.set_cell_alignment(if numbers.contains(&at) {
-            CellAlignment::Right
-        } else {
-            CellAlignment::Left
-        });
+        if numbers.contains(&index) {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
     }
     table.trim_fmt()
 }
@@ -102,15 +102,22 @@ pub fn columns(
 pub fn show_error(error: &Error) {
     let in_colour = stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     // The excerpt is a window on the line, so the renderer cannot work the column out itself.
-    let title = error
-        .location()
-        .map_or(error.message().to_owned(), |at| format!("{at}: {}", error.message()));
-    let excerpt = error.location().filter(|at| !at.excerpt.trim().is_empty()).map(|at| {
-        Snippet::source(&at.excerpt)
-            .line_start(at.line as usize)
-            .annotation(AnnotationKind::Primary.span(at.caret..at.caret))
-    });
-    let mut report = vec![Group::with_title(Level::ERROR.primary_title(title)).elements(excerpt)];
-    report.extend(error.help().map(|help| Group::with_title(Level::HELP.primary_title(help))));
-    say(&if in_colour { Renderer::styled() } else { Renderer::plain() }.render(&report));
+    let title = match error.location() {
+        Some(location) => format!("{location}: {}", error.message()),
+        None => error.message().to_owned(),
+    };
+    let mut cause = Group::with_title(Level::ERROR.primary_title(title));
+    if let Some(location) = error.location()
+        && !location.excerpt.trim().is_empty()
+    {
+        let caret = AnnotationKind::Primary.span(location.caret..location.caret);
+        let line = Snippet::source(&location.excerpt).line_start(location.line as usize);
+        cause = cause.element(line.annotation(caret));
+    }
+    let mut report = vec![cause];
+    if let Some(help) = error.help() {
+        report.push(Group::with_title(Level::HELP.primary_title(help)));
+    }
+    let renderer = if in_colour { Renderer::styled() } else { Renderer::plain() };
+    say(&renderer.render(&report));
 }

@@ -1,0 +1,75 @@
+//! Applies the options that every command which reads data has.
+
+use std::sync::LazyLock;
+
+use super::arguments::{AutoOrOff, Common, Subject};
+use super::terminal::Terminal;
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::project::{Errors, Paging, Project, WebOverrides};
+use crate::run::{Opening, open};
+use crate::source::Inputs;
+
+/// When the command began. Every `{run}` in it stands for this one time.
+pub fn started() -> jiff::Timestamp {
+    static STARTED: LazyLock<jiff::Timestamp> = LazyLock::new(jiff::Timestamp::now);
+    *STARTED
+}
+
+impl Common {
+    pub(super) fn terminal(&self) -> Terminal {
+        let mut control = Control::default();
+        if let Some(threads) = self.threads {
+            control = control.with_threads(threads.get());
+        }
+        if let Some(bytes) = self.chunk_bytes {
+            control = control.with_chunk_bytes(bytes);
+        }
+        Terminal::new(control, self.quiet)
+    }
+
+    pub(super) fn web_overrides(&self) -> WebOverrides {
+        WebOverrides {
+            paging: self.paging.map(|choice| match choice {
+                AutoOrOff::Auto => Paging::Auto,
+                AutoOrOff::Off => Paging::Off,
+            }),
+            errors: self.service_errors.map(|choice| match choice {
+                AutoOrOff::Auto => Errors::Auto,
+                AutoOrOff::Off => Errors::Off,
+            }),
+        }
+    }
+
+    /// Opens the project's source, or `inputs` in its place.
+    pub(super) fn open(
+        &self,
+        project: &Project,
+        inputs: &[String],
+        terminal: &Terminal,
+    ) -> Result<Inputs> {
+        // A copy, since a command that saves the project must not save these options with it.
+        let mut project = project.clone();
+        if self.encoding.is_some() {
+            project.reading.encoding.clone_from(&self.encoding);
+        }
+        project.reading.yaml |= self.yaml;
+        let opening = Opening {
+            inputs: inputs.to_vec(),
+            variables: self.variables.clone(),
+            web: self.web_overrides(),
+            started: Some(started()),
+            ..Opening::default()
+        };
+        open(&project, &opening, &terminal.control)
+    }
+}
+
+impl Subject {
+    pub(super) fn load(&self) -> Result<(Project, Inputs, Terminal)> {
+        let project = Project::load(&self.project)?;
+        let terminal = self.common.terminal();
+        let inputs = self.common.open(&project, &self.inputs, &terminal)?;
+        Ok((project, inputs, terminal))
+    }
+}
