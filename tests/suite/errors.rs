@@ -11,9 +11,10 @@ fn fails(prepare: impl Fn(&Folder), words: &[&str]) {
     let before = (files_in(&folder.path("out")), folder.names("out"));
     prepare(&folder);
     for options in ["", "--chunk-bytes 5 --threads 3"] {
-        words.iter().fold(folder.run(&format!("run p.ron {options}")).exits(1), |ran, words| {
-            ran.says(words)
-        });
+        let mut ran = folder.run(&format!("run p.ron {options}")).exits(1);
+        for expected in words {
+            ran = ran.says(expected);
+        }
         assert_eq!((files_in(&folder.path("out")), folder.names("out")), before);
     }
 }
@@ -174,9 +175,9 @@ fn a_misfit_in_a_late_absolute_field_is_found_where_it_is() {
     let transactions =
         r#"(name: "t", path: "/d", fields: [(name: "m", path: "/m", type: Integer)])"#;
     let folder = Folder::mapped("{\"d\":[{},\n{},{}],\n\"m\":\"x\"}", transactions, "");
-    ["", "--chunk-bytes 6"].iter().for_each(|options| {
-        _ = folder.run(&format!("run p.ron {options}")).exits(1).says("in.json:3:5")
-    });
+    for options in ["", "--chunk-bytes 6"] {
+        folder.run(&format!("run p.ron {options}")).exits(1).says("in.json:3:5");
+    }
 }
 
 #[test]

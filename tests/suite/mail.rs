@@ -27,22 +27,13 @@ impl Account {
 
     /// Delivers to a folder of the maildir, whose parts the server's user must be able to change.
     fn deliver(&self, mailbox: &str, number: u32, flags: &str, message: &str) {
-        ["cur", "new", "tmp"].iter().for_each(|part| {
-            std::fs::create_dir_all(self.maildir.join(mailbox).join(part)).unwrap()
-        });
-        std::fs::write(
-            self.maildir.join(mailbox).join(format!("cur/{number}.m.host:2,{flags}")),
-            message,
-        )
-        .unwrap();
-        assert!(
-            std::process::Command::new("chmod")
-                .args(["-R", "a+rwX"])
-                .arg(&self.maildir)
-                .status()
-                .unwrap()
-                .success()
-        );
+        let folder = self.maildir.join(mailbox);
+        for part in ["cur", "new", "tmp"] {
+            std::fs::create_dir_all(folder.join(part)).unwrap();
+        }
+        std::fs::write(folder.join(format!("cur/{number}.m.host:2,{flags}")), message).unwrap();
+        let mut chmod = std::process::Command::new("chmod");
+        assert!(chmod.args(["-R", "a+rwX"]).arg(&self.maildir).status().unwrap().success());
     }
 
     fn messages(&self) -> Vec<String> {

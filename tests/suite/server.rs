@@ -18,12 +18,12 @@ pub struct Request {
 
 impl Request {
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|(own, _)| own == name).map(|(_, value)| &value[..])
+        self.headers.iter().find(|(key, _)| key == name).map(|(_, value)| &value[..])
     }
 
     pub fn parameter(&self, name: &str) -> Option<String> {
         url::form_urlencoded::parse(self.target.split_once('?')?.1.as_bytes())
-            .find(|(own, _)| own == name)
+            .find(|(key, _)| key == name)
             .map(|(_, value)| value.into_owned())
     }
 
@@ -36,17 +36,13 @@ impl Request {
 pub const STALL: &[u8] = b"<stall>";
 
 pub fn answer(status: u16, headers: &[&str], body: impl AsRef<[u8]>) -> Vec<u8> {
-    let (body, headers) =
-        (body.as_ref(), headers.iter().map(|line| format!("{line}\r\n")).collect::<String>());
-    [
-        format!(
-            "HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {}\r\n{headers}\r\n",
-            body.len()
-        )
-        .as_bytes(),
-        body,
-    ]
-    .concat()
+    let body = body.as_ref();
+    let mut head = format!("HTTP/1.1 {status} X\r\nConnection: close\r\n");
+    head += &format!("Content-Length: {}\r\n", body.len());
+    for line in headers {
+        head += &format!("{line}\r\n");
+    }
+    [head.as_bytes(), b"\r\n", body].concat()
 }
 
 pub fn ok(body: impl AsRef<[u8]>) -> Vec<u8> {
@@ -82,17 +78,17 @@ impl Server {
     pub fn with_tls(
         handler: impl Fn(&Request) -> Vec<u8> + Send + Sync + 'static,
     ) -> (Server, String) {
-        let own = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-        let key = PrivateKeyDer::Pkcs8(own.signing_key.serialize_der().into());
+        let signed = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+        let key = PrivateKeyDer::Pkcs8(signed.signing_key.serialize_der().into());
         let config = rustls::ServerConfig::builder_with_provider(
             rustls::crypto::aws_lc_rs::default_provider().into(),
         )
         .with_safe_default_protocol_versions()
         .unwrap()
         .with_no_client_auth()
-        .with_single_cert(vec![own.cert.der().clone()], key)
+        .with_single_cert(vec![signed.cert.der().clone()], key)
         .unwrap();
-        (Server::start(Arc::new(handler), Greeting::Tls(Arc::new(config))), own.cert.pem())
+        (Server::start(Arc::new(handler), Greeting::Tls(Arc::new(config))), signed.cert.pem())
     }
 
     fn start(handler: Handler, greeting: Greeting) -> Server {
@@ -139,6 +135,7 @@ fn accept_socks(mut stream: TcpStream) -> Option<TcpStream> {
     Some(stream)
 }
 
+/// `None` if the client has gone, which some tests make it do.
 fn serve(stream: impl Read + Write, handler: &Handler, seen: &Mutex<Vec<Request>>) -> Option<()> {
     let mut stream = BufReader::new(stream);
     let lines: Vec<_> =
@@ -169,12 +166,12 @@ fn serve(stream: impl Read + Write, handler: &Handler, seen: &Mutex<Vec<Request>
         seen.push(request.clone());
     }
     let answer = handler(&request);
-    stream
-        .get_mut()
-        .write_all(answer.strip_suffix(STALL).unwrap_or(&answer))
-        .and_then(|()| stream.get_mut().flush())
-        .ok()?;
-    answer.ends_with(STALL).then(|| std::thread::sleep(std::time::Duration::from_secs(20)))
+    stream.get_mut().write_all(answer.strip_suffix(STALL).unwrap_or(&answer)).ok()?;
+    stream.get_mut().flush().ok()?;
+    if answer.ends_with(STALL) {
+        std::thread::sleep(std::time::Duration::from_secs(20));
+    }
+    Some(())
 }
 
 trait Stream: Read + Write {}

@@ -60,7 +60,13 @@ fn records(range: std::ops::Range<usize>) -> String {
 
 /// The table that `project` makes of them.
 fn table(range: std::ops::Range<usize>) -> String {
-    range.fold("n\n".to_owned(), |table, n| format!("{table}{n}\n"))
+    let rows: String = range.map(|n| format!("{n}\n")).collect();
+    format!("n\n{rows}")
+}
+
+/// An answer that has `header` only if `has_more`.
+fn leading_on(has_more: bool, header: &str, body: String) -> Vec<u8> {
+    if has_more { answer(200, &[header], body) } else { ok(body) }
 }
 
 /// A service that gives `answers` in turn, and after them the last one again.
@@ -82,7 +88,7 @@ fn link_headers_and_odata_links_are_followed_by_default() {
             r#"Link: <a,b>; title="x; rel=next, \"y\""; rel=prev, </no>; anchor="/x"; rel=next, <?p={}>; REL="last NEXT"; rel=prev"#,
             number + 1
         );
-        answer(200, &[&link[..]][..usize::from(number < 2)], format!("[{{\"n\":{number}}}]"))
+        leading_on(number < 2, &link, format!("[{{\"n\":{number}}}]"))
     });
     assert_eq!(
         Folder::new().tables_of(&format!("convert {}/v1/things --to out", linked.url), 0),
@@ -120,9 +126,7 @@ fn next_urls_and_cursors() {
         in_query.requests().iter().map(|it| it.parameter("c")).collect::<Vec<_>>(),
         [None, Some("c &0".into()), Some("c &1".into())]
     );
-    let in_body = Server::new(|it| {
-        answer(200, &["X-Next: a\"b"][..usize::from(it.number == 0)], page(it.number, ""))
-    });
+    let in_body = Server::new(|it| leading_on(it.number == 0, "X-Next: a\"b", page(it.number, "")));
     assert_eq!(
         rows(
             &in_body,
@@ -205,9 +209,9 @@ fn an_oauth2_token_is_renewed_when_it_is_refused_or_expires() {
         });
         let server = Server::new(|it| match (it.number_in("p"), it.header("authorization")) {
             (1, _) if it.number == 1 => answer(401, &[], ""),
-            (number, Some(_)) => answer(
-                200,
-                &[&format!("Link: <?p={}>; rel=next", number + 1)[..]][..usize::from(number < 2)],
+            (number, Some(_)) => leading_on(
+                number < 2,
+                &format!("Link: <?p={}>; rel=next", number + 1),
                 page(number, ""),
             ),
             _ => answer(400, &[], ""),
@@ -404,9 +408,7 @@ fn no_odd_answer_ends_paging_early_or_reads_the_environment() {
         .says("repeats");
     let with_gap = Server::new(|it| match it.number {
         1 => answer(204, &["Link: <?p=3>; rel=next"], ""),
-        number => {
-            answer(200, &["Link: <?p=2>; rel=next"][..usize::from(number == 0)], page(number, ""))
-        }
+        number => leading_on(number == 0, "Link: <?p=2>; rel=next", page(number, "")),
     });
     assert_eq!(rows(&with_gap, ""), "n\n0\n2\n");
     let in_yaml = Server::new(|it| {
