@@ -10,9 +10,9 @@ use crate::base::sync::lock;
 /// Small streams never touch the disk.
 const IN_MEMORY_BYTES: usize = 64 << 10;
 
-pub struct Spool(Mutex<State>);
+pub struct Spool(Mutex<SpoolState>);
 
-struct State {
+struct SpoolState {
     stream: Stream,
     /// The start of the stream, without gaps. It is never longer than `taken`.
     copy: Spill,
@@ -30,7 +30,7 @@ enum Stream {
 impl Spool {
     pub fn new(stream: ByteStream) -> Arc<Spool> {
         let copy = Spill::new(IN_MEMORY_BYTES);
-        Arc::new(Spool(Mutex::new(State { stream: Stream::Open(stream), copy, taken: 0 })))
+        Arc::new(Spool(Mutex::new(SpoolState { stream: Stream::Open(stream), copy, taken: 0 })))
     }
 
     /// Reads from the start. Only if `keep` can a later reader have what this one takes.
@@ -71,7 +71,7 @@ impl Read for SpoolReader {
     }
 }
 
-impl State {
+impl SpoolState {
     /// Reads bytes that no reader has had yet.
     fn take(&mut self, buffer: &mut [u8], keep: bool) -> io::Result<usize> {
         let Stream::Open(stream) = &mut self.stream else { return Ok(0) };

@@ -11,7 +11,7 @@ use crate::source::http::answer::header_text;
 use crate::source::http::request::{HttpRequest, PagingValue, parse_url};
 
 /// What a page has where one looks for the way on.
-enum Way {
+enum WayOn {
     To(Box<Ask>),
     /// It says that there are no more pages.
     End,
@@ -27,7 +27,7 @@ pub fn next_ask(route: &Route, reply: &mut Reply) -> Result<Option<Ask>> {
         return Ok(None);
     }
     let mut way = match route.paging() {
-        Paging::Off => Way::End,
+        Paging::Off => WayOn::End,
         Paging::Auto => by_link_header(route, reply)?,
         Paging::NextUrl { path } => by_path(route, reply, path, None)?,
         Paging::Cursor { path, parameter } => by_path(route, reply, path, Some(parameter))?,
@@ -36,14 +36,14 @@ pub fn next_ask(route: &Route, reply: &mut Reply) -> Result<Option<Ask>> {
             unreachable!("these count, and follow nothing")
         }
     };
-    if matches!(way, Way::Nothing) && !reply.is_first {
+    if matches!(way, WayOn::Nothing) && !reply.is_first {
         way = by_moved_lead(route, reply)?;
     }
     let key = match way {
-        Way::To(next) => return Ok(Some(*next)),
-        Way::End => return Ok(None),
-        Way::Nothing => reply.markers.flag_of_more().map(Path::to_string),
-        Way::Elsewhere(key) => Some(key),
+        WayOn::To(next) => return Ok(Some(*next)),
+        WayOn::End => return Ok(None),
+        WayOn::Nothing => reply.markers.flag_of_more().map(Path::to_string),
+        WayOn::Elsewhere(key) => Some(key),
     };
     if route.is_auto()
         && let Some(unfinished) = &reply.markers.unfinished
@@ -64,19 +64,24 @@ pub fn next_ask(route: &Route, reply: &mut Reply) -> Result<Option<Ask>> {
     }))
 }
 
-fn by_link_header(route: &Route, reply: &mut Reply) -> Result<Way> {
+fn by_link_header(route: &Route, reply: &mut Reply) -> Result<WayOn> {
     if let Some(link) = reply.next_link() {
-        return if link.has_results { to_link(route, reply, &link.target) } else { Ok(Way::End) };
+        return if link.has_results { to_link(route, reply, &link.target) } else { Ok(WayOn::End) };
     }
     // A service that links in its headers may also do so in its bodies.
     match reply.markers.paging_shown() {
         Some(Paging::NextUrl { path }) => by_lead(route, reply, &path, None),
-        _ => Ok(Way::Nothing),
+        _ => Ok(WayOn::Nothing),
     }
 }
 
 /// Like `by_lead`, for the paging's own path, which on a first page may turn out to be a slip.
-fn by_path(route: &Route, reply: &mut Reply, path: &Path, parameter: Option<&str>) -> Result<Way> {
+fn by_path(
+    route: &Route,
+    reply: &mut Reply,
+    path: &Path,
+    parameter: Option<&str>,
+) -> Result<WayOn> {
     if reply.is_first && matches!(Lead::find(&mut reply.page, path), Lead::Absent) {
         let is_link = parameter.is_none();
         let slip = cursor::probably_meant(&reply.page, reply.records.as_ref(), path, is_link);
@@ -86,14 +91,19 @@ fn by_path(route: &Route, reply: &mut Reply, path: &Path, parameter: Option<&str
 }
 
 /// Follows what is at `path`: a cursor for `parameter`, or without one a link.
-fn by_lead(route: &Route, reply: &mut Reply, path: &Path, parameter: Option<&str>) -> Result<Way> {
-    let Lead::At(token) = Lead::find(&mut reply.page, path) else { return Ok(Way::Nothing) };
+fn by_lead(
+    route: &Route,
+    reply: &mut Reply,
+    path: &Path,
+    parameter: Option<&str>,
+) -> Result<WayOn> {
+    let Lead::At(token) = Lead::find(&mut reply.page, path) else { return Ok(WayOn::Nothing) };
     let lead = reply.page.node(token);
     let Some(parameter) = parameter else {
         return to_link(route, reply, &cursor::text_of(lead, &reply.page, path)?);
     };
     if lead.word() == "nextcursor" && lead.is_end_number() {
-        return Ok(Way::End);
+        return Ok(WayOn::End);
     }
     let json = lead.json().to_owned();
     let text = if lead.kind().is_container() && route.sends_as_json(parameter) {
@@ -104,7 +114,7 @@ fn by_lead(route: &Route, reply: &mut Reply, path: &Path, parameter: Option<&str
     to_cursor(route, PagingValue { name: parameter.to_owned(), text, json })
 }
 
-fn by_header(route: &Route, reply: &Reply, header: &str, parameter: &str) -> Result<Way> {
+fn by_header(route: &Route, reply: &Reply, header: &str, parameter: &str) -> Result<WayOn> {
     let headers = &reply.answer.headers;
     if let Some(text) = header_text(headers, header) {
         return to_cursor(
@@ -115,12 +125,12 @@ fn by_header(route: &Route, reply: &Reply, header: &str, parameter: &str) -> Res
     if reply.is_first && !headers.contains_key(header) {
         return Ok(elsewhere(reply, cursor::header_probably_meant(headers, header)));
     }
-    Ok(Way::Nothing)
+    Ok(WayOn::Nothing)
 }
 
 /// For a later page that has nothing where the paging looks: the request that it calls for in a
 /// new way. This holds for paging that is set too, since that may be what detection saved.
-fn by_moved_lead(route: &Route, reply: &mut Reply) -> Result<Way> {
+fn by_moved_lead(route: &Route, reply: &mut Reply) -> Result<WayOn> {
     if !route.first_leads.has_link_header
         && let Some(link) = reply.next_link()
         && link.has_results
@@ -139,34 +149,34 @@ fn by_moved_lead(route: &Route, reply: &mut Reply) -> Result<Way> {
         {
             by_lead(route, reply, &path, Some(&parameter))?
         }
-        _ => Way::Nothing,
+        _ => WayOn::Nothing,
     };
     match way {
-        Way::Nothing if is_open && let Some(key) = reply.markers.leads.iter().find(|key| is_new(key)) => {
+        WayOn::Nothing if is_open && let Some(key) = reply.markers.leads.iter().find(|key| is_new(key)) => {
             Err(reply.no_way_on(key).with_help(
                 "the first page led on in another way; set `paging` in the source to the one that holds for all pages",
             ))
         }
         // The end of a cursor that the paging does not name is not the end of the one that it does.
-        Way::End => Ok(Way::Nothing),
+        WayOn::End => Ok(WayOn::Nothing),
         way => Ok(way),
     }
 }
 
 /// For a first page that lacks what the paging names. `slip` is what it has under a similar name.
-fn elsewhere(reply: &Reply, slip: Option<String>) -> Way {
+fn elsewhere(reply: &Reply, slip: Option<String>) -> WayOn {
     match slip.or_else(|| Some(reply.any_sign_of_more()?.to_string())) {
-        Some(key) => Way::Elsewhere(key),
-        None => Way::Nothing,
+        Some(key) => WayOn::Elsewhere(key),
+        None => WayOn::Nothing,
     }
 }
 
-fn to_link(route: &Route, reply: &Reply, url: &str) -> Result<Way> {
+fn to_link(route: &Route, reply: &Reply, url: &str) -> Result<WayOn> {
     let request = HttpRequest::get(parse_url(url, Some(&reply.answer.url))?);
     route.client.origins.check_link(&reply.ask.request.url, &request.url)?;
-    Ok(Way::To(Box::new(Ask { request, variables: reply.ask.variables.clone() })))
+    Ok(WayOn::To(Box::new(Ask { request, variables: reply.ask.variables.clone() })))
 }
 
-fn to_cursor(route: &Route, cursor: PagingValue) -> Result<Way> {
-    Ok(Way::To(Box::new(route.ask_at_cursor(cursor)?)))
+fn to_cursor(route: &Route, cursor: PagingValue) -> Result<WayOn> {
+    Ok(WayOn::To(Box::new(route.ask_at_cursor(cursor)?)))
 }
