@@ -219,6 +219,27 @@ fn markers_count_after_a_list_of_any_size_and_before_a_preprocessor() {
 }
 
 #[test]
+fn a_preprocessor_may_make_the_link_or_the_json_that_paging_reads() {
+    for (first, last, script) in [
+        (
+            r#"{"rows":[{"n":0}],"resume":2}"#,
+            r#"{"rows":[{"n":1}]}"#,
+            "const {rows, resume} = JSON.parse(message); \
+             value = {data: rows, '@odata.nextLink': resume && `/${resume}`}",
+        ),
+        (
+            r#"f({"data":[{"n":0}],"next":"/2"})"#,
+            r#"f({"data":[{"n":1}]})"#,
+            "value = message.slice(2, -1)",
+        ),
+    ] {
+        let folder = project(&scripted(&[first, last]), "");
+        folder.replace("p.ron", "on_new", &format!("reading: (preprocessor: {script:?}), on_new"));
+        assert_eq!(run(&folder, "--to -").ok().out, table(0..2), "{first}");
+    }
+}
+
+#[test]
 fn a_step_has_one_shape_for_any_number_of_pages() {
     let server = Server::new(|it| match &it.target[..] {
         "/ships" => ok(r#"[{"code":"a"},{"code":"b"}]"#),
