@@ -138,6 +138,8 @@ pub(super) fn isolated(project: &Project, id: TransactionId, stand_in: Transacti
     let mut top = stand_in;
     for ancestor in project.ancestors_of(id) {
         top = Transaction { children: vec![top], ..with_only(ancestor, Field::link(Meta::Id)) };
+        // A stand-in that repeats its parent may have a column of the link's name.
+        Taken::default().settle_columns(&mut top);
     }
     // The stand-in may have the name of an ancestor.
     let mut names = Taken::default();

@@ -255,3 +255,55 @@ fn rebase(transaction: &Transaction, level: usize, depth: usize, edits: &mut Vec
         rebase(child, level + 1, depth, edits);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_child_has_a_list_in_each_hoisted_position_on_its_way() {
+        let hoist = r#"(name: "p", hoisted: [(path: "c[]", count: 2)])"#;
+        let text = format!("Project(version: 1, transactions: [{hoist}])");
+        let parent = &Project::parse(&text, "").unwrap().transactions[0];
+        let cases = [
+            ("t[]", "t"),
+            ("o/t", "o/t"),
+            ("c[]/t[]", "c[1]/t c[2]/t"),
+            ("d[]/t[]", "its path goes through another list"),
+            ("t{}", "only the items of a whole array"),
+            ("t[k=1]/u[]", "only the items of a whole array"),
+        ];
+        for (path, expected) in cases {
+            match lists_of(parent, &Transaction::new("t", path.parse().unwrap())) {
+                Ok(lists) => {
+                    let paths = lists.into_iter().map(|steps| Path::relative(steps).to_string());
+                    assert_eq!(paths.collect::<Vec<_>>().join(" "), expected);
+                }
+                Err(why) => assert!(why.starts_with(expected), "{path}: {why}"),
+            }
+        }
+    }
+
+    #[test]
+    fn a_hoist_keeps_the_edits_made_since_it_was_worked_out() {
+        let grandchild = r#"(name: "t", path: "t[]", fields: [(name: "v", path: ".")])"#;
+        let fields = r#"fields: [(name: "a", path: "a")]"#;
+        let child = format!(r#"(name: "c", path: "c[]", {fields}, children: [{grandchild}])"#);
+        let top = format!(r#"(name: "p", {fields}, children: [{child}])"#);
+        let project: Project =
+            format!("Project(version: 1, transactions: [{top}])").parse().unwrap();
+        let changes = Hoisting::named(&project, "c").unwrap().changes(&project, 1).unwrap();
+
+        let mut renames = Vec::new();
+        for transaction in project.all_transactions() {
+            let name = transaction.name.to_uppercase();
+            renames.push(Edit::Transaction(transaction.id, TransactionEdit::Rename(name)));
+        }
+        let hoisted = project.edited(renames.iter().chain(changes.iter().flat_map(Change::edits)));
+        let last_columns: Vec<_> = hoisted
+            .all_transactions()
+            .map(|table| format!("{}.{}", table.name, table.fields.last().unwrap().name))
+            .collect();
+        assert_eq!(last_columns, ["P.c_1_a", "T.v"]);
+    }
+}

@@ -153,3 +153,26 @@ impl Document {
         self.on_disk = self.file.as_deref().and_then(Stamp::of_file);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::project::FieldEdit;
+
+    fn detection(fields: &str) -> [Edit; 1] {
+        let text =
+            format!(r#"Project(version: 1, transactions: [(name: "t", fields: [{fields}])])"#);
+        [Edit::ReplaceMapping(text.parse::<Project>().unwrap().transactions)]
+    }
+
+    #[test]
+    fn a_dialogs_edit_fits_a_detection_that_came_while_it_was_open() {
+        let mut document = Document::new(Project::default(), None);
+        document.follow_detection(&detection(r#"(name: "b", path: "b")"#));
+        let id = document.project.transactions[0].fields[0].id;
+        document.follow_detection(&detection(r#"(name: "a", path: "a"), (name: "b", path: "b")"#));
+        document.edit("Edit field", &[Edit::Field(id, FieldEdit::Rename("mine".to_owned()))]);
+        let fields = &document.project.transactions[0].fields;
+        assert_eq!(Vec::from_iter(fields.iter().map(|field| &field.name)), ["a", "mine"]);
+    }
+}

@@ -89,3 +89,29 @@ fn absent(project: &Project, dry_run: &DryRun, explained: &Explained) -> Vec<Cha
     }
     changes
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rename_explains_its_own_path_and_a_new_shape_the_members_below() {
+        let cases = [
+            (ChangeKind::ProbablyRenamed, "a", "a", true),
+            (ChangeKind::ProbablyRenamed, "a", "a/b", false),
+            (ChangeKind::ShapeChanged, "a[]", "a/b", true),
+            (ChangeKind::ShapeChanged, "a", "a/b/c", true),
+            (ChangeKind::ShapeChanged, "a[]", "a", false),
+            (ChangeKind::ShapeChanged, "a", "a[]/b", false),
+            (ChangeKind::ShapeChanged, "a", "ab/c", false),
+            (ChangeKind::NewField, "a", "a/b", false),
+        ];
+        let owner = Transaction::default();
+        for (kind, path, absent, expected) in cases {
+            let offers = vec![(Action::Skip, Vec::new())];
+            let changes = [Change::new(kind, &owner, path.parse().unwrap(), offers)];
+            let is_explained = Explained::by(&changes).covers(owner.id, &absent.parse().unwrap());
+            assert_eq!(is_explained, expected, "{absent} by {kind:?} at {path}");
+        }
+    }
+}

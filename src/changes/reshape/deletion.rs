@@ -55,3 +55,48 @@ fn ignore_values(
     }
     edits
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::project::Project;
+
+    const PROJECT: &str = r#"Project(version: 1, transactions: [(
+        name: "o",
+        path: "/o[]",
+        fields: [
+            (name: "a", path: "a"),
+            (name: "b", path: "b"),
+            (name: "b_too", path: "b"),
+            (name: "n", path: "m[]/count()"),
+        ],
+        children: [
+            (name: "l", path: "l[]", fields: [(name: "x", path: "x")]),
+            (name: "m", path: "m[]", fields: [(name: "y", path: "y")]),
+            (name: "m_too", path: "m[]", fields: [(name: "z", path: "z")]),
+        ],
+    )])"#;
+
+    #[test]
+    fn only_what_loses_its_place_is_ignored() {
+        let project: Project = PROJECT.parse().unwrap();
+        let placed = project.placed();
+        let fields = |numbers: &[usize]| {
+            let ids = numbers.iter().map(|number| placed[0].transaction.fields[*number].id);
+            delete_fields(&placed, 0, &ids.collect::<Vec<_>>())
+        };
+        let cases = [
+            (fields(&[0]), "o/a"),
+            (fields(&[1]), ""),
+            (fields(&[1, 2]), "o/b"),
+            (fields(&[3]), ""),
+            (delete_transaction(&placed, 1), "o/l"),
+            (delete_transaction(&placed, 2), "o/m/y"),
+        ];
+        for (edits, expected) in cases {
+            let ignored: Vec<_> =
+                project.edited(&edits).ignore.iter().map(Pattern::to_string).collect();
+            assert_eq!(ignored.join(" "), expected, "{edits:?}");
+        }
+    }
+}

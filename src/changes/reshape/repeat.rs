@@ -63,3 +63,24 @@ fn put_back(work: &mut Reshaping) -> Result<()> {
     work.draft.push(Edit::MoveTransaction { id, parent, before: work.before.next_sibling_of(id) });
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::value::Type;
+
+    #[test]
+    fn a_column_loses_the_prefix_only_where_that_is_a_whole_word() {
+        let cases = [
+            ("tag_colour", "colour", "colour"),
+            ("tag", ".", "value"),
+            ("tagline", "line", "tagline"),
+            ("mine", "colour", "mine"),
+            ("tag_id", "#id", "_id"),
+        ];
+        for (name, path, expected) in cases {
+            let field = Field::new(name, path.parse().unwrap(), Type::Text);
+            assert_eq!(without_prefix(&field, "tag", "_"), expected);
+        }
+    }
+}

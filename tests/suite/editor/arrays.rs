@@ -7,7 +7,9 @@ use super::Window;
 fn chosen(json: &str, transaction: &str, items: &[&str]) -> (String, Window) {
     let mut window = Window::detected(json);
     window.right_click(&format!("Transaction {transaction}"));
-    items.iter().for_each(|item| _ = window.click(item));
+    for item in items {
+        window.click(item);
+    }
     (window.tables(), window)
 }
 

@@ -53,7 +53,9 @@ fn many_fields_change_at_once_and_everything_can_be_undone() {
     assert_eq!(header(&mut window), "stown,szip,no,open");
     window.click("Field no").click_with("Field stown", Modifiers::COMMAND).click("Delete");
     assert_eq!(window.tables(), "shops:\nszip,open\n\"\"\"1\"\"\",n/a\n\"\"\"2\"\"\",3\n");
-    (0..4).for_each(|_| _ = window.press_with(Modifiers::COMMAND, Key::Z));
+    for _ in 0..4 {
+        window.press_with(Modifiers::COMMAND, Key::Z);
+    }
     assert_eq!(window.saved(), before);
     assert!(
         window.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z).saved().contains("stown")
