@@ -232,10 +232,11 @@ fn lift(
 ) {
     edits.push(Edit::Transaction(inner.id, TransactionEdit::Path(lifted_path(hoist, &inner.path))));
     rebase(inner, 0, hoist.depth(), edits);
+    edits.push(Edit::MoveTransaction { id: inner.id, parent: Some(parent), before: None });
+    // After the move, so that its name need only be free in the table that it ends up in.
     let link = inner.fields.iter().position(|field| field.is(Meta::Parent));
     let before = inner.fields.get(link.map_or(0, |link| link + 1)).map(|field| field.id);
     edits.push(Edit::AddField { to: inner.id, before, field: hoist.outer_index(naming) });
-    edits.push(Edit::MoveTransaction { id: inner.id, parent: Some(parent), before: None });
 }
 
 /// Rewrites where the paths of a lifted family start. `level` is how far below its top

@@ -310,3 +310,15 @@ fn a_root_value_without_rows_to_repeat_on_can_be_ignored() {
     folder.write("in.json", r#"{"items":[{"a":2}],"owner":"Cy","tags":3,"day":6}"#);
     assert_eq!(folder.tables_of("run p.ron", 0), "items:\nitems_a,owner,tags,day\n2,Cy,3,6\n");
 }
+
+#[test]
+fn a_lifted_childs_index_may_have_a_name_that_the_hoisted_table_had() {
+    let inner =
+        r#"(name: "t", path: "t[]", repeats_parent: true, fields: [(name: "t", path: ".")])"#;
+    let index = r##"(name: "c_index", path: "#index", type: Integer)"##;
+    let child = format!(r#"(name: "c", path: "c[]", fields: [{index}], children: [{inner}])"#);
+    let top = format!(r#"(name: "p", fields: [(name: "a", path: "a")], children: [{child}])"#);
+    let folder = Folder::mapped(r#"[{"a":1,"c":[{"t":["x"]}]}]"#, &top, "");
+    folder.run("hoist p.ron c").ok();
+    assert_eq!(folder.tables_of("run p.ron", 0), "p:\na,c_index,t\n1,1,x\n");
+}
