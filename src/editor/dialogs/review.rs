@@ -182,11 +182,11 @@ impl Review {
                 });
                 row.col(|ui| text(ui, Align::Min, &wording.transaction, BODY, palette(ui).text));
                 row.col(|ui| {
-                    text(ui, Align::Min, &wording.path_and_detail(), CODE, palette(ui).text)
+                    text(ui, Align::Min, &wording.path_and_detail(), CODE, palette(ui).text);
                 });
                 row.col(|ui| text(ui, Align::Min, &wording.example, BODY, palette(ui).weak));
                 row.col(|ui| {
-                    text(ui, Align::Max, &grouped(change.records), BODY, palette(ui).text)
+                    text(ui, Align::Max, &grouped(change.records), BODY, palette(ui).text);
                 });
                 row.col(|ui| action(ui, index, change, &wording));
             });

@@ -23,7 +23,7 @@ struct DraggedFields;
 
 /// Where the example goes in the last column, if there is room for one.
 pub fn example_place(cell: Rect) -> Option<Rect> {
-    (cell.width() > 170.0).then(|| cell.with_min_x(cell.left() + 112.0))
+    if cell.width() > 170.0 { Some(cell.with_min_x(cell.left() + 112.0)) } else { None }
 }
 
 impl FieldGrid {
@@ -127,7 +127,7 @@ impl FieldGrid {
                     .show(|ui| type_menu(ui, cx, Some(field.ty)));
             }
             Cell::Relative | Cell::Key => {
-                paint_tick(ui, inner, ticked == Some(true), response.hovered())
+                paint_tick(ui, inner, ticked == Some(true), response.hovered());
             }
             Cell::Filled => self.findings(ui, cx, inner, at),
         }
@@ -247,30 +247,7 @@ impl FieldGrid {
             });
             return;
         }
-        let share = found.filled as f32 / items as f32;
-        let bar = Rect::from_min_size(
-            rect.left_center() - vec2(0.0, 2.5),
-            vec2((rect.width() - 46.0).clamp(16.0, 54.0), 5.0),
-        );
-        ui.painter().rect_filled(bar, 3.0, colours.line);
-        if share > 0.0 {
-            let filled = bar.with_max_x(bar.left() + (bar.width() * share).max(4.0));
-            ui.painter().rect_filled(filled, 3.0, colours.mapped);
-        }
-        // Rounding must not make a few values look like none, or a few gaps like none.
-        let percent = if found.filled == 0 || found.filled == items {
-            share * 100.0
-        } else {
-            (share * 100.0).clamp(1.0, 99.0)
-        };
-        paint_text(
-            ui,
-            rect.with_min_x(bar.right() + 7.0),
-            Align::Min,
-            &format!("{percent:.0}%"),
-            BODY,
-            colours.weak,
-        );
+        paint_share(ui, rect, found.filled, items);
         let first_row = || {
             cx.sample
                 .current()?
@@ -328,6 +305,26 @@ impl FieldGrid {
             self.column = if column == Cell::Name { Cell::Path } else { Cell::Type };
         }
     }
+}
+
+/// A bar and a percentage for how many of `items` are `filled`.
+fn paint_share(ui: &Ui, rect: Rect, filled: u64, items: u64) {
+    let colours = palette(ui);
+    let share = filled as f32 / items as f32;
+    let size = vec2((rect.width() - 46.0).clamp(16.0, 54.0), 5.0);
+    let bar = Rect::from_min_size(rect.left_center() - vec2(0.0, 2.5), size);
+    ui.painter().rect_filled(bar, 3.0, colours.line);
+    if filled > 0 {
+        let part = bar.with_max_x(bar.left() + (bar.width() * share).max(4.0));
+        ui.painter().rect_filled(part, 3.0, colours.mapped);
+    }
+    // Rounding must not make a few values look like none, or a few gaps like none.
+    let mut percent = share * 100.0;
+    if filled > 0 && filled < items {
+        percent = percent.clamp(1.0, 99.0);
+    }
+    let label = rect.with_min_x(bar.right() + 7.0);
+    paint_text(ui, label, Align::Min, &format!("{percent:.0}%"), BODY, colours.weak);
 }
 
 /// Sets the type of the selected fields.
