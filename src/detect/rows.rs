@@ -68,7 +68,7 @@ impl Proposer<'_> {
             && starts_with_header(&row)
         {
             found.header = Some(Header::FirstRow);
-            names = row.labels.take().map(|labels| labels.names);
+            names = row.labels().map(|labels| labels.names.clone());
             row.positions_mut().iter_mut().for_each(|column| column.stats.discount_header(1));
         }
         let mut trail = Trail::new(&row, steps);
@@ -91,8 +91,7 @@ fn header_beside(around: &Summary, width: usize) -> Option<(Labels, Vec<Step>)> 
         let fits = |labels: &&Labels| {
             !labels.vary && labels.names.len() == width && node.arrays == around.objects
         };
-        if let Some(labels) =
-            node.labels.as_ref().filter(fits).filter(|_| is_named(&steps, &HEADER_WORDS))
+        if let Some(labels) = node.labels().filter(fits).filter(|_| is_named(&steps, &HEADER_WORDS))
         {
             steps.push(Step::Each);
             steps.extend(labels.key.map(Step::key));
@@ -110,6 +109,6 @@ fn starts_with_header(row: &Summary) -> bool {
         name.contains(char::is_alphabetic) && !NO_VALUE_WORDS.contains(&&*name.to_lowercase())
     };
     let stands_out = |column: &Summary| column.stats.strings == 1 && column.stats.values() > 1;
-    row.labels.as_ref().is_some_and(|it| it.key.is_none() && it.names.iter().all(is_name))
+    row.labels().is_some_and(|it| it.key.is_none() && it.names.iter().all(is_name))
         && row.positions().iter().any(stands_out)
 }

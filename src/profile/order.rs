@@ -20,6 +20,7 @@ pub fn arranged(keys: &[FirstSight]) -> Vec<usize> {
     let end = keys.len();
     let mut previous = vec![None; end + 1];
     let mut is_placed = vec![false; end];
+    // Keys that came first side by side in one object are placed together.
     for run in by_place.chunk_by(|key, next| keys[*key].follower == Some(*next)) {
         let follower = keys[run[run.len() - 1]].follower;
         let anchor = follower.filter(|known| is_placed[*known]).unwrap_or(end);
@@ -48,7 +49,7 @@ mod tests {
         for name in &names {
             let place = objects.find(*name).unwrap();
             let next = objects[place..].chars().nth(1);
-            let follower = names.iter().position(|it| Some(*it) == next);
+            let follower = names.iter().position(|name| Some(*name) == next);
             keys.push(FirstSight { place: place as u64, follower });
         }
         arranged(&keys).into_iter().map(|key| names[key]).collect()
