@@ -1,7 +1,7 @@
 //! Decides which lists become top-level transactions, and what is left for `document`.
 
-use super::shape::{Proposer, Trail};
-use super::{recursion, rows};
+use super::proposer::{Proposer, Trail};
+use super::shapes::{rows, tree};
 use crate::base::error::Result;
 use crate::path::{Base, Meta, Path, Step, missing_entry};
 use crate::profile::{Profile, Summary};
@@ -194,7 +194,7 @@ impl Proposer<'_> {
         best.steps == [Step::Each]
             || needs_document
             || (profile.is_series() && !is_page(root, best))
-            || recursion::find(root, &[]).is_some_and(|inner| inner == best.steps)
+            || tree::find(root, &[]).is_some_and(|inner| inner == best.steps)
     }
 
     /// The outermost lists in `node`, which `steps` lead to.

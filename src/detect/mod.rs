@@ -2,13 +2,12 @@
 
 mod entry;
 mod naming;
-mod recursion;
-mod rows;
-mod shape;
+mod proposer;
+mod shapes;
 mod template;
 
 pub use entry::{Candidate, candidates, link_to_document};
-pub use shape::Proposer;
+pub use proposer::Proposer;
 
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{recursion, rows};
+use super::shapes::{rows, tree};
 use crate::path::{Base, Meta, Path, Step, name_parts};
 use crate::profile::Summary;
 use crate::project::names::Taken;
@@ -137,7 +137,7 @@ impl<'a> Proposer<'a> {
     /// Like `contents`, but a tree of alike items becomes one transaction that recurs.
     pub(super) fn items(&self, item: &Summary, steps: &[Step]) -> Transaction {
         let nested = self.options.arrays == Arrays::Tables;
-        let tree = recursion::find(item, steps).filter(|inner| {
+        let tree = tree::find(item, steps).filter(|inner| {
             let inner = [steps, inner].concat();
             // A pattern for one level cannot hold in a table of all levels.
             let is_singled_out =
@@ -146,7 +146,7 @@ impl<'a> Proposer<'a> {
                 });
             nested && self.is_wanted(&inner) && !self.keeps_json(&inner) && !is_singled_out
         });
-        let levels = tree.map(|inner| (recursion::all_levels(item, &inner), inner));
+        let levels = tree.map(|inner| (tree::all_levels(item, &inner), inner));
         match levels.filter(|(all, inner)| self.is_way_down_free(all, steps, inner)) {
             None => self.contents(item, steps),
             Some((all, inner)) => {

@@ -1,6 +1,6 @@
 //! Arrays that stand for rows or coordinates, and so get a column for each position.
 
-use super::shape::{Proposer, Trail};
+use crate::detect::proposer::{Proposer, Trail};
 use crate::path::{Base, Path, Step, name_parts};
 use crate::profile::{Labels, Summary};
 use crate::project::{Header, Transaction};
@@ -40,7 +40,7 @@ fn is_named(steps: &[Step], words: &[&str]) -> bool {
 
 impl Proposer<'_> {
     /// The fields for rows that are arrays, bound by name where there is a header.
-    pub(super) fn rows(
+    pub fn rows(
         &self,
         list: &Summary,
         row: &Summary,
