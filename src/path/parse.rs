@@ -11,6 +11,9 @@ pub(super) const SPECIAL: &str = "/[]{}|()\"";
 /// Inside a filter these end a key too.
 pub(super) const COMPARISON: &str = "=!<>";
 
+/// How deep filters and choices may lie in one another. Parsing them recurses.
+const MOST_BRACKETS: usize = 16;
+
 /// Why a text is not a path.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PathError {
@@ -40,15 +43,19 @@ impl FromStr for Path {
 
 pub(super) struct Parser<'a> {
     text: &'a str,
-    at: usize,
+    /// The first byte that is not yet read. Always at the start of a character.
+    offset: usize,
+    /// Whether `*` in a bare key matches anything, as it does in a pattern.
     globs: bool,
+    /// Whether any of the open brackets is a filter's.
     in_filter: bool,
+    /// How many filters and choices are open.
     depth: usize,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str, globs: bool) -> Parser<'a> {
-        Parser { text: text.trim(), at: 0, globs, in_filter: false, depth: 0 }
+        Parser { text: text.trim(), offset: 0, globs, in_filter: false, depth: 0 }
     }
 
     pub fn path(mut self) -> Result<Path, PathError> {
@@ -70,6 +77,8 @@ impl<'a> Parser<'a> {
                 return self.fail("expected `/`; put a key with special characters in \"quotes\"");
             }
         }
+        debug_assert!(self.depth == 0 && !self.in_filter, "a bracket is still open");
+        // A level may take two steps, as a string that is opened does.
         if path.steps.len() > 2 * limits::NESTING {
             return self.fail("the path is longer than the nesting limit allows");
         }
@@ -113,7 +122,7 @@ impl<'a> Parser<'a> {
                 self.fail(&format!("`{name}` belongs to a row, so only `../` can stand before it"))
             }
             Some((_, meta)) => {
-                self.at = self.text.len();
+                self.offset = self.text.len();
                 Ok(Some(End::Meta(*meta)))
             }
             None => self.fail(&match words::nearest(name, Meta::NAMES.map(|(name, _)| name)) {
@@ -126,7 +135,7 @@ impl<'a> Parser<'a> {
     /// The steps of a filter or of one choice in brackets.
     fn inner_steps(&mut self) -> Result<Vec<Step>, PathError> {
         self.depth += 1;
-        if self.depth > 16 {
+        if self.depth > MOST_BRACKETS {
             return self.fail("brackets are nested too deeply");
         }
         let mut steps = Vec::new();
@@ -151,6 +160,7 @@ impl<'a> Parser<'a> {
             steps.extend(either(choices));
         } else if !self.rest().starts_with(['[', '{']) {
             let mut choices = vec![Vec::from_iter(self.key()?)];
+            // Inside brackets, a `|` ends the whole choice and not just this key.
             while self.depth == 0 && self.eat("|") {
                 choices.push(Vec::from_iter(self.key()?));
             }
@@ -176,7 +186,7 @@ impl<'a> Parser<'a> {
         }
         let in_filter = self.in_filter;
         let ends = |c| SPECIAL.contains(c) || (in_filter && COMPARISON.contains(c));
-        let written = self.rest().split(ends).next().unwrap_or_default();
+        let written = self.up_to(ends);
         let key = written.trim();
         let step = match key {
             "" => return self.fail("expected a key"),
@@ -191,14 +201,14 @@ impl<'a> Parser<'a> {
             _ if self.globs && key.contains('*') => Some(Step::Glob(key.to_owned())),
             _ => Some(Step::key(key)),
         };
-        self.at += written.len();
+        self.offset += written.len();
         Ok(step)
     }
 
     fn selector(&mut self) -> Result<Step, PathError> {
-        let inside = self.rest().split(']').next().unwrap_or_default();
+        let inside = self.up_to(|c| c == ']');
         if inside.is_empty() || inside == "*" {
-            self.at += inside.len();
+            self.offset += inside.len();
             return Ok(Step::Each);
         }
         if inside.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -222,14 +232,14 @@ impl<'a> Parser<'a> {
         if let Some(text) = self.text_literal()? {
             return Ok(Literal::Text(text));
         }
-        let word = self.rest().split([']', ' ']).next().unwrap_or_default();
+        let word = self.up_to(|c| c == ']' || c == ' ');
         let literal = match word {
             "null" => Literal::Null,
             "true" | "false" => Literal::Text(word.to_owned()),
             _ if word.parse::<serde_json::Number>().is_ok() => Literal::Number(word.to_owned()),
             _ => return self.fail("expected 'text' in quotes, a number, true, false or null"),
         };
-        self.at += word.len();
+        self.offset += word.len();
         Ok(literal)
     }
 
@@ -238,15 +248,16 @@ impl<'a> Parser<'a> {
         if self.rest().starts_with('"') {
             return self.json_string().map(Some);
         }
+        // A doubled quote closes one piece and opens the next.
         let mut pieces = Vec::new();
         while let Some(inside) = self.rest().strip_prefix('\'') {
             let Some((piece, _)) = inside.split_once('\'') else {
                 return self.fail("this quote is never closed");
             };
             pieces.push(piece);
-            self.at += piece.len() + 2;
+            self.offset += piece.len() + 2;
         }
-        Ok((!pieces.is_empty()).then(|| pieces.join("'")))
+        if pieces.is_empty() { Ok(None) } else { Ok(Some(pieces.join("'"))) }
     }
 
     fn json_string(&mut self) -> Result<String, PathError> {
@@ -254,16 +265,16 @@ impl<'a> Parser<'a> {
         let Some(Ok(text)) = strings.next() else {
             return self.fail("this is not a complete JSON string");
         };
-        self.at += strings.byte_offset();
+        self.offset += strings.byte_offset();
         Ok(text)
     }
 
     fn position(&mut self) -> Result<usize, PathError> {
-        let digits = self.rest().split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
+        let digits = self.up_to(|c| !c.is_ascii_digit());
         match digits.parse::<u32>() {
             Ok(0) => self.fail("positions count from 1"),
             Ok(position) => {
-                self.at += digits.len();
+                self.offset += digits.len();
                 Ok(position as usize)
             }
             Err(_) => self.fail("expected a position"),
@@ -271,7 +282,13 @@ impl<'a> Parser<'a> {
     }
 
     fn rest(&self) -> &'a str {
-        &self.text[self.at..]
+        &self.text[self.offset..]
+    }
+
+    /// The rest of the text, up to the first character that `ends` it.
+    fn up_to(&self, ends: impl Fn(char) -> bool) -> &'a str {
+        let rest = self.rest();
+        &rest[..rest.find(ends).unwrap_or(rest.len())]
     }
 
     fn skip_spaces(&mut self) {
@@ -280,7 +297,9 @@ impl<'a> Parser<'a> {
 
     fn eat(&mut self, expected: &str) -> bool {
         let found = self.rest().starts_with(expected);
-        self.at += if found { expected.len() } else { 0 };
+        if found {
+            self.offset += expected.len();
+        }
         found
     }
 
@@ -289,10 +308,82 @@ impl<'a> Parser<'a> {
     }
 
     fn fail<T>(&self, cause: &str) -> Result<T, PathError> {
-        Err(PathError { text: self.text.to_owned(), offset: self.at, cause: cause.to_owned() })
+        Err(PathError { text: self.text.to_owned(), offset: self.offset, cause: cause.to_owned() })
     }
 }
 
+/// One choice alone is no choice, but its own steps.
 fn either(mut choices: Vec<Vec<Step>>) -> Vec<Step> {
     if choices.len() == 1 { choices.remove(0) } else { vec![Step::Either(choices)] }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn texts_give_their_steps() {
+        let key = Step::key;
+        let filter = |negated, literal| {
+            Step::Filter(Box::new(Filter { steps: vec![key("a")], negated, literal }))
+        };
+        let cases = [
+            (" a / b c ", vec![key("a"), key("b c")]),
+            ("./a/", vec![key("a")]),
+            (r#""a/\u0062"/x=y/*"#, vec![key("a/b"), key("x=y"), key("*")]),
+            ("[][*]{}[2]", vec![Step::Each, Step::Each, Step::Members, Step::Position(2)]),
+            ("a/json()", vec![key("a"), Step::Json]),
+            ("a|b/c", vec![Step::Either(vec![vec![key("a")], vec![key("b")]]), key("c")]),
+            ("(a|b/c)", vec![Step::Either(vec![vec![key("a")], vec![key("b"), key("c")]])]),
+            ("(a/b)", vec![key("a"), key("b")]),
+            ("[a = 'it''s' ]", vec![filter(false, Literal::Text("it's".into()))]),
+            ("[a=true]", vec![filter(false, Literal::Text("true".into()))]),
+            ("[a!=1.50]", vec![filter(true, Literal::Number("1.50".into()))]),
+            ("[a=null]", vec![filter(false, Literal::Null)]),
+        ];
+        for (text, steps) in cases {
+            assert_eq!(text.parse(), Ok(Path::relative(steps)), "{text}");
+        }
+    }
+
+    #[test]
+    fn texts_give_their_base_and_end() {
+        let cases = [
+            ("/", Base::Root, End::Value),
+            ("/.", Base::Document, End::Value),
+            ("../..", Base::Up(2), End::Value),
+            ("#via(2)/#key", Base::Via(2), End::Meta(Meta::Key)),
+            ("a/count()", Base::Item, End::Count),
+            ("../a/join('')", Base::Up(1), End::Join(String::new())),
+        ];
+        for (text, base, end) in cases {
+            let path: Path = text.parse().unwrap();
+            assert_eq!((path.base, path.end), (base, end), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_mistake_has_its_place_and_cause() {
+        let deep = "(".repeat(MOST_BRACKETS + 1);
+        let cases = [
+            ("a//b", 2, "expected a key"),
+            ("a/../b", 2, "only stand at the start"),
+            ("a[0]", 2, "count from 1"),
+            ("a[b>1]", 3, "a filter with"),
+            ("a[b=c]", 4, "in quotes"),
+            ("a[b='c]", 4, "never closed"),
+            ("a[]b", 3, "expected `/`"),
+            ("\"a", 0, "complete JSON string"),
+            ("sum()", 0, "the functions are"),
+            ("count()/a", 7, "nothing can follow"),
+            ("a/#id", 2, "belongs to a row"),
+            ("#indx", 0, "did you mean `#index`"),
+            (&deep, deep.len(), "nested too deeply"),
+        ];
+        for (text, offset, cause) in cases {
+            let error = text.parse::<Path>().unwrap_err();
+            assert_eq!(error.offset, offset, "{error}");
+            assert!(error.cause.contains(cause), "{error}");
+        }
+    }
 }

@@ -3,14 +3,17 @@
 use std::fmt;
 
 use super::parse::{COMPARISON, SPECIAL};
-use super::{Base, End, Literal, Meta, Path, Step};
+use super::{Base, End, Filter, Literal, Meta, Path, Step};
 use crate::base::words::quoted;
 
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut parts = match self.base {
             Base::Document => return f.write_str("/."),
-            Base::Root => f.write_str("/").map(|()| Vec::new())?,
+            Base::Root => {
+                f.write_str("/")?;
+                Vec::new()
+            }
             Base::Item => Vec::new(),
             Base::Up(levels) => vec!["..".to_owned(); levels],
             Base::Via(list) => vec![format!("#via({list})")],
@@ -31,7 +34,8 @@ impl fmt::Display for Path {
 
 impl fmt::Display for Meta {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Meta::NAMES.iter().filter(|(_, it)| it == self).try_for_each(|(name, _)| f.write_str(name))
+        let (name, _) = Meta::NAMES.iter().find(|(_, meta)| meta == self).expect("all have names");
+        f.write_str(name)
     }
 }
 
@@ -49,26 +53,31 @@ pub(super) fn steps_text(steps: &[Step], nested: bool) -> String {
             Step::Members => "{}".to_owned(),
             Step::Position(position) => format!("[{position}]"),
             Step::Json => "json()".to_owned(),
-            Step::Filter(filter) => {
-                let sign = if filter.negated { "!=" } else { "=" };
-                let literal = match &filter.literal {
-                    Literal::Null => "null".to_owned(),
-                    Literal::Text(text) => text_literal(text),
-                    Literal::Number(number) => number.clone(),
-                };
-                format!("[{}{sign}{literal}]", steps_text(&filter.steps, true))
-            }
-            Step::Either(choices) => {
-                let texts: Vec<_> = choices.iter().map(|it| steps_text(it, true)).collect();
-                let bare = !nested && choices.iter().all(|it| matches!(it[..], [Step::Key(_)]));
-                if bare { texts.join("|") } else { format!("({})", texts.join("|")) }
-            }
+            Step::Filter(filter) => filter_text(filter),
+            Step::Either(choices) => choices_text(choices, nested),
         };
     }
     if text.is_empty() { ".".to_owned() } else { text }
 }
 
+fn filter_text(filter: &Filter) -> String {
+    let sign = if filter.negated { "!=" } else { "=" };
+    let literal = match &filter.literal {
+        Literal::Null => "null".to_owned(),
+        Literal::Text(text) => text_literal(text),
+        Literal::Number(number) => number.clone(),
+    };
+    format!("[{}{sign}{literal}]", steps_text(&filter.steps, true))
+}
+
+fn choices_text(choices: &[Vec<Step>], nested: bool) -> String {
+    let texts: Vec<_> = choices.iter().map(|choice| steps_text(choice, true)).collect();
+    let are_single_keys = choices.iter().all(|choice| matches!(choice[..], [Step::Key(_)]));
+    if are_single_keys && !nested { texts.join("|") } else { format!("({})", texts.join("|")) }
+}
+
 fn key_text(key: &str) -> String {
+    // The same text must read back inside a filter, as a pattern and in a list of patterns.
     let special = |c: char| {
         SPECIAL.contains(c) || COMPARISON.contains(c) || "*,;".contains(c) || c.is_control()
     };
@@ -80,9 +89,40 @@ fn key_text(key: &str) -> String {
 }
 
 fn text_literal(text: &str) -> String {
+    // Only double quotes have escapes.
     if text.contains(char::is_control) {
         quoted(text)
     } else {
         format!("'{}'", text.replace('\'', "''"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_has_one_spelling_that_reads_back() {
+        let cases = [
+            ("", "."),
+            ("/", "/"),
+            ("/.", "/."),
+            ("../../#id", "../../#id"),
+            ("#via(1)#key", "#via(1)/#key"),
+            ("/a/[*]/{}/[2]/json()/count()", "/a[]{}[2]/json()/count()"),
+            (r#""a b"/"é""#, "a b/é"),
+            (r##"""/"."/" a"/"#a""##, r##"""/"."/" a"/"#a""##),
+            ("a=b/*/c,d", r#""a=b"/"*"/"c,d""#),
+            ("(a|b)", "a|b"),
+            ("a|.", "(a|.)"),
+            ("[(a|b) != 1.0]", "[(a|b)!=1.0]"),
+            (r#"[a="it's"]"#, "[a='it''s']"),
+            (r#"join("\n")"#, r#"join("\n")"#),
+        ];
+        for (typed, printed) in cases {
+            let path: Path = typed.parse().unwrap();
+            assert_eq!(path.to_string(), printed);
+            assert_eq!(printed.parse(), Ok(path));
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Paths as people type them from habit: `$.data.records[0]` and `result.items`.
 
-use super::{Base, Path, PathError, Step};
+use super::{Base, End, Path, PathError, Step};
 use crate::base::words::quoted;
 
 /// Reads a typed path. `in_sample` says whether the sample has a path, so that a key which
@@ -11,71 +11,136 @@ pub fn read_typed(text: &str, in_sample: impl Fn(&Path) -> bool) -> Result<Path,
     if literal.as_ref().is_ok_and(&in_sample) {
         return literal;
     }
-    let mut path = match text.strip_prefix('$') {
-        Some(rest) if rest.is_empty() || rest.starts_with(['.', '[']) => {
-            from_json_path(text, rest)?
-        }
+    let typed = match text.strip_prefix('$') {
+        Some(rest) if rest.is_empty() || rest.starts_with(['.', '[']) => from_json_path(text)?,
         _ => literal?,
     };
     // Resolved from the left, since each key's reading depends on the ones before it.
-    for step in std::mem::take(&mut path.steps) {
-        let Some(mut pieces) = dotted(&step, text) else {
-            path.steps.push(step);
-            continue;
-        };
-        while !pieces.is_empty() {
-            let exists = |length: &usize| {
-                let mut longer = Path { end: Default::default(), ..path.clone() };
-                longer.steps.push(Step::Key(pieces[..*length].join(".")));
-                in_sample(&longer)
-            };
-            let length = (2..=pieces.len()).rev().find(exists).unwrap_or(1);
-            path.steps.push(Step::Key(pieces.drain(..length).collect::<Vec<_>>().join(".")));
+    let mut path = Path { base: typed.base, steps: Vec::new(), end: End::Value };
+    for step in typed.steps {
+        match step.as_key() {
+            Some(key) if key.contains('.') && !is_in_quotes(key, text) => {
+                push_dotted(&mut path, key, &in_sample);
+            }
+            _ => path.steps.push(step),
         }
     }
-    Ok(path)
+    Ok(Path { end: typed.end, ..path })
 }
 
-/// The pieces of a key that was typed with dots and without quotes.
-fn dotted<'a>(step: &'a Step, typed: &str) -> Option<Vec<&'a str>> {
-    let key = step.as_key().filter(|key| key.contains('.'))?;
-    let in_quotes = typed.contains(&quoted(key)) || typed.contains(&format!("'{key}'"));
-    (!in_quotes).then(|| key.split('.').filter(|piece| !piece.is_empty()).collect())
+fn is_in_quotes(key: &str, typed: &str) -> bool {
+    typed.contains(&quoted(key)) || typed.contains(&format!("'{key}'"))
 }
 
-fn from_json_path(text: &str, mut rest: &str) -> Result<Path, PathError> {
-    let mut steps = Vec::new();
+/// Adds the keys in `dotted`: each time the longest that the sample has, or else a single word.
+fn push_dotted(path: &mut Path, dotted: &str, in_sample: impl Fn(&Path) -> bool) {
+    let words: Vec<_> = dotted.split('.').filter(|word| !word.is_empty()).collect();
+    let mut rest = &words[..];
     while !rest.is_empty() {
-        let refuse = |cause: &str| PathError {
+        for length in (1..=rest.len()).rev() {
+            path.steps.push(Step::Key(rest[..length].join(".")));
+            if length == 1 || in_sample(path) {
+                rest = &rest[length..];
+                break;
+            }
+            path.steps.pop();
+        }
+    }
+}
+
+/// `text` starts with `$`. Keys with dots between them stay one key here.
+fn from_json_path(text: &str) -> Result<Path, PathError> {
+    let mut steps = Vec::new();
+    let mut rest = &text[1..];
+    while !rest.is_empty() {
+        let after = match rest.strip_prefix('[') {
+            Some(inside) => push_selector(inside, &mut steps),
+            None => push_keys(rest, &mut steps),
+        };
+        rest = after.map_err(|cause| PathError {
             text: text.to_owned(),
             offset: text.len() - rest.len(),
             cause: cause.to_owned(),
-        };
-        if let Some(inside) = rest.strip_prefix('[') {
-            let quote = inside.chars().next().filter(|c| matches!(c, '\'' | '"'));
-            let close = quote.map_or("]".to_owned(), |quote| format!("{quote}]"));
-            let inside = &inside[close.len() - 1..];
-            let (selector, after) =
-                inside.split_once(&close).ok_or_else(|| refuse("expected `]`"))?;
-            steps.push(match (selector, selector.parse::<u32>()) {
-                _ if quote.is_some() => Step::key(selector),
-                ("" | "*", _) => Step::Each,
-                (_, Ok(index)) if index < u32::MAX => Step::Position(index as usize + 1),
-                _ => return Err(refuse("expected `*`, an index or a 'key'")),
-            });
-            rest = after;
-        } else {
-            let keys = rest.split('[').next().unwrap_or_default();
-            if keys.contains("..") {
-                return Err(refuse("`..` is not supported; name every key"));
-            }
-            for (index, run) in keys.split(".*").enumerate() {
-                steps.extend((index > 0).then_some(Step::Members));
-                let run = run.trim_matches('.');
-                steps.extend((!run.is_empty()).then(|| Step::key(run)));
-            }
-            rest = &rest[keys.len()..];
+        })?;
+    }
+    Ok(Path { base: Base::Root, steps, end: End::Value })
+}
+
+/// Reads what follows a `[`, and gives the text after the `]`.
+fn push_selector<'a>(inside: &'a str, steps: &mut Vec<Step>) -> Result<&'a str, &'static str> {
+    const UNCLOSED: &str = "expected `]`";
+    if let Some(quote @ ('\'' | '"')) = inside.chars().next() {
+        let (key, after) = inside[1..].split_once(&format!("{quote}]")).ok_or(UNCLOSED)?;
+        steps.push(Step::key(key));
+        return Ok(after);
+    }
+    let (selector, after) = inside.split_once(']').ok_or(UNCLOSED)?;
+    if selector.is_empty() || selector == "*" {
+        steps.push(Step::Each);
+    } else {
+        // JSONPath counts from 0.
+        let position = selector.parse::<u32>().ok().and_then(|index| index.checked_add(1));
+        let position = position.ok_or("expected `*`, an index or a 'key'")?;
+        steps.push(Step::Position(position as usize));
+    }
+    Ok(after)
+}
+
+/// Reads the keys and `.*` before the next `[`, and gives the text from there.
+fn push_keys<'a>(text: &'a str, steps: &mut Vec<Step>) -> Result<&'a str, &'static str> {
+    let (keys, after) = text.split_at(text.find('[').unwrap_or(text.len()));
+    if keys.contains("..") {
+        return Err("`..` is not supported; name every key");
+    }
+    for (index, run) in keys.split(".*").enumerate() {
+        if index > 0 {
+            steps.push(Step::Members);
+        }
+        let run = run.trim_matches('.');
+        if !run.is_empty() {
+            steps.push(Step::key(run));
         }
     }
-    Ok(Path { base: Base::Root, steps, ..Path::default() })
+    Ok(after)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dots_are_slashes_unless_the_sample_has_the_key() {
+        // What is typed, a path that the sample has, and what is read.
+        let cases = [
+            ("a.b/count()", "", "a/b/count()"),
+            ("a.b", "a.b", "a.b"),
+            ("a.b.c.d", "a/b.c", "a/b.c/d"),
+            (r#""a.b"/c.d"#, "", "a.b/c/d"),
+            ("$", "", "/"),
+            ("$.a.b[0].c[*]", "", "/a/b[1]/c[]"),
+            ("$['a.b'][\"]\"].*.c", "", "/a.b/\"]\"{}/c"),
+            ("$.a", "$.a", "$.a"),
+            ("$oid", "", "$oid"),
+        ];
+        for (typed, known, expected) in cases {
+            let path = read_typed(typed, |path| path.to_string() == known).unwrap();
+            assert_eq!(path.to_string(), expected, "{typed}");
+        }
+    }
+
+    #[test]
+    fn the_rest_of_json_path_is_refused_at_its_place() {
+        let cases = [
+            ("$..a", 1, "not supported"),
+            ("$.a[1", 3, "expected `]`"),
+            ("$.a['b]", 3, "expected `]`"),
+            ("$.a[-1]", 3, "an index"),
+            ("$[4294967295]", 1, "an index"),
+        ];
+        for (typed, offset, cause) in cases {
+            let error = read_typed(typed, |_| false).unwrap_err();
+            assert_eq!(error.offset, offset, "{error}");
+            assert!(error.cause.contains(cause), "{error}");
+        }
+    }
 }
