@@ -48,7 +48,9 @@ fn all_bags(value: &Value, bags: &mut HashSet<Vec<String>>) {
         .into_iter()
         .flatten()
         .chain(value.as_object().into_iter().flat_map(|it| it.values()));
-    inner.for_each(|inner| all_bags(inner, bags));
+    for value in inner {
+        all_bags(value, bags);
+    }
 }
 
 /// The values of each row that is at the top of its table, by the row's `#parent`.

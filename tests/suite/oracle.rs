@@ -160,11 +160,13 @@ impl Walk {
         for (index, (key, value)) in (1..).zip(items) {
             let taken = match *step {
                 Step::Position(position) => position == index,
-                Step::Filter(key, false) => value
-                    .get(key)
-                    .filter(|it| *it == "x")
-                    .inspect(|it| _ = self.read.insert(*it))
-                    .is_some(),
+                Step::Filter(key, false) => match value.get(key) {
+                    Some(found) if found == "x" => {
+                        self.read.insert(found);
+                        true
+                    }
+                    _ => false,
+                },
                 Step::Filter(key, true) => value[key] != "x",
                 _ => true,
             };
@@ -197,16 +199,17 @@ impl Walk {
         for item in self.select(Found { value: from, index: 0, key: None }, &steps, true) {
             let id = self.tables.get(&transaction.name).map_or(0, Vec::len) + 1;
             let mut row = json!({"#id": id.to_string(), "#index": item.index.to_string(), "#key": item.key, "#document": self.document.to_string()});
-            parent.inspect(|parent| row["#parent"] = json!(parent.to_string()));
+            if let Some(parent) = parent {
+                row["#parent"] = json!(parent.to_string());
+            }
             for (number, (start, steps)) in transaction.fields.iter().enumerate() {
                 row[format!("f{number}")] =
                     self.field([item.value, from, root][*start as usize], steps);
             }
             self.tables.entry(transaction.name.clone()).or_default().push(row);
-            transaction
-                .children
-                .iter()
-                .for_each(|child| self.rows(child, root, item.value, Some(id)));
+            for child in &transaction.children {
+                self.rows(child, root, item.value, Some(id));
+            }
         }
     }
 }

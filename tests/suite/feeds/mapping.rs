@@ -176,7 +176,7 @@ impl<'a> Mapper<'a> {
                 }
             }
             (Shape::Embedded(inside), 1..) => {
-                self.spread(inside, &joined(path, "json()"), item, parts)
+                self.spread(inside, &joined(path, "json()"), item, parts);
             }
             (Shape::Plain(_), _) if path.is_empty() => self.summary(shape, ".", parts),
             (Shape::Names(_), _) | (_, 0) => {}

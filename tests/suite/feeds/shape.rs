@@ -158,7 +158,7 @@ impl Writer<'_> {
         let Shape::Object(members) = item else { unreachable!("a tree's items are objects") };
         let mut items = Vec::new();
         for _ in 0..self.rng.u32(..3) {
-            let below = (depth > 0).then(|| self.tree(item, depth - 1));
+            let below = if depth > 0 { Some(self.tree(item, depth - 1)) } else { None };
             items.push(self.object(members, below));
         }
         self.enclosed('[', &items, ']')
