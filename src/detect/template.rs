@@ -1,19 +1,17 @@
 //! A template document: its values give fields their types, and its keys their order.
 
-use super::Proposer;
-use crate::base::control::Control;
+use foldhash::HashMap;
+
+use super::proposer::Proposer;
 use crate::base::error::Result;
 use crate::profile::Profile;
-use crate::project::{Project, Transaction};
-use crate::source::{Input, Inputs};
+use crate::project::{Field, Project, Transaction};
 
 /// The template may have the shape of a whole document, or of one record.
 pub fn apply(project: &mut Project, text: &str) -> Result<()> {
-    let inputs =
-        Inputs::listed(vec![Input::bytes("the template", text.as_bytes())], &Default::default());
-    let root = Profile::scan(&inputs, project, &Control::default(), |_| {})?.root;
-    let first = &project.transactions[0];
-    let (name, steps) = (first.name.clone(), first.steps(true));
+    let root = Profile::of_text("the template", text, project)?.root;
+    let name = project.transactions[0].name.clone();
+    let steps = project.transactions[0].steps(true);
     let record = root.follow(&steps).unwrap_or_else(|| root.item());
     let proposer = Proposer::new(project);
     let mut model = proposer.contents(&record, &steps);
@@ -22,29 +20,69 @@ pub fn apply(project: &mut Project, text: &str) -> Result<()> {
     Ok(())
 }
 
+/// Gives the transaction `name` the fields and children of `model`.
 fn conform(project: &mut Project, name: &str, model: Transaction) {
-    let Some(own) = project.transaction_mut(name) else { return };
-    let links = own.fields.iter().take_while(|field| field.path.as_meta().is_some()).count();
-    for (at, mut wanted) in
-        (links..).zip(model.fields.into_iter().filter(|field| field.path.as_meta().is_none()))
-    {
-        let Some(own) = project.transaction_mut(name) else { return };
-        if let Some(found) = own.fields.iter().position(|field| field.path == wanted.path) {
-            let detected = own.fields.remove(found);
-            if wanted.untyped || wanted.ty == detected.ty {
-                wanted = detected;
+    conform_fields(project, name, model.fields);
+    for child in model.children {
+        let children = &transaction(project, name).children;
+        match children.iter().find(|detected| detected.path == child.path) {
+            Some(detected) => {
+                let child_name = detected.name.clone();
+                conform(project, &child_name, child);
+            }
+            None => {
+                project.add_transaction(Some(name), child);
             }
         }
-        wanted.pinned = !wanted.untyped;
-        project.add_fields(name, Some(at), vec![wanted]);
     }
-    for child in model.children {
-        let own = project
-            .transaction(name)
-            .and_then(|own| own.children.iter().find(|it| it.path == child.path));
-        match own.map(|own| own.name.clone()) {
-            Some(own) => conform(project, &own, child),
-            None => drop(project.add_transaction(Some(name), child)),
-        }
+}
+
+/// Puts the `wanted` fields after the links, in place of those that were detected for their paths.
+fn conform_fields(project: &mut Project, name: &str, wanted: Vec<Field>) {
+    let detected = transaction(project, name);
+    let id = detected.id;
+    let links = detected.fields.iter().take_while(|field| field.path.as_meta().is_some()).count();
+    let mut index_of = HashMap::default();
+    for (index, field) in detected.fields.iter().enumerate() {
+        index_of.entry(field.path.clone()).or_insert(index);
     }
+    let mut columns = project.column_names(id);
+    // For each field that the template has, its place there.
+    let mut ranks = HashMap::default();
+    for mut field in wanted.into_iter().filter(|field| field.path.as_meta().is_none()) {
+        let fields = &mut transaction(project, name).fields;
+        let index = match index_of.get(&field.path) {
+            None => {
+                field.name = columns.take_like(&field.name);
+                fields.push(field);
+                fields.len() - 1
+            }
+            Some(&index) if field.untyped || field.ty == fields[index].ty => index,
+            Some(&index) if field.name == fields[index].name => {
+                fields[index] = field;
+                index
+            }
+            Some(&index) => {
+                // The detected name is free again, and may be the next one like the wanted name.
+                fields[index].name.clear();
+                columns = project.column_names(id);
+                field.name = columns.take_like(&field.name);
+                transaction(project, name).fields[index] = field;
+                index
+            }
+        };
+        let field = &mut transaction(project, name).fields[index];
+        field.pinned = !field.untyped;
+        ranks.insert(field.path.clone(), (ranks.len(), field.id));
+    }
+    let rank = |field: &Field| match ranks.get(&field.path) {
+        Some((rank, id)) if *id == field.id => *rank,
+        _ => ranks.len(),
+    };
+    // The sort is stable, so the other fields follow in the order that they had.
+    transaction(project, name).fields[links..].sort_by_cached_key(rank);
+}
+
+fn transaction<'a>(project: &'a mut Project, name: &str) -> &'a mut Transaction {
+    project.transaction_mut(name).expect("the name was taken from this project")
 }

@@ -1,0 +1,66 @@
+//! What a shape gets to look at.
+
+use std::cell::OnceCell;
+
+use foldhash::HashMap;
+
+use crate::detect::candidate::Candidate;
+use crate::detect::preferences::Preferences;
+use crate::path::{Step, name_parts};
+use crate::profile::{Labels, Profile, Summary};
+
+/// A value in a record.
+pub struct Site<'a, 'b> {
+    pub value: &'a Summary,
+    /// From the root to the value.
+    pub steps: &'b [Step],
+    /// Whether the value is itself an item or a document.
+    pub is_record: bool,
+    pub preferences: &'b Preferences<'b>,
+}
+
+/// A list that becomes a transaction.
+pub struct ListSite<'a, 'b> {
+    pub list: &'b Summary,
+    pub item: &'b Summary,
+    /// From the root to the items.
+    pub steps: &'b [Step],
+    pub holder: &'b Holder<'a>,
+    pub preferences: &'b Preferences<'b>,
+}
+
+/// The item or document that a list is in.
+pub struct Holder<'a> {
+    pub value: &'a Summary,
+    /// How many steps lead from the root to it.
+    pub depth: usize,
+    /// Whether its lists become top-level transactions.
+    pub is_document: bool,
+    /// For each width, the header in it and the steps to each name. It is searched only once,
+    /// since a wide record may have thousands of lists.
+    pub(super) headers: OnceCell<HashMap<usize, (&'a Labels, Vec<Step>)>>,
+}
+
+impl<'a> Holder<'a> {
+    pub fn document(value: &'a Summary) -> Holder<'a> {
+        Holder { is_document: true, ..Holder::item(value, 0) }
+    }
+
+    pub fn item(value: &'a Summary, depth: usize) -> Holder<'a> {
+        Holder { value, depth, is_document: false, headers: OnceCell::new() }
+    }
+}
+
+/// All the documents of a sample.
+pub struct Documents<'a> {
+    pub profile: &'a Profile,
+    /// The list that would be the first table.
+    pub main: Option<&'a Candidate>,
+}
+
+/// Whether the last key in `steps` has one of `words` in it, in any case.
+pub fn is_named(steps: &[Step], words: &[&str]) -> bool {
+    let Some(key) = name_parts(steps).pop() else { return false };
+    let key = key.to_lowercase();
+    words.iter().any(|word| key.contains(word))
+}
