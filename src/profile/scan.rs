@@ -36,7 +36,12 @@ impl Profile {
     ) -> Result<Profile> {
         let growing = Mutex::new(Growing { profile: Profile::default(), watch });
         read_sample(inputs, project, &control.for_profiling(), &growing)?;
-        let profile = std::mem::take(&mut lock(&growing).profile);
+        let mut profile = std::mem::take(&mut lock(&growing).profile);
+        // A part does not show where its array ends, so only now can lengths be compared.
+        let root = &mut profile.root;
+        if root.positions().iter().any(|position| position.count() != root.arrays) {
+            root.collapse_positions();
+        }
         Ok(profile)
     }
 
@@ -141,4 +146,22 @@ fn add_in_turn(
     watch(profile);
     turn.pass(Stage::Number);
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn large_documents_keep_positions_only_where_small_ones_do() {
+        let record = format!(r#"{{"a":"{}"}}"#, "x".repeat(1000));
+        let large_list = format!("[{}]", vec![record; 600].join(","));
+        let cases = [("[1,LIST] [2,LIST]", 2), ("[1,LIST] [2,LIST,3]", 0), ("[1,LIST] [2]", 0)];
+        for (documents, positions) in cases {
+            for list in ["[{}]", &large_list] {
+                let root = Summary::of(&documents.replace("LIST", list));
+                assert_eq!(root.positions().len(), positions, "{documents}, {} bytes", list.len());
+            }
+        }
+    }
 }
