@@ -1,7 +1,7 @@
 //! For callers that have a transaction's name and no id: a command line, a project that names
 //! another as its source, and detection while it builds a project that nothing else can see.
 
-use super::{Edit, Field, Project, Transaction};
+use super::{Edit, Project, Transaction};
 use crate::path::Step;
 
 impl Project {
@@ -16,13 +16,6 @@ impl Project {
     /// The steps from the document's root to each item of the transaction.
     pub(crate) fn steps_to(&self, name: &str) -> Option<Vec<Step>> {
         self.item_steps(self.transaction(name)?.id)
-    }
-
-    /// Inserts `fields` at `index`, or at the end.
-    pub(crate) fn add_fields(&mut self, name: &str, index: Option<usize>, fields: Vec<Field>) {
-        let Some(transaction) = self.transaction(name) else { return };
-        let next = index.and_then(|index| transaction.fields.get(index));
-        self.apply(&Edit::add_fields(transaction.id, next.map(|field| field.id), fields));
     }
 
     /// Gives the name that `child` got.
