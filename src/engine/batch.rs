@@ -110,7 +110,7 @@ impl Batch {
                 0 => (documents + u64::from(document.start)).to_string(),
                 _ => crate::value::as_text(&self.text[document.range()]).to_owned(),
             };
-            lines.extend(super::reject::line(&number, members));
+            lines.extend(super::evaluate::reject::line(&number, members));
         }
         lines
     }

@@ -1,11 +1,15 @@
 //! A project in the checked form that the hot loop trusts. It never changes during a run.
 
+mod cutting;
+mod mapped;
+pub mod trie;
+
 use std::ops::Range;
 
-use super::audit::Patterns;
-use super::needs::needs;
-use super::outline::Outline;
-use super::trie::Trie;
+use super::evaluate::unread::Patterns;
+use super::plan::cutting::needs;
+use super::plan::mapped::Outline;
+use super::plan::trie::Trie;
 use crate::base::error::{Error, Result};
 use crate::path::{Base, End, Meta, Path, Step};
 use crate::pipeline::Needs;

@@ -1,10 +1,10 @@
 //! Makes the row for one item, and then the rows of everything in it.
 
-use super::batch::{Link, NULL, counter};
-use super::cell::{Fault, Outcome};
-use super::evaluate::{Evaluator, Purpose};
-use super::plan::{Compiled, FieldPlan, Quick};
+use super::cells::{Fault, Outcome};
+use super::{Evaluator, Purpose};
 use crate::base::words::counted;
+use crate::engine::batch::{Link, NULL, counter};
+use crate::engine::plan::{Compiled, FieldPlan, Quick};
 use crate::json::{Chunk, Hit, NONE, Reach, Span, flag};
 use crate::path::{Base, Path, Step};
 use crate::project::{Extras, Header};
@@ -32,7 +32,7 @@ impl FieldPlan {
 
 impl Evaluator<'_> {
     /// `above` is the item above, in a transaction that recurs.
-    pub(super) fn row(
+    pub(in crate::engine) fn row(
         &mut self,
         chunk: &Chunk,
         at: usize,
@@ -316,7 +316,7 @@ impl Evaluator<'_> {
     }
 
     /// Adds the hits of `steps`, taken from where `path` starts.
-    pub(super) fn select_path(&mut self, path: &Path, steps: &[Step], reach: Reach) {
+    pub(in crate::engine) fn select_path(&mut self, path: &Path, steps: &[Step], reach: Reach) {
         if self.is_replayed_from(path.base) {
             return self.select_from_envelope(path);
         }
@@ -327,7 +327,7 @@ impl Evaluator<'_> {
     }
 
     /// The token that a path with this base starts at, or `NONE`.
-    pub(super) fn start_of(&self, base: Base) -> u32 {
+    pub(in crate::engine) fn start_of(&self, base: Base) -> u32 {
         if base.is_absolute() {
             self.document
         } else {
@@ -336,7 +336,7 @@ impl Evaluator<'_> {
     }
 
     /// The item that a path with this base starts at.
-    pub(super) fn frame_at(&self, base: Base) -> Option<Frame> {
+    pub(in crate::engine) fn frame_at(&self, base: Base) -> Option<Frame> {
         let own = *self.frames.last()?;
         match base {
             Base::Up(levels) => self.frames.iter().nth_back(levels).copied(),

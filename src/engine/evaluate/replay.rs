@@ -1,6 +1,6 @@
 //! Reads the lines of a rejects file as if each record were in its old place.
 
-use super::evaluate::{Deliver, Evaluator};
+use super::{Deliver, Evaluator};
 use crate::base::error::{Error, Result};
 use crate::json::{Chunk, Hit, NONE, REJECT_MARK, Span, Unit};
 use crate::path::{Base, Path, Step};
@@ -17,7 +17,7 @@ pub struct Envelope {
 impl Evaluator<'_> {
     /// A tool that mended the file may have sorted its keys, which puts one of the others first.
     #[inline]
-    pub(super) fn is_envelope(&self, root: u32) -> bool {
+    pub(in crate::engine) fn is_envelope(&self, root: u32) -> bool {
         let is_mark = |member: u32| {
             self.tape.key(member) == REJECT_MARK.as_bytes()
                 && self.tape.bytes(self.tape[member].text) == b"rowsmith"
@@ -29,7 +29,12 @@ impl Evaluator<'_> {
             && self.tape.each_child(root).any(is_mark)
     }
 
-    pub(super) fn replay(&mut self, chunk: &Chunk, line: u32, deliver: &mut Deliver) -> Result<()> {
+    pub(in crate::engine) fn replay(
+        &mut self,
+        chunk: &Chunk,
+        line: u32,
+        deliver: &mut Deliver,
+    ) -> Result<()> {
         if let Some(project) = self.text_of(line, "upstream") {
             let cause = format!(
                 "this line is from the source of {}, so it is not one of this project's documents",
@@ -154,7 +159,7 @@ impl Evaluator<'_> {
     }
 
     /// Whether a path with this base is answered from the rejects file, for the row at hand.
-    pub(super) fn is_replayed_from(&self, base: Base) -> bool {
+    pub(in crate::engine) fn is_replayed_from(&self, base: Base) -> bool {
         self.envelope.is_some_and(|envelope| {
             // A child's `#via` counts the lists of its own path, which are inside the record.
             let is_record = self.frames.len() == 1;
@@ -169,14 +174,14 @@ impl Evaluator<'_> {
         self.member(all, &path.to_string()).filter(|it| self.tape[*it].kind == Kind::Array)
     }
 
-    pub(super) fn select_from_envelope(&mut self, path: &Path) {
+    pub(in crate::engine) fn select_from_envelope(&mut self, path: &Path) {
         if let Some(values) = self.kept_values(path) {
             self.selector.hits.extend(self.tape.each_child(values).map(Hit::at));
         }
     }
 
     /// Whether `path` found nothing in a list that was there.
-    pub(super) fn had_empty_list(&mut self, path: &Path) -> bool {
+    pub(in crate::engine) fn had_empty_list(&mut self, path: &Path) -> bool {
         let lists = self.envelope.and_then(|envelope| self.member(envelope.line, "empty_lists"));
         let names: Vec<_> = lists.iter().flat_map(|lists| self.tape.each_child(*lists)).collect();
         names.into_iter().any(|name| {

@@ -2,12 +2,12 @@
 
 use base64::Engine;
 
-use super::batch::counter;
-use super::cell::Fault;
-use super::evaluate::Evaluator;
-use super::outer::OuterRead;
+use super::Evaluator;
+use super::cells::Fault;
+use super::scope::OuterRead;
 use crate::base::error::Error;
 use crate::base::words::quoted;
+use crate::engine::batch::counter;
 use crate::json::{Chunk, Hit, NONE, REJECT_MARK, Reach, Span, flag};
 use crate::path::{Base, End, Meta, Path, Step};
 use crate::value::as_text;
@@ -19,7 +19,13 @@ pub fn line(document: &str, members: &[u8]) -> Vec<u8> {
 }
 
 impl Evaluator<'_> {
-    pub(super) fn reject_record(&mut self, chunk: &Chunk, at: usize, hit: Hit, fault: &Fault) {
+    pub(in crate::engine) fn reject_record(
+        &mut self,
+        chunk: &Chunk,
+        at: usize,
+        hit: Hit,
+        fault: &Fault,
+    ) {
         let error = self.explain(chunk, fault);
         let (transaction, faulty) =
             (&self.plan.transactions[at], &self.plan.transactions[fault.transaction]);
@@ -53,7 +59,7 @@ impl Evaluator<'_> {
         self.write_reject(error, &members);
     }
 
-    pub(super) fn reject_line(&mut self, line: Span, error: Error) {
+    pub(in crate::engine) fn reject_line(&mut self, line: Span, error: Error) {
         let line = self.tape.bytes(line);
         let member = match std::str::from_utf8(line) {
             Ok(text) => ("text", quoted(text)),
@@ -63,7 +69,7 @@ impl Evaluator<'_> {
     }
 
     /// A broken line counts as a document, so that it has a number of its own once it is mended.
-    pub(super) fn reject_text(&mut self, error: Error, members: &[(&str, Vec<u8>)]) {
+    pub(in crate::engine) fn reject_text(&mut self, error: Error, members: &[(&str, Vec<u8>)]) {
         *self.findings.rejected.entry(0).or_default() += 1;
         self.findings.broken_lines += 1;
         self.write_reject(error, members);
@@ -129,7 +135,7 @@ impl Evaluator<'_> {
     }
 
     /// The items of other top-level transactions that lie inside a record of `at`.
-    pub(super) fn items_of_others(&mut self, at: usize, record: u32) -> Vec<u32> {
+    pub(in crate::engine) fn items_of_others(&mut self, at: usize, record: u32) -> Vec<u32> {
         let (steps, first) = (&self.plan.transactions[at].steps, self.selector.hits.len());
         for &other in self.plan.roots.iter().filter(|other| **other != at) {
             let theirs = &self.plan.transactions[other].steps[..];
@@ -187,7 +193,7 @@ impl Evaluator<'_> {
         self.selector.hits.split_off(first).iter().map(|hit| self.json(hit.token)).collect()
     }
 
-    pub(super) fn json(&mut self, token: u32) -> Vec<u8> {
+    pub(in crate::engine) fn json(&mut self, token: u32) -> Vec<u8> {
         let text = self.tape.compact(token);
         self.tape.bytes(text).to_vec()
     }

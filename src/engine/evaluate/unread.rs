@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::plan::Plan;
+use crate::engine::plan::Plan;
 use crate::json::{Selector, Tape, flag};
 use crate::path::{Pattern, Step};
 use crate::profile::Summary;

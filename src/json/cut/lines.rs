@@ -1,6 +1,6 @@
 //! Tells JSON Lines from other JSON by the start of an input.
 
-use super::{Span, Tape};
+use crate::json::{Span, Tape};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Lines<'a> {

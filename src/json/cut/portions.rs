@@ -5,10 +5,10 @@
 
 use super::chunk::{Chunk, Cut};
 use super::cutter::closing;
-use super::parse::{byte, skip_space};
-use super::syntax::{Fault, Syntax};
-use super::tape::{Span, Tape, Token, flag};
 use crate::base::error::Error;
+use crate::json::parse::{byte, skip_space};
+use crate::json::syntax::{Fault, Syntax};
+use crate::json::tape::{Span, Tape, Token, flag};
 use crate::value::Kind;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();

@@ -1,14 +1,14 @@
 //! The values that rows read from outside their record: from the document's root, or through `#via`.
 
-use super::evaluate::Evaluator;
-use super::plan::{Compiled, FieldPlan, Plan};
+use super::Evaluator;
+use crate::engine::plan::{Compiled, FieldPlan, Plan};
 use crate::json::{NONE, Reach, flag};
 use crate::path::{Base, End, Path, Step};
 use crate::project::Header;
 use crate::value::{Kind, Type};
 
 /// A path that does not start at the row's own item.
-pub(super) struct OuterRead<'a> {
+pub(in crate::engine) struct OuterRead<'a> {
     pub path: &'a Path,
     pub steps: Vec<Step>,
     pub reach: Reach,
@@ -18,7 +18,7 @@ pub(super) struct OuterRead<'a> {
 
 impl Compiled {
     /// The paths of its fields and header whose base is one that `wanted` takes.
-    pub(super) fn reads_from(
+    pub(in crate::engine) fn reads_from(
         &self,
         wanted: impl Fn(Base) -> bool + Copy,
     ) -> impl Iterator<Item = OuterRead<'_>> {
@@ -39,7 +39,7 @@ impl Compiled {
     }
 
     /// Whether a path with this base leaves the records of this top-level transaction.
-    pub(super) fn leaves_record(&self, base: Base) -> bool {
+    pub(in crate::engine) fn leaves_record(&self, base: Base) -> bool {
         match base {
             // The last list gives the record itself.
             Base::Via(list) => list < self.steps.iter().filter(|step| step.is_list()).count(),
@@ -50,7 +50,7 @@ impl Compiled {
 
 impl Plan {
     /// What a record of the top-level transaction `at` may need from outside itself.
-    pub(super) fn outer_reads(&self, at: usize) -> impl Iterator<Item = OuterRead<'_>> {
+    pub(in crate::engine) fn outer_reads(&self, at: usize) -> impl Iterator<Item = OuterRead<'_>> {
         let own = &self.transactions[at];
         let absolute = self.transactions.iter().flat_map(|it| it.reads_from(Base::is_absolute));
         absolute.chain(own.reads_from(move |base| !base.is_absolute() && own.leaves_record(base)))
@@ -59,7 +59,7 @@ impl Plan {
 
 impl Evaluator<'_> {
     /// Whether the first list in `steps`, taken from where `path` starts, is there and not null.
-    pub(super) fn has_outer_list(&mut self, path: &Path, steps: &[Step]) -> bool {
+    pub(in crate::engine) fn has_outer_list(&mut self, path: &Path, steps: &[Step]) -> bool {
         if self.is_replayed_from(path.base) {
             return self.had_empty_list(path);
         }
@@ -68,7 +68,7 @@ impl Evaluator<'_> {
     }
 
     /// Whether the first list in `steps`, taken from the token `start`, is there and not null.
-    pub(super) fn has_list(&mut self, start: u32, steps: &[Step]) -> bool {
+    pub(in crate::engine) fn has_list(&mut self, start: u32, steps: &[Step]) -> bool {
         let to_list = &steps[..steps.iter().position(Step::is_list).unwrap_or(0)];
         start != NONE
             && self
@@ -79,7 +79,7 @@ impl Evaluator<'_> {
 
     /// Marks the absolute values that no row of this chunk reads, but which are not left behind:
     /// those that rows of earlier chunks took, and headers, which name columns even without rows.
-    pub(super) fn mark_absolute_values(&mut self) {
+    pub(in crate::engine) fn mark_absolute_values(&mut self) {
         for (at, transaction) in self.plan.transactions.iter().enumerate() {
             for read in transaction.reads_from(Base::is_absolute) {
                 if read.field.is_none() || self.had_items.get(at) == Some(&true) {
@@ -90,7 +90,7 @@ impl Evaluator<'_> {
     }
 
     /// Marks as read what a row would take by `read`.
-    pub(super) fn mark_taken(&mut self, read: &OuterRead) {
+    pub(in crate::engine) fn mark_taken(&mut self, read: &OuterRead) {
         let first = self.selector.hits.len();
         self.select_path(read.path, &read.steps, read.reach);
         let is_json = read.field.is_some_and(|field| field.rules.ty == Type::Json);

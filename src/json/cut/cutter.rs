@@ -7,15 +7,16 @@
 use std::io::Read;
 use std::sync::Arc;
 
+use super::boundaries::{Between, boundaries, last_line_boundary, last_loose_line_boundary};
 use super::chunk::{Chunk, Cut, Level};
-use super::guide::{Guide, Place, Relation};
-use super::parse::{self, skip_space};
-use super::scan::{Between, boundaries, last_line_boundary, last_loose_line_boundary};
-use super::skeleton::Skeleton;
-use super::syntax::Fault;
-use super::{PADDING, lines, starts_reject};
+use super::lines;
+use super::outer_values::Skeleton;
+use super::plan::{Guide, Place, Relation};
 use crate::base::error::{Error, Location, Position, Result};
 use crate::base::limits;
+use crate::json::parse::{self, skip_space};
+use crate::json::syntax::Fault;
+use crate::json::{PADDING, starts_reject};
 use crate::value::Kind;
 
 /// How far the cutter looks for a key and the start of its value, however small chunks are.

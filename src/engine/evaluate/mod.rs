@@ -1,14 +1,21 @@
 //! Takes a chunk through its units and records.
 
+mod cells;
+pub mod reject;
+mod replay;
+mod scope;
+pub mod unread;
+mod walk;
+
 use foldhash::HashMap;
 
-use super::audit::{Audit, Scratch};
 use super::batch::Batch;
+use super::evaluate::replay::Envelope;
+use super::evaluate::unread::{Audit, Scratch};
+use super::evaluate::walk::Frame;
 use super::findings::{FieldFindings, Findings};
 use super::plan::Plan;
-use super::replay::Envelope;
-use super::row::Frame;
-use super::trie::Trie;
+use super::plan::trie::Trie;
 use crate::base::error::{Error, Result};
 use crate::json::{Chunk, Hit, NONE, Reach, Selector, Span, Tape, Unit, Units, flag};
 use crate::path::Step;

@@ -1,10 +1,10 @@
 //! Makes one cell in every case that needs more than a glance at the value's kind.
 
-use super::batch::{Misfit, NULL, counter};
-use super::evaluate::{Evaluator, Purpose};
-use super::plan::FieldPlan;
+use super::{Evaluator, Purpose};
 use crate::base::error::Error;
 use crate::base::words::{quoted, shortened};
+use crate::engine::batch::{Misfit, NULL, counter};
+use crate::engine::plan::FieldPlan;
 use crate::json::{Chunk, Hit, NONE, Reach, Span, flag};
 use crate::path::{Base, End, Meta, Step};
 use crate::value::{Fit, Kind, Type, as_text};
@@ -63,7 +63,7 @@ impl Target<'_> {
 }
 
 impl Evaluator<'_> {
-    pub(super) fn cell(&mut self, at: usize, field: usize) -> Outcome<Span> {
+    pub(in crate::engine) fn cell(&mut self, at: usize, field: usize) -> Outcome<Span> {
         let transaction = &self.plan.transactions[at];
         let plan = &transaction.fields[field];
         let target =
@@ -258,7 +258,7 @@ impl Evaluator<'_> {
     }
 
     /// In a dry run, keeps the value in its cell and remembers why it does not fit.
-    pub(super) fn note_misfit(
+    pub(in crate::engine) fn note_misfit(
         &mut self,
         chunk: &Chunk,
         fault: &Fault,
@@ -294,7 +294,7 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(super) fn describe(&self, fault: &Fault) -> String {
+    pub(in crate::engine) fn describe(&self, fault: &Fault) -> String {
         let transaction = &self.plan.transactions[fault.transaction];
         let Some(field) = fault.field.map(|field| &transaction.fields[field]) else {
             return format!("an item of `{}` does not fit: {}", transaction.name, fault.cause);
@@ -314,7 +314,7 @@ impl Evaluator<'_> {
         )
     }
 
-    pub(super) fn explain(&self, chunk: &Chunk, fault: &Fault) -> Error {
+    pub(in crate::engine) fn explain(&self, chunk: &Chunk, fault: &Fault) -> Error {
         let offset = self.tape.offset(fault.token);
         let place = match &chunk.context {
             // The context's tokens come first on the tape.
@@ -331,7 +331,7 @@ impl Evaluator<'_> {
                 .last()
                 .unwrap_or(0);
         let is_in_list =
-            |frame: &&super::row::Frame| frame.hit.token != self.document && frame.depth == 1;
+            |frame: &&super::walk::Frame| frame.hit.token != self.document && frame.depth == 1;
         if let Some(record) = self.frames.first().filter(is_in_list) {
             message += &format!(
                 " (record {} of `{}`)",
