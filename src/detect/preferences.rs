@@ -2,19 +2,29 @@
 
 use foldhash::HashSet;
 
-use crate::path::Step;
+use crate::path::{PatternSet, Step};
 use crate::project::{Arrays, Detection, Project, steps_from_root};
 
 pub struct Preferences<'a> {
     pub project: &'a Project,
     pub options: &'a Detection,
+    ignore: PatternSet,
+    include: PatternSet,
+    keep_json: PatternSet,
     /// The objects that the project reads members of by key already, each by its keys alone.
     read_by_key: HashSet<Vec<Step>>,
 }
 
 impl<'a> Preferences<'a> {
     pub fn new(project: &'a Project) -> Preferences<'a> {
-        Preferences { project, options: &project.detection, read_by_key: HashSet::default() }
+        Preferences {
+            project,
+            options: &project.detection,
+            ignore: PatternSet::new(&project.ignore),
+            include: PatternSet::new(&project.detection.include),
+            keep_json: PatternSet::new(&project.detection.keep_json),
+            read_by_key: HashSet::default(),
+        }
     }
 
     /// For the values that the project's own transactions leave behind.
@@ -52,20 +62,17 @@ impl<'a> Preferences<'a> {
     }
 
     pub fn keeps_json(&self, steps: &[Step]) -> bool {
-        self.options.keep_json.iter().any(|pattern| pattern.covers(steps))
+        self.keep_json.covers(steps)
     }
 
     /// Whether anything at or below `steps` is to be mapped.
     pub fn is_wanted(&self, steps: &[Step]) -> bool {
-        let include = &self.options.include;
-        (include.is_empty() || include.iter().any(|pattern| pattern.touches(steps)))
-            && !self.project.ignore.iter().any(|pattern| pattern.covers(steps))
+        (self.include.is_empty() || self.include.touches(steps)) && !self.ignore.covers(steps)
     }
 
     /// Whether `include` takes the value at `steps` itself, and not only something below it.
     pub fn is_included(&self, steps: &[Step]) -> bool {
-        let include = &self.options.include;
-        include.is_empty() || include.iter().any(|pattern| pattern.covers(steps))
+        self.include.is_empty() || self.include.covers(steps)
     }
 }
 

@@ -2,11 +2,13 @@
 
 mod parse;
 mod pattern;
+mod pattern_set;
 mod print;
 mod typed;
 
 pub use parse::PathError;
 pub use pattern::{Pattern, glob_matches};
+pub use pattern_set::{Match, Matcher, PatternSet};
 pub use typed::read_typed;
 
 use serde::{Deserialize, Serialize};
@@ -127,6 +129,12 @@ impl Step {
             Step::Key(key) => Some(key),
             _ => None,
         }
+    }
+
+    /// Whether it is `a|b`, with one key for each choice.
+    pub fn is_choice_of_keys(&self) -> bool {
+        let Step::Either(choices) = self else { return false };
+        choices.iter().all(|choice| matches!(choice[..], [Step::Key(_)]))
     }
 
     /// Whether the step takes items out of an array or members out of an object.

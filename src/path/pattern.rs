@@ -58,42 +58,6 @@ impl Pattern {
         };
         text.split(separates).filter(|it| !it.trim().is_empty()).map(str::parse).collect()
     }
-
-    /// Whether everything at the end of `steps` lies under this pattern.
-    pub fn covers(&self, steps: &[Step]) -> bool {
-        self.left_after(steps) == Some(0)
-    }
-
-    /// Whether the pattern ends at `steps` itself, not above them.
-    pub fn names(&self, steps: &[Step]) -> bool {
-        self.covers(steps) && self.steps.len() == Pattern::covering(steps).steps.len()
-    }
-
-    /// Whether the pattern covers `steps` or something below them.
-    pub fn touches(&self, steps: &[Step]) -> bool {
-        self.left_after(steps).is_some()
-    }
-
-    /// How many of the pattern's steps remain after `steps`; `None` if the two part ways.
-    fn left_after(&self, steps: &[Step]) -> Option<usize> {
-        let mut left = &self.steps[..];
-        for step in steps {
-            let Some(wanted) = left.first() else { break };
-            let taken = match (wanted, step) {
-                _ if wanted == step => true,
-                (Step::Each, Step::Position(_) | Step::Filter(_)) => true,
-                (Step::Glob(glob), Step::Members) => glob == "*",
-                (_, Step::Key(key)) => wanted.takes_key(key.as_bytes()),
-                (_, Step::Json) => continue,
-                (_, Step::Each | Step::Position(_) | Step::Filter(_)) if !wanted.is_list() => {
-                    continue;
-                }
-                _ => false,
-            };
-            left = taken.then(|| &left[1..])?;
-        }
-        Some(left.len())
-    }
 }
 
 impl Step {

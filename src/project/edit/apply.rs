@@ -3,13 +3,13 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{Edit, FieldEdit, Setting, TransactionEdit};
-use crate::path::{Pattern, Step};
+use crate::path::{Pattern, PatternSet, Step};
 use crate::project::{Field, FieldId, Project, Transaction, TransactionId};
 
 impl Project {
     /// Carries out `edits` in their order. It checks nothing: see `no_worse_than`.
     ///
-    /// Finding a field, or a free name, looks at every field. So a run of like edits to fields is
+    /// Finding a field, or a free name, looks at every field. So a run of like edits is
     /// carried out in one pass.
     pub(crate) fn apply<'a>(&mut self, edits: impl IntoIterator<Item = &'a Edit>) {
         let mut edits = edits.into_iter().peekable();
@@ -64,7 +64,14 @@ impl Project {
                     }
                 }
                 Edit::ReplaceMapping(transactions) => self.transactions.clone_from(transactions),
-                Edit::Ignore(steps) => self.add_ignore(steps),
+                Edit::Ignore(steps) => {
+                    let mut ignored = PatternSet::new(&self.ignore);
+                    self.add_ignore(steps, &mut ignored);
+                    while let Some(Edit::Ignore(steps)) = edits.peek() {
+                        self.add_ignore(steps, &mut ignored);
+                        edits.next();
+                    }
+                }
                 Edit::StopIgnoring(steps) => self.remove_ignore(steps),
                 Edit::Keyed { object, is_keyed } => self.set_keyed(object, *is_keyed),
                 Edit::StopKeepingJson(pattern) => {
@@ -137,10 +144,12 @@ impl Project {
         }
     }
 
-    fn add_ignore(&mut self, steps: &[Step]) {
+    /// `ignored` has the same patterns as the project.
+    fn add_ignore(&mut self, steps: &[Step], ignored: &mut PatternSet) {
         let pattern = Pattern::covering(steps);
         // The empty pattern would silence the whole document, new fields included.
-        if !pattern.steps().is_empty() && !self.ignore.iter().any(|old| old.covers(steps)) {
+        if !pattern.steps().is_empty() && !ignored.covers(steps) {
+            ignored.insert(&pattern);
             self.ignore.push(pattern);
         }
     }
