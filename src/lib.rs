@@ -51,14 +51,14 @@ pub mod cli;
 #[doc(hidden)]
 pub mod editor;
 
-pub use api::{Batches, Reader, Row, Rows, Value};
+pub use api::{Batches, Outcome, Reader, Row, Rows, TableSchema, Value};
 pub use base::control::Control;
 pub use base::error::{Error, ErrorKind, Location, Result};
 pub use engine::LeftBehind;
 pub use project::Project;
 pub use run::{Report, TransactionReport};
 pub use value::Type;
-pub use {arrow_array, jiff};
+pub use {arrow_array, arrow_schema, jiff};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]

@@ -1,20 +1,23 @@
 //! The library's forward-only reader: typed rows or Arrow batches, from any JSON.
 
+use std::borrow::Cow;
 use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::mpsc::SyncSender;
 
-use arrow_array::RecordBatch;
-
+use super::batches::{BatchOutput, Batches};
 use super::rows::{RowOutput, Rows};
+use super::schema::TableSchema;
+use super::stream::{Outcome, Stream};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::drive::feed;
-use crate::engine::{Purpose, Table};
-use crate::output::{ArrowOutput, Committed, Committing, Output, ViaArrow};
-use crate::project::{OnError, Project};
-use crate::run::{Report, chosen_tables, committing, impose_limits, with_new_fields};
-use crate::source::{Input, Inputs};
+use crate::detect::detect;
+use crate::engine::Table;
+use crate::output::{Committed, Output, ViaArrow};
+use crate::project::{OnError, Project, Reading};
+use crate::run::{Prepared, Report};
+use crate::source::{self, Input, Inputs};
 
 /// Reads JSON as tables, without writing anything.
 ///
@@ -32,10 +35,16 @@ use crate::source::{Input, Inputs};
 /// does not fit or is left behind ends the stream with an error, so none is lost unnoticed;
 /// `on_new_field: Ignore` and `Add` work as in a run.
 pub struct Reader {
-    input: Input,
+    source: ReaderSource,
     project: Option<Project>,
     table: Option<String>,
     control: Control,
+    is_reporting: bool,
+}
+
+enum ReaderSource {
+    Input(Input),
+    Path(PathBuf),
 }
 
 impl Reader {
@@ -46,16 +55,22 @@ impl Reader {
 
     /// Reads bytes in UTF-8, or in UTF-16 with a byte order mark.
     pub fn from_bytes(json: impl Into<Arc<[u8]>>) -> Reader {
-        Reader::new(Input::bytes("the input", json))
+        Reader::new(ReaderSource::Input(Input::bytes("the input", json)))
     }
 
     /// Reads a stream. Where it must be read twice, it is copied to a private temporary file.
     pub fn from_reader(json: impl Read + Send + 'static) -> Reader {
-        Reader::new(Input::stream("the input", Box::new(json)))
+        Reader::new(ReaderSource::Input(Input::stream("the input", Box::new(json))))
     }
 
-    fn new(input: Input) -> Reader {
-        Reader { input, project: None, table: None, control: Control::default() }
+    /// Reads a file, a folder or a glob as the command line does: archives and YAML too.
+    pub fn from_path(path: impl AsRef<Path>) -> Reader {
+        Reader::new(ReaderSource::Path(path.as_ref().to_owned()))
+    }
+
+    fn new(source: ReaderSource) -> Reader {
+        let control = Control::default();
+        Reader { source, project: None, table: None, control, is_reporting: false }
     }
 
     /// Maps with `project` instead of detecting. Its source and output are not used.
@@ -73,6 +88,12 @@ impl Reader {
         Reader { control, ..self }
     }
 
+    /// Goes on where a run would: past values that are left behind, and under `on_error: Reject`
+    /// past those that do not fit. Only the stream's `finish` then tells of them.
+    pub fn reporting(self) -> Reader {
+        Reader { is_reporting: true, ..self }
+    }
+
     /// The rows, each with the name of its table.
     pub fn rows(self) -> Result<Rows> {
         let blocks = self.start(|tables, sender| {
@@ -83,87 +104,65 @@ impl Reader {
 
     /// The rows as Arrow batches, each with the name of its table.
     pub fn batches(self) -> Result<Batches> {
-        self.start(|tables, sender| {
+        let batches = self.start(|tables, sender| {
             let names = tables.iter().map(|table| table.name.clone()).collect();
             Box::new(ViaArrow::new(tables, BatchOutput { names, sender }))
-        })
-        .map(Batches)
+        })?;
+        Ok(Batches(batches))
     }
 
-    /// Starts the engine on its own thread. It stops when the receiver is dropped.
     fn start<T: Send + 'static>(
         self,
-        output: impl FnOnce(Vec<Table>, SyncSender<Result<T>>) -> Box<dyn Output> + Send + 'static,
-    ) -> Result<Receiver<Result<T>>> {
-        let Reader { input, project, table, control } = self;
-        let inputs = Inputs::listed(
-            vec![input],
-            &project.as_ref().map(|it| it.reading.clone()).unwrap_or_default(),
-        );
-        let detected = || {
-            inputs.will_read_again();
-            crate::detect::detect(&inputs, &Project::default(), &control)
-        };
-        // A reader has nowhere to keep rejects.
-        let project = Project { on_error: OnError::Abort, ..project.map_or_else(detected, Ok)? };
-        let (project, mut plan, _) = with_new_fields(&project, &inputs, &control)?;
-        let project = project.into_owned();
-        let tables = chosen_tables(&plan, table.as_deref())?;
-        let (sender, receiver) = sync_channel(2);
-        std::thread::Builder::new().spawn(move || {
-            let output = output(tables.clone(), sender.clone());
-            impose_limits(&mut plan, &tables, &*output);
-            let read = || {
-                let totals = feed(&plan, Purpose::Run, &inputs, &*output, &control, |_, _| Ok(()))?;
-                committing(&project, &plan, &totals, &control)?;
-                let report = Report::new(&project, &plan, &tables, &totals, &Committed::default());
-                let paths: Vec<_> =
-                    report.left_behind.iter().take(5).map(|it| &it.path[..]).collect();
-                if paths.is_empty() {
-                    Ok(())
-                } else {
-                    Err(Error::new(format!("values were left behind at {}", paths.join(", "))))
-                }
-            };
-            // Without this, a panic would look like the end of the rows.
-            let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(read));
-            if let Err(error) =
-                outcome.unwrap_or_else(|_| Err(Error::new("the reader failed unexpectedly")))
-            {
-                let _ = sender.send(Err(error));
+        output: impl FnOnce(Vec<Table>, SyncSender<T>) -> Box<dyn Output> + Send + 'static,
+    ) -> Result<Stream<T>> {
+        let Reader { source, project, table, control, is_reporting } = self;
+        let started = std::time::Instant::now();
+        let inputs = source.open(project.as_ref().map_or(&Reading::default(), |it| &it.reading))?;
+        let mut project = match project {
+            Some(project) => project,
+            None => {
+                inputs.will_read_again();
+                detect(&inputs, &Project::default(), &control)?
             }
-        })?;
-        Ok(receiver)
+        };
+        if !is_reporting {
+            // Nobody would look at the rejects.
+            project.on_error = OnError::Abort;
+        }
+        let mut prepared = Prepared::new(Cow::Owned(project), table.as_deref(), &inputs, &control)?;
+        let schemas = prepared.tables.iter().map(|table| TableSchema::new(table, &prepared.plan));
+        Stream::start(schemas.collect(), move |sender| {
+            let output = output(prepared.tables.clone(), sender);
+            let (totals, rejects) = prepared.drive(&inputs, &*output, &control)?;
+            let mut report = prepared.report(&totals, &Committed::default());
+            report.seconds = started.elapsed().as_secs_f64();
+            if !is_reporting {
+                refuse_left_behind(&report)?;
+            }
+            Ok(Outcome { report, rejects })
+        })
     }
 }
 
-/// The stream of [`Reader::batches`].
-pub struct Batches(Receiver<Result<(String, RecordBatch)>>);
-
-impl Iterator for Batches {
-    type Item = Result<(String, RecordBatch)>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.0.recv().ok()
+impl ReaderSource {
+    fn open(self, reading: &Reading) -> Result<Inputs> {
+        let inputs = match self {
+            ReaderSource::Input(input) => vec![input],
+            ReaderSource::Path(path) => {
+                let Some(text) = path.to_str() else {
+                    return Err(Error::usage(format!("the name {} is not UTF-8", path.display())));
+                };
+                source::files::expand(&[text.to_owned()], Path::new(""))?
+            }
+        };
+        Ok(Inputs::listed(inputs, reading))
     }
 }
 
-struct BatchOutput {
-    names: Vec<String>,
-    sender: SyncSender<Result<(String, RecordBatch)>>,
-}
-
-impl ArrowOutput for BatchOutput {
-    type Later = ();
-
-    fn take(&self, batches: Vec<(usize, RecordBatch)>) -> Result<Option<()>> {
-        let sent = batches
-            .into_iter()
-            .try_for_each(|(at, batch)| self.sender.send(Ok((self.names[at].clone(), batch))).ok());
-        sent.map(|()| None).ok_or_else(Error::cancelled)
+fn refuse_left_behind(report: &Report) -> Result<()> {
+    if report.left_behind.is_empty() {
+        return Ok(());
     }
-
-    fn commit(self, _: &Committing) -> Result<Committed> {
-        Ok(Committed::default())
-    }
+    let paths: Vec<_> = report.left_behind.iter().take(5).map(|it| &it.path[..]).collect();
+    Err(Error::new(format!("values were left behind at {}", paths.join(", "))))
 }

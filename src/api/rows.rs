@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, SyncSender};
+use std::sync::mpsc::SyncSender;
 
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::Offset;
 
+use super::schema::TableSchema;
+use super::stream::{Outcome, Stream};
 use crate::base::error::{Error, Result};
-use crate::engine::{Batch, Table};
-use crate::output::{Committed, Committing, Encoder, Output, TableRows};
+use crate::engine::{Batch, Table, TableRows};
+use crate::output::{Committed, Committing, Encoder, Output};
 use crate::value::{Type, Typed, as_text};
 
 /// The rows of one table from one batch; at least one.
@@ -42,7 +44,7 @@ impl Block {
 
 pub(super) struct RowOutput {
     pub tables: Vec<Arc<Table>>,
-    pub sender: SyncSender<Result<Block>>,
+    pub sender: SyncSender<Block>,
 }
 
 impl Output for RowOutput {
@@ -74,7 +76,7 @@ impl Encoder for RowEncoder<'_> {
     fn write(&mut self, _: &Batch) -> Result<()> {
         for block in self.blocks.drain(..) {
             // The caller has dropped the stream.
-            if self.output.sender.send(Ok(block)).is_err() {
+            if self.output.sender.send(block).is_err() {
                 return Err(Error::cancelled());
             }
         }
@@ -84,14 +86,24 @@ impl Encoder for RowEncoder<'_> {
 
 /// The stream of [`Reader::rows`](crate::Reader::rows).
 pub struct Rows {
-    blocks: Receiver<Result<Block>>,
+    blocks: Stream<Block>,
     /// The row that was given last.
     current: Option<Row>,
 }
 
 impl Rows {
-    pub(super) fn new(blocks: Receiver<Result<Block>>) -> Rows {
+    pub(super) fn new(blocks: Stream<Block>) -> Rows {
         Rows { blocks, current: None }
+    }
+
+    /// Each table that it can give rows of, parents first.
+    pub fn schemas(&self) -> &[TableSchema] {
+        &self.blocks.schemas
+    }
+
+    /// Reads to the end, passing over any rows that are left. Fails if the stream has.
+    pub fn finish(self) -> Result<Outcome> {
+        self.blocks.finish()
     }
 }
 
@@ -104,7 +116,7 @@ impl Iterator for Rows {
         {
             row.start = row.end();
         } else {
-            match self.blocks.recv().ok()? {
+            match self.blocks.next()? {
                 Ok(block) => self.current = Some(Row { block: Arc::new(block), start: 0 }),
                 Err(error) => return Some(Err(error)),
             }

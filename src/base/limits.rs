@@ -1,7 +1,10 @@
 //! The stated limits. Input past one is refused by name.
 
 pub const NESTING: usize = 512;
+/// Of a record, without the lists in it that are streamed.
 pub const RECORD_BYTES: usize = 1 << 30;
+/// Of the same. Each takes a token of 24 bytes, however short it is.
+pub const VALUES_AT_ONCE: usize = 50_000_000;
 /// A line of JSON Lines is held whole up to this size, so that it can be rejected if it is broken.
 pub const LINE_BYTES: usize = 16 << 20;
 pub const FIELDS: usize = 16_000;

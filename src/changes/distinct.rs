@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::drive::DryRun;
+use crate::engine::TableRows;
 use crate::path::{Meta, Pattern};
 use crate::project::names::Taken;
 use crate::project::{Field, Project, Transaction, TransactionId};
@@ -114,11 +115,11 @@ pub fn each_value(
     let mut rejected_lines = Vec::new();
     let dry_run = DryRun::take(&probe, inputs, 0, control, |progress| {
         rejected_lines.extend(progress.batch.rejected_lines());
-        let (batch, last) = (progress.batch, progress.tables.len() - 1);
-        for (cells, link) in batch.rows(last).zip(&batch.tables[last].links) {
-            let parent =
-                last.checked_sub(1).map_or(0, |outer| batch.before[outer] + u64::from(link.parent));
-            visit(batch.cell(cells[0]).map(as_text), parent);
+        let table = &progress.tables.last().expect("the probe has the transaction").table;
+        let rows = TableRows::of(table, progress.batch);
+        for (row, cells) in rows.iter().enumerate() {
+            // All top-level items count as having one parent.
+            visit(cells.get(0).bytes().map(as_text), rows.parent_number(row).unwrap_or(0));
         }
         true
     })?;

@@ -1,29 +1,25 @@
 //! Runs the engine without a target, to see what a project makes of a sample. The preview, the
 //! editor's counts and a refresh all come from here.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use super::feed::{Totals, feed};
 use super::first_rows::{self, FirstRows};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::sync::{self, lock};
-use crate::drive::{Totals, feed};
-use crate::engine::{Batch, FieldFindings, Findings, LeftBehind, Plan, Purpose};
+use crate::engine::{Batch, FieldFindings, Findings, LeftBehind, PerTable, Plan, Purpose};
 use crate::output::{Committed, Committing, Encoder, Output};
 use crate::project::Project;
 use crate::source::Inputs;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct DryRun {
     /// Whether the whole sample was read.
     pub complete: bool,
-    /// For each transaction.
-    pub items: Vec<u64>,
+    pub totals: Totals,
+    /// For each transaction, in the order of `Project::placed`, what each of its fields held.
     pub fields: Vec<Vec<FieldFindings>>,
-    /// For each table.
-    pub rows: Vec<u64>,
-    pub tables: Vec<Arc<FirstRows>>,
-    pub findings: Findings,
+    pub tables: PerTable<Arc<FirstRows>>,
     pub left_behind: Vec<LeftBehind>,
     /// Set when no document has the entry point.
     pub missing_entry: Option<Error>,
@@ -33,59 +29,87 @@ pub struct DryRun {
 pub struct Progress<'a> {
     plan: &'a Plan,
     totals: &'a Totals,
-    pub tables: &'a [Arc<FirstRows>],
+    pub tables: &'a PerTable<Arc<FirstRows>>,
     pub batch: &'a Batch,
 }
 
 impl Progress<'_> {
     pub fn snapshot(&self) -> DryRun {
-        DryRun::new(self.plan, self.totals.clone(), self.tables.to_vec(), false)
+        DryRun::new(self.plan, self.totals.clone(), self.tables.clone(), false)
     }
 }
 
 impl DryRun {
-    /// Keeps `rows` rows of each table. `watch` sees each step, and stops the dry run with `false`.
-    pub fn take(
-        project: &Project,
+    /// Keeps `rows` rows of each table. `watch` sees each batch, and stops the dry run with `false`.
+    pub fn of_plan(
+        plan: &Plan,
+        purpose: Purpose,
         inputs: &Inputs,
         rows: usize,
         control: &Control,
         mut watch: impl FnMut(&Progress) -> bool + Send,
     ) -> Result<DryRun> {
-        let plan = Plan::compile(project)?;
-        let tables = Mutex::new(
-            plan.tables.iter().map(|table| Arc::new(FirstRows::new(table))).collect::<Vec<_>>(),
-        );
+        assert!(purpose.is_dry());
+        let mut tables = plan.tables.map(|table| Arc::new(FirstRows::new(table)));
         let mut stopped = None;
-        let totals = feed(&plan, Purpose::DryRun, inputs, &Nowhere, control, |batch, totals| {
-            let mut tables = lock(&tables);
+        let totals = feed(plan, purpose, inputs, &Nowhere, control, |batch, totals| {
             first_rows::keep(&mut tables, batch, rows);
-            let progress = Progress { plan: &plan, totals, tables: &tables, batch };
+            let progress = Progress { plan, totals, tables: &tables, batch };
             if watch(&progress) {
                 return Ok(());
             }
             stopped = Some(progress.snapshot());
             Err(Error::cancelled())
         });
-        stopped.map_or_else(|| Ok(DryRun::new(&plan, totals?, sync::unwrap(tables), true)), Ok)
+        match stopped {
+            Some(so_far) => Ok(so_far),
+            None => Ok(DryRun::new(plan, totals?, tables, true)),
+        }
+    }
+
+    /// Learns all that the sample has, in the records that a run would reject too.
+    pub fn take(
+        project: &Project,
+        inputs: &Inputs,
+        rows: usize,
+        control: &Control,
+        watch: impl FnMut(&Progress) -> bool + Send,
+    ) -> Result<DryRun> {
+        DryRun::of_plan(&Plan::compile(project)?, Purpose::Study, inputs, rows, control, watch)
     }
 
     pub fn whole(project: &Project, inputs: &Inputs, control: &Control) -> Result<DryRun> {
         DryRun::take(project, inputs, 0, control, |_| true)
     }
 
-    fn new(plan: &Plan, totals: Totals, tables: Vec<Arc<FirstRows>>, complete: bool) -> DryRun {
-        let Totals { findings, items, rows, .. } = totals;
-        let missing_entry = findings.missing_entry(plan, &items).filter(|_| complete);
+    pub fn findings(&self) -> &Findings {
+        &self.totals.findings
+    }
+
+    /// How many items the transaction at this place in `Project::placed` has had.
+    pub fn items(&self, transaction: usize) -> u64 {
+        self.totals.counts.items.0[transaction]
+    }
+
+    fn new(
+        plan: &Plan,
+        totals: Totals,
+        tables: PerTable<Arc<FirstRows>>,
+        complete: bool,
+    ) -> DryRun {
+        let findings = &totals.findings;
         DryRun {
             complete,
-            items,
             fields: findings.fields(plan),
-            rows,
             tables,
             left_behind: findings.left_behind(plan),
-            findings,
-            missing_entry,
+            // It may be yet to come.
+            missing_entry: if complete {
+                findings.missing_entry(plan, &totals.counts)
+            } else {
+                None
+            },
+            totals,
         }
     }
 }

@@ -2,25 +2,46 @@
 
 use std::sync::Mutex;
 
+use super::had_items::HadItems;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::sync::{self, lock};
-use crate::engine::{Batch, Evaluator, Findings, Plan, Purpose};
+use crate::engine::{Batch, Counts, Evaluator, Findings, PerTable, Plan, Purpose};
 use crate::json::Chunk;
-use crate::output::Output;
+use crate::output::{Encoder, Output};
 use crate::pipeline::{Chunks, Stage, Turn, for_each_chunk};
 use crate::source::Inputs;
 
+/// Outputs pay for each column of each batch, so chunks grow by their size for so many columns.
+const COLUMNS_FOR_A_CHUNK: usize = 256;
+const MOST_GROWTH: usize = 32;
+
 /// What has been written so far.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Totals {
     pub findings: Findings,
-    /// For each transaction; and last, the documents.
-    pub items: Vec<u64>,
-    /// For each table.
-    pub rows: Vec<u64>,
-    /// The highest `#document` so far, which may have continued from an earlier run's.
-    pub last_document: u64,
+    /// Of this reading alone, up to the last chunk that has ended.
+    pub counts: Counts,
+    pub rows: PerTable<u64>,
+    /// The `#document` that this reading's numbers continue from.
+    documents_before: u64,
+}
+
+impl Totals {
+    /// The highest `#document` so far.
+    pub fn last_document(&self) -> u64 {
+        self.documents_before + self.counts.documents
+    }
+
+    fn add(&mut self, plan: &Plan, batch: &Batch, findings: Option<Findings>) {
+        for table in plan.tables.iter() {
+            self.rows[table.index] += batch.row_count(table.index) as u64;
+        }
+        if let Some(findings) = findings {
+            self.counts.add(batch.chunk_counts());
+            self.findings.merge(findings);
+        }
+    }
 }
 
 /// `watch` sees each batch in order, once the output has it. Its error ends the reading.
@@ -32,82 +53,111 @@ pub fn feed(
     control: &Control,
     watch: impl FnMut(&Batch, &Totals) -> Result<()> + Send,
 ) -> Result<Totals> {
-    let mut counts = vec![0; plan.counters()];
-    let mut totals =
-        Totals { items: counts.clone(), rows: vec![0; plan.tables.len()], ..Totals::default() };
+    let mut counts = plan.no_counts();
+    output.continue_counts(&mut counts);
+    let mut totals = Totals {
+        findings: Findings::new(plan, purpose.is_dry()),
+        counts: plan.no_counts(),
+        rows: plan.tables.map(|_| 0),
+        documents_before: counts.documents,
+    };
     totals.findings.rejected_records = inputs.rejected.count;
     totals.findings.first_reject.clone_from(&inputs.rejected.first);
-    output.continue_counts(&mut counts);
-    let (counts, written) = (&Mutex::new(counts), Mutex::new((totals, watch)));
-    let shared = &written;
-    // Which transactions have had items in the large document that is being read.
-    let had_items = &Mutex::new(vec![false; plan.counters()]);
-    // Outputs pay for each column of each batch, so wide rows need larger chunks. A preview
-    // would only come later.
-    let widest = plan.tables.iter().map(|table| table.columns.len()).max().unwrap_or(0);
-    let growth = if purpose == Purpose::Run { (widest / 256).clamp(1, 32) } else { 1 };
-    let control = &control.clone().with_chunk_bytes(control.chunk_bytes * growth);
-    for_each_chunk(Chunks::new(inputs, &plan.needs, control), control, || {
+    let control = &control.clone().with_chunk_bytes(control.chunk_bytes * growth(plan, purpose));
+    let feed = Feed {
+        plan,
+        control,
+        numbering: Mutex::new(Numbering { counts, had_items: HadItems::new(plan) }),
+        written: Mutex::new((totals, watch)),
+    };
+    let shared = &feed;
+    for_each_chunk(Chunks::new(inputs, plan.cutting.clone(), control), control, || {
         let (mut evaluator, mut encoder) = (Evaluator::new(plan, purpose), output.encoder());
         move |chunk: &mut Chunk, turn: &Turn| {
-            let is_part = chunk.is_part_of_document();
-            let mut had_earlier = Vec::new();
-            if chunk.ends_large_document() && !plan.needs.absolute.is_empty() {
-                // A root value is left behind unless a row took it, in whichever chunk.
-                turn.wait(Stage::Number)?;
-                had_earlier = std::mem::replace(&mut lock(had_items), vec![false; plan.counters()]);
-            }
-            evaluator.chunk(chunk, had_earlier, &mut |batch, findings| {
-                let is_last = findings.is_some();
-                control.check()?;
-                turn.wait(Stage::Number)?;
-                batch.count_into(&mut lock(counts));
-                if is_part {
-                    note_items(&mut lock(had_items), batch, findings.as_ref());
-                }
-                if is_last {
-                    turn.pass(Stage::Number);
-                }
-                batch.number(&plan.tables);
-                encoder.encode(batch)?;
-                turn.wait(Stage::Write)?;
-                encoder.write(batch)?;
-                {
-                    let (totals, watch) = &mut *lock(shared);
-                    totals.add(batch, findings);
-                    watch(batch, totals)?;
-                }
-                if is_last {
-                    turn.pass(Stage::Write);
-                }
-                encoder.catch_up()
-            })
+            shared.chunk(chunk, turn, &mut evaluator, &mut *encoder)
         }
     })?;
-    Ok(sync::unwrap(written).0)
+    Ok(sync::unwrap(feed.written).0)
 }
 
-fn note_items(had_items: &mut [bool], batch: &Batch, findings: Option<&Findings>) {
-    for (at, had_any) in had_items.iter_mut().enumerate() {
-        *had_any |=
-            batch.counts[at] > 0 || findings.is_some_and(|it| it.rejected.contains_key(&at));
+fn growth(plan: &Plan, purpose: Purpose) -> usize {
+    // A preview would only come later.
+    if purpose.is_dry() {
+        return 1;
     }
+    let widest = plan.tables.iter().map(|table| table.columns.len()).max().unwrap_or(0);
+    (widest / COLUMNS_FOR_A_CHUNK).clamp(1, MOST_GROWTH)
 }
 
-impl Totals {
-    fn add(&mut self, batch: &Batch, findings: Option<Findings>) {
-        self.items
-            .iter_mut()
-            .zip(&batch.counts)
-            .for_each(|(total, count)| *total += u64::from(*count));
-        self.rows
-            .iter_mut()
-            .zip(&batch.tables)
-            .for_each(|(total, rows)| *total += rows.links.len() as u64);
-        let documents = batch.counts.len() - 1;
-        self.last_document = batch.before[documents] + u64::from(batch.counts[documents]);
-        if let Some(findings) = findings {
-            self.findings.merge(findings);
+/// What the threads share.
+struct Feed<'a, W> {
+    plan: &'a Plan,
+    control: &'a Control,
+    /// Only the chunk whose turn it is at `Stage::Number` uses this.
+    numbering: Mutex<Numbering>,
+    /// The same at `Stage::Write`.
+    written: Mutex<(Totals, W)>,
+}
+
+/// Of all chunks that have passed `Stage::Number`.
+struct Numbering {
+    /// With those of the earlier runs that the output continues.
+    counts: Counts,
+    had_items: HadItems,
+}
+
+impl<W: FnMut(&Batch, &Totals) -> Result<()>> Feed<'_, W> {
+    fn chunk(
+        &self,
+        chunk: &mut Chunk,
+        turn: &Turn,
+        evaluator: &mut Evaluator,
+        encoder: &mut dyn Encoder,
+    ) -> Result<()> {
+        let (depth, ends_value) = (chunk.large_values(), chunk.ends_large_value());
+        let mut had_items = self.plan.no_counts().items.map(|_| false);
+        if chunk.shows_large_value() {
+            // A value of its own is left behind unless a row took it, in whichever chunk.
+            turn.wait(Stage::Number)?;
+            had_items = lock(&self.numbering).had_items.at(depth).clone();
         }
+        let mut before = self.plan.no_counts();
+        evaluator.chunk(chunk, &had_items, &mut |batch, findings| {
+            self.control.check()?;
+            turn.wait(Stage::Number)?;
+            let mut numbering = lock(&self.numbering);
+            before.set_to(&numbering.counts);
+            if let Some(findings) = &findings {
+                numbering.counts.add(batch.chunk_counts());
+                numbering.had_items.add(depth, ends_value, batch.chunk_counts(), findings);
+                turn.pass(Stage::Number);
+            }
+            drop(numbering);
+            batch.number(&self.plan.tables, &before);
+            self.write(batch, findings, turn, encoder)
+        })
+    }
+
+    /// `findings` come with the last batch of a chunk.
+    fn write(
+        &self,
+        batch: &Batch,
+        findings: Option<Findings>,
+        turn: &Turn,
+        encoder: &mut dyn Encoder,
+    ) -> Result<()> {
+        let ends_chunk = findings.is_some();
+        encoder.encode(batch)?;
+        turn.wait(Stage::Write)?;
+        encoder.write(batch)?;
+        let mut written = lock(&self.written);
+        let (totals, watch) = &mut *written;
+        totals.add(self.plan, batch, findings);
+        watch(batch, totals)?;
+        drop(written);
+        if ends_chunk {
+            turn.pass(Stage::Write);
+        }
+        encoder.catch_up()
     }
 }

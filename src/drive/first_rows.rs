@@ -1,10 +1,11 @@
 //! The first rows of each table, kept for showing.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::engine::{Batch, Table};
+use crate::engine::{Batch, Cells, FieldIndex, PerTable, Table, TableIndex, TableRows};
 use crate::value::as_text;
 
 /// What all tables together may keep, so that a wide sample gets fewer rows.
@@ -18,12 +19,21 @@ const CHILD_ROWS: usize = 10;
 pub struct FirstRows {
     pub table: Table,
     text: String,
-    /// Where each cell's text ends, and whether it is NULL.
-    cells: Vec<(u32, bool)>,
-    /// For each row, the number of its item and of its parent's, in the run.
-    pub links: Vec<(u64, u64)>,
-    misfits: HashMap<usize, String>,
+    /// Where each cell's text is, row after row. `None` for NULL.
+    cells: Vec<Option<Range<u32>>>,
+    /// One for each row.
+    pub links: Vec<RowLink>,
+    /// Why a value does not fit, by its row and column.
+    misfits: HashMap<(usize, usize), String>,
+    /// Whether a row has been left out. None is added after that.
     pub is_full: bool,
+}
+
+/// What `#id` and `#parent` give in a row.
+#[derive(Clone, Copy, Debug)]
+pub struct RowLink {
+    pub id: u64,
+    pub parent: Option<u64>,
 }
 
 impl FirstRows {
@@ -39,58 +49,67 @@ impl FirstRows {
     }
 
     pub fn cell(&self, row: usize, column: usize) -> Option<&str> {
-        let at = row * self.table.columns.len() + column;
-        let start = at.checked_sub(1).map_or(0, |before| self.cells[before].0);
-        let (end, is_null) = self.cells[at];
-        (!is_null).then(|| &self.text[start as usize..end as usize])
+        let text = self.cells[row * self.table.columns.len() + column].as_ref()?;
+        Some(&self.text[text.start as usize..text.end as usize])
     }
 
     /// The first value of a field, if it is in this table.
-    pub fn first_value(&self, field: (usize, usize)) -> Option<&str> {
+    pub fn first_value(&self, field: FieldIndex) -> Option<&str> {
         let column = self.table.columns.iter().position(|column| column.field == field)?;
         (0..self.links.len()).find_map(|row| self.cell(row, column))
     }
 
     /// Why the cell's value does not fit.
     pub fn misfit(&self, row: usize, column: usize) -> Option<&str> {
-        self.misfits.get(&(row * self.table.columns.len() + column)).map(String::as_str)
+        self.misfits.get(&(row, column)).map(String::as_str)
+    }
+
+    fn add_row(&mut self, link: RowLink, cells: Cells) {
+        self.links.push(link);
+        for cell in cells.iter() {
+            let Some(text) = cell.bytes() else {
+                self.cells.push(None);
+                continue;
+            };
+            let start = self.text.len() as u32;
+            self.text.push_str(as_text(text));
+            self.cells.push(Some(start..self.text.len() as u32));
+        }
+    }
+
+    /// The room is shared among `tables`.
+    fn has_room(&self, tables: usize) -> bool {
+        (self.links.len() < FEWEST_ROWS || self.cells.len() < MOST_CELLS / tables)
+            && self.text.len() < MOST_TEXT / tables
     }
 }
 
-pub(super) fn keep(tables: &mut [Arc<FirstRows>], batch: &Batch, rows: usize) {
-    let (most_cells, most_text) = (MOST_CELLS / tables.len(), MOST_TEXT / tables.len());
-    for at in 0..tables.len() {
-        if tables[at].is_full || batch.tables[at].links.is_empty() {
+/// Adds the rows of `batch`, up to `wanted` for each table.
+pub(super) fn keep(tables: &mut PerTable<Arc<FirstRows>>, batch: &Batch, wanted: usize) {
+    let table_count = tables.len();
+    for index in (0..table_count).map(TableIndex) {
+        if tables[index].is_full || batch.row_count(index) == 0 {
             continue;
         }
-        let parent = tables[at].table.parent;
+        let table = tables[index].table.clone();
         let last_parent =
-            parent.and_then(|(table, _)| tables[table].links.last()).map_or(0, |(id, _)| *id);
-        let own = Arc::make_mut(&mut tables[at]);
-        let first_cell = own.cells.len();
-        for (cells, link) in batch.rows(at).zip(&batch.tables[at].links) {
-            let parent = parent
-                .map_or(0, |(_, transaction)| batch.before[transaction] + u64::from(link.parent));
-            let count = own.links.len();
-            let is_wanted =
-                count < rows || ((1..=last_parent).contains(&parent) && count < rows * CHILD_ROWS);
-            let has_room =
-                (count < FEWEST_ROWS || own.cells.len() < most_cells) && own.text.len() < most_text;
-            if !is_wanted || !has_room {
-                own.is_full = true;
+            table.parent.and_then(|parent| tables[parent.table].links.last().copied());
+        let (kept, rows) = (Arc::make_mut(&mut tables[index]), TableRows::of(&table, batch));
+        let earlier = kept.links.len();
+        for (row, cells) in rows.iter().enumerate() {
+            let link = RowLink { id: rows.item_number(row), parent: rows.parent_number(row) };
+            let is_under_kept_row = last_parent.is_some_and(|last| link.parent <= Some(last.id));
+            let most = if is_under_kept_row { wanted.saturating_mul(CHILD_ROWS) } else { wanted };
+            if kept.links.len() >= most || !kept.has_room(table_count) {
+                kept.is_full = true;
                 break;
             }
-            own.links.push((batch.before[own.table.transaction] + u64::from(link.id), parent));
-            for cell in cells.iter().map(|cell| batch.cell(*cell)) {
-                own.text.push_str(as_text(cell.unwrap_or_default()));
-                own.cells.push((own.text.len() as u32, cell.is_none()));
+            kept.add_row(link, cells);
+        }
+        for (row, column, cause) in rows.misfits() {
+            if earlier + row < kept.links.len() {
+                kept.misfits.insert((earlier + row, column), cause.to_owned());
             }
         }
-        let kept = batch
-            .misfits
-            .iter()
-            .filter(|it| it.table == at && first_cell + it.cell < own.cells.len());
-        own.misfits
-            .extend(kept.map(|it| (first_cell + it.cell, it.cause.clone())).collect::<Vec<_>>());
     }
 }

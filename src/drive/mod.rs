@@ -3,7 +3,8 @@
 mod dry_run;
 mod feed;
 mod first_rows;
+mod had_items;
 
-pub use dry_run::DryRun;
+pub use dry_run::{DryRun, Progress};
 pub use feed::{Totals, feed};
 pub use first_rows::FirstRows;

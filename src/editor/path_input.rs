@@ -36,7 +36,9 @@ impl KnownPaths {
             .as_ref()
             .and_then(|it| it.profile.root.follow(from.map_or(&[], |at| &cx.placed[at].steps)));
         // The dry run also knows the keys under a header, and inside strings.
-        let unread = cx.sample.current().and_then(|dry_run| dry_run.findings.unread.get(&from));
+        let unread = cx.sample.current().and_then(|dry_run| {
+            dry_run.findings().unread.get(&from.map(crate::engine::TransactionIndex))
+        });
         let (mut all, mut seen) = (Vec::new(), foldhash::HashSet::default());
         let base = if from.is_none() && wanted == Wanted::Lists { Base::Root } else { Base::Item };
         let mut add = |steps: &[Step], node: &Summary| {

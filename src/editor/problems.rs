@@ -27,7 +27,7 @@ pub fn finds_nothing(cx: &Context, transaction: usize, at: usize) -> bool {
     let owner = cx.placed[transaction].transaction;
     cx.sample.current().is_some_and(|dry_run| {
         dry_run.complete
-            && dry_run.items[transaction] > 0
+            && dry_run.items(transaction) > 0
             && !dry_run.fields[transaction][at].seen
             && !owner.is_spare(&owner.fields[at])
     })
@@ -69,13 +69,13 @@ pub fn gather(cx: &Context) -> Vec<Problem> {
         .missing_entry
         .iter()
         .for_each(|error| add(true, Cause::Mapping(0, None), &error.to_string()));
-    dry_run.findings.first_reject.iter().for_each(|error| {
+    dry_run.findings().first_reject.iter().for_each(|error| {
         add(
             false,
             Cause::Source,
             &format!(
                 "a run would reject {}. The first: {error}",
-                counted(dry_run.findings.rejected_records, "line")
+                counted(dry_run.findings().rejected_records, "line")
             ),
         )
     });
@@ -104,15 +104,15 @@ pub fn gather(cx: &Context) -> Vec<Problem> {
             }
         }
     }
-    for (&(transaction, hoist), (most, _)) in &dry_run.findings.overfull {
-        let hoist = &cx.placed[transaction].transaction.hoisted[hoist];
+    for (&(transaction, hoist), overflow) in &dry_run.findings().overflows {
+        let hoist = &cx.placed[transaction.0].transaction.hoisted[hoist];
         add(
             true,
             Cause::Unmapped,
             &format!(
                 "the list {} has up to {}, but only {} hoisted",
                 hoist.path,
-                counted(*most, "item"),
+                counted(overflow.most_items, "item"),
                 hoist.count
             ),
         );

@@ -4,9 +4,9 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::words::shortened;
 use crate::engine::Plan;
-use crate::json::{Hit, Reach, Selector, Tape, Unit, Units, flag};
+use crate::json::{CutPlan, Hit, Owner, Portion, Portions, Reach, Selector, Tape, flag};
 use crate::path::Step;
-use crate::pipeline::{Chunks, Needs};
+use crate::pipeline::Chunks;
 use crate::project::Project;
 use crate::source::Inputs;
 use crate::value::{Kind, as_text};
@@ -70,22 +70,29 @@ fn read_document(
     number: u64,
     control: &Control,
 ) -> Result<Option<Node>> {
-    let needs = Needs { guide: Plan::compile(project)?.needs.guide, ..Needs::default() };
+    let cutting = Plan::compile(project)?.cutting;
+    let cutting = CutPlan {
+        absolute: Vec::new(),
+        inner: Vec::new(),
+        rejects: false,
+        needs_first_line: false,
+        ..cutting
+    };
     let steps = project.transactions[0].steps(true);
     let (mut chunks, mut tape, mut selector, mut spare) =
-        (Chunks::new(inputs, &needs, control), Tape::default(), Selector::default(), Vec::new());
+        (Chunks::new(inputs, cutting, control), Tape::default(), Selector::default(), Vec::new());
     let (mut document, mut seen, mut bytes_after, mut budget) = (None, 0, 0, MOST_NODES);
     // Shown if no document has the record, so that an entry point can be picked from it.
     let mut without_records = None;
     while let Some(mut chunk) = chunks.next(&mut spare)? {
         control.check()?;
         tape.text = std::mem::take(&mut chunk.bytes);
-        let mut units = Units::new(&chunk, &mut tape);
+        let mut units = Portions::new(&chunk, &mut tape);
         while let Some(unit) = units
             .next(&mut tape)
-            .or_else(|broken| broken.line.map(|_| Some(Unit::Skeleton)).ok_or(broken.error))?
+            .or_else(|broken| broken.line.map(|_| Some(Portion::OuterValues)).ok_or(broken.error))?
         {
-            if unit != Unit::Skeleton {
+            if unit != Portion::OuterValues {
                 selector.clear();
                 selector.select(&mut tape, &steps, Hit::at(units.root), Reach::Entry);
                 let record = number
@@ -96,7 +103,7 @@ fn read_document(
                     .hits
                     .iter()
                     .filter(|hit| Some(hit.token) != record)
-                    .for_each(|hit| tape[hit.token].owner = 1);
+                    .for_each(|hit| tape[hit.token].owner = Some(Owner::new(0)));
                 seen += selector.hits.len() as u64;
                 if record.is_some() || selector.hits.is_empty() {
                     let root =
@@ -106,7 +113,7 @@ fn read_document(
                 }
             }
             match unit {
-                Unit::Member { .. } => {}
+                Portion::Member { .. } => {}
                 _ if seen > number => return Ok(document),
                 _ => (without_records, budget) = (without_records.or(document.take()), MOST_NODES),
             }
@@ -158,7 +165,7 @@ fn add_children(
         let continues = tape[child].flags & flag::PARTIAL != 0
             && parent.children.last().is_some_and(|last| last.step == step);
         let has_room = parent.children.len() < most && *budget > 0;
-        if !continues && tape[child].owner == 0 && (has_room || holds_record(tape, child)) {
+        if !continues && tape[child].owner.is_none() && (has_room || holds_record(tape, child)) {
             *budget = budget.saturating_sub(1);
             parent.children.push(node(tape, child, step));
         } else if !continues {

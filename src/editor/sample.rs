@@ -209,7 +209,7 @@ impl Sample {
             let (mut pace, mut previewed) = (Pace::new(), false);
             let dry_run = DryRun::take(&project, &inputs, PREVIEW_ROWS, control, |progress| {
                 if pace.is_due()
-                    || (progress.tables[0].is_full && !std::mem::replace(&mut previewed, true))
+                    || (progress.tables.0[0].is_full && !std::mem::replace(&mut previewed, true))
                 {
                     interim(Tried::new(&project, progress.snapshot()));
                 }
@@ -234,7 +234,7 @@ impl Sample {
     ) -> Option<(&FieldFindings, u64)> {
         let tried = self.tried.as_ref()?;
         let is_same = *tried.paths.get(transaction)?.get(at)? == field.path;
-        is_same.then(|| (&tried.dry_run.fields[transaction][at], tried.dry_run.items[transaction]))
+        is_same.then(|| (&tried.dry_run.fields[transaction][at], tried.dry_run.items(transaction)))
     }
 }
 

@@ -1,9 +1,9 @@
 //! What a target is called before the user names it, and which files a run would replace.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use crate::base::error::Result;
-use crate::engine::Plan;
 use crate::project::{Mode, Project, Source, is_url};
 use crate::run;
 
@@ -65,8 +65,9 @@ pub fn files_replaced_by(project: &Project) -> Result<Vec<PathBuf>> {
         // In the other modes a run stops at rows that are there, or keeps them.
         _ if target.is_database() && project.output.mode != Some(Mode::Replace) => Vec::new(),
         _ => {
-            let plan = Plan::compile(project)?;
-            let files = target.files(&run::chosen_tables(&plan, project.output.table.as_deref())?);
+            let only = project.output.table.as_deref();
+            let files =
+                target.files(&run::Prepared::as_it_is(Cow::Borrowed(project), only)?.tables);
             files.iter().map(std::path::absolute).collect::<Result<_, _>>()?
         }
     })

@@ -1,129 +1,125 @@
 //! Rows on their way to an output. Cells are pieces of one text, mostly the source's own bytes.
 
-use super::plan::{Plan, Table};
-use crate::json::{NONE, PADDING, Span};
+use super::cell::{Cell, Content};
+use super::indexes::{Counter, Counts, PerTable, TableIndex};
+use super::table::Table;
+use crate::json::{PADDING, REJECT_MARK, Span};
+use crate::value::as_text;
 
-pub const NULL: Span = Span { start: NONE, len: 0 };
-
-/// A cell that counts from the batch's start until `Batch::number` is told where that is.
-#[inline(always)]
-pub(super) fn counter(count: u32) -> Span {
-    if count == 0 { NULL } else { Span { start: count, len: 0 } }
-}
-
-/// Rows of whole records, for every table.
-#[derive(Default)]
+/// Rows for every table. A chunk gives one batch, or more if its rows are many or large. A row
+/// comes no earlier than its parent's, but a large record's rows may lie in several batches.
 pub struct Batch {
-    /// Ends in `PADDING` spare bytes once the batch is numbered.
-    pub text: Vec<u8>,
-    pub tables: Vec<Rows>,
-    /// How many items each transaction has here; and last, how many documents ended here.
-    pub counts: Vec<u32>,
-    /// The same counts for everything before this batch.
-    pub before: Vec<u64>,
-    /// For each rejected record, the cell of its `#document` and the other members of its line.
-    pub(super) rejects: Vec<(Span, Vec<u8>)>,
-    /// In a dry run, the cells that hold a value which does not fit.
-    pub misfits: Vec<Misfit>,
+    /// Once the batch is numbered, `PADDING` spare bytes follow its last cell.
+    pub(super) text: Vec<u8>,
+    pub(super) tables: PerTable<StoredRows>,
+    /// What its chunk has had up to the end of this batch.
+    pub(super) counts: Counts,
+    /// What came before its chunk. It is known once the batch is numbered.
+    pub(super) before: Counts,
+    pub(super) rejects: Vec<RejectedRecord>,
 }
 
 #[derive(Default)]
-pub struct Rows {
-    pub cells: Vec<Span>,
+pub(super) struct StoredRows {
+    /// A whole row for each of `links`.
+    pub cells: Vec<Cell>,
     pub links: Vec<Link>,
+    /// In a dry run, the index of each cell whose value does not fit, in order, with the reason.
+    pub misfits: Vec<(usize, String)>,
 }
 
-/// The number of a row's item and of its parent's, from 1 in this batch; 0 for no parent.
-#[derive(Clone, Copy, Debug)]
-pub struct Link {
+/// The number of an item and of its parent, as in `Content::Number`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Link {
     pub id: u32,
-    pub parent: u32,
-    /// In a transaction that recurs, the item above.
-    pub above: u32,
+    pub parent: Option<u32>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Misfit {
-    pub table: usize,
-    /// An index into the table's cells.
-    pub cell: usize,
-    pub cause: String,
+pub(super) struct RejectedRecord {
+    pub document: Cell,
+    /// The other members of its line, as JSON without braces.
+    pub members: Vec<u8>,
 }
 
 impl Batch {
-    pub(super) fn new(plan: &Plan) -> Batch {
-        let tables = plan.tables.iter().map(|_| Rows::default()).collect();
-        Batch { tables, counts: vec![0; plan.transactions.len() + 1], ..Batch::default() }
-    }
-
-    pub(super) fn clear(&mut self) {
-        self.counts.fill(0);
-        self.rejects.clear();
-        self.misfits.clear();
-        for rows in &mut self.tables {
-            rows.cells.clear();
-            rows.links.clear();
+    pub(super) fn new(tables: &PerTable<Table>, no_counts: Counts) -> Batch {
+        Batch {
+            text: Vec::new(),
+            tables: tables.map(|_| StoredRows::default()),
+            before: no_counts.clone(),
+            counts: no_counts,
+            rejects: Vec::new(),
         }
     }
 
-    /// Takes this batch's place in `totals`. This is the only step that needs the batches in order.
-    pub fn count_into(&mut self, totals: &mut [u64]) {
-        self.before.clear();
-        self.before.extend_from_slice(totals);
-        totals.iter_mut().zip(&self.counts).for_each(|(total, count)| *total += u64::from(*count));
+    /// The counts go on until the chunk ends.
+    pub(super) fn clear_rows(&mut self) {
+        self.rejects.clear();
+        for rows in self.tables.iter_mut() {
+            rows.cells.clear();
+            rows.links.clear();
+            rows.misfits.clear();
+        }
     }
 
-    /// Turns the cells that count from the batch's start into the text of their final numbers.
-    pub fn number(&mut self, tables: &[Table]) {
-        let mut digits = itoa::Buffer::new();
-        for (table, rows) in
-            tables.iter().zip(&mut self.tables).filter(|(_, rows)| !rows.cells.is_empty())
-        {
-            for (at, column) in table.columns.iter().enumerate() {
-                let Some(counter) = column.counter else { continue };
-                let (mut last, mut text) = (NONE, NULL);
-                for cell in rows.cells[at..]
-                    .iter_mut()
-                    .step_by(table.columns.len())
-                    .filter(|cell| **cell != NULL && cell.len == 0)
-                {
-                    if cell.start != last {
-                        let start = self.text.len();
-                        self.text.extend_from_slice(
-                            digits.format(self.before[counter] + u64::from(cell.start)).as_bytes(),
-                        );
-                        (last, text) = (cell.start, Span::new(start, self.text.len()));
-                    }
-                    *cell = text;
+    /// What its chunk has had up to the end of this batch.
+    pub fn chunk_counts(&self) -> &Counts {
+        &self.counts
+    }
+
+    /// Turns row numbers into their final text. `before` has the counts of all earlier chunks: that
+    /// is all that needs chunks in order.
+    pub fn number(&mut self, tables: &[Table], before: &Counts) {
+        self.before.set_to(before);
+        for (table, rows) in tables.iter().zip(self.tables.iter_mut()) {
+            if rows.links.is_empty() {
+                continue;
+            }
+            for (index, column) in table.columns.iter().enumerate() {
+                if let Some(counter) = column.counter {
+                    let cells = rows.cells[index..].iter_mut().step_by(table.columns.len());
+                    write_numbers(cells, before[counter], &mut self.text);
                 }
             }
         }
+        let documents = self.rejects.iter_mut().map(|reject| &mut reject.document);
+        write_numbers(documents, before[Counter::Documents], &mut self.text);
         self.text.extend_from_slice(&[b' '; PADDING]);
     }
 
-    /// The lines for the rejects file.
+    pub fn row_count(&self, table: TableIndex) -> usize {
+        self.tables[table].links.len()
+    }
+
+    /// The lines for the rejects file, once the batch is numbered.
     pub fn rejected_lines(&self) -> Vec<u8> {
-        let documents = self.before.last().copied().unwrap_or(0);
         let mut lines = Vec::new();
-        for (document, members) in &self.rejects {
-            let number = match document.len {
-                0 => (documents + u64::from(document.start)).to_string(),
-                _ => crate::value::as_text(&self.text[document.range()]).to_owned(),
-            };
-            lines.extend(super::evaluate::reject::line(&number, members));
+        for reject in &self.rejects {
+            let number = reject.document.span().expect("a document has a number");
+            let document = as_text(&self.text[number.range()]);
+            let start = format!(r#"{{"{REJECT_MARK}":"rowsmith","document":{document},"#);
+            lines.extend_from_slice(start.as_bytes());
+            lines.extend_from_slice(&reject.members);
+            lines.extend_from_slice(b"}\n");
         }
         lines
     }
+}
 
-    /// The cells of each row of a table.
-    pub fn rows(&self, table: usize) -> std::slice::ChunksExact<'_, Span> {
-        let rows = &self.tables[table];
-        rows.cells.chunks_exact(rows.cells.len().checked_div(rows.links.len()).unwrap_or(1))
-    }
-
-    /// `None` for NULL.
-    #[inline(always)]
-    pub fn cell(&self, cell: Span) -> Option<&[u8]> {
-        (cell.start != NONE).then(|| &self.text[cell.range()])
+fn write_numbers<'a>(cells: impl Iterator<Item = &'a mut Cell>, before: u64, text: &mut Vec<u8>) {
+    let mut digits = itoa::Buffer::new();
+    // The children of one parent share the text of its number.
+    let mut last: Option<(u32, Cell)> = None;
+    for cell in cells {
+        let Content::Number(count) = cell.content() else { continue };
+        *cell = match last {
+            Some((same, written)) if same == count => written,
+            _ => {
+                let start = text.len();
+                text.extend_from_slice(digits.format(before + u64::from(count)).as_bytes());
+                Cell::text(Span::new(start, text.len()))
+            }
+        };
+        last = Some((count, *cell));
     }
 }

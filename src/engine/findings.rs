@@ -1,9 +1,11 @@
-//! What the engine learns beside the rows: what was left behind, and in a dry run what each field held.
+//! What the engine learns beside the rows: what was left behind or rejected, and in a dry run what
+//! each field held.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::indexes::{Counts, TransactionIndex};
 use super::plan::Plan;
 use crate::base::error::Error;
 use crate::path::{Path, Step, missing_entry};
@@ -20,24 +22,26 @@ pub struct Findings {
     pub replayed: bool,
     /// The lowest `#document` among them.
     pub first_replayed_document: Option<u64>,
-    /// For each field of each transaction, whether any item had its path.
+    /// For each field of all transactions, whether any item had its path.
     pub(super) seen: Vec<bool>,
     /// The values that nothing read, under the transaction whose item holds them.
-    pub unread: BTreeMap<Option<usize>, Summary>,
+    pub unread: BTreeMap<Option<TransactionIndex>, Summary>,
     /// How many chunks' findings have been merged into these.
     chunks: u64,
     /// How many lone surrogates became U+FFFD.
     pub replaced: u64,
     /// For each transaction, how many of its items were rejected with their record.
-    pub rejected: BTreeMap<usize, u64>,
+    pub rejected: BTreeMap<TransactionIndex, u64>,
     pub rejected_records: u64,
     /// How many of those were lines that are not JSON.
     pub broken_lines: u64,
     pub first_reject: Option<Error>,
-    /// Only in a dry run.
+    /// In a dry run, one for each of `seen`. Otherwise empty.
     pub(super) fields: Vec<FieldFindings>,
-    /// For each transaction and hoist in it, the most items seen and how many lists had too many.
-    pub overfull: BTreeMap<(usize, usize), (usize, u64)>,
+    /// In a dry run, by transaction and the hoist's place in it.
+    pub overflows: BTreeMap<(TransactionIndex, usize), Overflow>,
+    /// In a dry run, what a run would have stopped at.
+    pub first_failure: Option<Error>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -56,6 +60,14 @@ pub struct FieldFindings {
     pub first_misfit: Option<Error>,
 }
 
+/// The lists that have more items than a hoist has columns for.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Overflow {
+    pub lists: u64,
+    /// The length of the longest.
+    pub most_items: usize,
+}
+
 /// A path with values that no table has.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct LeftBehind {
@@ -67,11 +79,16 @@ pub struct LeftBehind {
     pub repeated_key: bool,
 }
 
+impl Overflow {
+    pub(super) fn merge(&mut self, other: Overflow) {
+        self.lists += other.lists;
+        self.most_items = self.most_items.max(other.most_items);
+    }
+}
+
 impl FieldFindings {
     pub(super) fn note_misfit_text(&mut self, text: &str) {
-        if self.misfit_texts.len() < MOST_MISFIT_TEXTS
-            && !self.misfit_texts.iter().any(|known| known == text)
-        {
+        if self.knows_all_misfits() && !self.misfit_texts.iter().any(|known| known == text) {
             self.misfit_texts.push(text.to_owned());
         }
     }
@@ -81,44 +98,63 @@ impl FieldFindings {
         self.misfit_texts.len() < MOST_MISFIT_TEXTS
     }
 
-    fn merge(&mut self, other: FieldFindings) {
-        self.stats.merge(&other.stats);
-        self.seen |= other.seen;
-        self.filled += other.filled;
-        self.converted += other.converted;
-        self.containers += other.containers;
-        self.misfits += other.misfits;
-        other.misfit_texts.iter().for_each(|text| self.note_misfit_text(text));
-        self.first_misfit = self.first_misfit.take().or(other.first_misfit);
+    fn merge(&mut self, later: FieldFindings) {
+        self.stats.merge(&later.stats);
+        self.filled += later.filled;
+        self.converted += later.converted;
+        self.containers += later.containers;
+        self.misfits += later.misfits;
+        for text in &later.misfit_texts {
+            self.note_misfit_text(text);
+        }
+        keep_first(&mut self.first_misfit, later.first_misfit);
+    }
+}
+
+fn keep_first(first: &mut Option<Error>, later: Option<Error>) {
+    if first.is_none() {
+        *first = later;
     }
 }
 
 impl Findings {
-    /// Takes the findings of the next chunk.
-    pub fn merge(&mut self, other: Findings) {
-        self.entry_found |= other.entry_found;
-        self.replayed |= other.replayed;
-        self.note_replayed_document(other.first_replayed_document);
-        self.seen.resize(other.seen.len(), false);
-        self.seen.iter_mut().zip(other.seen).for_each(|(own, other)| *own |= other);
-        self.chunks += 1;
-        for (owner, mut node) in other.unread {
-            node.place_in_sample(self.chunks);
-            self.unread.entry(owner).or_default().merge(&node);
+    /// Before anything is read. Only a dry run `studies_fields`.
+    pub fn new(plan: &Plan, studies_fields: bool) -> Findings {
+        let studied = if studies_fields { plan.field_count } else { 0 };
+        Findings {
+            seen: vec![false; plan.field_count],
+            fields: vec![FieldFindings::default(); studied],
+            ..Findings::default()
         }
-        self.replaced += other.replaced;
-        other
-            .rejected
-            .into_iter()
-            .for_each(|(at, count)| *self.rejected.entry(at).or_default() += count);
-        self.rejected_records += other.rejected_records;
-        self.broken_lines += other.broken_lines;
-        self.first_reject = self.first_reject.take().or(other.first_reject);
-        self.fields.resize_with(other.fields.len(), FieldFindings::default);
-        self.fields.iter_mut().zip(other.fields).for_each(|(own, other)| own.merge(other));
-        for (hoist, (most, lists)) in other.overfull {
-            let own = self.overfull.entry(hoist).or_default();
-            *own = (own.0.max(most), own.1 + lists);
+    }
+
+    /// Takes the findings of the next chunk.
+    pub fn merge(&mut self, later: Findings) {
+        assert_eq!((self.seen.len(), self.fields.len()), (later.seen.len(), later.fields.len()));
+        self.entry_found |= later.entry_found;
+        self.replayed |= later.replayed;
+        self.note_replayed_document(later.first_replayed_document);
+        for (seen, seen_later) in self.seen.iter_mut().zip(later.seen) {
+            *seen |= seen_later;
+        }
+        self.chunks += 1;
+        for (owner, mut summary) in later.unread {
+            summary.place_in_sample(self.chunks);
+            self.unread.entry(owner).or_default().merge(&summary);
+        }
+        self.replaced += later.replaced;
+        for (transaction, count) in later.rejected {
+            *self.rejected.entry(transaction).or_default() += count;
+        }
+        self.rejected_records += later.rejected_records;
+        self.broken_lines += later.broken_lines;
+        keep_first(&mut self.first_reject, later.first_reject);
+        keep_first(&mut self.first_failure, later.first_failure);
+        for (field, later) in self.fields.iter_mut().zip(later.fields) {
+            field.merge(later);
+        }
+        for (hoist, overflow) in later.overflows {
+            self.overflows.entry(hoist).or_default().merge(overflow);
         }
     }
 
@@ -128,74 +164,84 @@ impl Findings {
 
     /// In a dry run, what each field of each transaction held.
     pub fn fields(&self, plan: &Plan) -> Vec<Vec<FieldFindings>> {
-        let field = |at: usize| self.fields.get(at).cloned().unwrap_or_default();
-        plan.transactions
-            .iter()
+        let field = |number: usize| FieldFindings {
+            seen: self.seen[number],
+            ..self.fields[number].clone()
+        };
+        let transactions = plan.transactions.iter();
+        transactions
             .map(|it| (it.first_field..).take(it.fields.len()).map(field).collect())
             .collect()
     }
 
     /// The transaction and name of each field that no item had, where there were items.
-    pub fn absent_fields(&self, plan: &Plan, items: &[u64]) -> Vec<(String, String)> {
-        let used =
-            plan.transactions.iter().zip(items).filter(|(_, items)| **items > 0).map(|(it, _)| it);
-        used.flat_map(|it| {
-            let absent =
-                it.fields.iter().zip(&self.seen[it.first_field..]).filter(|(_, seen)| !**seen);
-            absent.map(|(field, _)| (it.name.clone(), field.name.clone()))
-        })
-        .collect()
+    pub fn absent_fields(&self, plan: &Plan, counts: &Counts) -> Vec<(String, String)> {
+        let mut absent = Vec::new();
+        for transaction in plan.transactions.iter().filter(|it| counts.items[it.index] > 0) {
+            for (field, seen) in
+                transaction.fields.iter().zip(&self.seen[transaction.first_field..])
+            {
+                if !seen {
+                    absent.push((transaction.name.clone(), field.name.clone()));
+                }
+            }
+        }
+        absent
     }
 
     /// Whether the project reads values, and the input had none of them: it is probably an error
     /// message or an empty answer, and not data.
     pub fn found_no_field(&self, plan: &Plan) -> bool {
-        let fields = plan.transactions.iter().flat_map(|it| &it.fields).zip(&self.seen);
-        let mut seen = fields
-            .filter(|(field, _)| field.path.as_meta().is_none())
-            .map(|(_, seen)| *seen)
-            .peekable();
-        seen.peek().is_some() && !seen.any(|seen| seen)
+        let mut reads_values = false;
+        for (field, seen) in plan.transactions.iter().flat_map(|it| &it.fields).zip(&self.seen) {
+            if field.read.reads_document() {
+                if *seen {
+                    return false;
+                }
+                reads_values = true;
+            }
+        }
+        reads_values
     }
 
     pub fn left_behind(&self, plan: &Plan) -> Vec<LeftBehind> {
         let mut all = Vec::new();
-        for (owner, node) in &self.unread {
+        for (owner, summary) in &self.unread {
             let mut steps =
                 owner.map_or(Vec::new(), |owner| plan.transactions[owner].steps_from_root.clone());
             // Whether the document is an array is not the path's business.
             if steps == [Step::Each] {
                 steps.clear();
             }
-            node.visit(&mut steps, &mut |steps, node| {
-                let counts = [(node.stats.values(), false), (node.shadowed, true)];
-                all.extend(counts.into_iter().filter(|(count, _)| *count > 0).map(
-                    |(count, repeated_key)| LeftBehind {
-                        path: Path::absolute(steps.to_vec()).to_string(),
-                        count,
-                        repeated_key,
-                    },
-                ));
+            summary.visit(&mut steps, &mut |steps, summary| {
+                for (count, repeated_key) in
+                    [(summary.stats.values(), false), (summary.shadowed, true)]
+                {
+                    if count > 0 {
+                        let path = Path::absolute(steps.to_vec()).to_string();
+                        all.push(LeftBehind { path, count, repeated_key });
+                    }
+                }
             });
         }
         all
     }
 
     /// If no document had the entry point, says so and suggests the lists that it may have become.
-    /// `items` has each transaction's count.
-    pub fn missing_entry(&self, plan: &Plan, items: &[u64]) -> Option<Error> {
+    pub fn missing_entry(&self, plan: &Plan, counts: &Counts) -> Option<Error> {
         if self.entry_found {
             return None;
         }
-        let lists = self.other_lists(plan, items);
+        let lists = self.other_lists(plan, counts);
         // Some services leave out a list that is empty. But `include` would hide a renamed one,
         // and values that nothing reads may be a message of failure.
         let may_be_left_out =
-            lists.is_empty() && !plan.patterns.includes && self.left_behind(plan).is_empty();
+            lists.is_empty() && plan.include.is_empty() && self.left_behind(plan).is_empty();
         if may_be_left_out && plan.may_lack_entry {
             return None;
         }
-        let error = missing_entry(&Path::absolute(plan.transactions[0].steps.clone()), lists);
+        let entry = plan.transactions[TransactionIndex::FIRST].steps_from_root.clone();
+        let error = missing_entry(&Path::absolute(entry), lists);
         if !may_be_left_out {
             return Some(error);
         }
@@ -206,23 +252,23 @@ impl Findings {
     }
 
     /// The paths of the input's lists that have items, apart from those inside records.
-    fn other_lists(&self, plan: &Plan, items: &[u64]) -> Vec<String> {
+    fn other_lists(&self, plan: &Plan, counts: &Counts) -> Vec<String> {
         let mut lists = Vec::new();
-        for &at in plan.roots.iter().skip(1) {
-            let steps = &plan.transactions[at].steps;
-            let has_items = items[at] > 0 || self.rejected.contains_key(&at);
+        for &other in &plan.top_levels[1..] {
+            let steps = &plan.transactions[other].steps_from_root;
+            let has_items = counts.items[other] > 0 || self.rejected.contains_key(&other);
             if has_items && steps.len() > 1 {
                 lists.push(Path::absolute(steps.clone()).to_string());
             }
         }
         for (owner, unread) in &self.unread {
-            if owner.is_some_and(|at| plan.transactions[at].steps_from_root.len() > 1) {
+            if owner.is_some_and(|owner| plan.transactions[owner].steps_from_root.len() > 1) {
                 continue;
             }
-            unread.visit(&mut Vec::new(), &mut |steps, node| {
+            unread.visit(&mut Vec::new(), &mut |steps, summary| {
                 if steps.last() == Some(&Step::Each) {
                     lists.push(Path::absolute(steps.to_vec()).to_string());
-                } else if node.has_members() && node.is_keyed(steps.is_empty()) {
+                } else if summary.has_members() && summary.is_keyed(steps.is_empty()) {
                     lists.push(Path::absolute([steps, &[Step::Members]].concat()).to_string());
                 }
             });

@@ -1,11 +1,20 @@
 //! Compiles a project to a plan, and turns chunks into batches of rows.
 
 mod batch;
+mod cell;
 mod evaluate;
 mod findings;
+mod indexes;
 mod plan;
+mod table;
+mod table_rows;
 
 pub use batch::Batch;
 pub use evaluate::{Evaluator, Purpose};
 pub use findings::{FieldFindings, Findings, LeftBehind};
-pub use plan::{Column, DEFAULT_DIGITS, Plan, Table};
+pub use indexes::{
+    Counter, Counts, FieldIndex, PerTable, PerTransaction, TableIndex, TransactionIndex,
+};
+pub use plan::Plan;
+pub use table::{Column, DEFAULT_DIGITS, Table};
+pub use table_rows::{CellText, Cells, TableRows};

@@ -3,31 +3,36 @@
 use foldhash::HashMap;
 use wide::u8x16;
 
-use super::{NONE, Span};
+use super::parse::byte;
+use super::token::Span;
 
 /// Numbers keys in the order that they are inserted.
 #[derive(Clone, Debug, Default)]
 pub struct KeyMap {
-    entries: Vec<Entry>,
-    index: HashMap<Box<[u8]>, u32>,
+    keys: Vec<KnownKey>,
+    numbers: HashMap<Box<[u8]>, u32>,
+    /// The guess for an object's first key.
     first: u32,
 }
 
 #[derive(Clone, Debug)]
-struct Entry {
+struct KnownKey {
     /// The first 16 bytes, so that most comparisons are one instruction.
     head: u8x16,
     key: Box<[u8]>,
+    /// The guess for the key after it. It may be past the last key.
     follower: u32,
 }
 
-impl Entry {
+impl KnownKey {
     #[inline(always)]
     fn is(&self, text: &[u8], key: Span) -> bool {
+        if self.key.len() != key.len as usize {
+            return false;
+        }
         let bytes = &text[key.start as usize..];
-        match (bytes.first_chunk(), key.len) {
-            _ if self.key.len() != key.len as usize => false,
-            (Some(head), ..=16) => {
+        match bytes.first_chunk() {
+            Some(head) if key.len <= 16 => {
                 let same = u8x16::from_array(*head).simd_eq(self.head).to_bitmask();
                 same.trailing_ones() >= key.len
             }
@@ -37,54 +42,63 @@ impl Entry {
 }
 
 /// The key that was last found in the object at hand.
-pub struct Cursor(u32);
+pub struct Cursor(Option<u32>);
 
 impl Cursor {
     pub fn start() -> Cursor {
-        Cursor(NONE)
+        Cursor(None)
     }
 }
 
 impl KeyMap {
     pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
+        self.keys.is_empty()
     }
 
     pub fn key(&self, number: usize) -> &[u8] {
-        &self.entries[number].key
+        &self.keys[number].key
     }
 
     pub fn get(&self, key: &[u8]) -> Option<usize> {
-        self.index.get(key).map(|number| *number as usize)
+        self.numbers.get(key).map(|number| *number as usize)
     }
 
     /// The key must be new.
     pub fn insert(&mut self, key: &[u8]) -> usize {
-        let number = self.entries.len();
-        self.entries.push(Entry {
-            head: u8x16::from_array(std::array::from_fn(|at| super::parse::byte(key, at))),
+        let number = self.keys.len();
+        self.keys.push(KnownKey {
+            head: u8x16::from_array(std::array::from_fn(|lane| byte(key, lane))),
             key: key.into(),
             follower: number as u32 + 1,
         });
-        self.index.insert(key.into(), number as u32);
+        let earlier = self.numbers.insert(key.into(), number as u32);
+        assert!(earlier.is_none(), "the key is not new");
         number
     }
 
     /// Finds the key at `key` in `text`.
     #[inline(always)]
     pub fn find(&mut self, text: &[u8], key: Span, cursor: &mut Cursor) -> Option<usize> {
-        let guess = self.entries.get(cursor.0 as usize).map_or(self.first, |last| last.follower);
-        cursor.0 = match self.entries.get(guess as usize) {
-            Some(entry) if entry.is(text, key) => guess,
-            _ => self.learn(&text[key.range()], cursor.0)?,
+        let guess = *self.guess_after(cursor);
+        let number = match self.keys.get(guess as usize) {
+            Some(known) if known.is(text, key) => guess,
+            _ => self.learn(&text[key.range()], cursor)?,
         };
-        Some(cursor.0 as usize)
+        cursor.0 = Some(number);
+        Some(number as usize)
     }
 
-    fn learn(&mut self, key: &[u8], last: u32) -> Option<u32> {
-        let number = *self.index.get(key)?;
-        *self.entries.get_mut(last as usize).map_or(&mut self.first, |last| &mut last.follower) =
-            number;
+    #[inline(always)]
+    fn guess_after(&mut self, cursor: &Cursor) -> &mut u32 {
+        match cursor.0 {
+            Some(last) => &mut self.keys[last as usize].follower,
+            None => &mut self.first,
+        }
+    }
+
+    fn learn(&mut self, key: &[u8], cursor: &Cursor) -> Option<u32> {
+        let number = *self.numbers.get(key)?;
+        *self.guess_after(cursor) = number;
         Some(number)
     }
 }

@@ -6,7 +6,7 @@
 use wide::u8x16;
 
 use super::syntax::{Fault, Syntax};
-use super::tape::{Span, Token, flag};
+use super::token::{Span, Token, flag};
 use crate::base::limits;
 use crate::value::Kind;
 
@@ -71,7 +71,7 @@ impl Parser<'_> {
     #[inline(always)]
     fn push(&mut self, kind: Kind, (key, key_flag): Key, text: Span, flags: u8) {
         let next = self.tokens.len() as u32 + 1;
-        self.tokens.push(Token { key, text, next, kind, flags: flags | key_flag, owner: 0 });
+        self.tokens.push(Token { key, text, next, kind, flags: flags | key_flag, owner: None });
     }
 
     /// Parses the inside of the container whose token was pushed last.
@@ -93,6 +93,9 @@ impl Parser<'_> {
                     b',' => {}
                     close if close == CLOSE => break,
                     _ => return Fault::CommaOrClose(CLOSE).at(at),
+                }
+                if self.tokens.len() > limits::VALUES_AT_ONCE {
+                    return Fault::TooManyValues.at(start);
                 }
                 let comma = at;
                 at = skip_space(self.text, at + 1);
@@ -231,6 +234,7 @@ fn number(text: &[u8], start: usize) -> Result<(Kind, usize), Syntax> {
     if byte(text, first) == b'0' && at > first + 1 {
         return Fault::Number.at(start);
     }
+    // A float holds any 15 digits, so a number of no more needs no second look.
     let mut kind = Kind::ShortInteger;
     let mut longest = 15;
     if byte(text, at) == b'.' {
@@ -244,11 +248,13 @@ fn number(text: &[u8], start: usize) -> Result<(Kind, usize), Syntax> {
     Ok((if at - first <= longest { kind } else { Kind::Number }, at))
 }
 
-/// Appends what the escapes in `raw` stand for. Returns how many lone surrogates it replaced.
+/// Appends what the escapes in `raw`, a string that has been parsed, stand for. Returns how many
+/// lone surrogates it replaced.
 pub fn unescape(mut raw: &[u8], out: &mut Vec<u8>) -> u64 {
     let unit = |hex: &[u8]| {
-        hex.iter()
-            .fold(0, |sum, digit| sum * 16 + char::from(*digit).to_digit(16).unwrap_or(0) as u16)
+        let value =
+            |digit: &u8| char::from(*digit).to_digit(16).expect("the parser has checked it");
+        hex.iter().fold(0, |sum, digit| sum * 16 + value(digit) as u16)
     };
     let mut replaced = 0;
     while let Some(at) = memchr::memchr(b'\\', raw) {

@@ -1,41 +1,127 @@
-//! Follows the steps of a path on a tape.
+//! What a path means: the values that its steps lead to. Whatever else follows paths, for speed or
+//! before there are values, goes by `Takes::of`, and is tested against this.
 
-use super::NONE;
-use super::tape::{Tape, flag};
+use super::tape::{Children, Tape};
+use super::token::flag;
 use crate::path::{Filter, Literal, Step};
 use crate::value::{Kind, Number, is_code};
+
+/// What one step takes from a value of some kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Takes {
+    Nothing,
+    /// The member whose key it names.
+    ByKey,
+    /// The members or items, as a list that it may pick from.
+    Children,
+    /// The value itself, as a list of one.
+    OneItem,
+    /// The value inside the string.
+    Inside,
+    /// The value itself: `json()` on what is no string.
+    Itself,
+    /// Whatever the first choice that finds a value takes.
+    Choice,
+}
+
+impl Takes {
+    #[inline]
+    pub fn of(step: &Step, kind: Kind) -> Takes {
+        match (step, kind) {
+            (Step::Key(_) | Step::Glob(_), Kind::Object) => Takes::ByKey,
+            (Step::Members, Kind::Object) => Takes::Children,
+            (Step::Key(_) | Step::Glob(_) | Step::Members, _) => Takes::Nothing,
+            (Step::Each | Step::Position(_) | Step::Filter(_), Kind::Array) => Takes::Children,
+            (Step::Each | Step::Position(_) | Step::Filter(_), Kind::Null) => Takes::Nothing,
+            (Step::Each | Step::Position(_) | Step::Filter(_), _) => Takes::OneItem,
+            (Step::Json, Kind::String | Kind::EscapedString) => Takes::Inside,
+            (Step::Json, _) => Takes::Itself,
+            (Step::Either(_), _) => Takes::Choice,
+        }
+    }
+
+    /// An array that a header has made an object of keeps its positions too.
+    #[inline]
+    pub fn at(step: &Step, tape: &Tape, token: u32) -> Takes {
+        match Takes::of(step, tape[token].kind) {
+            Takes::OneItem if tape[token].has(flag::HEADED) => Takes::Children,
+            takes => takes,
+        }
+    }
+}
+
+/// The list that a list step picks from, with each item's position from 1.
+pub struct Items {
+    left: Left,
+    position: u32,
+}
+
+enum Left {
+    Children(Children),
+    One(u32),
+    None,
+}
+
+impl Items {
+    /// An array that is read by position is marked so, for the report of what it has left.
+    #[inline]
+    pub fn of(step: &Step, tape: &mut Tape, token: u32) -> Items {
+        debug_assert!(step.is_list());
+        match Takes::at(step, tape, token) {
+            Takes::Children => {
+                if matches!(step, Step::Position(_)) {
+                    tape[token].flags |= flag::POSITIONAL;
+                }
+                let position = tape.members_before(token);
+                Items { left: Left::Children(tape.children(token)), position }
+            }
+            Takes::OneItem => Items { left: Left::One(token), position: 0 },
+            _ => Items { left: Left::None, position: 0 },
+        }
+    }
+
+    #[inline(always)]
+    pub fn next(&mut self, tape: &Tape) -> Option<(u32, u32)> {
+        let token = match self.left {
+            Left::Children(ref mut children) => children.next(tape)?,
+            Left::One(token) => {
+                self.left = Left::None;
+                token
+            }
+            Left::None => return None,
+        };
+        self.position += 1;
+        Some((token, self.position))
+    }
+}
 
 /// A value that a path led to.
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
     pub token: u32,
-    /// The item that the last list step gave, and its position from 1; 0 before any such step.
+    /// The item that the last list step gave; before any such step, where the path began.
     pub item: u32,
+    /// How many items of that list there are up to and including this one: 0 if there was no list.
     pub index: u32,
     /// Whether that item is a member of an object, and so has a key.
     pub keyed: bool,
     /// The hit of the list step before that, in `Selector::hops`.
-    outer: u32,
+    outer: Option<u32>,
 }
 
 impl Hit {
     pub fn at(token: u32) -> Hit {
-        Hit { token, item: token, index: 0, keyed: false, outer: NONE }
+        Hit { token, item: token, index: 0, keyed: false, outer: None }
     }
 
-    /// The item that `hit` lies in.
-    pub fn item_of(hit: Hit) -> Hit {
-        Hit { token: hit.item, ..hit }
+    /// An item that is at `index` in a list, with no list step before that.
+    pub fn in_list(token: u32, index: u32, keyed: bool) -> Hit {
+        Hit { index, keyed, ..Hit::at(token) }
     }
 
     /// The same item, with the earlier list steps of `other`.
     pub fn beside(self, other: Hit) -> Hit {
         Hit { outer: other.outer, ..self }
-    }
-
-    /// An item that was at `index` in a list which is not at hand.
-    pub fn displaced(token: u32, index: u32, keyed: bool) -> Hit {
-        Hit { index, keyed, ..Hit::at(token) }
     }
 }
 
@@ -46,7 +132,8 @@ pub enum Reach {
     First,
     /// Every item, as a transaction does.
     All,
-    /// Every item, and every member with the key: outside records, a repeated key hides nothing.
+    /// Every item, and every member with the key. Outside records a repeated key hides nothing,
+    /// since the earlier value's rows may have been written before the later one is seen.
     Entry,
 }
 
@@ -54,6 +141,7 @@ pub enum Reach {
 #[derive(Default)]
 pub struct Selector {
     pub hits: Vec<Hit>,
+    /// The outer items that hits refer to. They stay until `clear`.
     hops: Vec<Hit>,
 }
 
@@ -63,9 +151,12 @@ impl Selector {
         self.hops.clear();
     }
 
-    /// The hit of the list step that came `back` list steps before the last.
-    pub fn earlier(&self, hit: Hit, back: usize) -> Option<Hit> {
-        (0..back).try_fold(hit, |hit, _| self.hops.get(hit.outer as usize).copied())
+    /// The item that list step `number`, from 1, gave on the way to `hit`.
+    pub fn item_on_way(&self, hit: Hit, number: usize) -> Option<Hit> {
+        let outwards =
+            || std::iter::successors(Some(hit), |hit| Some(self.hops[hit.outer? as usize]));
+        let found = outwards().nth(outwards().count().checked_sub(number)?)?;
+        Some(Hit { token: found.item, ..found })
     }
 
     pub fn first(&mut self, tape: &mut Tape, steps: &[Step], from: u32) -> Option<u32> {
@@ -77,101 +168,162 @@ impl Selector {
         found
     }
 
-    pub fn select(&mut self, tape: &mut Tape, steps: &[Step], at: Hit, reach: Reach) {
-        let Some((step, rest)) = steps.split_first() else { return self.hits.push(at) };
-        let kind = tape[at.token].kind;
-        let is_one_key = |choice: &Vec<Step>| matches!(choice[..], [Step::Key(_)]);
-        match step {
-            Step::Either(choices) if reach != Reach::Entry || !choices.iter().all(is_one_key) => {
-                let present = |choice: &&Vec<Step>| {
-                    self.first(tape, choice, at.token)
-                        .is_some_and(|token| tape[token].kind != Kind::Null)
-                };
-                let chosen = choices.iter().find(present).unwrap_or(&choices[0]);
-                let start = self.hits.len();
-                self.select(tape, chosen, at, reach);
-                let end = self.hits.len();
-                (start..end).for_each(|hit| self.select(tape, rest, self.hits[hit], reach));
-                self.hits.drain(start..end);
-            }
-            Step::Key(_) | Step::Glob(_) | Step::Either(_) if kind == Kind::Object => {
-                let (mut children, mut last) = (tape.children(at.token), None);
-                while let Some(token) = children.next(tape) {
-                    if !step.takes_key(tape.key(token)) {
-                        continue;
-                    }
-                    if reach == Reach::Entry {
-                        self.select(tape, rest, Hit { token, ..at }, reach);
-                    } else if let Some(earlier) = last.replace(token) {
-                        tape[earlier].flags |= flag::SHADOWED;
-                    }
-                }
-                if let Some(token) = last {
-                    self.select(tape, rest, Hit { token, ..at }, reach);
+    /// Like `first`, but a null is as nothing.
+    pub fn first_present(&mut self, tape: &mut Tape, steps: &[Step], from: u32) -> Option<u32> {
+        self.first(tape, steps, from).filter(|token| tape[*token].kind != Kind::Null)
+    }
+
+    /// Adds a hit for each value that `steps` lead to.
+    pub fn select(&mut self, tape: &mut Tape, steps: &[Step], from: Hit, reach: Reach) {
+        let Some((step, rest)) = steps.split_first() else { return self.hits.push(from) };
+        match Takes::at(step, tape, from.token) {
+            Takes::Nothing => {}
+            Takes::ByKey => self.by_key(tape, step, rest, from, reach),
+            Takes::Children | Takes::OneItem => self.items(tape, step, rest, from, reach),
+            Takes::Inside => self.inside(tape, rest, from, reach),
+            Takes::Itself => self.select(tape, rest, from, reach),
+            // For the reason that `Reach::Entry` gives, each of the keys is taken.
+            Takes::Choice if reach == Reach::Entry && step.is_choice_of_keys() => {
+                if tape[from.token].kind == Kind::Object {
+                    self.by_key(tape, step, rest, from, reach);
                 }
             }
-            Step::Json if kind.is_string() => {
-                // A string that is not JSON stays unread, so the run reports it.
-                let inside = tape.open(at.token);
-                if inside.is_some() || tape[at.token].text.len == 0 {
-                    tape[at.token].flags &= !flag::UNREAD;
-                }
-                inside.inspect(|&token| self.select(tape, rest, Hit { token, ..at }, reach));
-            }
-            Step::Json => self.select(tape, rest, at, reach),
-            Step::Members if kind != Kind::Object => {}
-            _ if step.is_list() && kind != Kind::Null => self.list(tape, step, rest, at, reach),
-            _ => {}
+            Takes::Choice => self.choose(tape, step, rest, from, reach),
         }
     }
 
-    fn list(&mut self, tape: &mut Tape, step: &Step, rest: &[Step], at: Hit, reach: Reach) {
-        let outer = if at.index == 0 { NONE } else { self.hops.len() as u32 };
-        self.hops.extend((at.index != 0).then_some(at));
-        let keyed = *step == Step::Members;
-        let own = &mut tape[at.token];
-        let is_list = keyed || own.kind == Kind::Array || own.flags & flag::HEADED != 0;
-        if is_list && matches!(step, Step::Position(_)) {
-            own.flags |= flag::POSITIONAL;
-        }
-        let mut children = tape.children(at.token);
-        let mut next = if is_list { children.next(tape) } else { Some(at.token) };
-        let mut index = if is_list { tape.members_before(at.token) } else { 0 };
-        while let Some(token) = next {
-            index += 1;
-            let taken = match step {
-                Step::Position(position) => *position == index as usize,
-                Step::Filter(filter) => self.matches(tape, filter, token),
-                _ => true,
-            };
-            if taken {
-                self.select(tape, rest, Hit { token, item: token, index, keyed, outer }, reach);
-                if reach == Reach::First || matches!(step, Step::Position(_)) {
-                    return;
-                }
+    fn by_key(&mut self, tape: &mut Tape, step: &Step, rest: &[Step], from: Hit, reach: Reach) {
+        let mut members = tape.children(from.token);
+        let mut last = None;
+        while let Some(token) = members.next(tape) {
+            if !step.takes_key(tape.key(token)) {
+                continue;
             }
-            next = if is_list { children.next(tape) } else { None };
+            if reach == Reach::Entry {
+                self.select(tape, rest, Hit { token, ..from }, reach);
+            } else if let Some(earlier) = last.replace(token) {
+                tape[earlier].flags |= flag::SHADOWED;
+            }
         }
+        if let Some(token) = last {
+            self.select(tape, rest, Hit { token, ..from }, reach);
+        }
+    }
+
+    fn items(&mut self, tape: &mut Tape, step: &Step, rest: &[Step], from: Hit, reach: Reach) {
+        let mut outer = None;
+        if from.index > 0 {
+            outer = Some(self.hops.len() as u32);
+            self.hops.push(from);
+        }
+        let keyed = matches!(step, Step::Members);
+        let mut items = Items::of(step, tape, from.token);
+        while let Some((token, index)) = items.next(tape) {
+            if !self.picks(tape, step, token, index as usize) {
+                continue;
+            }
+            self.select(tape, rest, Hit { token, item: token, index, keyed, outer }, reach);
+            if reach == Reach::First || matches!(step, Step::Position(_)) {
+                return;
+            }
+        }
+    }
+
+    /// Whether the list step takes `item`, which is at `position` from 1.
+    #[inline]
+    pub fn picks(&mut self, tape: &mut Tape, step: &Step, item: u32, position: usize) -> bool {
+        match step {
+            Step::Position(wanted) => *wanted == position,
+            Step::Filter(filter) => self.matches(tape, filter, item),
+            _ => true,
+        }
+    }
+
+    /// A string that is not JSON stays unread, so the run reports it. An empty one holds nothing.
+    fn inside(&mut self, tape: &mut Tape, rest: &[Step], from: Hit, reach: Reach) {
+        let inside = tape.open(from.token);
+        if inside.is_some() || tape[from.token].text.len == 0 {
+            tape[from.token].flags &= !flag::UNREAD;
+        }
+        if let Some(token) = inside {
+            self.select(tape, rest, Hit { token, ..from }, reach);
+        }
+    }
+
+    fn choose(&mut self, tape: &mut Tape, step: &Step, rest: &[Step], from: Hit, reach: Reach) {
+        let Step::Either(choices) = step else { unreachable!("no other step is a choice") };
+        // If none finds a value, the first may still find a null.
+        let present = choices.iter().find(|it| self.first_present(tape, it, from.token).is_some());
+        let start = self.hits.len();
+        self.select(tape, present.unwrap_or(&choices[0]), from, reach);
+        let chosen = start..self.hits.len();
+        for number in chosen.clone() {
+            self.select(tape, rest, self.hits[number], reach);
+        }
+        self.hits.drain(chosen);
     }
 
     /// A value that equals the literal counts as read: the path itself says what it is.
-    pub fn matches(&mut self, tape: &mut Tape, filter: &Filter, item: u32) -> bool {
-        let found =
-            self.first(tape, &filter.steps, item).filter(|token| tape[*token].kind != Kind::Null);
-        let Some(token) = found else { return (filter.literal == Literal::Null) != filter.negated };
+    fn matches(&mut self, tape: &mut Tape, filter: &Filter, item: u32) -> bool {
+        let Some(token) = self.first_present(tape, &filter.steps, item) else {
+            return (filter.literal == Literal::Null) != filter.negated;
+        };
         let text = tape.plain(token);
-        let equal = !tape[token].kind.is_container()
-            && match &filter.literal {
-                Literal::Null => false,
-                Literal::Text(literal) => tape.bytes(text) == literal.as_bytes(),
-                Literal::Number(literal) => {
-                    let text = tape.bytes(text);
-                    !is_code(text) && Number::parse(text) == Number::parse(literal.as_bytes())
-                }
-            };
-        if equal && !filter.negated {
+        let is_equal = tape[token].is_value() && equals(tape.bytes(text), &filter.literal);
+        if is_equal && !filter.negated {
             tape[token].flags &= !flag::UNREAD;
         }
-        equal != filter.negated
+        is_equal != filter.negated
+    }
+}
+
+fn equals(text: &[u8], literal: &Literal) -> bool {
+    match literal {
+        Literal::Null => false,
+        Literal::Text(literal) => text == literal.as_bytes(),
+        Literal::Number(literal) => {
+            !is_code(text) && Number::parse(text) == Number::parse(literal.as_bytes())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::path::Path;
+    use crate::value::as_text;
+
+    #[test]
+    fn each_step_takes_what_the_manual_says() {
+        let cases = [
+            (r#"{"a":{"b":1}}"#, "a/b", Reach::First, "1"),
+            (r#"{"a":1,"a":2}"#, "a", Reach::All, "2"),
+            (r#"{"a":1,"a":2}"#, "a", Reach::Entry, "1 2"),
+            (r#"{"a":[1,2]}"#, "a[]", Reach::First, "1"),
+            (r#"{"a":[1,null]}"#, "a[]", Reach::All, "1 null"),
+            (r#"{"a":1}"#, "a[]", Reach::All, "1"),
+            (r#"{"a":null}"#, "a[]", Reach::All, ""),
+            (r#"{"a":[1,2]}"#, "a[2]", Reach::All, "2"),
+            (r#"{"a":1}"#, "a[2]", Reach::All, ""),
+            (r#"{"a":{"x":1,"y":2}}"#, "a{}", Reach::All, "1 2"),
+            (r#"{"a":[1]}"#, "a{}", Reach::All, ""),
+            (r#"{"a":[{"k":1.0,"v":7},{"k":"01","v":8}]}"#, "a[k=1]/v", Reach::All, "7"),
+            (r#"{"a":[{"v":7},{"k":2,"v":8}]}"#, "a[k!=null]/v", Reach::All, "8"),
+            (r#"{"a":null,"b":2}"#, "a|b", Reach::All, "2"),
+            (r#"{"b":2,"a":1}"#, "a|b", Reach::All, "1"),
+            (r#"{"b":2,"a":1}"#, "a|b", Reach::Entry, "2 1"),
+            (r#"{"a":"{\"b\":1}"}"#, "a/json()/b", Reach::All, "1"),
+            (r#"{"a":{"b":1}}"#, "a/json()/b", Reach::All, "1"),
+            (r#"{"a":"{"}"#, "a/json()", Reach::All, ""),
+        ];
+        for (json, path, reach, expected) in cases {
+            let (mut tape, mut selector) = (Tape::default(), Selector::default());
+            let text = tape.append(json.as_bytes());
+            let root = tape.parse_whole(text).unwrap();
+            selector.select(&mut tape, &path.parse::<Path>().unwrap().steps, Hit::at(root), reach);
+            let found: Vec<_> =
+                selector.hits.iter().map(|hit| as_text(tape.bytes(tape.raw(hit.token)))).collect();
+            assert_eq!(found.join(" "), expected, "{path} in {json}");
+        }
     }
 }

@@ -2,7 +2,11 @@
 
 use crate::base::error::Error;
 use crate::base::limits;
-use crate::base::words::shortened;
+use crate::base::words::{grouped, shortened};
+
+/// What to do about a record that cannot be held.
+pub const STREAM_IT: &str =
+    "make a list inside it the entry point, or a child that nothing needs whole";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Syntax {
@@ -22,6 +26,7 @@ pub enum Fault {
     ControlInString,
     OpenString,
     TooDeep,
+    TooManyValues,
     NotUtf8,
     CutLine,
 }
@@ -34,58 +39,73 @@ impl Fault {
     /// `rest` is the text from the fault onwards.
     pub fn explain(self, rest: &[u8]) -> Error {
         let rest = String::from_utf8_lossy(&rest[..rest.len().min(24)]);
-        let expected = match self {
-            Fault::Value => "a value".to_owned(),
-            Fault::Key => "a key in double quotes".to_owned(),
-            Fault::Colon => "`:` after the key".to_owned(),
-            Fault::CommaOrClose(close) => format!("`,` or `{}`", char::from(close)),
-            Fault::TrailingComma => return Error::new("broken JSON: a trailing comma").with_help("remove it"),
-            Fault::Number => return Error::new("broken JSON: a malformed number").with_help("JSON has no leading zeros and needs digits on both sides of a point; put a code in quotes"),
-            Fault::Escape => return Error::new("broken JSON: an unknown escape in a string").with_help("a backslash is written `\\\\`"),
-            Fault::ControlInString if rest.starts_with(['\n', '\r']) => return Error::new("broken JSON: a line ends inside a string").with_help("close the string, or write the line break as `\\n`"),
-            Fault::ControlInString => return Error::new("broken JSON: a tab or control character in a string").with_help("write it as an escape, such as `\\t`"),
-            Fault::OpenString => return Error::new("broken JSON: the input is cut off inside a string"),
-            Fault::CutLine => return Error::new("broken JSON: this line is cut off before its value ends"),
-            Fault::TooDeep => return Error::new(format!("the nesting is past the limit of {} levels", limits::NESTING)),
-            Fault::NotUtf8 => return Error::new("the text is not UTF-8").with_help("name its encoding with `--encoding`, or with `reading: (encoding: \"windows-1252\")` in the project"),
-        };
-        let Some(found) = rest.chars().next() else {
-            return Error::new(format!(
-                "broken JSON: the input is cut off where {expected} should follow"
-            ));
-        };
-        let is_python = ["True", "False", "None"].iter().any(|word| rest.starts_with(word));
-        let (what, help) = match found {
-            '<' => {
-                return Error::new("this is HTML or XML, not JSON")
-                    .with_help("the source may have sent an error page");
+        let broken = |cause: &str| Error::new(format!("broken JSON: {cause}"));
+        match self {
+            Fault::Value => unexpected("a value", &rest),
+            Fault::Key => unexpected("a key in double quotes", &rest),
+            Fault::Colon => unexpected("`:` after the key", &rest),
+            Fault::CommaOrClose(close) => {
+                unexpected(&format!("`,` or `{}`", char::from(close)), &rest)
             }
-            '/' if rest.starts_with("//") || rest.starts_with("/*") => {
-                ("a comment".to_owned(), Some("JSON has no comments; remove it"))
-            }
-            '\'' => ("a single quote".to_owned(), Some("JSON needs double quotes")),
-            '“' | '”' | '‘' | '’' | '„' => {
-                ("a curly quote".to_owned(), Some("JSON needs straight double quotes"))
-            }
-            '\u{a0}' => ("a no-break space".to_owned(), Some("replace it with an ordinary space")),
-            '\0' => (
-                "a zero byte".to_owned(),
-                Some(
-                    "if the text is UTF-16 without a byte order mark, say so with `--encoding utf-16le`",
-                ),
+            Fault::TrailingComma => broken("a trailing comma").with_help("remove it"),
+            Fault::Number => broken("a malformed number").with_help(
+                "JSON has no leading zeros and needs digits on both sides of a point; \
+                 put a code in quotes",
             ),
-            _ if is_python => {
-                ("a Python literal".to_owned(), Some("JSON spells them true, false and null"))
+            Fault::Escape => {
+                broken("an unknown escape in a string").with_help("a backslash is written `\\\\`")
             }
-            _ => (
-                format!(
-                    "`{}`",
-                    shortened(rest.split([' ', '\r', '\n']).next().unwrap_or_default(), 12)
-                ),
-                None,
+            Fault::ControlInString if rest.starts_with(['\n', '\r']) => {
+                broken("a line ends inside a string")
+                    .with_help("close the string, or write the line break as `\\n`")
+            }
+            Fault::ControlInString => broken("a tab or control character in a string")
+                .with_help("write it as an escape, such as `\\t`"),
+            Fault::OpenString => broken("the input is cut off inside a string"),
+            Fault::CutLine => broken("this line is cut off before its value ends"),
+            Fault::TooDeep => {
+                Error::new(format!("the nesting is past the limit of {} levels", limits::NESTING))
+            }
+            Fault::TooManyValues => Error::new(format!(
+                "this record is past the limit of {} values",
+                grouped(limits::VALUES_AT_ONCE as u64)
+            ))
+            .with_help(STREAM_IT),
+            Fault::NotUtf8 => Error::new("the text is not UTF-8").with_help(
+                "name its encoding with `--encoding`, or with \
+                 `reading: (encoding: \"windows-1252\")` in the project",
             ),
-        };
-        let error = Error::new(format!("broken JSON: expected {expected}, found {what}"));
-        help.into_iter().fold(error, Error::with_help)
+        }
+    }
+}
+
+/// Names what stands at the start of `rest`, and the habit that may have put it there.
+fn unexpected(expected: &str, rest: &str) -> Error {
+    let found = |what: &str| Error::new(format!("broken JSON: expected {expected}, found {what}"));
+    let is_python = ["True", "False", "None"].iter().any(|word| rest.starts_with(word));
+    match rest.chars().next() {
+        None => {
+            Error::new(format!("broken JSON: the input is cut off where {expected} should follow"))
+        }
+        Some('<') => Error::new("this is HTML or XML, not JSON")
+            .with_help("the source may have sent an error page"),
+        Some('/') if rest.starts_with("//") || rest.starts_with("/*") => {
+            found("a comment").with_help("JSON has no comments; remove it")
+        }
+        Some('\'') => found("a single quote").with_help("JSON needs double quotes"),
+        Some('“' | '”' | '‘' | '’' | '„') => {
+            found("a curly quote").with_help("JSON needs straight double quotes")
+        }
+        Some('\u{a0}') => found("a no-break space").with_help("replace it with an ordinary space"),
+        Some('\0') => found("a zero byte").with_help(
+            "if the text is UTF-16 without a byte order mark, say so with `--encoding utf-16le`",
+        ),
+        Some(_) if is_python => {
+            found("a Python literal").with_help("JSON spells them true, false and null")
+        }
+        Some(_) => {
+            let word_end = rest.find([' ', '\r', '\n']).unwrap_or(rest.len());
+            found(&format!("`{}`", shortened(&rest[..word_end], 12)))
+        }
     }
 }

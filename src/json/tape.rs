@@ -1,89 +1,42 @@
 //! One parsed record as a flat list of tokens over its own text. The buffers are reused, so
 //! parsing allocates nothing per value.
 
-use std::ops::Range;
-
 use foldhash::HashMap;
 
-use super::PADDING;
 use super::parse::{self, Parser};
 use super::syntax::Syntax;
+use super::token::{PADDING, Span, Token, flag};
 use crate::value::Kind;
-
-/// A piece of a tape's text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Span {
-    pub start: u32,
-    pub len: u32,
-}
-
-impl Span {
-    pub const EMPTY: Span = Span { start: 0, len: 0 };
-
-    #[inline(always)]
-    pub fn new(start: usize, end: usize) -> Span {
-        Span { start: start as u32, len: (end - start) as u32 }
-    }
-
-    #[inline(always)]
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..self.start as usize + self.len as usize
-    }
-
-    /// The part at `range` within this span.
-    pub fn part(self, range: Range<usize>) -> Span {
-        Span { start: self.start + range.start as u32, len: range.len() as u32 }
-    }
-}
-
-pub mod flag {
-    /// A plain value, not null, that nothing has read yet.
-    pub const UNREAD: u8 = 1;
-    pub const ESCAPED_KEY: u8 = 2;
-    /// A container that is larger than a chunk, so only one of its members is here.
-    pub const PARTIAL: u8 = 4;
-    /// A later member has the same key.
-    pub const SHADOWED: u8 = 8;
-    /// An array that a path takes items from by position.
-    pub const POSITIONAL: u8 = 16;
-    /// A string that `json()` has parsed.
-    pub const OPENED: u8 = 32;
-    /// An array that a header has given keys to.
-    pub const HEADED: u8 = 64;
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Token {
-    pub key: Span,
-    /// A string's text has no quotes. For a partial container, `len` is how many members came
-    /// before the one that is here.
-    pub text: Span,
-    /// The token after this one and everything inside it.
-    pub next: u32,
-    pub kind: Kind,
-    pub flags: u8,
-    /// One more than the number of the transaction that has this as an item; otherwise 0.
-    pub owner: u16,
-}
 
 #[derive(Default)]
 pub struct Tape {
-    /// The source's bytes, then text that was derived from them.
+    /// The source's bytes, then text that was derived from them. It only grows while there are tokens.
     pub text: Vec<u8>,
+    /// Each container comes before what is in it. A value inside a string comes after all others.
     pub tokens: Vec<Token>,
     /// How many lone surrogates became U+FFFD.
     pub replaced: u64,
-    /// For each opened string, the token of the value inside it.
+    /// One for each token with `flag::PARTIAL`, in their order.
+    partials: Vec<Partial>,
+    /// For each token with `flag::OPENED`, the token of the value inside it.
     opened: HashMap<u32, u32>,
     /// The same pairs the other way round, in the order of the values inside.
     origins: Vec<(u32, u32)>,
     scratch: Vec<u8>,
 }
 
+/// How many members of a container are not on the tape.
+struct Partial {
+    token: u32,
+    before: u32,
+    /// Zero also where the container has not been read to its end.
+    after: u32,
+}
+
 /// The tokens directly inside a container.
 #[derive(Clone, Copy)]
 pub struct Children {
-    at: u32,
+    next: u32,
     end: u32,
 }
 
@@ -91,11 +44,12 @@ impl Children {
     /// Takes the tape for each step, so that the caller may change it in between.
     #[inline(always)]
     pub fn next(&mut self, tape: &Tape) -> Option<u32> {
-        let own = self.at;
-        (own < self.end).then(|| {
-            self.at = tape[own].next;
-            own
-        })
+        let child = self.next;
+        if child >= self.end {
+            return None;
+        }
+        self.next = tape[child].next;
+        Some(child)
     }
 }
 
@@ -116,13 +70,32 @@ impl std::ops::IndexMut<u32> for Tape {
 }
 
 impl Tape {
+    /// Forgets all but the first `count` tokens, and every value inside a string.
     pub fn keep_tokens(&mut self, count: usize) {
         self.tokens.truncate(count);
+        self.partials.clear();
         if !self.origins.is_empty() {
             self.opened.clear();
             self.origins.clear();
-            self.tokens.iter_mut().for_each(|token| token.flags &= !flag::OPENED);
+            for token in &mut self.tokens {
+                token.flags &= !flag::OPENED;
+            }
         }
+    }
+
+    /// Says that the container has more members, `before` and `after` those that are here.
+    pub fn mark_partial(&mut self, token: u32, before: u32, after: u32) {
+        debug_assert!(self.partials.last().is_none_or(|last| last.token < token));
+        self[token].flags |= flag::PARTIAL;
+        self.partials.push(Partial { token, before, after });
+    }
+
+    #[inline]
+    fn partial(&self, token: u32) -> Option<&Partial> {
+        if !self[token].has(flag::PARTIAL) {
+            return None;
+        }
+        Some(&self.partials[self.partials.partition_point(|partial| partial.token < token)])
     }
 
     /// Adds tokens for what `parse` finds in the text before `end`.
@@ -137,7 +110,7 @@ impl Tape {
         let after = parse(&mut parser)?;
         if parser.escaped_keys {
             for token in first as u32..self.tokens.len() as u32 {
-                if self[token].flags & flag::ESCAPED_KEY != 0 {
+                if self[token].has(flag::ESCAPED_KEY) {
                     self[token].key = self.unescape(self[token].key);
                 }
             }
@@ -158,6 +131,17 @@ impl Tape {
         }
     }
 
+    /// Parses the container that the text starts with, after its key if it has one.
+    pub(super) fn parse_member(&mut self) -> Option<u32> {
+        let (first, end) = (self.tokens.len() as u32, self.text.len());
+        let parsed = if self.text.starts_with(b"\"") {
+            self.parse(end, |parser| parser.member(0, 0))
+        } else {
+            self.parse(end, |parser| parser.item(0, 0))
+        };
+        parsed.is_ok().then_some(first)
+    }
+
     /// The value held in the string `token`, if that is JSON.
     pub fn open(&mut self, token: u32) -> Option<u32> {
         if let Some(inside) = self.inside(token) {
@@ -173,12 +157,13 @@ impl Tape {
 
     /// The value inside `token`, if it was opened.
     pub fn inside(&self, token: u32) -> Option<u32> {
-        (self[token].flags & flag::OPENED != 0).then(|| self.opened[&token])
+        if self[token].has(flag::OPENED) { Some(self.opened[&token]) } else { None }
     }
 
     /// Where `token` starts in the source's bytes; for a value inside a string, where that does.
     pub fn offset(&self, token: u32) -> usize {
-        match self.origins.iter().rfind(|(inside, _)| *inside <= token) {
+        let earlier = &self.origins[..self.origins.partition_point(|(inside, _)| *inside <= token)];
+        match earlier.last() {
             Some((_, string)) => self.offset(*string),
             None => self.raw(token).start as usize,
         }
@@ -196,7 +181,7 @@ impl Tape {
 
     #[inline(always)]
     pub fn children(&self, token: u32) -> Children {
-        Children { at: token + 1, end: self[token].next }
+        Children { next: token + 1, end: self[token].next }
     }
 
     pub fn each_child(&self, token: u32) -> impl Iterator<Item = u32> {
@@ -204,6 +189,12 @@ impl Tape {
         std::iter::from_fn(move || children.next(self))
     }
 
+    /// The last member with this key, which is the one that a path finds.
+    pub fn member(&self, object: u32, key: &str) -> Option<u32> {
+        self.each_child(object).filter(|member| self.key(*member) == key.as_bytes()).last()
+    }
+
+    /// Whether it has no members on this tape.
     pub fn is_empty_container(&self, token: u32) -> bool {
         self[token].kind.is_container() && self[token].next == token + 1
     }
@@ -211,7 +202,12 @@ impl Tape {
     /// How many members of the container come before those on this tape.
     #[inline]
     pub fn members_before(&self, token: u32) -> u32 {
-        if self[token].flags & flag::PARTIAL != 0 { self[token].text.len } else { 0 }
+        self.partial(token).map_or(0, |partial| partial.before)
+    }
+
+    /// How many members the container is known to have beside those on this tape.
+    pub fn members_elsewhere(&self, token: u32) -> u32 {
+        self.partial(token).map_or(0, |partial| partial.before + partial.after)
     }
 
     /// The value as the source spells it, with a string's quotes.
@@ -233,13 +229,15 @@ impl Tape {
         if !self[token].kind.is_container() {
             return raw;
         }
-        let (mut in_string, mut escaped) = (false, false);
         self.derive(raw, |raw, out| {
-            out.extend(raw.iter().filter(|byte| {
-                in_string ^= **byte == b'"' && !escaped;
-                escaped = !escaped && **byte == b'\\';
-                in_string || **byte > b' '
-            }));
+            let (mut in_string, mut is_escaped) = (false, false);
+            for &byte in raw {
+                in_string ^= byte == b'"' && !is_escaped;
+                is_escaped = !is_escaped && byte == b'\\';
+                if in_string || byte > b' ' {
+                    out.push(byte);
+                }
+            }
         })
     }
 
@@ -274,7 +272,7 @@ impl Tape {
     /// Lets every array that a header gave keys to read as an object, by the last header's keys.
     pub fn show_headed_as_objects(&mut self) {
         for token in &mut self.tokens {
-            if token.flags & flag::HEADED != 0 {
+            if token.has(flag::HEADED) {
                 token.kind = Kind::Object;
             }
         }
@@ -282,13 +280,15 @@ impl Tape {
 
     #[inline]
     pub fn has_unread(&self, token: u32) -> bool {
-        let tokens = token..self[token].next;
-        let flags = self.tokens[tokens.start as usize..tokens.end as usize]
-            .iter()
-            .fold(0, |all, it| all | it.flags);
-        flags & flag::UNREAD != 0
-            || (flags & flag::OPENED != 0
-                && tokens.filter_map(|it| self.inside(it)).any(|it| self.has_unread(it)))
+        let end = self[token].next;
+        // Without a branch for each token, since nearly always all have been read.
+        let tokens = &self.tokens[token as usize..end as usize];
+        let flags = tokens.iter().fold(0, |all, token| all | token.flags);
+        if flags & flag::UNREAD != 0 {
+            return true;
+        }
+        flags & flag::OPENED != 0
+            && (token..end).filter_map(|it| self.inside(it)).any(|inside| self.has_unread(inside))
     }
 
     pub(super) fn pad(&mut self) {

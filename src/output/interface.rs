@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::job::Job;
 use super::publish::staging::Doubt;
 use crate::base::error::{Error, Result};
-use crate::engine::{Batch, Column, Table};
+use crate::engine::{Batch, Column, Counts, Table, TableIndex};
 use crate::value::Limit;
 
 /// What a run asks of its target.
@@ -30,7 +30,7 @@ pub trait Output: Sync {
     }
 
     /// Raises the counts that `#id` and `#document` continue from.
-    fn continue_counts(&self, _counts: &mut [u64]) {}
+    fn continue_counts(&self, _counts: &mut Counts) {}
 
     /// The part of the output that one thread owns.
     fn encoder(&self) -> Box<dyn Encoder + '_>;
@@ -78,8 +78,8 @@ pub struct Committed {
     pub doubt: Doubt,
     /// In a merge, the records that a later one with the same key replaced.
     pub repeated_keys: u64,
-    /// For each table's index, the rows that went with those records.
-    pub rows_dropped: Vec<(usize, u64)>,
+    /// For each table, the rows that went with those records.
+    pub rows_dropped: Vec<(TableIndex, u64)>,
 }
 
 impl Committing {

@@ -1,6 +1,5 @@
 //! Writes batches to files and databases, behind one trait.
 
-mod cells;
 mod formats;
 mod interface;
 mod job;
@@ -9,8 +8,7 @@ mod publish;
 mod sql;
 mod target;
 
-pub use cells::TableRows;
-pub use formats::arrow::{ArrowOutput, ViaArrow};
+pub use formats::arrow::{ArrowOutput, ViaArrow, arrow_schema_of};
 pub use interface::{Committed, Committing, Encoder, Output, Request};
 pub use job::{Job, Origin};
 pub use publish::inputs::spare_inputs;

@@ -202,6 +202,11 @@ impl Target {
         }
     }
 
+    /// Whether it needs all the rows of a record at once.
+    pub fn needs_whole_records(&self) -> bool {
+        matches!(self, Target::Files(_, Format::Json))
+    }
+
     /// The request's tables must have passed `check`.
     pub fn open(&self, request: &Request) -> Result<Box<dyn Output>> {
         match self.family() {
@@ -214,7 +219,7 @@ impl Target {
 
 fn open_files(to: &Destination, format: Format, request: &Request) -> Result<Box<dyn Output>> {
     let Request { tables, options, threads, .. } = request;
-    let indexes: Vec<_> = with_files(tables, format).iter().map(|table| table.index).collect();
+    let indexes: Vec<_> = with_files(tables, format).iter().map(|table| table.index.0).collect();
     let files = FileSet::create(to, request, &indexes, format.extension())?;
     Ok(match format {
         Format::Csv | Format::ExcelCsv | Format::Tsv => {
@@ -320,7 +325,7 @@ mod tests {
             ("postgres://", "Time", "10:00:00.0000001", Some("microseconds")),
         ];
         let folder = tempfile::tempdir().unwrap();
-        let table = &Plan::compile(&project()).unwrap().tables[0];
+        let table = &Plan::compile(&project()).unwrap().tables.0[0];
         for (to, field, text, expected) in cases {
             let target = Target::new(to, &OutputSettings::default(), folder.path()).unwrap();
             let column = table.columns.iter().find(|column| column.name == field).unwrap();
@@ -338,7 +343,7 @@ mod tests {
     fn a_new_output_has_the_limits_of_its_target() {
         let folder = tempfile::tempdir().unwrap();
         let project = project();
-        let tables = Plan::compile(&project).unwrap().tables;
+        let tables = Plan::compile(&project).unwrap().tables.0;
         let job = Job::new(&project, &tables, Origin::default());
         let request =
             Request { tables, job: &job, options: &project.output, inputs: &[], threads: 1 };

@@ -1,64 +1,43 @@
 //! The chunks of all inputs in order, each with the context that its records need.
 
+use std::io::{self, Read};
 use std::sync::Arc;
 
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::json::{Chunk, Cutter, Guide};
-use crate::path::Step;
+use crate::json::{Chunk, CutPlan, Cutter, Sizes};
 use crate::source::{Input, Inputs};
-
-/// What a plan asks of the cutting. The default asks nothing.
-#[derive(Clone, Debug, Default)]
-pub struct Needs {
-    pub guide: Guide,
-    /// The paths from the root that records read, wherever in the document their values are.
-    pub absolute: Vec<Vec<Step>>,
-    pub first_line: bool,
-    pub rejects_lines: bool,
-}
 
 pub struct Chunks<'a> {
     inputs: &'a Inputs,
-    guide: Arc<Guide>,
-    /// For a second cutter that runs ahead to fetch absolute values.
-    guide_ahead: Option<Arc<Guide>>,
-    first_line: bool,
-    chunk_bytes: usize,
+    plan: Arc<CutPlan>,
+    sizes: Sizes,
+    control: Control,
+    /// How many inputs have been opened. `current` is the last of them, until it ends or fails.
     opened: usize,
-    current: Option<Current>,
+    current: Option<OpenInput>,
 }
 
-struct Current {
+struct OpenInput {
     input: Input,
     cutter: Cutter,
-    ahead: Option<Cutter>,
-    /// The absolute values of the document at this offset.
-    skeleton: Option<(u64, Arc<Chunk>)>,
+    /// A second reading, which runs ahead to the end of each large document for absolute values.
+    scout: Option<Cutter>,
+    /// Those of the document at this offset.
+    absolute_values: Option<(u64, Arc<Chunk>)>,
 }
 
 impl<'a> Chunks<'a> {
-    pub fn new(inputs: &'a Inputs, needs: &Needs, control: &Control) -> Chunks<'a> {
-        let whole_bytes = control.whole_bytes;
-        let ahead = (!needs.absolute.is_empty()).then(|| Guide {
-            kept: needs.absolute.clone(),
-            whole_bytes,
-            ..Guide::default()
-        });
-        if ahead.is_some() {
+    pub fn new(inputs: &'a Inputs, plan: CutPlan, control: &Control) -> Chunks<'a> {
+        if !plan.absolute.is_empty() {
             inputs.will_read_again();
         }
         control.begin(inputs.total_size());
         Chunks {
             inputs,
-            guide: Arc::new(Guide {
-                whole_lines: needs.first_line || needs.rejects_lines,
-                whole_bytes,
-                ..needs.guide.clone()
-            }),
-            guide_ahead: ahead.map(Arc::new),
-            first_line: needs.first_line,
-            chunk_bytes: control.chunk_bytes,
+            plan: Arc::new(plan),
+            sizes: Sizes { chunk: control.chunk_bytes, always_whole: control.whole_bytes },
+            control: control.clone(),
             opened: 0,
             current: None,
         }
@@ -66,18 +45,11 @@ impl<'a> Chunks<'a> {
 
     /// About how many chunks there will be.
     pub(super) fn size_hint(&self) -> Option<usize> {
-        self.inputs.extent().map(|(inputs, size)| size as usize / self.chunk_bytes + inputs)
+        self.inputs.extent().map(|(inputs, size)| size as usize / self.sizes.chunk + inputs)
     }
 
+    /// `spare` is a buffer to reuse.
     pub fn next(&mut self, spare: &mut Vec<u8>) -> Result<Option<Chunk>> {
-        let cutter = |input: &Input, guide: &Arc<Guide>| -> Result<Cutter> {
-            Ok(Cutter::new(
-                input.name.clone(),
-                self.inputs.open(input)?,
-                guide.clone(),
-                self.chunk_bytes,
-            ))
-        };
         loop {
             // Taken out, so that after an error nothing more is read from it.
             let mut current = match self.current.take() {
@@ -85,29 +57,61 @@ impl<'a> Chunks<'a> {
                 None => {
                     let Some(input) = self.inputs.get(self.opened)? else { return Ok(None) };
                     self.opened += 1;
-                    Current {
-                        cutter: cutter(&input, &self.guide)?,
-                        input,
-                        ahead: None,
-                        skeleton: None,
-                    }
+                    let cutter = self.cutter(&input, self.plan.clone())?;
+                    OpenInput { input, cutter, scout: None, absolute_values: None }
                 }
             };
             let Some(mut chunk) = current.cutter.next(spare)? else { continue };
-            if let (true, Some(guide)) = (chunk.is_part_of_document(), &self.guide_ahead) {
-                let start = current.cutter.document_start();
-                if current.skeleton.as_ref().is_none_or(|(known, _)| *known != start) {
-                    let mut ahead =
-                        current.ahead.take().map_or_else(|| cutter(&current.input, guide), Ok)?;
-                    current.skeleton = Some((start, ahead.skeleton_at(start)?.into()));
-                    current.ahead = Some(ahead);
-                }
-                chunk.context = current.skeleton.as_ref().map(|(_, text)| text.clone());
-            } else if self.first_line {
+            if chunk.is_part_of_document() && !self.plan.absolute.is_empty() {
+                chunk.context = Some(self.absolute_values(&mut current)?);
+            } else if self.plan.needs_first_line {
                 chunk.context = current.cutter.first_line();
             }
+            // A context is parsed again for each chunk. With chunks no smaller, that at most
+            // doubles the work.
+            let context_size = chunk.context.as_ref().map_or(0, |context| context.text().len());
+            current.cutter.sizes.chunk = self.sizes.chunk.max(context_size);
             self.current = Some(current);
             return Ok(Some(chunk));
         }
+    }
+
+    /// Of the large document that is being cut.
+    fn absolute_values(&self, current: &mut OpenInput) -> Result<Arc<Chunk>> {
+        let start = current.cutter.document_start();
+        if let Some((known, values)) = &current.absolute_values
+            && *known == start
+        {
+            return Ok(values.clone());
+        }
+        let scout = match &mut current.scout {
+            Some(scout) => scout,
+            None => {
+                let plan = CutPlan { outer: self.plan.absolute.clone(), ..CutPlan::default() };
+                current.scout.insert(self.cutter(&current.input, Arc::new(plan))?)
+            }
+        };
+        let values = Arc::new(scout.outer_values_at(start)?);
+        current.absolute_values = Some((start, values.clone()));
+        Ok(values)
+    }
+
+    fn cutter(&self, input: &Input, plan: Arc<CutPlan>) -> Result<Cutter> {
+        let reader =
+            Cancellable { reader: self.inputs.open(input)?, control: self.control.clone() };
+        Ok(Cutter::new(input.name.clone(), Box::new(reader), plan, self.sizes))
+    }
+}
+
+/// A cutter may read gigabytes before it gives its next chunk.
+struct Cancellable<R> {
+    reader: R,
+    control: Control,
+}
+
+impl<R: Read> Read for Cancellable<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.control.check().map_err(io::Error::other)?;
+        self.reader.read(buffer)
     }
 }

@@ -253,8 +253,7 @@ mod tests {
         let root = tape.parse_whole(text).unwrap();
         for (offset, before) in partial {
             let token = (root..).find(|token| tape.offset(*token) == offset).unwrap();
-            tape[token].flags |= flag::PARTIAL;
-            tape[token].text.len = before;
+            tape.mark_partial(token, before, 0);
         }
         Observer::new(&Project::default()).add_document(summary, &mut tape, root);
     }

@@ -7,9 +7,9 @@ use super::summary::Summary;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::sync::lock;
-use crate::json::{Chunk, Tape, Unit, Units, is_named_as_lines, starts_reject};
-use crate::path::{Base, Path, PathError, Pattern, Step, read_typed};
-use crate::pipeline::{Chunks, Needs, Stage, Turn, for_each_chunk};
+use crate::json::{Chunk, CutPlan, Portion, Portions, Tape, is_named_as_lines, starts_reject};
+use crate::path::{Base, Path, PathError, Pattern, PatternSet, Step, read_typed};
+use crate::pipeline::{Chunks, Stage, Turn, for_each_chunk};
 use crate::project::{OnError, Project};
 use crate::source::{Input, Inputs};
 
@@ -64,13 +64,14 @@ impl Profile {
     pub fn unmatched<'a>(&self, patterns: &'a [Pattern]) -> impl Iterator<Item = &'a Pattern> {
         // A profile cannot tell whether a position or a filter matches.
         let has_only_keys = |pattern: &&Pattern| !pattern.steps().iter().any(Step::is_list);
-        let mut unmatched: Vec<_> = patterns.iter().filter(has_only_keys).collect();
+        let alone = |pattern| (pattern, PatternSet::new([pattern]));
+        let mut unmatched: Vec<_> = patterns.iter().filter(has_only_keys).map(alone).collect();
         if !unmatched.is_empty() {
             self.root.visit(&mut Vec::new(), &mut |steps, _| {
-                unmatched.retain(|pattern| !pattern.covers(steps));
+                unmatched.retain(|(_, set)| !set.covers(steps));
             });
         }
-        unmatched.into_iter()
+        unmatched.into_iter().map(|(pattern, _)| pattern)
     }
 
     /// Whether the source gives a series of documents, and not one that has everything.
@@ -98,20 +99,20 @@ fn read_sample(
 ) -> Result<()> {
     let observer = &Observer::new(project);
     let rejects_lines = project.on_error == OnError::Reject;
-    let needs = Needs { rejects_lines, ..Needs::default() };
-    for_each_chunk(Chunks::new(inputs, &needs, control), control, || {
+    let cutting = CutPlan { rejects: rejects_lines, ..CutPlan::default() };
+    for_each_chunk(Chunks::new(inputs, cutting, control), control, || {
         let mut tape = Tape::default();
         let mut pooled_objects = Summary::default();
         move |chunk: &mut Chunk, turn: &Turn| {
             let mut summary = pooled_objects.clone();
             std::mem::swap(&mut tape.text, &mut chunk.bytes);
-            let mut units = Units::new(chunk, &mut tape);
+            let mut portions = Portions::new(chunk, &mut tape);
             loop {
-                match units.next(&mut tape) {
+                match portions.next(&mut tape) {
                     Ok(None) => break,
                     // Its values have all come before.
-                    Ok(Some(Unit::Skeleton)) => {}
-                    Ok(Some(_)) => observer.add_document(&mut summary, &mut tape, units.root),
+                    Ok(Some(Portion::OuterValues)) => {}
+                    Ok(Some(_)) => observer.add_document(&mut summary, &mut tape, portions.root),
                     Err(broken) if broken.line.is_some() && rejects_lines => {}
                     Err(broken) => return Err(broken.error),
                 }

@@ -2,12 +2,16 @@
 
 use std::path::Path;
 
-use super::upstream;
+use super::names::variables;
+use super::upstream::Upstream;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::project::{Consumption, Project, Source};
 pub use crate::source::Opening;
 use crate::source::{Inputs, http, mail, places};
+
+/// How many projects may be the sources of one another. More are taken for a circle.
+const MOST_DEPTH: usize = 8;
 
 /// What opening `source` would give as `Inputs::consumption`.
 pub fn consumption(source: &Source) -> Option<&'static str> {
@@ -18,13 +22,13 @@ pub fn consumption(source: &Source) -> Option<&'static str> {
 pub fn open(project: &Project, opening: &Opening, control: &Control) -> Result<Inputs> {
     let (source, folder) = chosen_source(project, opening)?;
     source.check_secrets()?;
-    let mut variables = Vec::new();
+    let mut values = Vec::new();
     if let Some(started) = opening.started {
-        variables.extend(super::variables(started));
+        values.extend(variables(started));
     }
-    variables.extend_from_slice(&opening.variables);
+    values.extend_from_slice(&opening.variables);
 
-    match &source.expanded(folder, &variables)? {
+    match &source.expanded(folder, &values)? {
         Source::File { paths, move_to } => {
             places::open(project, paths, move_to.as_deref(), folder, opening, control)
         }
@@ -32,7 +36,17 @@ pub fn open(project: &Project, opening: &Opening, control: &Control) -> Result<I
         Source::Email(email) => mail::open(project, email, opening),
         Source::Transaction { project: file, transaction, field } => {
             let file = folder.join(file);
-            upstream::inputs(&file, transaction, field, &project.reading, opening, control)
+            if opening.depth == MOST_DEPTH {
+                let file = file.display();
+                let cause =
+                    format!("{file} reads itself, through the projects that are its source");
+                return Err(Error::new(cause));
+            }
+            let upstream = Upstream::load(&file, transaction, field)?;
+            let further =
+                Opening { inputs: Vec::new(), depth: opening.depth + 1, ..opening.clone() };
+            let its_inputs = open(&upstream.project, &further, control)?;
+            upstream.documents(its_inputs, &project.reading, control)
         }
     }
 }

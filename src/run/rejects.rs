@@ -1,22 +1,45 @@
-//! The rejects file of one run. It appears only if the run succeeds, and never replaces another.
+//! The rejects of one run. Their file appears only if the run succeeds, and never replaces another.
 
-use std::io::{Seek, Write};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use tempfile::SpooledTempFile;
-
+use super::names::variables;
 use crate::base::disk::{self, Access};
 use crate::base::error::{Context, Result};
+use crate::base::spill::Spill;
 use crate::base::template;
-use crate::base::words::counted;
-use crate::engine::{Findings, Table};
+use crate::engine::Table;
 use crate::output::Target;
 use crate::project::Project;
 
-pub struct Rejects {
-    path: PathBuf,
-    most: Option<u64>,
-    lines: Option<SpooledTempFile>,
+const MOST_BYTES_IN_MEMORY: usize = 1 << 20;
+
+#[derive(Clone)]
+pub struct RejectedLines(Spill);
+
+impl RejectedLines {
+    pub(super) fn new() -> RejectedLines {
+        RejectedLines(Spill::new(MOST_BYTES_IN_MEMORY))
+    }
+
+    pub(super) fn add(&mut self, lines: &[u8]) -> Result<()> {
+        if !lines.is_empty() {
+            self.0
+                .append(lines)
+                .context(|| "cannot keep the rejects in a temporary file".into())?;
+        }
+        Ok(())
+    }
+
+    pub fn reader(&self) -> impl Read + Send + use<> {
+        self.0.reader(Some(0..self.0.length()))
+    }
+}
+
+pub struct RejectsFile {
+    /// If it is taken, the file gets a number.
+    wanted: PathBuf,
     readers: Readers,
 }
 
@@ -28,70 +51,58 @@ enum Readers {
     OwnerOnly,
 }
 
-impl Rejects {
+impl RejectsFile {
     pub fn new(
         project: &Project,
         target: &Target,
         tables: &[Table],
         started: jiff::Timestamp,
-    ) -> Result<Rejects> {
+    ) -> Result<RejectsFile> {
         let (folder, name) = match &project.rejects {
             Some(named) => (&*project.folder, &named[..]),
             None => (target.folder().unwrap_or(&project.folder), "rejects-{run}.jsonl"),
         };
-        let path = folder.join(template::expand(name, &super::variables(started))?);
-        target.keep_apart(&path, "the rejects")?;
-        let readers = match target {
-            Target::Postgres(_) => Readers::OwnerOnly,
-            _ => target.access(tables).map_or(Readers::Usual, Readers::AsOutput),
+        let wanted = folder.join(template::expand(name, &variables(started))?);
+        target.keep_apart(&wanted, "the rejects")?;
+        let readers = if target.is_database() && target.path().is_none() {
+            Readers::OwnerOnly
+        } else {
+            target.access(tables).map_or(Readers::Usual, Readers::AsOutput)
         };
-        Ok(Rejects { path, most: project.max_rejects, lines: None, readers })
-    }
-
-    pub fn add(&mut self, lines: &[u8], findings: &Findings) -> Result<()> {
-        if let (Some(most), Some(first)) =
-            (self.most.filter(|most| findings.rejected_records > *most), &findings.first_reject)
-        {
-            return Err(first.clone().with_help(format!(
-                "more than {} were rejected, which is past `max_rejects`; this was the first",
-                counted(most, "record")
-            )));
-        }
-        if lines.is_empty() {
-            return Ok(());
-        }
-        self.lines
-            .get_or_insert_with(|| SpooledTempFile::new(1 << 20))
-            .write_all(lines)
-            .cannot("write", &self.path)
+        Ok(RejectsFile { wanted, readers })
     }
 
     /// Writes the file, if there are rejects, and gives its name.
-    pub fn keep(self) -> Result<Option<PathBuf>> {
-        let Some(lines) = self.lines else { return Ok(None) };
-        write_new(lines, &self.path, &self.readers).map(Some).cannot("write", &self.path)
+    pub fn write(self, lines: &RejectedLines) -> Result<Option<PathBuf>> {
+        if lines.0.length() == 0 {
+            return Ok(None);
+        }
+        self.create(lines).map(Some).cannot("write", &self.wanted)
     }
-}
 
-fn write_new(
-    mut lines: SpooledTempFile,
-    wanted: &Path,
-    readers: &Readers,
-) -> std::io::Result<PathBuf> {
-    let folder = wanted.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder)?;
-    let (mut file, path) = disk::create_unused(wanted)?;
-    let mut fill = || {
-        match readers {
+    fn create(&self, lines: &RejectedLines) -> io::Result<PathBuf> {
+        std::fs::create_dir_all(self.folder())?;
+        let (file, path) = disk::create_unused(&self.wanted)?;
+        if let Err(error) = self.fill(file, &path, lines) {
+            // The first error is the one to report.
+            _ = std::fs::remove_file(&path);
+            return Err(error);
+        }
+        Ok(path)
+    }
+
+    fn fill(&self, mut file: File, path: &Path, lines: &RejectedLines) -> io::Result<()> {
+        match &self.readers {
             Readers::Usual => {}
-            Readers::AsOutput(access) => access.give_to(&path)?,
+            Readers::AsOutput(access) => access.give_to(path)?,
             Readers::OwnerOnly => disk::make_private(&file)?,
         }
-        lines.rewind()?;
-        std::io::copy(&mut lines, &mut file)?;
+        io::copy(&mut lines.reader(), &mut file)?;
         disk::sync(&file)?;
-        disk::sync_folder(folder)
-    };
-    fill().inspect_err(|_| drop(std::fs::remove_file(&path)))?;
-    Ok(path)
+        disk::sync_folder(self.folder())
+    }
+
+    fn folder(&self) -> &Path {
+        self.wanted.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
+    }
 }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::base::words::counted;
+use crate::base::words::{counted, shortened};
 use crate::drive::Totals;
-use crate::engine::{LeftBehind, Plan, Table};
+use crate::engine::{LeftBehind, Plan, Table, TransactionIndex};
 use crate::output::Committed;
 use crate::project::{OnNewField, Project};
 
@@ -60,8 +60,36 @@ pub struct TransactionReport {
     pub rejected: u64,
 }
 
+impl TransactionReport {
+    /// `None` if it has no columns in the tables that were `written`.
+    fn new(
+        (index, name): (TransactionIndex, &str),
+        written: &[Table],
+        totals: &Totals,
+        committed: &Committed,
+    ) -> Option<TransactionReport> {
+        let table = written.iter().find(|table| {
+            table.transaction == index
+                || table.columns.iter().any(|it| it.field.transaction == index)
+        })?;
+        let items = totals.counts.items[index];
+        let mut inserted = items;
+        if table.transaction == index {
+            let dropped = committed.rows_dropped.iter().find(|(own, _)| *own == table.index);
+            inserted = totals.rows[table.index] - dropped.map_or(0, |(_, rows)| *rows);
+        }
+        let rejected = totals.findings.rejected.get(&index).copied().unwrap_or(0);
+        Some(TransactionReport {
+            name: name.to_owned(),
+            processed: items + rejected,
+            inserted,
+            rejected,
+        })
+    }
+}
+
 impl Report {
-    pub(crate) fn new(
+    pub(super) fn new(
         project: &Project,
         plan: &Plan,
         written: &[Table],
@@ -69,34 +97,17 @@ impl Report {
         committed: &Committed,
     ) -> Report {
         let findings = &totals.findings;
-        let transaction = |(at, name): (usize, &str)| {
-            let table = written.iter().find(|table| {
-                table.transaction == at || table.columns.iter().any(|it| it.field.0 == at)
-            })?;
-            let dropped = committed
-                .rows_dropped
-                .iter()
-                .find(|(index, _)| *index == table.index)
-                .map_or(0, |(_, rows)| *rows);
-            let rejected = findings.rejected.get(&at).copied().unwrap_or(0);
-            let inserted = if table.transaction == at {
-                totals.rows[table.index] - dropped
-            } else {
-                totals.items[at]
-            };
-            Some(TransactionReport {
-                name: name.to_owned(),
-                processed: totals.items[at] + rejected,
-                inserted,
-                rejected,
-            })
-        };
         let mut left_behind = findings.left_behind(plan);
-        left_behind.retain(|path| path.repeated_key || project.on_new_field != OnNewField::Ignore);
-        let absent = findings.absent_fields(plan, &totals.items).into_iter();
+        if project.on_new_field == OnNewField::Ignore {
+            left_behind.retain(|path| path.repeated_key);
+        }
+        let absent = findings.absent_fields(plan, &totals.counts).into_iter();
+        let transactions = plan.transaction_names().filter_map(|transaction| {
+            TransactionReport::new(transaction, written, totals, committed)
+        });
         Report {
-            documents: totals.items.last().copied().unwrap_or(0),
-            transactions: plan.transaction_names().enumerate().filter_map(transaction).collect(),
+            documents: totals.counts.documents,
+            transactions: transactions.collect(),
             left_behind,
             absent_fields: absent
                 .map(|(transaction, field)| format!("{transaction}.{field}"))
@@ -119,62 +130,58 @@ impl Report {
     /// Everything beyond the counts, a line each. Lines that belong to the one before are indented.
     pub(crate) fn remarks(&self) -> Vec<String> {
         let mut lines = self.warnings.clone();
-        let mut list =
-            |heading: String, items: Vec<String>| {
-                const SHOWN: usize = 20;
-                lines.extend((!items.is_empty()).then_some(heading));
-                lines.extend(
-                    items
-                        .iter()
-                        .take(SHOWN)
-                        .map(|item| format!("  {}", crate::base::words::shortened(item, 300))),
-                );
-                lines.extend((items.len() > SHOWN).then(|| {
-                    format!("  and {} more; `--report` lists them all", items.len() - SHOWN)
-                }));
-            };
-        let paths = |repeated: bool| {
-            self.left_behind
-                .iter()
-                .filter(|it| it.repeated_key == repeated)
-                .map(|it| format!("{}  {}", it.path, counted(it.count, "value")))
-                .collect()
-        };
-        list(
-            "Left behind, because nothing reads them (a refresh adds or ignores them):".into(),
-            paths(false),
-        );
-        list("Left behind, because a later value has the same key:".into(), paths(true));
-        list("Added to this run's output:".into(), self.added.clone());
-        list(
-            "Removed, as files of the earlier run that this one has no table for:".into(),
-            self.removed_files.clone(),
-        );
-        list(
-            "Emptied, as tables of earlier runs that this one does not have:".into(),
-            self.emptied_tables.clone(),
-        );
-        list("No record had these fields:".into(), self.absent_fields.clone());
-        let file = self
-            .rejects_file
-            .as_ref()
-            .map_or(String::new(), |file| format!(", kept in {}", file.display()));
-        list(
-            format!("Rejected {}{file}. The first:", counted(self.rejected_records, "record")),
-            Vec::from_iter(self.first_reject.clone()),
-        );
-        lines.extend((self.repeated_keys > 0).then(|| {
-            format!(
-                "{} had a key that came again later; the last one won.",
-                counted(self.repeated_keys, "record")
-            )
-        }));
-        lines.extend((self.replaced_characters > 0).then(|| {
-            format!(
-                "{} (half of a surrogate pair) became U+FFFD.",
-                counted(self.replaced_characters, "broken character")
-            )
-        }));
+        let lists = [
+            (
+                "Left behind, because nothing reads them (a refresh adds or ignores them):",
+                &self.paths_left_behind(false),
+            ),
+            ("Left behind, because a later value has the same key:", &self.paths_left_behind(true)),
+            ("Added to this run's output:", &self.added),
+            (
+                "Removed, as files of the earlier run that this one has no table for:",
+                &self.removed_files,
+            ),
+            (
+                "Emptied, as tables of earlier runs that this one does not have:",
+                &self.emptied_tables,
+            ),
+            ("No record had these fields:", &self.absent_fields),
+        ];
+        for (heading, items) in lists {
+            add_list(&mut lines, heading, items);
+        }
+        let mut heading = format!("Rejected {}", counted(self.rejected_records, "record"));
+        if let Some(file) = &self.rejects_file {
+            heading += &format!(", kept in {}", file.display());
+        }
+        add_list(&mut lines, &format!("{heading}. The first:"), self.first_reject.as_slice());
+        if self.repeated_keys > 0 {
+            let records = counted(self.repeated_keys, "record");
+            lines.push(format!("{records} had a key that came again later; the last one won."));
+        }
+        if self.replaced_characters > 0 {
+            let characters = counted(self.replaced_characters, "broken character");
+            lines.push(format!("{characters} (half of a surrogate pair) became U+FFFD."));
+        }
         lines
+    }
+
+    fn paths_left_behind(&self, by_repeated_key: bool) -> Vec<String> {
+        let paths = self.left_behind.iter().filter(|it| it.repeated_key == by_repeated_key);
+        paths.map(|it| format!("{}  {}", it.path, counted(it.count, "value"))).collect()
+    }
+}
+
+fn add_list(lines: &mut Vec<String>, heading: &str, items: &[String]) {
+    const MOST_SHOWN: usize = 20;
+    if items.is_empty() {
+        return;
+    }
+    lines.push(heading.to_owned());
+    for item in items.iter().take(MOST_SHOWN) {
+        lines.push(format!("  {}", shortened(item, 300)));
+    }
+    if items.len() > MOST_SHOWN {
+        lines.push(format!("  and {} more; `--report` lists them all", items.len() - MOST_SHOWN));
     }
 }

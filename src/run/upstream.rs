@@ -2,69 +2,68 @@
 
 use std::path::Path;
 
-use super::{Opening, open};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::words::quoted;
 use crate::changes::each_value;
-use crate::project::{Project, Reading};
+use crate::project::{Field, Project, Reading};
 use crate::source::{Inputs, Rejected, Store};
 
-const MOST_DEPTH: usize = 8;
+/// Its source is read, but no output of its is written and nothing is used up.
+pub struct Upstream<'a> {
+    file: &'a Path,
+    pub project: Project,
+    transaction: &'a str,
+    field: Field,
+}
 
-/// Reads the other project's source, but writes no output of its and consumes nothing.
-pub fn inputs(
-    file: &Path,
-    transaction: &str,
-    field: &str,
-    reading: &Reading,
-    opening: &Opening,
-    control: &Control,
-) -> Result<Inputs> {
-    if opening.depth == MOST_DEPTH {
-        return Err(Error::new(format!(
-            "{} reads itself, through the projects that are its source",
-            file.display()
-        )));
+impl<'a> Upstream<'a> {
+    pub fn load(file: &'a Path, transaction: &'a str, field: &str) -> Result<Upstream<'a>> {
+        let project = Project::load(file)?;
+        let Some(field) = project.transaction(transaction).and_then(|it| it.field(field)) else {
+            let file = file.display();
+            let cause = format!("{file} has no field `{field}` in a transaction `{transaction}`");
+            return Err(Error::new(cause));
+        };
+        Ok(Upstream { file, transaction, field: field.clone(), project })
     }
-    let project = Project::load(file)?;
-    let own = project.transaction(transaction).and_then(|it| it.field(field));
-    let own = own.ok_or_else(|| {
-        Error::new(format!(
-            "{} has no field `{field}` in a transaction `{transaction}`",
-            file.display()
-        ))
-    })?;
-    let inputs = open(
-        &project,
-        &Opening { inputs: Vec::new(), depth: opening.depth + 1, ..opening.clone() },
-        control,
-    )?;
-    let (store, mut documents, mut row) = (Store::default(), Vec::new(), 0);
-    let (dry_run, rejected_lines) =
-        each_value(&project, transaction, own, &inputs, control, |text, _| {
-            row += 1;
-            let name = || format!("{}: {transaction}.{field}, row {row}", file.display());
-            documents.extend(
-                text.filter(|text| !text.trim().is_empty())
-                    .map(|text| store.put(&name(), &mut text.as_bytes())),
-            );
-        })?;
-    if documents.is_empty() {
-        return Err(Error::new(format!(
-            "the field `{field}` of `{transaction}` in {} has no values",
-            file.display()
-        )));
+
+    /// `inputs` are the other project's own. `reading` is for the documents.
+    pub fn documents(
+        &self,
+        inputs: Inputs,
+        reading: &Reading,
+        control: &Control,
+    ) -> Result<Inputs> {
+        let Upstream { file, project, transaction, field } = self;
+        let store = Store::default();
+        let mut documents = Vec::new();
+        let mut row = 0;
+        let (dry_run, rejected_lines) =
+            each_value(project, transaction, field, &inputs, control, |text, _| {
+                row += 1;
+                if let Some(text) = text.filter(|text| !text.trim().is_empty()) {
+                    let name =
+                        format!("{}: {transaction}.{}, row {row}", file.display(), field.name);
+                    documents.push(store.put(&name, &mut text.as_bytes()));
+                }
+            })?;
+        if documents.is_empty() {
+            let (field, file) = (&field.name, file.display());
+            let cause = format!("the field `{field}` of `{transaction}` in {file} has no values");
+            return Err(Error::new(cause));
+        }
+        let documents = Inputs::listed(documents.into_iter().collect::<Result<_>>()?, reading);
+        let mut documents =
+            documents.made_from([inputs.files(), vec![file.to_path_buf()]].concat());
+        // The dry run counts what was rejected further up too.
+        documents.rejected = Rejected {
+            lines: [inputs.rejected.lines, marked(&rejected_lines, file)].concat(),
+            count: dry_run.totals.findings.rejected_records,
+            first: dry_run.totals.findings.first_reject,
+        };
+        Ok(documents)
     }
-    let documents = Inputs::listed(documents.into_iter().collect::<Result<_>>()?, reading);
-    let mut documents = documents.made_from([inputs.files(), vec![file.to_owned()]].concat());
-    // The dry run counts what was rejected further up too.
-    documents.rejected = Rejected {
-        lines: [inputs.rejected.lines, marked(&rejected_lines, file)].concat(),
-        count: dry_run.findings.rejected_records,
-        first: dry_run.findings.first_reject,
-    };
-    Ok(documents)
 }
 
 /// Each line with the project whose source it is from, since a replay here must not take it for

@@ -58,10 +58,9 @@ fn an_endless_stream_is_read_as_far_as_it_is_wanted() {
     struct Lines;
     impl std::io::Read for Lines {
         fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-            buffer
-                .iter_mut()
-                .enumerate()
-                .for_each(|(at, byte)| *byte = if at % 2 == 1 { b'1' } else { b'\n' });
+            for (index, byte) in buffer.iter_mut().enumerate() {
+                *byte = if index % 2 == 1 { b'1' } else { b'\n' };
+            }
             Ok(buffer.len())
         }
     }
@@ -97,10 +96,14 @@ fn library_benchmark() {
         it.batches().unwrap().map(|batch| batch.unwrap().1.num_rows()).sum()
     });
     let one_by_one = timed("rows, every value read", &|it| {
-        it.rows()
-            .unwrap()
-            .map(|row| row.unwrap().values().for_each(|value| _ = std::hint::black_box(value)))
-            .count()
+        let mut rows = 0;
+        for row in it.rows().unwrap() {
+            for value in row.unwrap().values() {
+                std::hint::black_box(value);
+            }
+            rows += 1;
+        }
+        rows
     });
     assert_eq!(in_batches, one_by_one);
 }
@@ -114,4 +117,41 @@ fn an_error_in_place_of_the_records_is_no_empty_night() {
     let mut rows = Reader::from_text(r#"{"error":{"code":401}}"#).project(project).rows().unwrap();
     let error = rows.find_map(Result::err).expect("the stream must end with an error");
     assert!(error.message().contains("the entry point `/l[]`"), "{error}");
+}
+
+#[test]
+fn a_path_gives_each_tables_schema_before_any_batch() {
+    let folder = crate::support::Folder::new();
+    folder.write("ships.yaml", "- {code: S1, calls: [{day: 2031-05-02}]}");
+    let batches = Reader::from_path(folder.path("ships.yaml")).batches().unwrap();
+    let schemas = batches.schemas().to_vec();
+    let names: Vec<_> = schemas.iter().map(|table| (table.name(), table.parent())).collect();
+    assert_eq!(names, [("ships", None), ("calls", Some("ships"))]);
+    assert_eq!(schemas[1].columns().last(), Some(("day", rowsmith::Type::Date)));
+    let given: Vec<_> = batches.map(|batch| batch.unwrap().1.schema()).collect();
+    assert_eq!(given, [schemas[0].arrow(), schemas[1].arrow()]);
+
+    let missing = Reader::from_path(folder.path("none.json")).rows().err().unwrap();
+    assert!(missing.message().contains("none.json"), "{missing}");
+}
+
+#[test]
+fn a_reporting_reader_gives_the_report_and_rejects_that_can_be_replayed() {
+    let project: Project = r#"Project(version: 1, on_error: Reject,
+        transactions: [(name: "t", fields: [(name: "n", path: "n", type: Integer)])])"#
+        .parse()
+        .unwrap();
+    let read = |json: &str| Reader::from_text(json).project(project.clone());
+    let json = r#"[{"n":1,"new":true},{"n":"two"}]"#;
+    assert!(read(json).rows().unwrap().finish().unwrap_err().message().contains("does not fit"));
+
+    let mut rows = read(json).reporting().rows().unwrap();
+    assert_eq!(rows.by_ref().map(Result::unwrap).count(), 1);
+    let outcome = rows.finish().unwrap();
+    assert_eq!(outcome.report.rejected_records, 1);
+    assert_eq!(outcome.report.left_behind[0].path, "/new");
+
+    let mended = std::io::read_to_string(outcome.rejects()).unwrap().replace(r#":"two""#, ":2");
+    let rows: Vec<_> = read(&mended).rows().unwrap().map(Result::unwrap).collect();
+    assert_eq!(rows[0].get("n"), Some(Value::Integer(2)));
 }

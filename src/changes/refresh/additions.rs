@@ -26,14 +26,16 @@ pub fn additions(project: &Project, dry_run: &DryRun) -> Vec<Change> {
         table_names: project.transaction_names(),
         changes: Vec::new(),
     };
-    for (owner, unread) in &dry_run.findings.unread {
+    for (owner, unread) in &dry_run.findings().unread {
         // The lists and objects that only lead to other transactions' items are nothing new.
         let mut unread = unread.clone();
         if !unread.prune() {
             continue;
         }
-        match *owner {
-            Some(number) if *owner != additions.loose => additions.inside_items(number, &unread),
+        match owner.map(|owner| owner.0) {
+            Some(number) if Some(number) != additions.loose => {
+                additions.inside_items(number, &unread);
+            }
             _ => additions.outside_records(&unread),
         }
     }

@@ -70,7 +70,7 @@ fn absent(project: &Project, dry_run: &DryRun, explained: &Explained) -> Vec<Cha
         }
     };
     for (number, Placed { transaction, parent, .. }) in project.placed().into_iter().enumerate() {
-        if dry_run.items[number] > 0 {
+        if dry_run.items(number) > 0 {
             for (field, found) in transaction.fields.iter().zip(&dry_run.fields[number]) {
                 if !found.seen && !transaction.is_spare(field) {
                     report(transaction, &field.path, Edit::RemoveField(field.id));
@@ -80,7 +80,7 @@ fn absent(project: &Project, dry_run: &DryRun, explained: &Explained) -> Vec<Cha
         }
         // Of an absent family only the top is listed, and an entry point that is empty is there.
         let is_missed = match parent {
-            Some(parent) => dry_run.items[parent] > 0,
+            Some(parent) => dry_run.items(parent) > 0,
             None => number > 0 || dry_run.missing_entry.is_some(),
         };
         if is_missed {

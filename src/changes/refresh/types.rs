@@ -2,7 +2,7 @@
 
 use crate::changes::change::{Action, Change, ChangeKind, Detail, Example};
 use crate::drive::DryRun;
-use crate::engine::{DEFAULT_DIGITS, FieldFindings};
+use crate::engine::{DEFAULT_DIGITS, FieldFindings, TransactionIndex};
 use crate::project::{Edit, Field, FieldEdit, Hoist, HoistEdit, Project, Transaction};
 use crate::value::{Number, Recognizer, Type, Typing, is_code};
 
@@ -28,8 +28,10 @@ pub fn changed_types(project: &Project, dry_run: &DryRun) -> Vec<Change> {
             changes.extend(Observed { owner, field, found }.change(&recognizer));
         }
         for (index, hoist) in owner.hoisted.iter().enumerate() {
-            if let Some(&(most, records)) = dry_run.findings.overfull.get(&(number, index)) {
-                changes.push(Change { records, ..more_than_hoisted(owner, hoist, most) });
+            let overflows = &dry_run.findings().overflows;
+            if let Some(overflow) = overflows.get(&(TransactionIndex(number), index)) {
+                let change = more_than_hoisted(owner, hoist, overflow.most_items);
+                changes.push(Change { records: overflow.lists, ..change });
             }
         }
     }

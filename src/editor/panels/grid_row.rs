@@ -15,6 +15,7 @@ use crate::editor::context::Context;
 use crate::editor::problems::finds_nothing;
 use crate::editor::theme::{icon, palette};
 use crate::editor::widgets::{BODY, CODE, area, paint_chip, paint_rule, paint_text, paint_tick};
+use crate::engine::{FieldIndex, TransactionIndex};
 use crate::path::Step;
 use crate::project::{Field, FieldEdit};
 use crate::value::Type;
@@ -249,11 +250,12 @@ impl FieldGrid {
         }
         paint_share(ui, rect, found.filled, items);
         let first_row = || {
-            cx.sample
-                .current()?
-                .tables
-                .iter()
-                .find_map(|rows| rows.first_value((cx.selection.transaction, at)))
+            cx.sample.current()?.tables.iter().find_map(|rows| {
+                rows.first_value(FieldIndex {
+                    transaction: TransactionIndex(cx.selection.transaction),
+                    field: at,
+                })
+            })
         };
         let example = found.stats.example.as_ref().map(|(text, _)| &text[..]).or_else(first_row);
         example

@@ -15,6 +15,7 @@ use crate::editor::theme::{icon, palette, strong};
 use crate::editor::widgets::{
     BODY, SMALL, area, keyboard_focus, moved_by_keys, paint_rule, paint_text, pressed, sentence,
 };
+use crate::engine::{FieldIndex, TransactionIndex};
 
 const LINE_HEIGHT: f32 = 27.0;
 const INDENT: f32 = 24.0;
@@ -58,25 +59,25 @@ impl Tables<'_> {
     fn column_name(&self, table: usize, column: usize) -> &str {
         let column = &self.rows[table].table.columns[column];
         self.renamed.map_or(&column.name, |placed| {
-            &placed[column.field.0].transaction.fields[column.field.1].name
+            &placed[column.field.transaction.0].transaction.fields[column.field.field].name
         })
     }
 
     fn name(&self, table: usize) -> &str {
         let table = &self.rows[table].table;
-        self.renamed.map_or(&table.name, |placed| &placed[table.transaction].transaction.name)
+        self.renamed.map_or(&table.name, |placed| &placed[table.transaction.0].transaction.name)
     }
 
     fn children(&self, table: usize) -> impl Iterator<Item = &FirstRows> {
-        let own = (table, self.rows[table].table.transaction);
-        self.rows.iter().filter(move |it| it.table.parent == Some(own)).map(|it| &**it)
+        let parent = &self.rows[table].table;
+        self.rows.iter().filter(|it| it.table.is_child_of(parent)).map(|it| &**it)
     }
 
     /// The rows of `child` under a row of its parent.
     fn under(&self, table: usize, row: usize, child: &FirstRows) -> std::ops::Range<usize> {
-        let id = self.rows[table].links[row].0;
-        child.links.partition_point(|(_, parent)| *parent < id)
-            ..child.links.partition_point(|(_, parent)| *parent <= id)
+        let id = Some(self.rows[table].links[row].id);
+        child.links.partition_point(|link| link.parent < id)
+            ..child.links.partition_point(|link| link.parent <= id)
     }
 
     /// A row as a spreadsheet pastes it.
@@ -102,8 +103,12 @@ impl Tables<'_> {
 fn selected_table<'a>(cx: &Context<'a>) -> Option<(&'a Tried, usize)> {
     let tried = cx.sample.tried.as_deref()?;
     let holds = |rows: &Arc<FirstRows>| {
-        rows.table.transaction == cx.selection.transaction
-            || rows.table.columns.iter().any(|it| it.field.0 == cx.selection.transaction)
+        rows.table.transaction.0 == cx.selection.transaction
+            || rows
+                .table
+                .columns
+                .iter()
+                .any(|it| it.field.transaction.0 == cx.selection.transaction)
     };
     Some((tried, tried.dry_run.tables.iter().position(holds)?))
 }
@@ -113,8 +118,10 @@ impl Preview {
         let Some((Tried { dry_run, .. }, table)) = selected_table(cx) else {
             return String::new();
         };
-        let (shown, rows) =
-            (dry_run.tables[table].links.len().min(PREVIEW_ROWS) as u64, dry_run.rows[table]);
+        let (shown, rows) = (
+            dry_run.tables.0[table].links.len().min(PREVIEW_ROWS) as u64,
+            dry_run.totals.rows.0[table],
+        );
         match dry_run.complete {
             true if shown == rows => counted(rows, "row"),
             true => format!("First {} of {} rows", grouped(shown), grouped(rows)),
@@ -139,7 +146,10 @@ impl Preview {
         let id = Id::unique("preview");
         let has_moved = keyboard_focus(ui, id, "Preview table") && self.keys(ui, &tables, top);
         let is_new = cx.selection.is_new(&mut self.seen_selection);
-        let selected = cx.selection.field.map(|field| (cx.selection.transaction, field));
+        let selected = cx.selection.field.map(|field| FieldIndex {
+            transaction: TransactionIndex(cx.selection.transaction),
+            field,
+        });
         let width = self
             .edges
             .values()
@@ -234,7 +244,7 @@ impl Preview {
                 .collect::<Vec<_>>()
             {
                 let (under, table, depth) =
-                    (tables.under(table, row, child), child.table.index, depth + 1);
+                    (tables.under(table, row, child), child.table.index.0, depth + 1);
                 if !under.is_empty() {
                     self.lines.extend([Part::Title(under.len()), Part::Header].map(|part| Line {
                         table,
@@ -343,8 +353,11 @@ impl Preview {
         );
         let (value, misfit) = row
             .map_or((Some(name), None), |row| (rows.cell(row, column), rows.misfit(row, column)));
-        let is_selected =
-            Some(own.field) == cx.selection.field.map(|field| (cx.selection.transaction, field));
+        let is_selected = Some(own.field)
+            == cx.selection.field.map(|field| FieldIndex {
+                transaction: TransactionIndex(cx.selection.transaction),
+                field,
+            });
         (misfit.is_some() || is_selected).then(|| {
             ui.painter().rect_filled(
                 rect,
@@ -384,7 +397,7 @@ impl Preview {
             self.current = at.map(|at| (at, column));
             ui.memory_mut(|memory| memory.request_focus(Id::unique("preview")));
             (line.depth == 0 && cx.sample.is_current)
-                .then(|| cx.selection.set(own.field.0, Some(own.field.1)));
+                .then(|| cx.selection.set(own.field.transaction.0, Some(own.field.field)));
         }
         (at.is_some() && self.current == at.map(|at| (at, column))).then(|| {
             ui.painter().rect_stroke(

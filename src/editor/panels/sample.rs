@@ -48,7 +48,7 @@ impl SamplePanel {
     }
 
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut Context) {
-        let records = cx.sample.tried.as_ref().map_or(1, |it| it.dry_run.items[0].max(1));
+        let records = cx.sample.tried.as_ref().map_or(1, |it| it.dry_run.items(0).max(1));
         self.number = self.number.min(records - 1);
         heading(ui, |ui| {
             title(ui, "Sample");

@@ -174,7 +174,7 @@ impl Tree {
             .tried
             .as_ref()
             .filter(|it| it.dry_run.fields.len() == cx.placed.len())
-            .map(|it| grouped(it.dry_run.items[at]));
+            .map(|it| grouped(it.dry_run.items(at)));
         let mut room = rect.shrink2(vec2(6.0, 0.0));
         room.max.x =
             paint_text(ui, room, Align::Max, &rows.unwrap_or_default(), BODY, colours.weak)

@@ -1,201 +1,39 @@
 //! Writes a bad record as a line of the rejects file, with all that a replay needs.
 
 use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 
-use super::Evaluator;
-use super::cells::Fault;
-use super::scope::OuterRead;
+use super::misfit::Misfit;
+use super::rows::RowBuilder;
+use super::scope::{Frame, Scope};
+use super::walk::Walker;
 use crate::base::error::Error;
 use crate::base::words::quoted;
-use crate::engine::batch::counter;
-use crate::json::{Chunk, Hit, NONE, REJECT_MARK, Reach, Span, flag};
+use crate::engine::batch::{Link, RejectedRecord};
+use crate::engine::cell::Cell;
+use crate::engine::findings::Findings;
+use crate::engine::indexes::TransactionIndex;
+use crate::engine::plan::{Plan, Read, TransactionPlan};
+use crate::json::{Chunk, Hit, Reach, Span, flag};
 use crate::path::{Base, End, Meta, Path, Step};
 use crate::value::as_text;
 
-/// `members` is an object without its opening brace.
-pub fn line(document: &str, members: &[u8]) -> Vec<u8> {
-    [format!(r#"{{"{REJECT_MARK}":"rowsmith","document":{document},"#).as_bytes(), members, b"\n"]
-        .concat()
-}
+/// The members of a JSON object, without its braces.
+#[derive(Default)]
+pub struct Members(Vec<u8>);
 
-impl Evaluator<'_> {
-    pub(in crate::engine) fn reject_record(
-        &mut self,
-        chunk: &Chunk,
-        at: usize,
-        hit: Hit,
-        fault: &Fault,
-    ) {
-        let error = self.explain(chunk, fault);
-        let (transaction, faulty) =
-            (&self.plan.transactions[at], &self.plan.transactions[fault.transaction]);
-        let field =
-            fault.field.map(|field| &faulty.fields[field].path).filter(|path| path.reads_item());
-        let path = Path::absolute(
-            [&faulty.steps_from_root[..], field.map_or(&[], |path| &path.steps)].concat(),
-        );
-        let mut members = vec![
-            ("transaction", quoted(&transaction.name).into_bytes()),
-            ("path", quoted(&path.to_string()).into_bytes()),
-            ("index", hit.index.to_string().into_bytes()),
-        ];
-        members.extend(
-            hit.keyed.then(|| ("key", quoted(as_text(self.tape.key(hit.item))).into_bytes())),
-        );
-        let mut keys = Vec::new();
-        for field in transaction.fields.iter().filter(|field| field.key && field.path.reads_item())
-        {
-            let token = self.selector.first(&mut self.tape, &field.path.steps, hit.token);
-            keys.push((&field.name[..], token.map_or(b"null".to_vec(), |token| self.json(token))));
+impl Members {
+    pub fn add(&mut self, key: &str, json: impl AsRef<[u8]>) {
+        if !self.0.is_empty() {
+            self.0.push(b',');
         }
-        members.push(("keys", object(&keys)));
-        members.extend(self.outer_values(at));
-        members.extend(
-            (self.first_rows[at] != NONE).then(|| ("header", self.json(self.first_rows[at]))),
-        );
-        members.push(("record", self.json(hit.token)));
-        self.count_rejected(at, hit.token);
-        self.mark_rejected(at, hit.token);
-        self.write_reject(error, &members);
+        self.0.extend_from_slice(quoted(key).as_bytes());
+        self.0.push(b':');
+        self.0.extend_from_slice(json.as_ref());
     }
 
-    pub(in crate::engine) fn reject_line(&mut self, line: Span, error: Error) {
-        let line = self.tape.bytes(line);
-        let member = match std::str::from_utf8(line) {
-            Ok(text) => ("text", quoted(text)),
-            Err(_) => ("base64", quoted(&base64::engine::general_purpose::STANDARD.encode(line))),
-        };
-        self.reject_text(error, &[(member.0, member.1.into_bytes())]);
-    }
-
-    /// A broken line counts as a document, so that it has a number of its own once it is mended.
-    pub(in crate::engine) fn reject_text(&mut self, error: Error, members: &[(&str, Vec<u8>)]) {
-        *self.findings.rejected.entry(0).or_default() += 1;
-        self.findings.broken_lines += 1;
-        self.write_reject(error, members);
-        self.batch.counts[self.plan.transactions.len()] += 1;
-    }
-
-    fn write_reject(&mut self, error: Error, members: &[(&str, Vec<u8>)]) {
-        let (line, column) = error.location().map_or((0, 0), |at| (at.line, at.column));
-        let source = quoted(as_text(self.tape.bytes(self.source)));
-        let about = [
-            ("source", source),
-            ("line", line.to_string()),
-            ("column", column.to_string()),
-            ("reason", quoted(error.message())),
-        ];
-        let members = [&about.map(|(key, json)| (key, json.into_bytes()))[..], members].concat();
-        let in_batch = counter(self.batch.counts[self.plan.transactions.len()] + 1);
-        let document = self.replayed_document.unwrap_or(in_batch);
-        self.batch.rejects.push((document, object(&members).split_off(1)));
-        self.findings.rejected_records += 1;
-        self.findings.first_reject.get_or_insert(error);
-    }
-
-    /// Counts the item and those under it, which the fault may have kept from being reached.
-    fn count_rejected(&mut self, at: usize, item: u32) {
-        *self.findings.rejected.entry(at).or_default() += 1;
-        let transaction = &self.plan.transactions[at];
-        // The rejects file keeps these for the row that the item will have.
-        for read in transaction.reads_from(Base::is_absolute) {
-            self.mark_taken(&read);
-        }
-        let own_steps = |child: usize| {
-            &self.plan.transactions[child].steps_from_root[transaction.steps_from_root.len()..]
-        };
-        let inner = transaction.children.iter().map(|&child| (child, own_steps(child)));
-        for (child, steps) in inner.chain(transaction.recurs.as_deref().map(|steps| (at, steps))) {
-            let first = self.selector.hits.len();
-            self.selector.select(&mut self.tape, steps, Hit::at(item), Reach::All);
-            for hit in self
-                .selector
-                .hits
-                .split_off(first)
-                .into_iter()
-                .filter(|hit| child != at || hit.token != item)
-            {
-                self.count_rejected(child, hit.token);
-            }
-        }
-    }
-
-    /// What is in the rejects file is not left behind. But the items that other transactions have
-    /// inside the record are theirs to answer for: a replay passes over them.
-    fn mark_rejected(&mut self, at: usize, record: u32) {
-        let mut unread_by_others = Vec::new();
-        for item in self.items_of_others(at, record) {
-            let tokens = item..self.tape[item].next;
-            unread_by_others.extend(tokens.filter(|it| self.tape[*it].flags & flag::UNREAD != 0));
-        }
-        self.tape.mark_read(record);
-        for token in unread_by_others {
-            self.tape[token].flags |= flag::UNREAD;
-        }
-    }
-
-    /// The items of other top-level transactions that lie inside a record of `at`.
-    pub(in crate::engine) fn items_of_others(&mut self, at: usize, record: u32) -> Vec<u32> {
-        let (steps, first) = (&self.plan.transactions[at].steps, self.selector.hits.len());
-        for &other in self.plan.roots.iter().filter(|other| **other != at) {
-            let theirs = &self.plan.transactions[other].steps[..];
-            // `/` is the document itself, unless that is an array.
-            let from_document = (steps[..] == [Step::Each]).then_some(theirs);
-            if let Some(inside) = theirs.strip_prefix(&steps[..]).or(from_document) {
-                self.selector.select(&mut self.tape, inside, Hit::at(record), Reach::All);
-            }
-        }
-        let items = self.selector.hits.drain(first..).map(|hit| hit.token);
-        items.filter(|item| *item != record).collect()
-    }
-
-    /// The members that keep what a record of `at` reads from outside itself.
-    fn outer_values(&mut self, at: usize) -> Vec<(&'static str, Vec<u8>)> {
-        // `#via` starts at the record, and the fault may have been in a child.
-        self.frames.truncate(1);
-        let (mut values, mut empty_lists) = (Vec::<(String, Vec<u8>)>::new(), Vec::new());
-        for read in self.plan.outer_reads(at) {
-            let name = read.path.to_string();
-            if values.iter().any(|(known, _)| *known == name) {
-                continue;
-            }
-            let found = self.found_by(&read);
-            let is_summary = matches!(read.path.end, End::Count | End::Join(_));
-            if found.is_empty() && is_summary && self.has_outer_list(read.path, &read.steps) {
-                empty_lists.push(quoted(&name).into_bytes());
-            }
-            if matches!(read.path.base, Base::Via(_)) {
-                self.mark_taken(&read);
-            }
-            values.push((name, array(&found)));
-        }
-        let mut members = vec![("absolute", object(&values))];
-        if !empty_lists.is_empty() {
-            members.push(("empty_lists", array(&empty_lists)));
-        }
-        members
-    }
-
-    /// Each value that `read` finds, as JSON.
-    fn found_by(&mut self, read: &OuterRead) -> Vec<Vec<u8>> {
-        if let (End::Meta(meta), None) = (&read.path.end, self.envelope) {
-            let Some(item) = self.frame_at(read.path.base).map(|frame| frame.hit) else {
-                return Vec::new();
-            };
-            return match meta {
-                Meta::Key if !item.keyed => Vec::new(),
-                Meta::Key => vec![quoted(as_text(self.tape.key(item.item))).into_bytes()],
-                _ => vec![item.index.to_string().into_bytes()],
-            };
-        }
-        let first = self.selector.hits.len();
-        self.select_path(read.path, &read.steps, read.reach);
-        self.selector.hits.split_off(first).iter().map(|hit| self.json(hit.token)).collect()
-    }
-
-    pub(in crate::engine) fn json(&mut self, token: u32) -> Vec<u8> {
-        let text = self.tape.compact(token);
-        self.tape.bytes(text).to_vec()
+    fn object(&self) -> Vec<u8> {
+        [b"{", &self.0[..], b"}"].concat()
     }
 }
 
@@ -203,10 +41,213 @@ fn array(items: &[Vec<u8>]) -> Vec<u8> {
     [b"[", &items.join(&b',')[..], b"]"].concat()
 }
 
-fn object(members: &[(impl AsRef<str>, Vec<u8>)]) -> Vec<u8> {
-    let members: Vec<_> = members
-        .iter()
-        .map(|(key, value)| [quoted(key.as_ref()).as_bytes(), b":", value].concat())
-        .collect();
-    [b"{", &members.join(&b',')[..], b"}"].concat()
+pub struct Rejecter<'a, 'p> {
+    plan: &'p Plan,
+    scope: &'a mut Scope<'p>,
+    rows: &'a mut RowBuilder,
+    findings: &'a mut Findings,
+}
+
+impl<'a, 'p> Rejecter<'a, 'p> {
+    pub fn of(walker: &'a mut Walker<'p>) -> Rejecter<'a, 'p> {
+        let Walker { plan, scope, rows, findings, .. } = walker;
+        Rejecter { plan, scope, rows, findings }
+    }
+
+    /// The record's rows have been rolled back.
+    pub fn record(mut self, chunk: &Chunk, index: TransactionIndex, hit: Hit, misfit: &Misfit) {
+        let error = misfit.explain(self.plan, self.scope, chunk);
+        let transaction = &self.plan.transactions[index];
+        // Outer paths are followed as for the record's own row, wherever the walk has ended.
+        self.scope.frames.clear();
+        self.scope.frames.push(Frame { hit, link: Link::default(), above: None, depth: 1 });
+        let mut members = Members::default();
+        members.add("transaction", quoted(&transaction.name));
+        members.add("path", quoted(&self.path_of(misfit).to_string()));
+        members.add("index", hit.index.to_string());
+        if hit.keyed {
+            members.add("key", quoted(as_text(self.scope.tape.key(hit.item))));
+        }
+        members.add("keys", self.keys(transaction, hit.token).object());
+        self.add_outer_values(&mut members, index);
+        if let Some(header) = self.scope.header_rows[index] {
+            members.add("header", self.scope.json(header));
+        }
+        members.add("record", self.scope.json(hit.token));
+        self.count(transaction, hit.token);
+        self.mark_read(index, hit.token);
+        self.write(error, &members);
+    }
+
+    /// A line of JSON Lines that is not JSON.
+    pub fn line(self, line: Span, error: Error) {
+        let line = self.scope.tape.bytes(line);
+        let mut members = Members::default();
+        match std::str::from_utf8(line) {
+            Ok(text) => members.add("text", quoted(text)),
+            Err(_) => members.add("base64", quoted(&STANDARD.encode(line))),
+        }
+        self.text(error, &members);
+    }
+
+    /// A broken line counts as a document, so that it has a number of its own once it is mended.
+    pub fn text(mut self, error: Error, members: &Members) {
+        *self.findings.rejected.entry(TransactionIndex::FIRST).or_default() += 1;
+        self.findings.broken_lines += 1;
+        self.write(error, members);
+        self.rows.batch.counts.documents += 1;
+    }
+
+    fn write(&mut self, error: Error, members: &Members) {
+        let place = error.location().expect("a reject has a place");
+        let mut about = Members::default();
+        about.add("source", quoted(as_text(self.scope.tape.bytes(self.scope.source))));
+        about.add("line", place.line.to_string());
+        about.add("column", place.column.to_string());
+        about.add("reason", quoted(error.message()));
+        if !members.0.is_empty() {
+            about.0.push(b',');
+            about.0.extend_from_slice(&members.0);
+        }
+        let document = match self.scope.replayed_document {
+            Some(number) => Cell::text(number),
+            None => Cell::number(self.rows.document()),
+        };
+        self.rows.batch.rejects.push(RejectedRecord { document, members: about.0 });
+        self.findings.rejected_records += 1;
+        self.findings.first_reject.get_or_insert(error);
+    }
+
+    /// To the value that does not fit, or else to its item.
+    fn path_of(&self, misfit: &Misfit) -> Path {
+        let transaction = &self.plan.transactions[misfit.transaction];
+        let mut steps = transaction.steps_from_root.clone();
+        if let Some(field) = misfit.field.map(|field| &transaction.fields[field])
+            && field.route.is_some()
+        {
+            steps.extend_from_slice(&field.read.path.steps);
+        }
+        Path::absolute(steps)
+    }
+
+    fn keys(&mut self, transaction: &TransactionPlan, record: u32) -> Members {
+        let mut keys = Members::default();
+        for field in transaction.fields.iter().filter(|field| field.key && field.route.is_some()) {
+            match self.scope.selector.first(&mut self.scope.tape, &field.read.path.steps, record) {
+                Some(token) => keys.add(&field.name, self.scope.json(token)),
+                None => keys.add(&field.name, "null"),
+            }
+        }
+        keys
+    }
+
+    /// Counts the item and those under it, which the walk may not have reached.
+    fn count(&mut self, transaction: &TransactionPlan, item: u32) {
+        *self.findings.rejected.entry(transaction.index).or_default() += 1;
+        // The rejects file keeps these for the row that the item will have.
+        for read in transaction.outer_reads().filter(|read| read.is_absolute()) {
+            self.scope.mark_taken(read);
+        }
+        for &child in &transaction.children {
+            let child = &self.plan.transactions[child];
+            let steps = &child.steps_from_root[transaction.steps_from_root.len()..];
+            for inner in select_all(self.scope, steps, item) {
+                self.count(child, inner);
+            }
+        }
+        if let Some(steps) = &transaction.recurs {
+            for below in select_all(self.scope, steps, item).into_iter().filter(|it| *it != item) {
+                self.count(transaction, below);
+            }
+        }
+    }
+
+    /// What is in the rejects file is not left behind. But the items that other transactions have
+    /// inside the record are theirs to answer for: a replay passes over them.
+    fn mark_read(&mut self, index: TransactionIndex, record: u32) {
+        let items = items_of_others(self.plan, self.scope, index, record);
+        let tape = &mut self.scope.tape;
+        let mut unread_by_others = Vec::new();
+        for item in items {
+            unread_by_others
+                .extend((item..tape[item].next).filter(|it| tape[*it].has(flag::UNREAD)));
+        }
+        tape.mark_read(record);
+        for token in unread_by_others {
+            tape[token].flags |= flag::UNREAD;
+        }
+    }
+
+    /// Adds what the record reads from outside itself.
+    fn add_outer_values(&mut self, members: &mut Members, index: TransactionIndex) {
+        let mut values = Members::default();
+        let (mut names, mut empty_lists) = (Vec::new(), Vec::new());
+        for read in self.plan.reads_outside(index) {
+            let name = read.path.to_string();
+            if names.contains(&name) {
+                continue;
+            }
+            let found = self.found_by(read);
+            let is_summary = matches!(read.path.end, End::Count | End::Join(_));
+            if found.is_empty() && is_summary && self.scope.has_list(read) {
+                empty_lists.push(quoted(&name).into_bytes());
+            }
+            if matches!(read.path.base, Base::Via(_)) {
+                self.scope.mark_taken(read);
+            }
+            values.add(&name, array(&found));
+            names.push(name);
+        }
+        members.add("absolute", values.object());
+        if !empty_lists.is_empty() {
+            members.add("empty_lists", array(&empty_lists));
+        }
+    }
+
+    /// Each value that `read` finds, as JSON.
+    fn found_by(&mut self, read: &Read) -> Vec<Vec<u8>> {
+        if let End::Meta(meta) = read.path.end
+            && !self.scope.is_replaying()
+        {
+            let Some(Frame { hit, .. }) = self.scope.frame_at(read.path.base) else {
+                return Vec::new();
+            };
+            return match meta {
+                Meta::Key if !hit.keyed => Vec::new(),
+                Meta::Key => vec![quoted(as_text(self.scope.tape.key(hit.item))).into_bytes()],
+                _ => vec![hit.index.to_string().into_bytes()],
+            };
+        }
+        let first = self.scope.selector.hits.len();
+        self.scope.select(read);
+        let hits = self.scope.selector.hits.split_off(first);
+        hits.iter().map(|hit| self.scope.json(hit.token)).collect()
+    }
+}
+
+/// The items of other top-level transactions that lie inside a record of `own`.
+pub fn items_of_others(
+    plan: &Plan,
+    scope: &mut Scope,
+    own: TransactionIndex,
+    record: u32,
+) -> Vec<u32> {
+    let steps = &plan.transactions[own].steps_from_root[..];
+    let mut items = Vec::new();
+    for &other in plan.top_levels.iter().filter(|other| **other != own) {
+        let theirs = &plan.transactions[other].steps_from_root[..];
+        // `/` is the document itself, unless that is an array.
+        let from_document = (steps == [Step::Each]).then_some(theirs);
+        if let Some(inside) = theirs.strip_prefix(steps).or(from_document) {
+            items.extend(select_all(scope, inside, record));
+        }
+    }
+    items.retain(|item| *item != record);
+    items
+}
+
+fn select_all(scope: &mut Scope, steps: &[Step], start: u32) -> Vec<u32> {
+    let first = scope.selector.hits.len();
+    scope.selector.select(&mut scope.tape, steps, Hit::at(start), Reach::All);
+    scope.selector.hits.drain(first..).map(|hit| hit.token).collect()
 }

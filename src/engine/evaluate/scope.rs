@@ -1,105 +1,201 @@
-//! The values that rows read from outside their record: from the document's root, or through `#via`.
+//! All that the paths of a row can reach: its own item, those around it, and what lies outside the record.
 
-use super::Evaluator;
-use crate::engine::plan::{Compiled, FieldPlan, Plan};
-use crate::json::{NONE, Reach, flag};
-use crate::path::{Base, End, Path, Step};
-use crate::project::Header;
-use crate::value::{Kind, Type};
+use super::reject_line::RejectLine;
+use crate::engine::batch::Link;
+use crate::engine::cell::Cell;
+use crate::engine::indexes::{PerTransaction, TransactionIndex};
+use crate::engine::plan::{Plan, Read};
+use crate::json::{Hit, Selector, Span, Tape, flag};
+use crate::path::{Base, End, Step};
 
-/// A path that does not start at the row's own item.
-pub(in crate::engine) struct OuterRead<'a> {
-    pub path: &'a Path,
-    pub steps: Vec<Step>,
-    pub reach: Reach,
-    /// `None` for the names of a header.
-    pub field: Option<&'a FieldPlan>,
+/// An item that is being read.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    pub hit: Hit,
+    pub link: Link,
+    /// In a transaction that recurs, the number of the item above, and the level from 1.
+    pub above: Option<u32>,
+    pub depth: u32,
 }
 
-impl Compiled {
-    /// The paths of its fields and header whose base is one that `wanted` takes.
-    pub(in crate::engine) fn reads_from(
-        &self,
-        wanted: impl Fn(Base) -> bool + Copy,
-    ) -> impl Iterator<Item = OuterRead<'_>> {
-        let fields = self.fields.iter().filter(move |field| wanted(field.path.base));
-        let fields = fields.map(|field| OuterRead {
-            path: &field.path,
-            steps: field.steps.clone(),
-            reach: field.reach(),
-            field: Some(field),
-        });
-        let header = match &self.header {
-            Some(Header::From(path)) if wanted(path.base) => {
-                Some(OuterRead { path, steps: path.list_steps(), reach: Reach::All, field: None })
-            }
-            _ => None,
-        };
-        fields.chain(header)
+/// Where a record finds the values outside itself.
+#[derive(Clone, Copy)]
+pub enum Outside {
+    /// In the document with this root. A member of a large one has none if nothing reads it.
+    Document(Option<u32>),
+    /// In the line of a rejects file, which has a record of this transaction.
+    RejectLine(RejectLine, TransactionIndex),
+}
+
+pub struct Scope<'a> {
+    plan: &'a Plan,
+    pub tape: Tape,
+    pub selector: Selector,
+    /// The current item of each transaction, from the record down.
+    pub frames: Vec<Frame>,
+    pub outside: Outside,
+    /// For each transaction with `Header::FirstRow`, the row that names its columns now.
+    pub header_rows: PerTransaction<Option<u32>>,
+    /// The text of `#source`.
+    pub source: Span,
+    /// While a line of a rejects file is read, the number that its document had.
+    pub replayed_document: Option<Span>,
+    /// For each field that starts outside its own item, its last cell. The rows that share that
+    /// start share the cell, which may be long or take long to make.
+    shared_cells: Vec<Option<SharedCell>>,
+    /// A token means something else after each portion, apart from those of the chunk's context.
+    portions: u64,
+    documents: u64,
+}
+
+#[derive(Clone, Copy)]
+struct SharedCell {
+    start: Start,
+    cell: Cell,
+}
+
+/// Tells the value that a read starts at from any earlier one.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Start {
+    token: u32,
+    /// How many portions have begun; or documents, for an absolute path.
+    age: u64,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(plan: &'a Plan) -> Scope<'a> {
+        Scope {
+            plan,
+            tape: Tape::default(),
+            selector: Selector::default(),
+            frames: Vec::new(),
+            outside: Outside::Document(None),
+            header_rows: plan.transactions.map(|_| None),
+            source: Span::EMPTY,
+            replayed_document: None,
+            shared_cells: vec![None; plan.field_count],
+            portions: 0,
+            documents: 0,
+        }
     }
 
-    /// Whether a path with this base leaves the records of this top-level transaction.
-    pub(in crate::engine) fn leaves_record(&self, base: Base) -> bool {
+    /// Says that the tape has another document, or another chunk's context.
+    pub fn begin_document(&mut self) {
+        self.documents += 1;
+    }
+
+    pub fn begin_portion(&mut self, outside: Outside) {
+        self.portions += 1;
+        self.outside = outside;
+    }
+
+    /// The row's own item.
+    #[inline(always)]
+    pub fn frame(&self) -> &Frame {
+        self.frames.last().expect("an item is being read")
+    }
+
+    /// The item that a path with this base starts at.
+    pub fn frame_at(&self, base: Base) -> Option<Frame> {
+        let own = *self.frame();
         match base {
-            // The last list gives the record itself.
-            Base::Via(list) => list < self.steps.iter().filter(|step| step.is_list()).count(),
-            base => base.is_absolute(),
-        }
-    }
-}
-
-impl Plan {
-    /// What a record of the top-level transaction `at` may need from outside itself.
-    pub(in crate::engine) fn outer_reads(&self, at: usize) -> impl Iterator<Item = OuterRead<'_>> {
-        let own = &self.transactions[at];
-        let absolute = self.transactions.iter().flat_map(|it| it.reads_from(Base::is_absolute));
-        absolute.chain(own.reads_from(move |base| !base.is_absolute() && own.leaves_record(base)))
-    }
-}
-
-impl Evaluator<'_> {
-    /// Whether the first list in `steps`, taken from where `path` starts, is there and not null.
-    pub(in crate::engine) fn has_outer_list(&mut self, path: &Path, steps: &[Step]) -> bool {
-        if self.is_replayed_from(path.base) {
-            return self.had_empty_list(path);
-        }
-        let start = self.start_of(path.base);
-        self.has_list(start, steps)
-    }
-
-    /// Whether the first list in `steps`, taken from the token `start`, is there and not null.
-    pub(in crate::engine) fn has_list(&mut self, start: u32, steps: &[Step]) -> bool {
-        let to_list = &steps[..steps.iter().position(Step::is_list).unwrap_or(0)];
-        start != NONE
-            && self
-                .selector
-                .first(&mut self.tape, to_list, start)
-                .is_some_and(|list| self.tape[list].kind != Kind::Null)
-    }
-
-    /// Marks the absolute values that no row of this chunk reads, but which are not left behind:
-    /// those that rows of earlier chunks took, and headers, which name columns even without rows.
-    pub(in crate::engine) fn mark_absolute_values(&mut self) {
-        for (at, transaction) in self.plan.transactions.iter().enumerate() {
-            for read in transaction.reads_from(Base::is_absolute) {
-                if read.field.is_none() || self.had_items.get(at) == Some(&true) {
-                    self.mark_taken(&read);
-                }
+            Base::Up(levels) => self.frames.iter().nth_back(levels).copied(),
+            // What lies further out than a replayed record comes from its line.
+            Base::Via(_) if self.is_replaying() && self.frames.len() == 1 => Some(own),
+            Base::Via(list) => {
+                Some(Frame { hit: self.selector.item_on_way(own.hit, list)?, ..own })
             }
+            Base::Item | Base::Root | Base::Document => Some(own),
         }
     }
 
-    /// Marks as read what a row would take by `read`.
-    pub(in crate::engine) fn mark_taken(&mut self, read: &OuterRead) {
+    pub fn is_replaying(&self) -> bool {
+        matches!(self.outside, Outside::RejectLine(..))
+    }
+
+    /// The line of a rejects file, if it answers paths with this base for the row at hand.
+    pub fn line_answering(&self, base: Base) -> Option<RejectLine> {
+        let Outside::RejectLine(line, record) = self.outside else { return None };
+        // A child's `#via` counts the lists of its own path, which are inside the record.
+        let leaves_record =
+            self.frames.len() == 1 && self.plan.transactions[record].leaves_record(base);
+        (base.is_absolute() || leaves_record).then_some(line)
+    }
+
+    /// `None` if the document does not have it, or a line of a rejects file answers in its place.
+    pub fn start_of(&self, base: Base) -> Option<Start> {
+        match self.outside {
+            Outside::Document(root) if base.is_absolute() => {
+                Some(Start { token: root?, age: self.documents })
+            }
+            _ if self.line_answering(base).is_some() => None,
+            _ => Some(Start { token: self.frame_at(base)?.hit.token, age: self.portions }),
+        }
+    }
+
+    /// `field` is a number among the fields of all transactions.
+    pub fn shared_cell(&self, field: usize, start: Start) -> Option<Cell> {
+        self.shared_cells[field].filter(|shared| shared.start == start).map(|shared| shared.cell)
+    }
+
+    pub fn share_cell(&mut self, field: usize, start: Start, cell: Cell) {
+        self.shared_cells[field] = Some(SharedCell { start, cell });
+    }
+
+    /// Adds the hits of `read` for the row at hand. Gives the token that it started at.
+    pub fn select(&mut self, read: &Read) -> Option<u32> {
+        if let Some(line) = self.line_answering(read.path.base)
+            && let Some(values) = line.kept_values(&self.tape, &read.path)
+        {
+            self.selector.hits.extend(self.tape.each_child(values).map(Hit::at));
+        }
+        let start = self.start_of(read.path.base)?.token;
+        self.selector.select(&mut self.tape, &read.steps, Hit::at(start), read.reach());
+        Some(start)
+    }
+
+    /// The value that the first list step of `steps` takes from, unless it is missing or null.
+    pub fn first_list(&mut self, start: u32, steps: &[Step]) -> Option<u32> {
+        let keys = steps.iter().position(Step::is_list).unwrap_or(0);
+        self.selector.first_present(&mut self.tape, &steps[..keys], start)
+    }
+
+    /// Whether the first list of `read` is there for the row at hand, even without items.
+    pub fn has_list(&mut self, read: &Read) -> bool {
+        if let Some(line) = self.line_answering(read.path.base) {
+            return line.had_empty_list(&mut self.tape, &read.path);
+        }
+        let start = self.start_of(read.path.base);
+        start.is_some_and(|start| self.first_list(start.token, &read.steps).is_some())
+    }
+
+    /// Marks as read what the row at hand would take by `read`.
+    pub fn mark_taken(&mut self, read: &Read) {
         let first = self.selector.hits.len();
-        self.select_path(read.path, &read.steps, read.reach);
-        let is_json = read.field.is_some_and(|field| field.rules.ty == Type::Json);
+        self.select(read);
+        self.mark_hits(read, first);
+    }
+
+    /// The same for a row whose `read` starts at `start`.
+    pub fn mark_taken_from(&mut self, read: &Read, start: u32) {
+        let first = self.selector.hits.len();
+        self.selector.select(&mut self.tape, &read.steps, Hit::at(start), read.reach());
+        self.mark_hits(read, first);
+    }
+
+    fn mark_hits(&mut self, read: &Read, first: usize) {
         for hit in self.selector.hits.drain(first..) {
             match read.path.end {
                 End::Count | End::Meta(_) => {}
-                End::Value if !is_json => self.tape[hit.token].flags &= !flag::UNREAD,
-                End::Value | End::Join(_) => self.tape.mark_read(hit.token),
+                _ if read.takes_all => self.tape.mark_read(hit.token),
+                _ => self.tape[hit.token].flags &= !flag::UNREAD,
             }
         }
+    }
+
+    /// The value as compact JSON.
+    pub fn json(&mut self, token: u32) -> Vec<u8> {
+        let text = self.tape.compact(token);
+        self.tape.bytes(text).to_vec()
     }
 }

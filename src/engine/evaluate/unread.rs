@@ -1,280 +1,225 @@
-//! Finds the values that nothing read and nothing ignores.
+//! Finds the values that nothing read and nothing ignores, and sums them up by path.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::ops::Range;
 
 use foldhash::HashMap;
 
+use super::scope::Scope;
+use crate::engine::indexes::TransactionIndex;
 use crate::engine::plan::Plan;
-use crate::json::{Selector, Tape, flag};
-use crate::path::{Pattern, Step};
+use crate::json::{Tape, flag};
+use crate::path::{Match, Matcher, Step};
 use crate::profile::Summary;
 use crate::value::Kind;
 
 /// Positions beyond this are summed up as `[]`.
 const MOST_PICKED: usize = 512;
 
-/// The ignore and include patterns as two tries, rooted at nodes 0 and 1.
-pub struct Patterns {
-    nodes: Vec<PatternNode>,
-    /// Whether there is an include pattern, so that everything else goes unreported.
-    pub includes: bool,
-}
-
-#[derive(Default)]
-struct PatternNode {
-    keys: HashMap<Box<[u8]>, usize>,
-    other_keys: Vec<(Step, usize)>,
-    items: Vec<(Step, usize)>,
-    ends: bool,
-    includes: bool,
+/// How the patterns stand to a value in which something can still be left behind.
+#[derive(Clone)]
+struct Patterns {
+    /// Never `Covered`.
+    ignore: Match,
+    include: Match,
 }
 
 impl Patterns {
-    pub fn new(ignore: &[Pattern], include: &[Pattern]) -> Patterns {
-        let mut nodes =
-            vec![PatternNode::default(), PatternNode { includes: true, ..Default::default() }];
-        for (root, pattern) in
-            ignore.iter().map(|it| (0, it)).chain(include.iter().map(|it| (1, it)))
-        {
-            let end = pattern.steps().iter().fold(root, |at, step| {
-                let new = nodes.len();
-                let node: &mut PatternNode = &mut nodes[at];
-                let edges = if step.is_list() { &mut node.items } else { &mut node.other_keys };
-                let next = match (step, edges.iter().find(|(known, _)| known == step)) {
-                    (Step::Key(key), _) => *node.keys.entry(key.as_bytes().into()).or_insert(new),
-                    (_, Some((_, next))) => *next,
-                    _ => edges.push_mut((step.clone(), new)).1,
-                };
-                nodes.extend(
-                    (next == new)
-                        .then(|| PatternNode { includes: root == 1, ..Default::default() }),
-                );
-                next
-            });
-            nodes[end].ends = true;
+    /// `None` if the value is ignored, or nothing in it is included.
+    fn new(ignore: Match, include: Match) -> Option<Patterns> {
+        let may_be_included = include.is_covered() || include.is_pending();
+        (may_be_included && !ignore.is_covered()).then_some(Patterns { ignore, include })
+    }
+
+    /// Whether they say the same of all that is in the value.
+    fn are_settled(&self) -> bool {
+        !self.ignore.is_pending() && !self.include.is_pending()
+    }
+}
+
+/// One thread's. Its buffers are reused from portion to portion.
+pub struct UnreadSearch<'p> {
+    plan: &'p Plan,
+    ignore: Matcher<'p>,
+    include: Matcher<'p>,
+    /// The items that were met inside another transaction's, and are still to be searched.
+    items: VecDeque<(u32, Patterns)>,
+    /// Where there are trees, the patterns that each item was searched with.
+    searched_with: HashMap<u32, Patterns>,
+    /// The item that is being searched.
+    item: u32,
+    first_unread: Option<u32>,
+}
+
+impl<'p> UnreadSearch<'p> {
+    pub fn new(plan: &'p Plan) -> UnreadSearch<'p> {
+        UnreadSearch {
+            plan,
+            ignore: plan.ignore.matcher(),
+            include: plan.include.matcher(),
+            items: VecDeque::new(),
+            searched_with: HashMap::default(),
+            item: 0,
+            first_unread: None,
         }
-        Patterns { nodes, includes: !include.is_empty() }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.nodes.len() == 2
-    }
-}
-
-/// The pattern nodes that still match at some value.
-#[derive(Clone)]
-pub struct Active {
-    states: Range<usize>,
-    included: bool,
-}
-
-#[derive(Clone, Copy)]
-struct State {
-    node: usize,
-    /// It has passed through a list, so only its key edges remain.
-    keys_only: bool,
-}
-
-/// The buffers of an audit, reused from unit to unit.
-#[derive(Default)]
-pub struct Scratch {
-    states: Vec<State>,
-    /// Items that belong to another transaction than the value around them.
-    items: VecDeque<(u32, Active)>,
-    /// For each item at a lower level of a tree in the current unit, the item above it. Owners do
-    /// not show this: the top of a tree, or an object on the way down, may be another transaction's.
-    pub above: HashMap<u32, u32>,
-    /// Where there are trees, the patterns that each item was audited with.
-    audited_with: HashMap<u32, Active>,
-    pub first_unread: Option<u32>,
-}
-
-pub struct Audit<'a> {
-    pub plan: &'a Plan,
-    pub tape: &'a mut Tape,
-    pub selector: &'a mut Selector,
-    pub scratch: &'a mut Scratch,
-}
-
-impl Audit<'_> {
-    /// Adds what is unread in `token` to `unread`. `steps` lead from the document's root to it.
+    /// Adds what is unread in `token` to `unread`, and gives the first such value that no repeated
+    /// key hides. `steps` lead from the document's root to `token`.
     pub fn run(
         &mut self,
-        token: u32,
-        steps: &[Step],
-        unread: &mut BTreeMap<Option<usize>, Summary>,
-    ) {
-        self.scratch.states.clear();
-        self.scratch.audited_with.clear();
-        self.scratch.states.extend([0, 1].map(|node| State { node, keys_only: false }));
-        let root = self.settle(0, !self.plan.patterns.includes);
-        let active = steps.iter().fold(root, |active, step| match step {
-            Step::Key(key) => self.through_key(&active?, key.as_bytes()),
-            Step::Members => self.through_key(&active?, b""),
-            _ => active,
-        });
-        self.scratch.items.extend(active.map(|active| (token, active)));
-        while let Some((item, mut active)) = self.scratch.items.pop_front() {
+        scope: &mut Scope,
+        (steps, token): (&[Step], u32),
+        items_above: &HashMap<u32, u32>,
+        unread: &mut BTreeMap<Option<TransactionIndex>, Summary>,
+    ) -> Option<u32> {
+        scope.tape.show_headed_as_objects();
+        let include =
+            if self.plan.include.is_empty() { Match::Covered } else { self.include.follow(steps) };
+        self.items.push_back((token, Patterns::new(self.ignore.follow(steps), include)?));
+        self.searched_with.clear();
+        // These values reach no cell, so their broken characters do not count.
+        let replaced = scope.tape.replaced;
+        while let Some((item, mut patterns)) = self.items.pop_front() {
             // What a tree ignores at its top, it ignores at every level.
-            if let Some(above) = self.scratch.above.get(&item)
-                && let Some(inherited) = self.scratch.audited_with.get(above)
+            if let Some(inherited) =
+                items_above.get(&item).and_then(|it| self.searched_with.get(it))
             {
-                active = inherited.clone();
+                patterns = inherited.clone();
             }
-            if !self.scratch.above.is_empty() {
-                self.scratch.audited_with.insert(item, active.clone());
+            if !items_above.is_empty() {
+                self.searched_with.insert(item, patterns.clone());
             }
-            let owner = self.tape[item].owner;
-            let node = unread.entry(usize::from(owner).checked_sub(1)).or_default();
-            self.visit(item, active, node, item);
+            let owner = scope.tape[item].owner.map(|owner| TransactionIndex(owner.transaction()));
+            self.item = item;
+            self.visit(scope, item, patterns, unread.entry(owner).or_default());
         }
+        scope.tape.replaced = replaced;
+        self.first_unread.take()
     }
 
-    /// `row` is the item that `token` is in.
-    fn visit(&mut self, token: u32, mut active: Active, node: &mut Summary, row: u32) {
-        let own = self.tape[token];
-        if own.kind != Kind::Array && !active.states.is_empty() {
+    fn visit(
+        &mut self,
+        scope: &mut Scope,
+        token: u32,
+        mut patterns: Patterns,
+        summary: &mut Summary,
+    ) {
+        let value = scope.tape[token];
+        if value.kind != Kind::Array && !patterns.are_settled() {
             // A single value is one item, so `tags[1]` covers it too.
-            let Some(as_item) = self.through_item(&active, token, 1) else { return };
-            active = as_item;
+            let Some(as_item) = self.through_item(scope, &patterns, token, 1) else { return };
+            patterns = as_item;
         }
-        if own.flags & flag::SHADOWED != 0 {
-            node.shadowed += u64::from(active.included);
-        } else if let Some(inside) = self.tape.inside(token) {
-            self.descend(inside, Some(active), row, || node.inside.get_or_insert_default());
-        } else if !own.kind.is_container()
-            || (active.states.is_empty() && token != row && self.is_untouched(token))
-        {
-            if active.included {
-                self.scratch.first_unread.get_or_insert(token);
-                self.plan.observer.add(node, self.tape, token);
-            }
-        } else {
-            self.visit_children(token, &active, node, row);
+        let is_included = patterns.include.is_covered();
+        if value.has(flag::SHADOWED) {
+            summary.shadowed += u64::from(is_included);
+        } else if let Some(inside) = scope.tape.inside(token) {
+            self.descend(scope, inside, patterns, || summary.inside.get_or_insert_default());
+        } else if value.kind.is_container() && !self.is_all_unread(&scope.tape, token, &patterns) {
+            self.visit_children(scope, token, &patterns, summary);
+        } else if is_included {
+            self.first_unread.get_or_insert(token);
+            self.plan.observer.add(summary, &mut scope.tape, token);
         }
     }
 
-    fn visit_children(&mut self, token: u32, active: &Active, node: &mut Summary, row: u32) {
-        let own = self.tape[token];
-        let (mut children, mut index) =
-            (self.tape.children(token), self.tape.members_before(token) as usize);
-        *(if own.kind == Kind::Object { &mut node.objects } else { &mut node.arrays }) += 1;
-        while let Some(child) = children.next(self.tape) {
-            index += 1;
-            if !self.tape.has_unread(child) {
+    /// Whether the container can be summed up as a whole, as detection would: no path or pattern
+    /// goes into it.
+    fn is_all_unread(&self, tape: &Tape, container: u32, patterns: &Patterns) -> bool {
+        let is_untouched = |token: u32| {
+            let expected = if tape[token].is_value() { flag::UNREAD } else { 0 };
+            tape[token].owner.is_none()
+                && tape[token].flags & !(flag::ESCAPED_KEY | flag::PARTIAL) == expected
+        };
+        patterns.are_settled()
+            && container != self.item
+            && (container..tape[container].next).all(is_untouched)
+    }
+
+    fn visit_children(
+        &mut self,
+        scope: &mut Scope,
+        token: u32,
+        patterns: &Patterns,
+        summary: &mut Summary,
+    ) {
+        let container = scope.tape[token];
+        if container.kind == Kind::Object {
+            summary.objects += 1;
+        } else {
+            summary.arrays += 1;
+        }
+        let mut children = scope.tape.children(token);
+        let mut position = scope.tape.members_before(token) as usize;
+        while let Some(child) = children.next(&scope.tape) {
+            position += 1;
+            if !scope.tape.has_unread(child) {
                 continue;
             }
-            if own.kind == Kind::Object {
-                let start = self.scratch.states.len();
-                step_by_key(
-                    &self.plan.patterns,
-                    &mut self.scratch.states,
-                    active,
-                    self.tape.key(child),
-                );
-                let inner = self.settle(start, active.included);
-                if inner.is_some() {
-                    let (key, place) = (self.tape.key(child).to_vec(), self.tape.offset(child));
-                    self.descend(child, inner, row, || node.member_mut(&key, place as u64));
-                }
-            } else {
-                let inner = self.through_item(active, child, index);
-                self.descend(child, inner, row, || {
-                    if own.flags & flag::POSITIONAL == 0 || index > MOST_PICKED {
-                        return node.collapse_positions();
-                    }
-                    node.picked.resize_with(node.picked.len().max(index), Summary::default);
-                    &mut node.picked[index - 1]
-                });
+            if container.kind == Kind::Object {
+                self.visit_member(scope, child, patterns, summary);
+            } else if let Some(inner) = self.through_item(scope, patterns, child, position) {
+                let is_picked = container.has(flag::POSITIONAL) && position <= MOST_PICKED;
+                self.descend(scope, child, inner, || summary_of_item(summary, is_picked, position));
             }
         }
     }
 
-    fn descend<'n>(
+    fn visit_member(
         &mut self,
-        token: u32,
-        active: Option<Active>,
-        row: u32,
-        node: impl FnOnce() -> &'n mut Summary,
+        scope: &mut Scope,
+        member: u32,
+        outer: &Patterns,
+        summary: &mut Summary,
     ) {
-        let Some(active) = active else { return };
-        match self.tape[token].owner {
-            0 => self.visit(token, active, node(), row),
-            _ => self.scratch.items.push_back((token, active)),
+        let key = scope.tape.key(member);
+        let ignore = self.ignore.through_key(&outer.ignore, key);
+        let Some(patterns) = Patterns::new(ignore, self.include.through_key(&outer.include, key))
+        else {
+            return;
+        };
+        if scope.tape[member].owner.is_some() {
+            return self.items.push_back((member, patterns));
+        }
+        let inner = summary.member_mut(key, scope.tape.offset(member) as u64);
+        self.visit(scope, member, patterns, inner);
+    }
+
+    /// The summary is made only if the value is not an item, which has its own.
+    fn descend<'s>(
+        &mut self,
+        scope: &mut Scope,
+        token: u32,
+        patterns: Patterns,
+        summary: impl FnOnce() -> &'s mut Summary,
+    ) {
+        if scope.tape[token].owner.is_some() {
+            self.items.push_back((token, patterns));
+        } else {
+            self.visit(scope, token, patterns, summary());
         }
     }
 
-    /// Whether no path went into the container at all.
-    fn is_untouched(&self, token: u32) -> bool {
-        (token..self.tape[token].next).map(|it| &self.tape[it]).all(|it| {
-            let is_value = !it.kind.is_container() && it.kind != Kind::Null;
-            it.owner == 0
-                && it.flags & !(flag::ESCAPED_KEY | flag::PARTIAL)
-                    == if is_value { flag::UNREAD } else { 0 }
-        })
-    }
-
-    fn through_key(&mut self, active: &Active, key: &[u8]) -> Option<Active> {
-        let start = self.scratch.states.len();
-        step_by_key(&self.plan.patterns, &mut self.scratch.states, active, key);
-        self.settle(start, active.included)
-    }
-
-    fn through_item(&mut self, active: &Active, item: u32, index: usize) -> Option<Active> {
-        let nodes = &self.plan.patterns.nodes;
-        if self.scratch.states[active.states.clone()]
-            .iter()
-            .all(|state| nodes[state.node].items.is_empty())
-        {
-            return Some(active.clone());
-        }
-        let start = self.scratch.states.len();
-        for at in active.states.clone() {
-            let state = self.scratch.states[at];
-            self.scratch.states.push(State { keys_only: true, ..state });
-            for (step, node) in nodes[state.node].items.iter().filter(|_| !state.keys_only) {
-                let taken = match step {
-                    Step::Position(position) => *position == index,
-                    Step::Filter(filter) => self.selector.matches(self.tape, filter, item),
-                    _ => true,
-                };
-                self.scratch
-                    .states
-                    .extend(taken.then_some(State { node: *node, keys_only: false }));
-            }
-        }
-        self.settle(start, active.included)
-    }
-
-    /// The states from `start` on as one set; `None` if everything below is ignored.
-    fn settle(&mut self, start: usize, mut included: bool) -> Option<Active> {
-        let mut may_be_included = false;
-        for node in
-            self.scratch.states[start..].iter().map(|state| &self.plan.patterns.nodes[state.node])
-        {
-            if node.ends && !node.includes {
-                return None;
-            }
-            included |= node.ends;
-            may_be_included |= node.includes;
-        }
-        (included || may_be_included)
-            .then_some(Active { states: start..self.scratch.states.len(), included })
+    fn through_item(
+        &mut self,
+        scope: &mut Scope,
+        outer: &Patterns,
+        item: u32,
+        position: usize,
+    ) -> Option<Patterns> {
+        let mut picks = |step: &Step| scope.selector.picks(&mut scope.tape, step, item, position);
+        let ignore = self.ignore.through_item(&outer.ignore, &mut picks);
+        Patterns::new(ignore, self.include.through_item(&outer.include, picks))
     }
 }
 
-fn step_by_key(patterns: &Patterns, states: &mut Vec<State>, active: &Active, key: &[u8]) {
-    for at in active.states.clone() {
-        let node = &patterns.nodes[states[at].node];
-        let others =
-            node.other_keys.iter().filter(|(step, _)| step.takes_key(key)).map(|(_, next)| next);
-        states.extend(
-            node.keys
-                .get(key)
-                .into_iter()
-                .chain(others)
-                .map(|&node| State { node, keys_only: false }),
-        );
+/// What is left in an array that is read by position is reported by position.
+fn summary_of_item(array: &mut Summary, is_picked: bool, position: usize) -> &mut Summary {
+    if !is_picked {
+        return array.collapse_positions();
     }
+    if array.picked.len() < position {
+        array.picked.resize_with(position, Summary::default);
+    }
+    &mut array.picked[position - 1]
 }

@@ -1,84 +1,196 @@
-//! Works out what a project needs whole, and so where large documents may be cut.
+//! Works out from a project's reads where large documents may be cut.
 
-use crate::path::{Base, Path, Step};
-use crate::pipeline::Needs;
-use crate::project::{Header, Placed, Transaction};
+use super::reads::{Read, Reader};
+use crate::json::{CutPlan, InnerRead, ListReader};
+use crate::path::{Base, End, Path, Step};
+use crate::project::{Header, Placed};
 
-pub fn needs(placed: &[Placed]) -> Needs {
-    let mut needs = Needs::default();
-    let roots = placed.iter().filter(|it| it.parent.is_none()).count();
-    for own in placed {
-        let transaction = own.transaction;
-
-        let absolute = paths(transaction).filter(|path| path.base.is_absolute());
-        needs.absolute.extend(absolute.map(|path| path.steps));
-        if own.parent.is_some() {
-            continue;
+pub fn cut_plan(placed: &[Placed], reads: &[Read], rejects: bool) -> CutPlan {
+    let mut plan = CutPlan { rejects, ..CutPlan::default() };
+    let reads: Vec<&Read> = reads.iter().filter(|read| read.reads_document()).collect();
+    for read in &reads {
+        if read.is_absolute() {
+            plan.absolute.push(read.steps.clone());
         }
-        let guide = &mut needs.guide;
-        let mut record = own.steps.clone();
-        if transaction.header == Some(Header::FirstRow) {
-            let list = &own.steps[..own.steps.len().saturating_sub(1)];
-            match list {
-                _ if own.steps.is_empty() => needs.first_line = true,
-                _ if list.iter().all(|step| matches!(step, Step::Key(_) | Step::Position(_))) => {
-                    needs.absolute.push([list, &[Step::Position(1)]].concat())
-                }
-                _ => record = list.to_vec(),
-            }
-        }
-        // What `#via` reads lies outside the record, in an item that must then be whole too.
-        let via = paths(transaction)
-            .filter(|path| path.as_meta().is_none())
-            .filter_map(|path| if let Base::Via(list) = path.base { Some(list) } else { None });
-        if let Some((end, _)) = via.min().and_then(|list| {
-            record.iter().enumerate().filter(|(_, step)| step.is_list()).nth(list - 1)
-        }) {
-            record.truncate(end + 1);
-        }
-        match transaction.path.base {
-            _ if !transaction.is_at_root() => guide.records.push(record),
-            Base::Document if roots == 1 => guide.records.push(Vec::new()),
-            Base::Document => guide.kept.extend(read_from_item(transaction, 0)),
-            _ => {
-                guide.records_in_array.push(record);
-                guide.kept_in_object.extend(if roots == 1 {
-                    vec![Vec::new()]
-                } else {
-                    read_from_item(transaction, 0)
-                });
-            }
-        }
+        add_inner_reads(&mut plan.inner, read, &placed[read.transaction.0]);
     }
-    needs.absolute.sort_by_cached_key(|steps| Path::relative(steps.clone()).to_string());
-    needs.absolute.dedup();
-    needs.guide.kept.extend(needs.absolute.iter().cloned());
-    needs
+    let top_levels: Vec<_> = (0..placed.len()).filter(|it| placed[*it].parent.is_none()).collect();
+    for (number, &top) in top_levels.iter().enumerate() {
+        // A transaction's descendants come right after it.
+        let family = top..top_levels.get(number + 1).copied().unwrap_or(placed.len());
+        let first = reads.partition_point(|read| read.transaction.0 < family.start);
+        let end = reads.partition_point(|read| read.transaction.0 < family.end);
+        add_top_level(&mut plan, &placed[top], &reads[first..end], top_levels.len() == 1);
+    }
+    plan.absolute.sort_by_cached_key(|steps| Path::relative(steps.clone()).to_string());
+    plan.absolute.dedup();
+    plan.outer.extend(plan.absolute.iter().cloned());
+    plan
 }
 
-/// Every path that is read for a row, other than those of children.
-pub fn paths(transaction: &Transaction) -> impl Iterator<Item = Path> {
-    let header = match &transaction.header {
-        Some(Header::From(path)) => Some(path.clone()),
-        _ => None,
+/// `reads` are those of `top` and its descendants.
+fn add_top_level(plan: &mut CutPlan, top: &Placed, reads: &[&Read], is_only_one: bool) {
+    let mut record = top.steps.clone();
+    if top.transaction.header == Some(Header::FirstRow) {
+        match top.steps.split_last() {
+            None => plan.needs_first_line = true,
+            Some((_, list)) if list.iter().all(leads_to_one_value) => {
+                plan.absolute.push([list, &[Step::Position(1)]].concat());
+            }
+            // There may be many such lists, each with a header of its own.
+            Some((_, list)) => record.truncate(list.len()),
+        }
+    }
+    // An item that `#via` or a filter reads is needed for each of the records in it.
+    let own_reads = reads.iter().filter(|read| read.transaction == reads[0].transaction);
+    for read in own_reads.filter(|read| matches!(read.path.base, Base::Via(_))) {
+        record.truncate(read.to_start.len());
+    }
+    if let Some(filter) = record.iter().position(|step| matches!(step, Step::Filter(_))) {
+        record.truncate(filter + 1);
+    }
+    if !top.transaction.is_at_root() {
+        plan.records.push(record);
+        return;
+    }
+    // Beside other transactions, the document must be opened for their sake. Its own row is then
+    // made from the outer values.
+    let from_document = if is_only_one { vec![Vec::new()] } else { read_from_item(top, reads) };
+    if top.transaction.path.base != Base::Document {
+        plan.records_in_array.push(record);
+        plan.outer_in_object.extend(from_document);
+    } else if is_only_one {
+        plan.records.push(Vec::new());
+    } else {
+        plan.outer.extend(from_document);
+    }
+}
+
+fn leads_to_one_value(step: &Step) -> bool {
+    matches!(step, Step::Key(_) | Step::Position(_))
+}
+
+/// The steps that `reads` take from the item of `top`.
+fn read_from_item(top: &Placed, reads: &[&Read]) -> Vec<Vec<Step>> {
+    if top.transaction.header.is_some() {
+        return vec![Vec::new()];
+    }
+    // The first is the one that gives that item.
+    let from_item = reads[1..].iter().filter(|it| !it.is_absolute() && it.to_start == top.steps);
+    from_item.map(|read| read.steps.clone()).collect()
+}
+
+/// What `read`, which is for `owner`, needs of a record that is taken apart.
+fn add_inner_reads(inner: &mut Vec<InnerRead>, read: &Read, owner: &Placed) {
+    let steps = read.steps_from_root();
+    if read.reader == Reader::Items {
+        add_items(inner, read, owner);
+    } else if read.path.end == End::Count && is_plain_list(&read.steps) {
+        // A hole knows how many members it has.
+        inner.push(InnerRead { streamed: steps.len(), steps, needs_value: false, reader: None });
+    } else {
+        add_value(inner, &read.to_start, &read.steps);
+    }
+}
+
+fn add_items(inner: &mut Vec<InnerRead>, read: &Read, owner: &Placed) {
+    let (steps, transaction) = (read.steps_from_root(), owner.transaction);
+    for (index, step) in steps.iter().enumerate().skip(read.to_start.len()) {
+        if let Step::Filter(filter) = step {
+            add_value(inner, &steps[..=index], &filter.steps);
+        }
+    }
+    if let (Some(Header::FirstRow), Some((_, list))) = (&transaction.header, steps.split_last()) {
+        add_value(inner, list, &[]);
+    }
+    let reader = ListReader {
+        transaction: read.transaction.0,
+        inherited: owner.parent.is_some().then_some(read.to_start.len()),
+        shares_table: transaction.repeats_parent,
     };
-    transaction.fields.iter().map(|field| field.effective_path()).chain(header)
+    inner.push(InnerRead {
+        streamed: steps.len(),
+        steps,
+        // A header gives keys to all of an array. In a tree, `#above` could name any earlier item,
+        // while a window knows only the latest of each transaction.
+        needs_value: transaction.header.is_some() || transaction.recurs.is_some(),
+        reader: Some(reader),
+    });
 }
 
-/// The steps that `transaction` and its family take from the item `levels` above it.
-fn read_from_item(transaction: &Transaction, levels: usize) -> Vec<Vec<Step>> {
-    let base = if levels == 0 { Base::Item } else { Base::Up(levels) };
-    let own = paths(transaction).filter(|path| path.base == base && path.as_meta().is_none());
-    let mut all: Vec<_> = own.map(|path| path.steps).collect();
-    if levels == 0 {
-        let lists = transaction
-            .children
-            .iter()
-            .map(|it| &it.path)
-            .chain(transaction.hoisted.iter().map(|it| &it.path));
-        all.extend(lists.chain(&transaction.recurs).map(|path| path.steps.clone()));
-        all.extend(transaction.header.is_some().then(Vec::new));
+fn add_value(inner: &mut Vec<InnerRead>, to_start: &[Step], steps: &[Step]) {
+    let mut add = |steps: &[&[Step]]| {
+        let steps = [to_start, &steps.concat()].concat();
+        inner.push(InnerRead { steps, streamed: to_start.len(), needs_value: true, reader: None });
+    };
+    // The cutter would take a choice of longer paths to need all of its object. Spelling out only
+    // the first keeps the number of paths small.
+    let is_long_choice = |step: &Step| matches!(step, Step::Either(_)) && !step.is_choice_of_keys();
+    match steps.iter().position(is_long_choice).map(|index| (index, &steps[index])) {
+        Some((index, Step::Either(choices))) => {
+            for choice in choices {
+                add(&[&steps[..index], choice, &steps[index + 1..]]);
+            }
+        }
+        _ => add(&[steps]),
     }
-    all.extend(transaction.children.iter().flat_map(|child| read_from_item(child, levels + 1)));
-    all
+}
+
+/// Whether `steps` are keys, and then all of a list.
+fn is_plain_list(steps: &[Step]) -> bool {
+    let Some((Step::Each | Step::Members, keys)) = steps.split_last() else { return false };
+    keys.iter().all(|step| step.as_key().is_some() || step.is_choice_of_keys())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::project::Project;
+
+    /// Each kind of path that the plan has, with those paths.
+    fn described(transactions: &str) -> String {
+        let text = format!("Project(version: 1, transactions: [{transactions}])");
+        let project: Project = text.parse().unwrap();
+        let placed = project.placed();
+        let plan = cut_plan(&placed, &Read::all(&placed), false);
+        let kinds = [
+            ("records", plan.records),
+            ("records in an array", plan.records_in_array),
+            ("outer", plan.outer),
+            ("outer in an object", plan.outer_in_object),
+        ];
+        let mut lines = Vec::new();
+        for (kind, paths) in kinds.into_iter().filter(|(_, paths)| !paths.is_empty()) {
+            let paths: Vec<_> =
+                paths.into_iter().map(|it| Path::absolute(it).to_string()).collect();
+            lines.push(format!("{kind} {}", paths.join(" ")));
+        }
+        lines.join("; ")
+    }
+
+    #[test]
+    fn records_are_as_large_as_their_rows_need() {
+        let with = |path: &str, more: &str, field: &str| {
+            format!(
+                "(name: {path:?}, path: {path:?}, {more} fields: [(name: \"f\", path: {field:?})]),"
+            )
+        };
+        let cases = [
+            (with("/rows[]", "", "a"), "records /rows[]"),
+            (with("/rows[]", "", "/day"), "records /rows[]; outer /day"),
+            (with("/a[]/b[]", "", "#via(1)/id"), "records /a[]"),
+            (with("/a[]/b[]", "", "#via(1)/#index"), "records /a[]/b[]"),
+            (with("/a[k=1]/b[]", "", "x"), "records /a[k=1]"),
+            (with("/a[]", "header: FirstRow,", "x"), "records /a[]; outer /a[1]"),
+            (with("/a[]/b[]", "header: FirstRow,", "x"), "records /a[]/b"),
+            (with("/", "", "x"), "records in an array /[]; outer in an object /"),
+            (
+                with("/rows[]", "", "a") + &with("/", "", "day"),
+                "records /rows[]; records in an array /[]; outer in an object /day",
+            ),
+        ];
+        for (transactions, expected) in cases {
+            assert_eq!(described(&transactions), expected, "{transactions}");
+        }
+    }
 }

@@ -1,56 +1,159 @@
-//! Knows whether an object or array at a field's path is mapped by some other path.
+//! Knows whether an object or array at a field's path is something else's to take. If so, it is no
+//! misfit for that field, which is just NULL.
 
 use foldhash::HashMap;
 
-use crate::path::Step;
+use super::reads::{Read, Reader};
+use crate::path::{End, PatternSet, Step};
+use crate::project::{Placed, Project};
 
-/// All paths of a project by their keys alone.
-#[derive(Default)]
-pub struct Outline {
-    keys: HashMap<String, Outline>,
-    members: Option<Box<Outline>>,
-    /// The most list steps that any path takes here.
-    lists: usize,
-    /// Something takes the value here whole: a JSON field, or an ignore pattern.
-    whole: bool,
+pub struct Mapped<'a> {
+    placed: &'a [Placed<'a>],
+    paths: PathTree,
+    ignore: &'a PatternSet,
+    include: &'a PatternSet,
+    /// The most steps that an ignore pattern has.
+    longest_ignore: usize,
 }
 
-impl Outline {
-    pub fn add(&mut self, steps: &[Step], whole: bool) {
-        let lists = leading_lists(steps);
-        self.lists = self.lists.max(lists);
-        let rest = steps.get(lists + 1..).unwrap_or_default();
-        match steps.get(lists) {
-            None => self.whole |= whole,
-            Some(Step::Key(key)) => self.keys.entry(key.clone()).or_default().add(rest, whole),
-            Some(Step::Either(choices)) => {
-                choices.iter().for_each(|choice| self.add(&[choice, rest].concat(), whole))
+impl<'a> Mapped<'a> {
+    pub fn new(
+        project: &Project,
+        placed: &'a [Placed<'a>],
+        reads: &[Read],
+        (ignore, include): (&'a PatternSet, &'a PatternSet),
+    ) -> Mapped<'a> {
+        let mut paths = PathTree::default();
+        for pattern in &project.ignore {
+            paths.add(pattern.steps(), true);
+        }
+        for read in reads {
+            match (read.reader, &read.path.end) {
+                (Reader::Items | Reader::Recursion, _) => paths.add(&read.steps_from_root(), false),
+                (Reader::Field(_), End::Value) => {
+                    paths.add(&read.steps_from_root(), read.takes_all);
+                }
+                (Reader::Field(_), End::Join(_)) => {
+                    paths.add(&[&read.to_start[..], &read.path.steps].concat(), false);
+                }
+                _ => {}
             }
-            Some(Step::Json) => self.add(rest, whole),
-            Some(_) => self.members.get_or_insert_default().add(rest, whole),
+        }
+        let longest_ignore = project.ignore.iter().map(|it| it.steps().len()).max().unwrap_or(0);
+        Mapped { placed, paths, ignore, include, longest_ignore }
+    }
+
+    pub fn is_below(&self, field: &Read) -> bool {
+        let steps = field.steps_from_root();
+        self.paths.goes_below(&steps)
+            || (!self.include.is_empty() && !self.include.covers(&steps))
+            || self.is_ignored_deeper_in_tree(field, &steps)
+    }
+
+    /// The field is read at every level of a tree, while its steps name only the top.
+    fn is_ignored_deeper_in_tree(&self, field: &Read, steps: &[Step]) -> bool {
+        let own = &self.placed[field.transaction.0];
+        for tree in std::iter::successors(Some(own), |inner| Some(&self.placed[inner.parent?])) {
+            let Some(recurs) = &tree.transaction.recurs else { continue };
+            let Some(inside) = steps.strip_prefix(&tree.steps[..]) else { continue };
+            let mut level = tree.steps.clone();
+            // Each level takes at least one of a pattern's steps.
+            for _ in 0..self.longest_ignore {
+                level.extend(recurs.list_steps());
+                if self.ignore.touches(&[&level, inside].concat()) {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+}
+
+/// Paths by their keys alone. Which items a list step picks does not matter here.
+#[derive(Default)]
+struct PathTree {
+    keys: HashMap<String, PathTree>,
+    /// Under `{}` or a glob.
+    any_key: Option<Box<PathTree>>,
+    /// The most list steps that any path takes here.
+    lists: usize,
+    /// Something takes the value here whole: a Json field, or an ignore pattern.
+    is_taken_whole: bool,
+}
+
+/// The list steps that `steps` begin with, the step after them, and the rest.
+fn split(steps: &[Step]) -> (usize, Option<&Step>, &[Step]) {
+    let lists = steps.iter().take_while(|step| step.is_list() && **step != Step::Members).count();
+    match steps[lists..].split_first() {
+        Some((next, rest)) => (lists, Some(next), rest),
+        None => (lists, None, &[]),
+    }
+}
+
+impl PathTree {
+    fn add(&mut self, steps: &[Step], takes_whole: bool) {
+        let (lists, next, rest) = split(steps);
+        self.lists = self.lists.max(lists);
+        match next {
+            None => self.is_taken_whole |= takes_whole,
+            Some(Step::Key(key)) => {
+                self.keys.entry(key.clone()).or_default().add(rest, takes_whole);
+            }
+            Some(Step::Either(choices)) => {
+                for choice in choices {
+                    self.add(&[choice, rest].concat(), takes_whole);
+                }
+            }
+            Some(Step::Json) => self.add(rest, takes_whole),
+            Some(_) => self.any_key.get_or_insert_default().add(rest, takes_whole),
         }
     }
 
-    pub fn goes_below(&self, steps: &[Step]) -> bool {
-        let lists = leading_lists(steps);
-        let rest = steps.get(lists + 1..).unwrap_or_default();
-        let below_members = || self.members.as_ref().is_some_and(|inner| inner.goes_below(rest));
-        self.whole
-            || match steps.get(lists) {
-                None => self.lists > lists || !self.keys.is_empty() || self.members.is_some(),
-                Some(Step::Key(key)) => {
-                    self.keys.get(key).is_some_and(|inner| inner.goes_below(rest))
-                        || below_members()
-                }
-                Some(Step::Either(choices)) => {
-                    choices.iter().any(|choice| self.goes_below(&[choice, rest].concat()))
-                }
-                Some(Step::Json) => self.goes_below(rest),
-                Some(_) => below_members(),
+    fn goes_below(&self, steps: &[Step]) -> bool {
+        if self.is_taken_whole {
+            return true;
+        }
+        let (lists, next, rest) = split(steps);
+        let goes_below = |inner: Option<&PathTree>| inner.is_some_and(|it| it.goes_below(rest));
+        match next {
+            None => self.lists > lists || !self.keys.is_empty() || self.any_key.is_some(),
+            Some(Step::Key(key)) => {
+                goes_below(self.keys.get(key)) || goes_below(self.any_key.as_deref())
             }
+            Some(Step::Either(choices)) => {
+                choices.iter().any(|choice| self.goes_below(&[choice, rest].concat()))
+            }
+            Some(Step::Json) => self.goes_below(rest),
+            Some(_) => goes_below(self.any_key.as_deref()),
+        }
     }
 }
 
-fn leading_lists(steps: &[Step]) -> usize {
-    steps.iter().take_while(|step| step.is_list() && **step != Step::Members).count()
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::path::Path;
+
+    #[test]
+    fn a_path_goes_below_another_through_any_key_or_list() {
+        let cases = [
+            ("a/b", false, "a", true),
+            ("a[]", false, "a", true),
+            ("a[]", false, "a[1]", false),
+            ("a[k=1]/b", false, "a[2]", true),
+            ("a", false, "a", false),
+            ("a", true, "a/b", true),
+            ("m{}/x/y", false, "m/k/x", true),
+            ("a|b/c", false, "b", true),
+            ("a/b", false, "c|a", true),
+            ("a/json()/b", false, "a", true),
+            ("a/b", false, "c", false),
+        ];
+        for (other, takes_whole, field, expected) in cases {
+            let steps = |path: &str| path.parse::<Path>().unwrap().steps;
+            let mut tree = PathTree::default();
+            tree.add(&steps(other), takes_whole);
+            assert_eq!(tree.goes_below(&steps(field)), expected, "{other} below {field}");
+        }
+    }
 }

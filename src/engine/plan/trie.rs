@@ -1,124 +1,210 @@
-//! The leading keys and positions of all of a transaction's paths, so that one walk over an item
-//! finds every value that the transaction reads.
+//! The leading keys and positions of all that is read from a transaction's item, so that one walk
+//! over the item finds them all. It gives what the selector would, only sooner.
 
-use crate::json::{Cursor, KeyMap, NONE, Tape, flag};
+use crate::json::{Cursor, Items, KeyMap, Tape, flag};
 use crate::path::Step;
 use crate::value::Kind;
 
 /// Positions beyond this are followed step by step, to keep the table of positions small.
 const MOST_POSITIONS: usize = 16_000;
 
-/// Each node is also a slot, which holds the token found there in the current item.
+/// A node of a trie. It holds the token that was found there in the current item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slot(u32);
+
+impl Slot {
+    /// The item itself.
+    const ITEM: Slot = Slot(0);
+
+    #[inline(always)]
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A path as a slot, and the steps that are left to the selector from there.
+#[derive(Clone, Debug)]
+pub struct Route {
+    pub slot: Slot,
+    pub steps: Vec<Step>,
+}
+
+/// An `Option<u32>` in four bytes, since all of a trie's are cleared for each item.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Found(u32);
+
+impl Found {
+    const NOTHING: Found = Found(u32::MAX);
+}
+
 #[derive(Clone, Debug)]
 pub struct Trie {
-    nodes: Vec<Node>,
-    pub slots: Vec<u32>,
+    /// One of each for every slot.
+    nodes: Vec<TrieNode>,
+    found: Vec<Found>,
 }
 
 #[derive(Clone, Debug, Default)]
-struct Node {
+struct TrieNode {
     keys: KeyMap,
-    by_key: Vec<u32>,
-    by_position: Vec<u32>,
+    /// One for each of `keys`.
+    by_key: Vec<Slot>,
+    by_position: Vec<Option<Slot>>,
 }
 
 impl Trie {
     pub fn new() -> Trie {
-        Trie { nodes: vec![Node::default()], slots: vec![NONE] }
+        Trie { nodes: vec![TrieNode::default()], found: vec![Found::NOTHING] }
     }
 
-    /// Gives the slot for the start of `steps`, and the steps that remain from there.
-    /// Only with `positions` does it take those: a transaction needs to see its own list steps.
-    pub fn insert(&mut self, steps: &[Step], positions: bool) -> (usize, Vec<Step>) {
-        let mut slot = 0;
-        for (at, step) in steps.iter().enumerate() {
-            let new = self.nodes.len() as u32;
-            let node = &mut self.nodes[slot];
-            let (children, index) = match step {
-                Step::Key(key) => (
-                    &mut node.by_key,
-                    node.keys
-                        .get(key.as_bytes())
-                        .unwrap_or_else(|| node.keys.insert(key.as_bytes())),
-                ),
-                Step::Position(position @ ..=MOST_POSITIONS) if positions => {
-                    (&mut node.by_position, position - 1)
+    /// For a path to one value.
+    pub fn route_to_value(&mut self, steps: &[Step]) -> Route {
+        self.route(steps, true)
+    }
+
+    /// For a path to items. It keeps all its list steps, which give each item its `#index`.
+    pub fn route_to_items(&mut self, steps: &[Step]) -> Route {
+        self.route(steps, false)
+    }
+
+    fn route(&mut self, steps: &[Step], takes_positions: bool) -> Route {
+        let mut slot = Slot::ITEM;
+        for (taken, step) in steps.iter().enumerate() {
+            let new = Slot(self.nodes.len() as u32);
+            let node = &mut self.nodes[slot.index()];
+            slot = match step {
+                Step::Key(key) => node.slot_for_key(key.as_bytes(), new),
+                Step::Position(position @ ..=MOST_POSITIONS) if takes_positions => {
+                    node.slot_for_position(*position, new)
                 }
-                _ => return (slot, steps[at..].to_vec()),
+                _ => return Route { slot, steps: steps[taken..].to_vec() },
             };
-            children.resize(children.len().max(index + 1), NONE);
-            children[index] = children[index].min(new);
-            slot = children[index] as usize;
-            if slot == new as usize {
-                self.nodes.push(Node::default());
-                self.slots.push(NONE);
+            if slot == new {
+                self.nodes.push(TrieNode::default());
+                self.found.push(Found::NOTHING);
             }
         }
-        (slot, Vec::new())
+        Route { slot, steps: Vec::new() }
+    }
+
+    /// What the last `locate` found at `slot`.
+    #[inline(always)]
+    pub fn token(&self, slot: Slot) -> Option<u32> {
+        let found = self.found[slot.index()];
+        (found != Found::NOTHING).then_some(found.0)
     }
 
     pub fn locate(&mut self, tape: &mut Tape, item: u32) {
-        self.slots.fill(NONE);
-        self.slots[0] = item;
-        self.descend(tape, 0, item);
+        self.found.fill(Found::NOTHING);
+        self.found[Slot::ITEM.index()] = Found(item);
+        self.descend(tape, Slot::ITEM, item);
     }
 
-    fn descend(&mut self, tape: &mut Tape, slot: usize, token: u32) {
-        let kind = tape[token].kind;
-        if kind == Kind::Object && !self.nodes[slot].keys.is_empty() {
-            let (mut children, mut cursor) = (tape.children(token), Cursor::start());
-            while let Some(child) = children.next(tape) {
-                let node = &mut self.nodes[slot];
-                let Some(index) = node.keys.find(&tape.text, tape[child].key, &mut cursor) else {
+    fn descend(&mut self, tape: &mut Tape, slot: Slot, token: u32) {
+        if tape[token].kind == Kind::Object && !self.nodes[slot.index()].keys.is_empty() {
+            let (mut members, mut cursor) = (tape.children(token), Cursor::start());
+            while let Some(member) = members.next(tape) {
+                let node = &mut self.nodes[slot.index()];
+                let Some(key) = node.keys.find(&tape.text, tape[member].key, &mut cursor) else {
                     continue;
                 };
-                let inner = node.by_key[index] as usize;
-                if self.slots[inner] != NONE {
-                    tape[self.slots[inner]].flags |= flag::SHADOWED;
-                    self.forget(inner as u32);
+                let inner = node.by_key[key];
+                if let Some(earlier) = self.token(inner) {
+                    tape[earlier].flags |= flag::SHADOWED;
+                    self.forget(inner);
                 }
-                self.found(tape, inner, child);
+                self.fill(tape, inner, member);
             }
         }
-        if !self.nodes[slot].by_position.is_empty() && kind != Kind::Null {
+        if !self.nodes[slot.index()].by_position.is_empty() {
             self.descend_by_position(tape, slot, token);
         }
     }
 
-    fn descend_by_position(&mut self, tape: &mut Tape, slot: usize, token: u32) {
-        let is_list = tape[token].kind == Kind::Array || tape[token].flags & flag::HEADED != 0;
-        tape[token].flags |= if is_list { flag::POSITIONAL } else { 0 };
-        let mut children = tape.children(token);
-        for index in 0..self.nodes[slot].by_position.len() {
-            let Some(child) =
-                (if is_list { children.next(tape) } else { (index == 0).then_some(token) })
-            else {
-                return;
-            };
-            match self.nodes[slot].by_position[index] {
-                NONE => {}
-                inner => self.found(tape, inner as usize, child),
+    fn descend_by_position(&mut self, tape: &mut Tape, slot: Slot, token: u32) {
+        let mut items = Items::of(&Step::Position(1), tape, token);
+        while let Some((item, position)) = items.next(tape) {
+            match self.nodes[slot.index()].by_position.get(position as usize - 1) {
+                Some(Some(inner)) => self.fill(tape, *inner, item),
+                Some(None) => {}
+                None => return,
             }
         }
     }
 
     #[inline(always)]
-    fn found(&mut self, tape: &mut Tape, slot: usize, token: u32) {
-        self.slots[slot] = token;
-        if tape[token].kind.is_container() || !self.nodes[slot].by_position.is_empty() {
+    fn fill(&mut self, tape: &mut Tape, slot: Slot, token: u32) {
+        self.found[slot.index()] = Found(token);
+        // A plain value is a list of one, so it has a first position.
+        if tape[token].kind.is_container() || !self.nodes[slot.index()].by_position.is_empty() {
             self.descend(tape, slot, token);
         }
     }
 
+    /// Empties the slot and all below it, whose value a later one with the same key hides.
     #[cold]
-    fn forget(&mut self, slot: u32) {
+    fn forget(&mut self, slot: Slot) {
         let mut pending = vec![slot];
         while let Some(slot) = pending.pop() {
-            self.slots[slot as usize] = NONE;
-            let node = &self.nodes[slot as usize];
-            pending.extend(
-                node.by_key.iter().chain(&node.by_position).filter(|inner| **inner != NONE),
-            );
+            self.found[slot.index()] = Found::NOTHING;
+            let node = &self.nodes[slot.index()];
+            pending.extend(node.by_key.iter().chain(node.by_position.iter().flatten()));
+        }
+    }
+}
+
+impl TrieNode {
+    /// Gives it `new` if it has none.
+    fn slot_for_key(&mut self, key: &[u8], new: Slot) -> Slot {
+        if let Some(known) = self.keys.get(key) {
+            return self.by_key[known];
+        }
+        self.keys.insert(key);
+        self.by_key.push(new);
+        new
+    }
+
+    fn slot_for_position(&mut self, position: usize, new: Slot) -> Slot {
+        if self.by_position.len() < position {
+            self.by_position.resize(position, None);
+        }
+        *self.by_position[position - 1].get_or_insert(new)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::json::Selector;
+    use crate::path::Path;
+
+    #[test]
+    fn a_route_leads_where_the_selector_does() {
+        let paths = [".", "a", "a/b", "a[1]", "a[2]", "a[1]/b", "a[1][1]", "a[]/b", "[2]", "c|a"];
+        let paths = paths.map(|path| path.parse::<Path>().unwrap().steps);
+        let items = [
+            "1",
+            "[1,2]",
+            r#"{"a":null}"#,
+            r#"{"a":1,"c":2}"#,
+            r#"{"a":{"b":1}}"#,
+            r#"{"a":[{"b":1},[2]]}"#,
+            r#"{"a":[[1]]}"#,
+            r#"{"a":{"b":1},"a":[]}"#,
+            r#"{"a":[1,2],"a":{"b":1,"b":2}}"#,
+        ];
+        let mut trie = Trie::new();
+        let routes = paths.each_ref().map(|steps| trie.route_to_value(steps));
+        for json in items {
+            let (mut tape, mut selector) = (Tape::default(), Selector::default());
+            let text = tape.append(json.as_bytes());
+            let item = tape.parse_whole(text).unwrap();
+            trie.locate(&mut tape, item);
+            for (steps, route) in paths.iter().zip(&routes) {
+                let start = trie.token(route.slot);
+                let found = start.and_then(|it| selector.first(&mut tape, &route.steps, it));
+                assert_eq!(found, selector.first(&mut tape, steps, item), "{steps:?} in {json}");
+            }
         }
     }
 }

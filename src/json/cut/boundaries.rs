@@ -41,9 +41,11 @@ pub fn boundaries(text: &[u8], between: Between, first_only: bool) -> Boundaries
         }
         let mut separators = mask(&lanes, separator) & outside;
         let mut brackets = opens | closes;
+        // Each round takes the lowest bracket that is left, and the separators before it.
         loop {
             let bracket = brackets & brackets.wrapping_neg();
             let before = bracket.wrapping_sub(1);
+            // The bits of the boundaries among those.
             let mut level = if depth == 0 { separators & before } else { 0 };
             if closes & bracket != 0 && depth == 1 && between == Between::Documents {
                 level = bracket;
@@ -85,7 +87,9 @@ fn mask(lanes: &[u8x16; 4], byte: u8) -> u64 {
 /// What carries over from one block to the next.
 #[derive(Default)]
 struct Strings {
+    /// All bits if the last block ended inside a string, and otherwise none.
     open: u64,
+    /// 1 if it ended in a backslash that escapes this block's first byte.
     escaping: u64,
 }
 
@@ -101,6 +105,7 @@ impl Strings {
             self.escaping = backslash >> 63;
             pending &= !(backslash | backslash << 1);
         }
+        // A running XOR over the quotes, in six doubling steps.
         let toggled =
             [1, 2, 4, 8, 16, 32].iter().fold(quotes & !escaped, |bits, shift| bits ^ bits << shift);
         let inside = toggled ^ self.open;
@@ -125,4 +130,50 @@ pub fn last_line_boundary(text: &[u8]) -> Option<usize> {
         matches!(text.get(start), Some(b'{' | b'['))
             && matches!(text[..start].trim_ascii_end().last(), Some(b'}' | b']'))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn boundaries_are_outside_strings_and_inner_containers() {
+        use Between::{Documents, Members};
+        let cases = [
+            ("1,2,3", Members, Some(3), 2, None),
+            ("1,2]", Members, Some(1), 1, Some(3)),
+            (r#"[1,2],{"a":3,"#, Members, Some(5), 1, None),
+            (r#""a,]\",",2"#, Members, Some(8), 1, None),
+            (r#""a\\",2"#, Members, Some(5), 1, None),
+            (r#""open,"#, Members, None, 0, None),
+            ("{}{}{", Documents, Some(3), 2, None),
+            ("1\n{\n", Documents, Some(1), 1, None),
+            ("]", Documents, None, 0, Some(0)),
+        ];
+        for (text, between, last, count, close) in cases {
+            // Wherever the edge of a block falls.
+            for shift in 0..130 {
+                let shifted = " ".repeat(shift) + text;
+                let [last, close] = [last, close].map(|offset| offset.map(|it| it + shift));
+                let found = boundaries(shifted.as_bytes(), between, false);
+                assert_eq!(found, Boundaries { last, count, close }, "{text} after {shift}");
+            }
+        }
+        assert_eq!(boundaries(b"1,2,3]", Members, true).last, Some(1));
+    }
+
+    #[test]
+    fn a_line_boundary_is_where_no_document_could_go_on() {
+        let cases = [
+            ("{}\n{}\n{", Some(6), Some(6)),
+            ("[\n{},\n{", None, None),
+            ("{\"a\":\n{", None, None),
+            ("{\"cut\n{", None, Some(6)),
+            ("{}\n  {", None, Some(3)),
+        ];
+        for (text, strict, loose) in cases {
+            assert_eq!(last_line_boundary(text.as_bytes()), strict, "{text}");
+            assert_eq!(last_loose_line_boundary(text.as_bytes()), loose, "{text}");
+        }
+    }
 }

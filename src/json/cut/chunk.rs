@@ -2,19 +2,23 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 
-use crate::base::error::{Location, Position};
-use crate::value::Kind;
+use super::nest::Level;
+use crate::base::error::{Error, Location, Position};
 
 pub struct Chunk {
     pub source: Arc<str>,
     pub bytes: Vec<u8>,
+    /// The chunk's own text in `bytes`.
     pub(super) range: Range<usize>,
-    /// Where the bytes from each offset onwards are in the source.
-    pub(super) pieces: Vec<(usize, Position)>,
-    pub(super) cut: Cut,
-    /// What records here may need from elsewhere in the input, as one JSON value: the parts of
-    /// a large document that absolute paths read, or the first line of JSON Lines.
+    /// In the order of their offsets. The first is at the start of `range`.
+    pub(super) origins: Vec<Origin>,
+    pub(super) content: Content,
+    /// Set if the one document or member here is a large record with most of it left out.
+    pub window: Option<Window>,
+    /// What records here may need from elsewhere in the input, as one JSON value: the outer
+    /// values of a large document, or the first line of JSON Lines.
     pub context: Option<Arc<Chunk>>,
     /// How many bytes of the input this chunk accounts for.
     pub size: u64,
@@ -22,35 +26,117 @@ pub struct Chunk {
     pub first: bool,
 }
 
-pub(super) enum Cut {
-    /// Whole documents. `lines` says that the input is JSON Lines.
-    Documents { lines: bool },
-    /// Members of the innermost of these containers, and then the comma or bracket after them.
-    /// `kept` says that they are in the skeleton too.
-    Members { spine: Vec<Level>, kept: bool },
-    /// Ends a large document: those of its members that are read outside any record.
-    Skeleton,
+/// Where the bytes from `offset` up to the next origin are in the source.
+#[derive(Clone, Copy)]
+pub(super) struct Origin {
+    pub offset: usize,
+    pub position: Position,
 }
 
-/// A container that is larger than a chunk.
-#[derive(Clone, Debug)]
-pub struct Level {
-    pub kind: Kind,
-    /// Its own key in the container around it.
-    pub key: String,
-    /// How many of its members are complete.
-    pub members: u32,
+#[derive(Clone)]
+pub(super) enum Content {
+    /// Whole documents. `are_lines` says that the input is JSON Lines.
+    Documents { are_lines: bool },
+    /// Members of the innermost of these containers, and then the comma or bracket after them.
+    /// `are_outer` says that they are among the outer values too.
+    Members { levels: Vec<Level>, are_outer: bool },
+    /// Ends a large document.
+    OuterValues,
+}
+
+/// A view of a large record. The record is there as valid JSON, but each of its long lists, the
+/// *holes*, has only a few of its members or none.
+pub struct Window {
+    /// The bytes that this window is for. What stands around them only lets paths reach them.
+    pub focus: Range<usize>,
+    pub shows: Shows,
+    /// In the order of their offsets.
+    pub(super) holes: Vec<Hole>,
+    /// How many values with holes it lies in or shows, the record included.
+    pub(super) depth: usize,
+    /// Set if no rows are wanted yet, only the first value that does not fit.
+    pub misfits: Option<Sender<Error>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Shows {
+    /// Whole members of a hole.
+    Members,
+    /// A value that has holes. It is shown before, between and after them, each time for the
+    /// transactions with these indexes. So rows are made in the order that the whole would give.
+    Shell { transactions: Range<usize>, is_last: bool },
+}
+
+pub(super) struct Hole {
+    /// Of its opening bracket.
+    pub offset: usize,
+    pub members_before: u32,
+    pub members_after: u32,
+}
+
+impl Window {
+    /// Whether the value with this text is a hole, or has one in it.
+    pub fn has_hole_in(&self, text: Range<usize>) -> bool {
+        let first = self.holes.partition_point(|hole| hole.offset < text.start);
+        self.holes.get(first).is_some_and(|hole| hole.offset < text.end)
+    }
 }
 
 impl Chunk {
-    /// Whether it holds members from inside a large document.
-    pub fn is_part_of_document(&self) -> bool {
-        matches!(self.cut, Cut::Members { .. })
+    /// A chunk of all of `bytes`, which accounts for none of the input yet.
+    pub(super) fn new(
+        source: Arc<str>,
+        bytes: Vec<u8>,
+        origins: Vec<Origin>,
+        content: Content,
+    ) -> Chunk {
+        Chunk {
+            source,
+            range: 0..bytes.len(),
+            bytes,
+            origins,
+            content,
+            window: None,
+            context: None,
+            size: 0,
+            first: false,
+        }
     }
 
-    /// Whether it is the last part of a large document.
-    pub fn ends_large_document(&self) -> bool {
-        matches!(self.cut, Cut::Skeleton)
+    /// Whether it holds members from inside a large document.
+    pub fn is_part_of_document(&self) -> bool {
+        matches!(self.content, Content::Members { .. })
+    }
+
+    /// How many values that span several chunks it is a part of: the document, and those with holes.
+    pub fn large_values(&self) -> usize {
+        let document = usize::from(!matches!(self.content, Content::Documents { .. }));
+        document + self.window.as_ref().map_or(0, |window| window.depth)
+    }
+
+    /// Whether it shows the innermost of those itself, rather than members of it.
+    pub fn shows_large_value(&self) -> bool {
+        match &self.window {
+            Some(window) => window.shows != Shows::Members,
+            None => matches!(self.content, Content::OuterValues),
+        }
+    }
+
+    /// Whether it is the last chunk of the innermost of those.
+    pub fn ends_large_value(&self) -> bool {
+        match &self.window {
+            Some(window) => matches!(window.shows, Shows::Shell { is_last: true, .. }),
+            None => matches!(self.content, Content::OuterValues),
+        }
+    }
+
+    /// Whether a document ends with each of its portions.
+    pub fn ends_documents(&self) -> bool {
+        match &self.window {
+            _ if self.is_part_of_document() => false,
+            Some(window) => window.depth == 1 && self.ends_large_value(),
+            None => true,
+        }
     }
 
     pub fn text(&self) -> &[u8] {
@@ -62,12 +148,14 @@ impl Chunk {
         self.locate(&self.bytes, self.range.start + offset)
     }
 
-    /// The place in the source of the byte at `offset`. `text` is this chunk's bytes.
+    /// The place in the source of the byte at `offset`. `text` is this chunk's bytes, which a
+    /// tape may have taken.
     pub fn locate(&self, text: &[u8], offset: usize) -> Location {
         let offset = offset.clamp(self.range.start, self.range.end);
-        let piece = self.pieces.partition_point(|(start, _)| *start <= offset).max(1) - 1;
-        let (start, position) = self.pieces[piece];
-        let end = self.pieces.get(piece + 1).map_or(self.range.end, |(end, _)| *end);
-        Location::within(&self.source, position, &text[start..end], offset - start)
+        let later = self.origins.partition_point(|origin| origin.offset <= offset);
+        let origin = self.origins[later - 1];
+        let end = self.origins.get(later).map_or(self.range.end, |next| next.offset);
+        let piece = &text[origin.offset..end];
+        Location::within(&self.source, origin.position, piece, offset - origin.offset)
     }
 }

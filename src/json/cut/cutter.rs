@@ -1,74 +1,75 @@
-//! Cuts one input into chunks at record boundaries, inside one giant array too.
+//! Cuts one input into chunks.
 //!
-//! A document that fits a chunk is passed on whole. A larger one is opened: its members go out
-//! in runs, a member that is itself too large is opened in turn unless the guide needs it whole,
-//! and the document ends with its skeleton.
+//! Documents that fit a chunk are passed on whole. A larger one is *opened*: its members go out in
+//! runs, and one that is itself too large is opened in turn, unless the plan needs it whole. The
+//! document then ends with a chunk of its outer values. A record is never opened, but a very large
+//! one is taken apart into windows.
 
 use std::io::Read;
 use std::sync::Arc;
 
 use super::boundaries::{Between, boundaries, last_line_boundary, last_loose_line_boundary};
-use super::chunk::{Chunk, Cut, Level};
+use super::chunk::{Chunk, Content, Origin};
+use super::large_record::{Indexer, RecordFile, has_one_way_to_each_hole};
 use super::lines;
-use super::outer_values::Skeleton;
-use super::plan::{Guide, Place, Relation};
-use crate::base::error::{Error, Location, Position, Result};
+use super::lookahead::Lookahead;
+use super::nest::{Beginning, Nest, PEEK_BYTES, Run, too_large};
+use super::outer_values::OuterValues;
+use super::plan::{CutPlan, Demand, Spot, Treatment};
+use super::portions::Portions;
+use super::sizes::Sizes;
+use super::windows::Windows;
+use crate::base::error::{Error, Position, Result};
 use crate::base::limits;
-use crate::json::parse::{self, skip_space};
-use crate::json::syntax::Fault;
-use crate::json::{PADDING, starts_reject};
-use crate::value::Kind;
-
-/// How far the cutter looks for a key and the start of its value, however small chunks are.
-const PEEK_BYTES: usize = 1024;
+use crate::base::spill::Spill;
+use crate::json::reject_mark::starts_reject;
+use crate::json::tape::Tape;
 
 pub struct Cutter {
-    source: Arc<str>,
-    reader: Box<dyn Read + Send>,
-    guide: Arc<Guide>,
-    chunk_bytes: usize,
-    buffer: Vec<u8>,
-    /// The first byte of `buffer` that is not yet cut, and its place in the input.
-    at: usize,
-    position: Position,
-    ended: bool,
-    /// The input's first line, if that is a whole document.
-    first_line: Option<Arc<Chunk>>,
-    lines: bool,
+    input: Lookahead,
+    plan: Arc<CutPlan>,
+    /// May change between chunks.
+    pub sizes: Sizes,
+    nest: Nest,
+    /// Of the document that is open. Empty between documents.
+    outer: OuterValues,
+    /// The offset of that document, or of the last that was opened.
+    document_start: u64,
+    /// A record that has been read, and has chunks left. They come before anything else.
+    large_record: Option<Windows>,
+    /// `None` until the input's start has been looked at.
+    layout: Option<Layout>,
     /// How much of the input the chunks so far account for; `None` before the first.
     accounted: Option<u64>,
-    spine: Vec<Level>,
-    /// Where the last comma was, if a member must follow.
-    comma: Option<Location>,
-    after_member: bool,
-    skeleton: Skeleton,
-    document_start: u64,
+}
+
+struct Layout {
+    is_lines: bool,
+    /// The first line, if that is a whole document.
+    first_line: Option<Arc<Chunk>>,
 }
 
 impl Cutter {
     pub fn new(
         source: Arc<str>,
         reader: Box<dyn Read + Send>,
-        guide: Arc<Guide>,
-        chunk_bytes: usize,
+        plan: Arc<CutPlan>,
+        sizes: Sizes,
     ) -> Cutter {
+        Cutter::of(Lookahead::new(source, reader, Position::START), plan, sizes)
+    }
+
+    fn of(input: Lookahead, plan: Arc<CutPlan>, sizes: Sizes) -> Cutter {
         Cutter {
-            source,
-            reader,
-            guide,
-            chunk_bytes,
-            buffer: Vec::new(),
-            at: 0,
-            position: Position::START,
-            ended: false,
-            first_line: None,
-            lines: false,
-            accounted: None,
-            spine: Vec::new(),
-            comma: None,
-            after_member: false,
-            skeleton: Skeleton::default(),
+            input,
+            plan,
+            sizes,
+            nest: Nest::default(),
+            outer: OuterValues::default(),
             document_start: 0,
+            large_record: None,
+            layout: None,
+            accounted: None,
         }
     }
 
@@ -78,40 +79,41 @@ impl Cutter {
     }
 
     pub fn first_line(&self) -> Option<Arc<Chunk>> {
-        self.first_line.clone()
+        self.layout.as_ref()?.first_line.clone()
     }
 
     /// The next chunk. `spare` is a buffer to reuse.
     pub fn next(&mut self, spare: &mut Vec<u8>) -> Result<Option<Chunk>> {
         loop {
-            self.skip_space()?;
-            let chunk = match self.spine.last() {
-                None if self.window(1).is_empty() => {
-                    // JSON Lines may have no line, but JSON must have a value.
-                    if self.accounted.is_none() && !lines::is_named_as_lines(&self.source) {
-                        return Err(
-                            Error::new("the input is empty, so it is not JSON").at(self.here())
-                        );
-                    }
-                    return Ok(None);
-                }
-                None => self.documents(spare)?,
-                Some(level) => self.inside(closing(level.kind), spare)?,
+            // Opening a container, or taking a record apart, gives no chunk yet.
+            let chunk = if self.large_record.is_some() {
+                self.next_window(spare)?
+            } else if !self.nest.levels().is_empty() {
+                self.next_members(spare)?
+            } else if self.find_document()? {
+                self.next_documents(spare)?
+            } else {
+                return Ok(None);
             };
-            if chunk.is_some() {
-                return Ok(chunk);
+            if let Some(mut chunk) = chunk {
+                let before = self.accounted.replace(self.input.position().offset);
+                chunk.first = before.is_none();
+                if self.large_record.is_none() {
+                    chunk.size = self.input.position().offset - before.unwrap_or(0);
+                }
+                return Ok(Some(chunk));
             }
         }
     }
 
-    /// Reads ahead through the document at `offset`. A value that has come is not final before
+    /// Reads through the document at `offset`, and gives its outer values. None is final before
     /// the end: its key may come again, or it may be null and give way to another choice.
-    pub fn skeleton_at(&mut self, offset: u64) -> Result<Chunk> {
-        while self.position.offset < offset && self.fill(self.chunk_bytes)? > 0 {
-            self.consume(self.window((offset - self.position.offset) as usize).len());
+    pub fn outer_values_at(&mut self, offset: u64) -> Result<Chunk> {
+        assert!(self.nest.levels().is_empty() && self.input.position().offset <= offset);
+        while self.input.position().offset < offset && self.input.fill(self.sizes.chunk)? > 0 {
+            let left = offset - self.input.position().offset;
+            self.input.consume(self.input.ahead(left as usize).len());
         }
-        self.spine.clear();
-        self.skeleton = Skeleton::default();
         let mut spare = Vec::new();
         while let Some(chunk) = self.next(&mut spare)? {
             if !chunk.is_part_of_document() {
@@ -119,51 +121,71 @@ impl Cutter {
             }
             spare = chunk.bytes;
         }
-        self.skeleton.close_to(0);
-        Ok(self.take_skeleton())
+        Err(Error::new(format!("{} changed while it was read", self.input.source)))
     }
 
-    fn documents(&mut self, spare: &mut Vec<u8>) -> Result<Option<Chunk>> {
-        if self.accounted.is_none() {
-            self.recognise_lines()?;
+    /// Moves to the next document. `false` at the input's end.
+    fn find_document(&mut self) -> Result<bool> {
+        self.input.skip_space(self.sizes.chunk)?;
+        if !self.input.rest().is_empty() {
+            return Ok(true);
         }
-        if self.lines
-            && self.guide.whole_lines
+        // JSON Lines may have no line, but JSON must have a value.
+        if self.layout.is_none() && !lines::is_named_as_lines(&self.input.source) {
+            return Err(Error::new("the input is empty, so it is not JSON").at(self.input.here()));
+        }
+        Ok(false)
+    }
+
+    fn next_documents(&mut self, spare: &mut Vec<u8>) -> Result<Option<Chunk>> {
+        let are_lines = self.is_lines()?;
+        let content = Content::Documents { are_lines };
+        if are_lines
+            && self.plan.keeps_lines_whole()
             && let Some(length) = self.whole_lines()?
         {
-            return Ok(Some(self.emit(length, length, Cut::Documents { lines: true }, spare)));
+            return Ok(Some(self.cut_off(length, length, content, spare)));
         }
-        let mut size = self.chunk_bytes;
-        let length = loop {
-            let available = self.fill(size)?;
-            let window = self.window(size);
-            if available < size {
-                break available;
+        let mut size = self.sizes.chunk;
+        loop {
+            if let Some(length) = self.documents_within(size)? {
+                return Ok(Some(self.cut_off(length, length, content, spare)));
             }
-            if let Some(end) = last_line_boundary(window) {
-                break end;
-            }
-            let found = boundaries(window, Between::Documents, size > self.chunk_bytes);
-            if let Some(last) = found.close.or(found.last) {
-                break last + 1;
-            }
-            if size == self.opening_size() && self.open()? {
+            if size == self.sizes.opening() && self.open()? {
                 return Ok(None);
             }
-            size = self.grown(size)?;
-        };
-        Ok(Some(self.emit(length, length, Cut::Documents { lines: self.lines }, spare)))
+            if size == self.sizes.large_record() && self.take_apart(&content)? {
+                return Ok(None);
+            }
+            size = self.size_after(size)?;
+        }
+    }
+
+    /// The length of the documents that end within `size` bytes.
+    fn documents_within(&mut self, size: usize) -> Result<Option<usize>> {
+        let available = self.input.fill(size)?;
+        if available < size {
+            return Ok(Some(available));
+        }
+        let text = self.input.ahead(size);
+        // This looks only at the last lines, where the scan must go through them all.
+        if let Some(end) = last_line_boundary(text) {
+            return Ok(Some(end));
+        }
+        let found = boundaries(text, Between::Documents, size > self.sizes.chunk);
+        // A bracket that nothing opened goes into the chunk, for the parser to refuse.
+        Ok(found.close.or(found.last).map(|last| last + 1))
     }
 
     /// The length of about a chunk of lines. `None` if the next line is past the limit.
     fn whole_lines(&mut self) -> Result<Option<usize>> {
-        let mut size = self.chunk_bytes;
+        let mut size = self.sizes.chunk;
         loop {
-            let available = self.fill(size)?;
+            let available = self.input.fill(size)?;
             if available < size {
                 return Ok(Some(available));
             }
-            let end = last_loose_line_boundary(self.window(size));
+            let end = last_loose_line_boundary(self.input.ahead(size));
             if end.is_some() || size >= limits::LINE_BYTES {
                 return Ok(end);
             }
@@ -171,309 +193,309 @@ impl Cutter {
         }
     }
 
-    fn recognise_lines(&mut self) -> Result<()> {
-        let mut size = self.chunk_bytes.max(PEEK_BYTES);
-        while self.fill(size)? == size
-            && self.guide.whole_lines
+    fn is_lines(&mut self) -> Result<bool> {
+        if let Some(layout) = &self.layout {
+            return Ok(layout.is_lines);
+        }
+        // Only where it changes the outcome is a long first line read to its end.
+        let mut size = self.sizes.chunk.max(PEEK_BYTES);
+        while self.input.fill(size)? == size
+            && self.plan.keeps_lines_whole()
             && size < limits::LINE_BYTES
-            && !lines::is_enough_to_tell(self.window(size))
+            && !lines::is_enough_to_tell(self.input.ahead(size))
         {
             size = (size * 2).min(limits::LINE_BYTES);
         }
-        let found = lines::recognise(self.window(size), self.ended, &self.source);
-        let first_line = found.first.map(<[u8]>::to_vec);
-        self.lines = found.is_lines;
-        self.first_line = first_line.map(|bytes| {
-            let (source, pieces, cut) =
-                (self.source.clone(), vec![(0, self.position)], Cut::Documents { lines: true });
-            Arc::new(Chunk {
-                source,
-                range: 0..bytes.len(),
-                bytes,
-                pieces,
-                cut,
-                context: None,
-                size: 0,
-                first: true,
-            })
+        let input = &self.input;
+        let found = lines::recognise(input.ahead(size), input.has_ended(), &input.source);
+        let first_line = found.first.map(|line| {
+            let origins = vec![Origin { offset: 0, position: input.position() }];
+            let content = Content::Documents { are_lines: true };
+            Arc::new(Chunk::new(input.source.clone(), line.to_vec(), origins, content))
         });
-        Ok(())
+        let is_lines = found.is_lines;
+        self.layout = Some(Layout { is_lines, first_line });
+        Ok(is_lines)
     }
 
     /// Takes one step in the innermost open container.
-    fn inside(&mut self, close: u8, spare: &mut Vec<u8>) -> Result<Option<Chunk>> {
-        match self.window(1).first() {
-            Some(byte) if *byte == close => {
-                if let Some(comma) = self.comma.take() {
-                    return Err(Fault::TrailingComma.explain(b",").at(comma));
-                }
-                return Ok(self.close());
+    fn next_members(&mut self, spare: &mut Vec<u8>) -> Result<Option<Chunk>> {
+        if !self.nest.find_member(&mut self.input, self.sizes.chunk)? {
+            return self.close();
+        }
+        let mut size = self.sizes.chunk;
+        loop {
+            let available = self.input.fill(size)?;
+            let (are_outer, alike) = self.alike_members(size)?;
+            let mut run = Run::within(self.input.ahead(alike), size > self.sizes.chunk);
+            if run.is_none() && available < size {
+                // The input is cut off, which the parser will say best.
+                run = Some(Run { length: available, members: 1 });
             }
-            Some(b',') if self.after_member => {
-                self.comma = Some(self.here());
-                self.after_member = false;
-                self.consume(1);
+            if let Some(run) = run {
+                return self.cut_off_members(run, are_outer, spare).map(Some);
+            }
+            if size == self.sizes.opening() && self.open()? {
                 return Ok(None);
             }
-            _ if self.after_member => {
-                return Err(Fault::CommaOrClose(close)
-                    .explain(self.window(PEEK_BYTES))
-                    .at(self.here()));
-            }
-            _ => self.comma = None,
-        }
-        let mut size = self.chunk_bytes;
-        loop {
-            let available = self.fill(size)?;
-            let (kept, limit) = self.alike_members(size)?;
-            let found = boundaries(self.window(limit), Between::Members, size > self.chunk_bytes);
-            let (length, count) = match (found.close, found.last) {
-                (Some(close), _) => (close, found.count + 1),
-                (None, Some(comma)) => (comma, found.count),
-                (None, None) if available < size => (available, 1),
-                (None, None) if size == self.opening_size() && self.open()? => return Ok(None),
-                (None, None) => {
-                    size = self.grown(size)?;
-                    continue;
+            if size == self.sizes.large_record() && !are_outer {
+                let content = Content::Members { levels: self.nest.levels().to_vec(), are_outer };
+                if self.take_apart(&content)? {
+                    return Ok(None);
                 }
-            };
-            if kept {
-                self.keep(length)?;
             }
-            let cut = Cut::Members { spine: self.spine.clone(), kept };
-            self.finish_members(count)?;
-            // The parser must see what ends the last member, to tell a number from a cut one.
-            return Ok(Some(self.emit(length, self.window(length + 1).len(), cut, spare)));
+            size = self.size_after(size)?;
         }
     }
 
-    /// Whether the next member is kept, and how many of the next `size` bytes a run may take
-    /// without mixing kept members with others.
+    /// Whether the next member is an outer value, and how many of the next `size` bytes a run may
+    /// take. An outer value is a run of its own.
     fn alike_members(&mut self, size: usize) -> Result<(bool, usize)> {
-        if self.skeleton.depth() < self.spine.len() {
+        if self.outer.depth() < self.nest.levels().len() {
             return Ok((false, size));
         }
-        self.fill(size + PEEK_BYTES)?;
-        let (mut spine, mut start) = (self.spine.clone(), 0);
+        self.input.fill(size + PEEK_BYTES)?;
+        let mut levels = self.nest.levels().to_vec();
+        let mut start = 0;
         loop {
-            let kept = self.peek(start).is_none_or(|(key, kind, _)| {
-                self.guide.kept(Place { spine: &spine, key: &key, kind }) != Relation::Outside
+            // A member whose key cannot be seen may be one.
+            let is_outer = self.nest.beginning(self.input.rest(), start).is_none_or(|value| {
+                self.plan.outer_demand(Spot { levels: &levels, value: &value }) != Demand::Nothing
             });
-            let end = boundaries(&self.window(size)[start..], Between::Members, true)
-                .last
-                .map(|comma| start + comma + 1);
-            match end {
-                _ if kept && start > 0 => return Ok((false, start)),
-                Some(end) if !kept => start = end,
-                _ => return Ok((kept, end.unwrap_or(size))),
+            if is_outer && start > 0 {
+                return Ok((false, start));
             }
-            spine.last_mut().into_iter().for_each(|level| level.members += 1);
+            let comma = boundaries(&self.input.ahead(size)[start..], Between::Members, true).last;
+            let Some(comma) = comma else { return Ok((is_outer, size)) };
+            start += comma + 1;
+            if is_outer {
+                return Ok((true, start));
+            }
+            levels.last_mut().expect("a container is open").members += 1;
         }
     }
 
-    /// The key of the member `from` bytes on, its kind if it is a container, and its value's offset.
-    fn peek(&self, from: usize) -> Option<(String, Option<Kind>, usize)> {
-        let text = self.window(usize::MAX);
-        let (mut key, mut at) = (Vec::new(), skip_space(text, from));
-        if self.spine.last().is_some_and(|level| level.kind == Kind::Object) {
-            let (raw, _, value) = parse::key(text, at).ok()?;
-            parse::unescape(&text[raw.range()], &mut key);
-            at = value;
+    fn cut_off_members(&mut self, run: Run, are_outer: bool, spare: &mut Vec<u8>) -> Result<Chunk> {
+        if are_outer {
+            self.add_outer_value(run.length)?;
         }
-        let kind = match text.get(at)? {
-            b'{' => Some(Kind::Object),
-            b'[' => Some(Kind::Array),
-            _ => None,
-        };
-        Some((String::from_utf8(key).ok()?, kind, at))
+        let content = Content::Members { levels: self.nest.levels().to_vec(), are_outer };
+        self.nest.count_members(run.members, &self.input)?;
+        // The parser must see what ends the last member, to tell a number from a cut one.
+        let shown = self.input.ahead(run.length + 1).len();
+        Ok(self.cut_off(run.length, shown, content, spare))
+    }
+
+    fn add_outer_value(&mut self, length: usize) -> Result<()> {
+        let text = self.input.ahead(length);
+        self.outer.add(self.nest.levels().last(), text, self.input.position());
+        if self.outer.text.len() > limits::RECORD_BYTES {
+            return Err(too_large(self.input.here()));
+        }
+        Ok(())
+    }
+
+    fn next_container(&mut self) -> Result<Option<Beginning>> {
+        let container = self.nest.next_container(&mut self.input)?;
+        // A line of a rejects file has its record in another place than the plan knows.
+        if self.nest.levels().is_empty() && starts_reject(self.input.ahead(PEEK_BYTES)) {
+            return Ok(None);
+        }
+        Ok(container)
     }
 
     /// Goes into the next value, if it is a container that nothing needs whole.
     fn open(&mut self) -> Result<bool> {
-        self.fill(PEEK_BYTES)?;
-        // A line of a rejects file has its record in another place than the guide knows.
-        if self.spine.is_empty() && starts_reject(self.window(PEEK_BYTES)) {
+        let Some(container) = self.next_container()? else { return Ok(false) };
+        let spot = Spot { levels: self.nest.levels(), value: &container };
+        let outer_demand = self.plan.outer_demand(spot);
+        if outer_demand.max(self.plan.records_demand(spot)) == Demand::Whole {
             return Ok(false);
         }
-        let Some((key, Some(kind), bracket)) = self.peek(0) else { return Ok(false) };
-        // An empty container would give no chunk, and so would seem not to be there.
-        if self.window(usize::MAX)[bracket + 1..].trim_ascii_start().starts_with(&[closing(kind)]) {
-            return Ok(false);
+        let is_document = self.nest.levels().is_empty();
+        if is_document {
+            self.document_start = self.input.position().offset;
         }
-        let place = Place { spine: &self.spine, key: &key, kind: Some(kind) };
-        let kept = self.guide.kept(place);
-        if kept.max(self.guide.records(place)) == Relation::Covers {
-            return Ok(false);
-        }
-        if self.spine.len() == limits::NESTING {
-            return Err(Fault::TooDeep.explain(b"").at(self.here()));
-        }
-        if self.spine.is_empty() {
-            self.document_start = self.position.offset;
-        }
-        if self.spine.is_empty() || kept == Relation::Through {
-            self.skeleton.add(
-                self.spine.last(),
-                &self.buffer[self.at..=self.at + bracket],
-                self.position,
-            );
-            self.skeleton.enter(closing(kind));
-            if kept == Relation::Outside {
-                self.skeleton.close_to(0);
+        // Even a document without outer values ends with them, as `{}` or `[]`.
+        if is_document || outer_demand == Demand::Members {
+            self.add_outer_value(container.value + 1)?;
+            self.outer.enter(container.kind.expect("it is a container"));
+            if outer_demand == Demand::Nothing {
+                self.outer.close_to(0);
             }
         }
-        self.spine.push(Level { kind, key, members: 0 });
-        self.after_member = false;
-        self.consume(bracket + 1);
+        self.nest.open(&mut self.input, container)?;
         Ok(true)
     }
 
-    fn keep(&mut self, length: usize) -> Result<()> {
-        self.skeleton.add(
-            self.spine.last(),
-            &self.buffer[self.at..self.at + length],
-            self.position,
-        );
-        if self.skeleton.text.len() > limits::RECORD_BYTES { Err(self.too_large()) } else { Ok(()) }
+    /// Leaves the innermost container. Gives the outer values if that was the document.
+    fn close(&mut self) -> Result<Option<Chunk>> {
+        self.nest.close(&mut self.input)?;
+        self.outer.close_to(self.nest.levels().len());
+        if !self.nest.levels().is_empty() {
+            return Ok(None);
+        }
+        let OuterValues { text, origins, .. } = std::mem::take(&mut self.outer);
+        Ok(Some(Chunk::new(self.input.source.clone(), text, origins, Content::OuterValues)))
     }
 
-    fn finish_members(&mut self, count: u32) -> Result<()> {
-        self.after_member = true;
-        let Some(level) = self.spine.last_mut() else { return Ok(()) };
-        match level.members.checked_add(count).filter(|members| *members < u32::MAX) {
-            Some(members) => level.members = members,
-            None => {
-                return Err(
-                    Error::new("the list is past the limit of 4,294,967,294 items").at(self.here())
-                );
-            }
+    /// Reads through the next value, if it is a record whose lists may be streamed. `content` is
+    /// what it would be as a chunk.
+    fn take_apart(&mut self, content: &Content) -> Result<bool> {
+        let Some(container) = self.next_container()? else { return Ok(false) };
+        let spot = Spot { levels: self.nest.levels(), value: &container };
+        if self.plan.treatment(spot) == Treatment::Whole {
+            return Ok(false);
+        }
+        let (start, key_length) = (self.input.position(), container.value);
+        let value_start = start.after(self.input.ahead(key_length));
+        let file = RecordFile { spill: Spill::new(self.sizes.large_record()), start: start.offset };
+        self.input.start_copying(file.spill.clone());
+        let (input, nest) = (&mut self.input, &mut self.nest);
+        let indexed = Indexer { input, nest, plan: &self.plan, sizes: self.sizes }.part(container);
+        self.input.stop_copying()?;
+        let mut record = indexed.map_err(|error| self.first_error(error, &file, value_start))?;
+        if !has_one_way_to_each_hole(&record, &file)? {
+            record.holes.clear();
+        }
+        let mut windows = Windows::new(self.input.source.clone(), content.clone(), file, record);
+        if self.plan.rejects {
+            windows.check_first();
+        }
+        self.large_record = Some(windows);
+        Ok(true)
+    }
+
+    /// A record that does not end as it should may have gone wrong long before, as with a missing
+    /// quote. This parses what was read of it, from its bracket at `start`, to find where.
+    fn first_error(&self, error: Error, file: &RecordFile, start: Position) -> Error {
+        let Some(found_at) = error.location() else { return error };
+        let copied = file.spill.reader(Some(start.offset - file.start..file.spill.length()));
+        let text = copied.chain(std::io::Cursor::new(self.input.rest().to_vec()));
+        let input = Lookahead::new(self.input.source.clone(), Box::new(text), start);
+        let Err(earlier) = Cutter::of(input, Arc::default(), self.sizes).parse_all() else {
+            return error;
+        };
+        // Any later one only says that the copy ends.
+        match earlier.location() {
+            Some(at) if (at.line, at.column) <= (found_at.line, found_at.column) => earlier,
+            _ => error,
+        }
+    }
+
+    fn parse_all(mut self) -> Result<()> {
+        self.layout = Some(Layout { is_lines: false, first_line: None });
+        let mut tape = Tape::default();
+        while let Some(mut chunk) = self.next(&mut tape.text)? {
+            tape.text = std::mem::take(&mut chunk.bytes);
+            let mut portions = Portions::new(&chunk, &mut tape);
+            while portions.next(&mut tape).map_err(|broken| broken.error)?.is_some() {}
         }
         Ok(())
     }
 
-    /// Leaves the innermost container. Gives the skeleton if that was the document.
-    fn close(&mut self) -> Option<Chunk> {
-        self.consume(1);
-        self.spine.pop();
-        self.skeleton.close_to(self.spine.len());
-        self.after_member = true;
-        if let Some(level) = self.spine.last_mut() {
-            level.members = level.members.saturating_add(1);
-            return None;
+    fn next_window(&mut self, spare: &mut Vec<u8>) -> Result<Option<Chunk>> {
+        let windows = self.large_record.as_mut().expect("a record has been taken apart");
+        let chunk = windows.next(self.sizes.chunk, std::mem::take(spare))?;
+        if chunk.is_none() {
+            self.large_record = None;
         }
-        Some(self.take_skeleton())
-    }
-
-    fn take_skeleton(&mut self) -> Chunk {
-        let Skeleton { text, pieces, .. } = std::mem::take(&mut self.skeleton);
-        self.chunk(0..text.len(), text, pieces, Cut::Skeleton)
+        Ok(chunk)
     }
 
     /// Cuts off `length` bytes, in a chunk that shows `shown` bytes.
-    fn emit(&mut self, length: usize, shown: usize, cut: Cut, spare: &mut Vec<u8>) -> Chunk {
-        let (mut start, position) = (self.at, self.position);
-        self.consume(length);
-        let mut bytes = std::mem::take(spare);
-        bytes.clear();
-        // Copy whichever is less: the chunk, or what was read beyond it.
-        if length < self.buffer.len() - self.at {
-            bytes.reserve(shown + PADDING);
-            bytes.extend_from_slice(&self.buffer[start..start + shown]);
-            start = 0;
-        } else {
-            bytes.extend_from_slice(&self.buffer[self.at..]);
-            std::mem::swap(&mut bytes, &mut self.buffer);
-            bytes.truncate(start + shown);
-            self.at = 0;
-        }
-        self.chunk(start..start + shown, bytes, vec![(start, position)], cut)
-    }
-
-    fn chunk(
+    fn cut_off(
         &mut self,
-        range: std::ops::Range<usize>,
-        bytes: Vec<u8>,
-        pieces: Vec<(usize, Position)>,
-        cut: Cut,
+        length: usize,
+        shown: usize,
+        content: Content,
+        spare: &mut Vec<u8>,
     ) -> Chunk {
-        let before = self.accounted.replace(self.position.offset);
-        let size = self.position.offset - before.unwrap_or(0);
-        Chunk {
-            source: self.source.clone(),
-            bytes,
-            range,
-            pieces,
-            cut,
-            context: None,
-            size,
-            first: before.is_none(),
-        }
+        let position = self.input.position();
+        let (bytes, range) = self.input.cut_off(length, shown, std::mem::take(spare));
+        let origins = vec![Origin { offset: range.start, position }];
+        Chunk { range, ..Chunk::new(self.input.source.clone(), bytes, origins, content) }
     }
 
-    /// A container is cut up if it does not end within this many bytes.
-    fn opening_size(&self) -> usize {
-        self.chunk_bytes.max(self.guide.whole_bytes)
-    }
-
-    fn grown(&self, size: usize) -> Result<usize> {
-        if size < self.opening_size() {
-            Ok((size * 2).min(self.opening_size()))
-        } else if size > limits::RECORD_BYTES {
-            Err(self.too_large())
-        } else {
-            Ok((size * 2).min(limits::RECORD_BYTES + 1))
-        }
-    }
-
-    fn too_large(&self) -> Error {
-        Error::new("this record is past the limit of 1 GiB")
-            .with_help("make a list inside it the entry point; if it is not that large, a quote or bracket in it is never closed")
-            .at(self.here())
-    }
-
-    fn here(&self) -> Location {
-        Location::within(&self.source, self.position, self.window(64), 0)
-    }
-
-    fn window(&self, size: usize) -> &[u8] {
-        let rest = &self.buffer[self.at..];
-        &rest[..rest.len().min(size)]
-    }
-
-    /// Reads until `size` bytes are at hand or the input ends. Gives how many are, up to `size`.
-    fn fill(&mut self, size: usize) -> Result<usize> {
-        let available = self.buffer.len() - self.at;
-        if available < size && !self.ended {
-            self.buffer.drain(..std::mem::take(&mut self.at));
-            let wanted = size - available;
-            self.buffer.reserve_exact(wanted + PADDING);
-            let read = (&mut self.reader)
-                .take(wanted as u64)
-                .read_to_end(&mut self.buffer)
-                .map_err(|error| match error.downcast::<Error>() {
-                    Ok(own) => own,
-                    Err(other) => Error::new(format!("cannot read {}: {other}", self.source)),
-                })?;
-            self.ended = read < wanted;
-        }
-        Ok(self.window(size).len())
-    }
-
-    fn skip_space(&mut self) -> Result<()> {
-        loop {
-            self.consume(skip_space(self.window(usize::MAX), 0));
-            if !self.window(1).is_empty() || self.fill(self.chunk_bytes)? == 0 {
-                return Ok(());
-            }
-        }
-    }
-
-    fn consume(&mut self, length: usize) {
-        self.position = self.position.after(self.window(length));
-        self.at += length;
+    fn size_after(&self, size: usize) -> Result<usize> {
+        self.sizes.after(size).ok_or_else(|| too_large(self.input.here()))
     }
 }
 
-pub(super) fn closing(kind: Kind) -> u8 {
-    if kind == Kind::Object { b'}' } else { b']' }
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::json::cut::chunk::Shows;
+    use crate::json::cut::plan::{InnerRead, ListReader};
+    use crate::path::{Path, Step};
+    use crate::value::as_text;
+
+    fn steps(path: &str) -> Vec<Step> {
+        path.parse::<Path>().unwrap().steps
+    }
+
+    /// The text of each chunk, after what it is.
+    fn chunks(json: &str, plan: CutPlan, chunk: usize) -> Vec<String> {
+        let reader = Box::new(std::io::Cursor::new(json.to_owned()));
+        let sizes = Sizes { chunk, always_whole: 0 };
+        let mut cutter = Cutter::new("in".into(), reader, Arc::new(plan), sizes);
+        let mut all = Vec::new();
+        while let Some(chunk) = cutter.next(&mut Vec::new()).unwrap() {
+            let what = match (chunk.window.as_ref().map(|it| &it.shows), &chunk.content) {
+                (Some(Shows::Members), _) => "window",
+                (Some(Shows::Shell { .. }), _) => "shell",
+                (None, Content::Documents { .. }) => "documents",
+                (None, Content::Members { are_outer: true, .. }) => "outer member",
+                (None, Content::Members { .. }) => "members",
+                (None, Content::OuterValues) => "outer values",
+            };
+            all.push(format!("{what} {}", as_text(chunk.text())));
+        }
+        all
+    }
+
+    #[test]
+    fn small_documents_come_whole() {
+        let all = chunks("{\"a\":1}\n{\"a\":2}\n{\"a\":3}", CutPlan::default(), 18);
+        assert_eq!(all, ["documents {\"a\":1}\n{\"a\":2}\n", "documents {\"a\":3}"]);
+    }
+
+    /// This is the worked example of docs/architecture.md.
+    #[test]
+    fn a_large_document_comes_in_runs_and_ends_with_its_outer_values() {
+        let json = r#"{"rows":[{"n":1},{"n":2},{"n":3,"l":[4,5,6,7,8]}],"day":"Mon","x":0}"#;
+        let plan = CutPlan {
+            records: vec![steps("/rows[]")],
+            outer: vec![steps("/day")],
+            ..CutPlan::default()
+        };
+        let expected = [
+            r#"members {"n":1},{"n":2},"#,
+            r#"members {"n":3,"l":[4,5,6,7,8]}]"#,
+            r#"outer member "day":"Mon","#,
+            r#"members "x":0}"#,
+            r#"outer values {"day":"Mon"}"#,
+        ];
+        assert_eq!(chunks(json, plan, 16), expected);
+    }
+
+    #[test]
+    fn a_large_record_comes_as_its_shell_around_a_few_members_at_a_time() {
+        let json = r#"{"l":[11111111111111,22222222222222,3333333],"id":7}"#;
+        let reader = ListReader { transaction: 1, inherited: Some(0), shares_table: false };
+        let child = InnerRead {
+            steps: steps("/l[]"),
+            streamed: 2,
+            needs_value: false,
+            reader: Some(reader),
+        };
+        let plan = CutPlan { records: vec![Vec::new()], inner: vec![child], ..CutPlan::default() };
+        let expected = [
+            r#"shell {"l":[],"id":7}"#,
+            r#"window {"l":[11111111111111,22222222222222],"id":7}"#,
+            r#"window {"l":[3333333],"id":7}"#,
+            r#"shell {"l":[],"id":7}"#,
+        ];
+        assert_eq!(chunks(json, plan, 1), expected);
+    }
 }

@@ -1,9 +1,22 @@
-//! Cuts a byte stream into chunks that can be parsed each on its own.
+//! Cuts a byte stream into chunks that can be parsed each on its own. docs/architecture.md has a
+//! worked example.
 
 mod boundaries;
-pub mod chunk;
-pub mod cutter;
-pub mod lines;
+mod chunk;
+mod cutter;
+mod large_record;
+mod lines;
+mod lookahead;
+mod nest;
 mod outer_values;
-pub mod plan;
-pub mod portions;
+mod plan;
+mod portions;
+mod sizes;
+mod windows;
+
+pub use chunk::{Chunk, Shows, Window};
+pub use cutter::Cutter;
+pub use lines::is_named_as_lines;
+pub use plan::{CutPlan, InnerRead, ListReader};
+pub use portions::{Portion, Portions};
+pub use sizes::Sizes;

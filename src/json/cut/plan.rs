@@ -1,104 +1,311 @@
-//! Tells the cutter which containers it may cut up, and which members to keep for the skeleton.
+//! What a project's paths mean for cutting: which containers may be opened, which members are
+//! outer values, and which lists inside a record can be streamed.
 
-use super::chunk::Level;
+use super::nest::{Beginning, Level};
+use crate::json::select::Takes;
 use crate::path::Step;
 use crate::value::Kind;
 
-/// The paths of a plan, as far as cutting is concerned. The default cuts anything anywhere.
+/// All paths start at the document's root. The default opens anything, and keeps nothing.
 #[derive(Clone, Debug, Default)]
-pub struct Guide {
-    /// To each record. A record is never cut.
+pub struct CutPlan {
+    /// To each record. A record is never opened.
     pub records: Vec<Vec<Step>>,
-    /// To each record, if the document is an array.
+    /// The same, only if the document is an array.
     pub records_in_array: Vec<Vec<Step>>,
-    /// To values that are read once per document, outside any record.
-    pub kept: Vec<Vec<Step>>,
-    /// The same, if the document is an object.
-    pub kept_in_object: Vec<Vec<Step>>,
-    /// JSON Lines is cut only between lines: one may have to be rejected, or is a header.
-    pub whole_lines: bool,
-    /// No container of up to this size is cut up, however small chunks are.
-    pub whole_bytes: usize,
+    /// To the outer values: those that are read once for each document, outside any record.
+    pub outer: Vec<Vec<Step>>,
+    /// The same, only if the document is an object.
+    pub outer_in_object: Vec<Vec<Step>>,
+    /// Those of `outer` that records read, which must be fetched ahead of them.
+    pub absolute: Vec<Vec<Step>>,
+    /// Everything that is read, for taking a large record apart. Without any, records stay whole.
+    pub inner: Vec<InnerRead>,
+    /// Whether a record can be rejected. Then a line of JSON Lines is not cut up, since it may be
+    /// broken, and a large record is checked before it gets any row.
+    pub rejects: bool,
+    /// Whether the first line of JSON Lines is a header.
+    pub needs_first_line: bool,
 }
 
-/// How a path stands to one value.
+#[derive(Clone, Debug)]
+pub struct InnerRead {
+    pub steps: Vec<Step>,
+    /// The lists among this many steps may come a few items at a time. Later ones are needed whole.
+    pub streamed: usize,
+    /// Whether it needs all of the value that it ends at. An item is read by further paths instead.
+    pub needs_value: bool,
+    /// Set if it gives a transaction its items.
+    pub reader: Option<ListReader>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ListReader {
+    pub transaction: usize,
+    /// How many of the steps lead to its parent's item; `None` for a top-level transaction.
+    pub inherited: Option<usize>,
+    /// Whether its rows go into its parent's table, among those of its siblings.
+    pub shares_table: bool,
+}
+
+/// What the paths ask of a value outside any record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Relation {
-    Outside,
-    /// It goes on into the value's members, each on its own.
-    Through,
-    /// It needs the value whole.
-    Covers,
+pub(super) enum Demand {
+    Nothing,
+    /// Some of its members, each on its own.
+    Members,
+    Whole,
 }
 
-/// A value: the open containers around it, its key in the innermost, and its kind if it is a
-/// container itself.
+/// What becomes of a large container inside a record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Treatment {
+    /// It is needed with all that is in it.
+    Whole,
+    /// Paths pick from it, so it stays. A member of it may still be a hole.
+    Stays,
+    /// Its members are streamed, when the turn of the last transaction that reads them has come.
+    Hole { last_reader: Option<usize> },
+}
+
+/// A member or document, and the open containers around it.
 #[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
-    pub spine: &'a [Level],
-    pub key: &'a str,
-    pub kind: Option<Kind>,
+pub(super) struct Spot<'a> {
+    pub levels: &'a [Level],
+    pub value: &'a Beginning,
 }
 
-impl Guide {
-    pub(super) fn records(&self, place: Place) -> Relation {
-        let paths =
-            self.records.iter().chain(place.if_root_is(Kind::Array, &self.records_in_array));
-        paths.map(|steps| place.relation(steps, 0, true)).max().unwrap_or(Relation::Outside)
+/// How a path stands to the value at a spot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Meeting {
+    /// It goes elsewhere.
+    Misses,
+    /// It comes there, and finds nothing in a value of that kind.
+    FindsNothing,
+    /// It ends at the value, or at one around it.
+    Ends,
+    /// It needs all of the value, or of one around it, to go on.
+    NeedsAll,
+    /// Its next step takes members by key or position.
+    Picks,
+    /// Its step with this index takes the members one after another.
+    Streams(usize),
+}
+
+impl CutPlan {
+    pub(super) fn keeps_lines_whole(&self) -> bool {
+        self.rejects || self.needs_first_line
     }
 
-    pub(super) fn kept(&self, place: Place) -> Relation {
-        let paths = self.kept.iter().chain(place.if_root_is(Kind::Object, &self.kept_in_object));
-        paths.map(|steps| place.relation(steps, 0, false)).max().unwrap_or(Relation::Outside)
+    pub(super) fn records_demand(&self, spot: Spot) -> Demand {
+        let demand = |steps: &Vec<Step>| match spot.meeting(steps, steps.len()) {
+            Meeting::Misses | Meeting::FindsNothing => Demand::Nothing,
+            Meeting::Picks | Meeting::Streams(_) => Demand::Members,
+            Meeting::Ends | Meeting::NeedsAll => Demand::Whole,
+        };
+        let paths = self.records.iter().chain(spot.if_root_is(Kind::Array, &self.records_in_array));
+        paths.map(demand).max().unwrap_or(Demand::Nothing)
+    }
+
+    pub(super) fn outer_demand(&self, spot: Spot) -> Demand {
+        let demand = |steps: &Vec<Step>| match spot.meeting(steps, 0) {
+            Meeting::Misses => Demand::Nothing,
+            // A value that the path finds nothing in still hides an earlier one of its key.
+            Meeting::FindsNothing | Meeting::Picks | Meeting::Streams(_) => Demand::Members,
+            Meeting::Ends | Meeting::NeedsAll => Demand::Whole,
+        };
+        let paths = self.outer.iter().chain(spot.if_root_is(Kind::Object, &self.outer_in_object));
+        paths.map(demand).max().unwrap_or(Demand::Nothing)
+    }
+
+    /// For a record, or a container in one.
+    pub(super) fn treatment(&self, spot: Spot) -> Treatment {
+        if self.inner.is_empty() {
+            return Treatment::Whole;
+        }
+        let (mut is_picked, mut is_streamed) = (false, false);
+        let mut readers: Vec<ListReader> = Vec::new();
+        for read in &self.inner {
+            match spot.meeting(&read.steps, read.streamed) {
+                Meeting::Misses | Meeting::FindsNothing => {}
+                Meeting::Ends if !read.needs_value => {}
+                Meeting::Ends | Meeting::NeedsAll => return Treatment::Whole,
+                Meeting::Picks => is_picked = true,
+                Meeting::Streams(step) => {
+                    is_streamed = true;
+                    readers.extend(read.reader.filter(|it| it.inherited.unwrap_or(0) <= step));
+                }
+            }
+        }
+        // Two readers would take turns for each window, and so mix their rows in a shared table.
+        let would_mix = readers.len() > 1 && readers.iter().any(|reader| reader.shares_table);
+        if would_mix || (is_picked && is_streamed) || self.entry_takes_two_keys(spot) {
+            return Treatment::Whole;
+        }
+        if is_picked {
+            return Treatment::Stays;
+        }
+        Treatment::Hole { last_reader: readers.iter().map(|reader| reader.transaction).max() }
+    }
+
+    /// An entry point takes both `a` and `b` of `a|b`, in the document's order. With one of them a
+    /// hole, its rows would come in another.
+    fn entry_takes_two_keys(&self, spot: Spot) -> bool {
+        let is_entry = |read: &&InnerRead| read.reader.is_some_and(|it| it.inherited.is_none());
+        self.inner.iter().filter(is_entry).any(|read| {
+            let is_chosen_here = |step: usize| {
+                read.steps[step].is_choice_of_keys()
+                    && spot.meeting(&read.steps[..step], step) == Meeting::Ends
+                    && spot.meeting(&read.steps[..=step], step) == Meeting::Picks
+            };
+            (0..read.steps.len()).any(is_chosen_here)
+        })
     }
 }
 
-impl Place<'_> {
+impl Spot<'_> {
     fn if_root_is(self, kind: Kind, paths: &[Vec<Step>]) -> &[Vec<Step>] {
-        if self.spine.first().map(|root| root.kind).or(self.kind) == Some(kind) {
-            paths
-        } else {
-            &[]
+        let root = self.levels.first().map(|root| root.kind).or(self.value.kind);
+        if root == Some(kind) { paths } else { &[] }
+    }
+
+    /// Follows `steps` down the open containers. The lists among the first `streamed` of them may
+    /// come a few items at a time. A filter is taken to match, since the item is not at hand.
+    fn meeting(self, steps: &[Step], streamed: usize) -> Meeting {
+        let mut depth = 0;
+        for (index, step) in steps.iter().enumerate() {
+            // `None` once the path has come to the value itself.
+            let level = self.levels.get(depth);
+            let Some(kind) = level.map(|level| level.kind).or(self.value.kind) else {
+                return Meeting::NeedsAll;
+            };
+            let takes = match Takes::of(step, kind) {
+                Takes::Choice if !step.is_choice_of_keys() => return Meeting::NeedsAll,
+                Takes::Choice if kind == Kind::Object => Takes::ByKey,
+                Takes::Choice => Takes::Nothing,
+                Takes::OneItem if matches!(step, Step::Position(2..)) => Takes::Nothing,
+                takes => takes,
+            };
+            let picks = takes == Takes::ByKey || matches!(step, Step::Position(_));
+            let is_filter = matches!(step, Step::Filter(_));
+            match (takes, level) {
+                (Takes::Nothing, None) => return Meeting::FindsNothing,
+                (Takes::Nothing, Some(_)) => return Meeting::Misses,
+                (Takes::OneItem, _) if is_filter && index >= streamed => return Meeting::NeedsAll,
+                (Takes::OneItem | Takes::Itself, _) => {}
+                _ if !picks && index >= streamed => return Meeting::NeedsAll,
+                (_, None) if picks => return Meeting::Picks,
+                (_, None) => return Meeting::Streams(index),
+                (_, Some(_)) if picks && !self.is_picked_by(step, depth) => return Meeting::Misses,
+                (_, Some(_)) => depth += 1,
+            }
+        }
+        Meeting::Ends
+    }
+
+    /// Whether `step` picks, in the open container at `depth`, the member that the spot lies in.
+    fn is_picked_by(self, step: &Step, depth: usize) -> bool {
+        if let Step::Position(position) = step {
+            return self.levels[depth].members as usize + 1 == *position;
+        }
+        let key = self.levels.get(depth + 1).map_or(&self.value.key, |inner| &inner.key);
+        step.takes_key(key.as_bytes())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::path::Path;
+
+    fn steps(path: &str) -> Vec<Step> {
+        path.parse::<Path>().unwrap().steps
+    }
+
+    /// `way` has a key and a bracket for each container from the root, as in `{ rows[ {`. A plain
+    /// value has `=` instead.
+    fn at<T>(way: &str, ask: impl FnOnce(Spot) -> T) -> T {
+        let beginning = |word: &str| {
+            let (key, bracket) = word.split_at(word.len() - 1);
+            let kinds = [("{", Kind::Object), ("[", Kind::Array)];
+            let kind = kinds.iter().find(|(own, _)| *own == bracket).map(|(_, kind)| *kind);
+            Beginning { key: key.to_owned(), kind, value: 0 }
+        };
+        let mut open: Vec<_> = way.split(' ').map(beginning).collect();
+        let value = open.pop().unwrap();
+        let level = |it: Beginning| Level { kind: it.kind.unwrap(), key: it.key, members: 0 };
+        ask(Spot { levels: &open.into_iter().map(level).collect::<Vec<_>>(), value: &value })
+    }
+
+    #[test]
+    fn records_are_whole_and_the_way_to_them_is_opened() {
+        let cases = [
+            ("/rows[]", "{", Demand::Members),
+            ("/rows[]", "{ rows[", Demand::Members),
+            ("/rows[]", "{ rows[ {", Demand::Whole),
+            ("/rows[]", "{ rows{", Demand::Whole),
+            ("/rows[]", "{ other[", Demand::Nothing),
+            ("/rows[]", "[", Demand::Nothing),
+            ("/rows{}", "{ rows{", Demand::Members),
+            ("/a|b[]", "{ b[", Demand::Members),
+            ("/(a/b|c)[]", "{", Demand::Whole),
+            ("/rows[2][]", "{ rows[ [", Demand::Nothing),
+            ("/rows[1][]", "{ rows[ [", Demand::Members),
+        ];
+        for (path, way, expected) in cases {
+            let plan = CutPlan { records: vec![steps(path)], ..CutPlan::default() };
+            assert_eq!(at(way, |spot| plan.records_demand(spot)), expected, "{path} at {way}");
         }
     }
 
-    /// Follows `steps` from the container at `depth`. Unless `streams`, a list is needed whole.
-    fn relation(self, steps: &[Step], depth: usize, streams: bool) -> Relation {
-        let Some((step, rest)) = steps.split_first() else { return Relation::Covers };
-        let level = self.spine.get(depth);
-        let Some(kind) = level.map(|level| level.kind).or(self.kind) else {
-            return Relation::Covers;
+    #[test]
+    fn an_outer_value_is_kept_with_all_of_any_list_on_its_way() {
+        let cases = [
+            ("/meta/day", "{ meta{", Demand::Members),
+            ("/meta/day", "{ meta{ day=", Demand::Whole),
+            ("/meta/day", "{ meta{ size=", Demand::Nothing),
+            ("/meta/day", "{ meta[", Demand::Members),
+            ("/meta/day", "{ meta=", Demand::Whole),
+            ("/tags[]/name", "{ tags[", Demand::Whole),
+            ("/tags[1]/name", "{ tags[", Demand::Members),
+            ("/tags[k=1]/name", "{ tags{", Demand::Whole),
+        ];
+        for (path, way, expected) in cases {
+            let plan = CutPlan { outer: vec![steps(path)], ..CutPlan::default() };
+            assert_eq!(at(way, |spot| plan.outer_demand(spot)), expected, "{path} at {way}");
+        }
+    }
+
+    #[test]
+    fn a_list_in_a_record_is_a_hole_if_it_is_only_streamed() {
+        let items = |transaction, path: &str, shares_table| InnerRead {
+            steps: steps(path),
+            streamed: steps(path).len(),
+            needs_value: false,
+            reader: Some(ListReader { transaction, inherited: Some(1), shares_table }),
         };
-        let key = self.spine.get(depth + 1).map_or(self.key, |inner| &inner.key);
-        let is_simple =
-            |choices: &[Vec<Step>]| choices.iter().all(|it| matches!(it[..], [Step::Key(_)]));
-        let (taken, rest) = match (step, kind) {
-            (Step::Either(choices), _) if !is_simple(choices) => return Relation::Covers,
-            (Step::Key(_) | Step::Either(_), Kind::Object) => {
-                (step.takes_key(key.as_bytes()), rest)
-            }
-            (Step::Position(position), Kind::Array) => {
-                (level.is_some_and(|it| it.members as usize + 1 == *position), rest)
-            }
-            (Step::Json, _) | (Step::Each | Step::Position(1), Kind::Object) => {
-                return self.relation(rest, depth, streams);
-            }
-            (Step::Each | Step::Filter(_), Kind::Array) | (Step::Members, Kind::Object)
-                if !streams =>
-            {
-                return Relation::Covers;
-            }
-            (Step::Each, Kind::Array) | (Step::Members, Kind::Object) => (true, rest),
-            (Step::Filter(_), Kind::Array) => (true, &[][..]),
-            (Step::Filter(_), _) => return Relation::Covers,
-            // The path finds nothing in it, but it still hides an earlier value of its key.
-            _ if !streams && level.is_none() => return Relation::Through,
-            _ => return Relation::Outside,
+        let field = |path: &str| InnerRead {
+            steps: steps(path),
+            streamed: 1,
+            needs_value: true,
+            reader: None,
         };
-        match level {
-            None => Relation::Through,
-            Some(_) if taken => self.relation(rest, depth + 1, streams),
-            Some(_) => Relation::Outside,
+        let hole = |last_reader| Treatment::Hole { last_reader };
+        let child = || items(1, "/[]/l[]", false);
+        let cases = [
+            (vec![child(), field("/[]/id")], "[ {", Treatment::Stays),
+            (vec![child(), field("/[]/id")], "[ { l[", hole(Some(1))),
+            (vec![child()], "[ { unread[", hole(None)),
+            (vec![child(), items(2, "/[]/l[k=1]", false)], "[ { l[", hole(Some(2))),
+            (vec![child(), items(2, "/[]/l[k=1]", true)], "[ { l[", Treatment::Whole),
+            (vec![child(), field("/[]/l[1]/x")], "[ { l[", Treatment::Whole),
+            (vec![child(), field("/[]/l[]/x")], "[ { l[", Treatment::Whole),
+            (vec![field("/[]/l")], "[ { l[", Treatment::Whole),
+            (vec![], "[ { l[", Treatment::Whole),
+        ];
+        for (inner, way, expected) in cases {
+            let plan = CutPlan { inner, ..CutPlan::default() };
+            assert_eq!(at(way, |spot| plan.treatment(spot)), expected, "{:?} at {way}", plan.inner);
         }
     }
 }

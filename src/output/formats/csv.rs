@@ -4,8 +4,8 @@ use wide::u8x16;
 
 use super::text::TextFormat;
 use crate::base::error::Result;
-use crate::engine::Table;
-use crate::output::cells::{CellText, PADDING, TableRows};
+use crate::engine::{CellText, Table, TableRows};
+use crate::json::PADDING;
 use crate::project::Format;
 
 /// What makes Excel take a cell for a formula.

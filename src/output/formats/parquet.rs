@@ -18,7 +18,7 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::ColumnPath;
 
-use super::arrow::{ArrowOutput, schema};
+use super::arrow::{ArrowOutput, arrow_schema_of};
 use crate::base::error::{Error, Result};
 use crate::base::sync::{self, lock};
 use crate::engine::Table;
@@ -163,7 +163,8 @@ fn writer_and_factory<W: Write + Send>(
     table: &Table,
     dictionaries: bool,
 ) -> Result<(SerializedFileWriter<W>, ArrowRowGroupWriterFactory)> {
-    let writer = ArrowWriter::try_new(sink, schema(table), Some(properties(table, dictionaries)))?;
+    let writer =
+        ArrowWriter::try_new(sink, arrow_schema_of(table), Some(properties(table, dictionaries)))?;
     Ok(writer.into_serialized_writer()?)
 }
 

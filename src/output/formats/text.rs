@@ -5,10 +5,10 @@ use std::sync::Mutex;
 
 use crate::base::error::Result;
 use crate::base::sync::{self, lock};
-use crate::engine::{Batch, Table};
+use crate::engine::{Batch, Table, TableRows};
 use crate::output::publish::file_set::FileSet;
 use crate::output::publish::sink::Sink;
-use crate::output::{Committed, Committing, Encoder, Output, TableRows};
+use crate::output::{Committed, Committing, Encoder, Output};
 
 pub trait TextFormat: Sync {
     fn header(&self, table: &Table) -> Vec<u8>;

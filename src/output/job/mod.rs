@@ -49,8 +49,8 @@ impl Job {
         for table in tables {
             let mut columns = Vec::new();
             for column in &table.columns {
-                let (transaction, field) = column.field;
-                let field = &placed[transaction].transaction.fields[field];
+                let transaction = column.field.transaction.0;
+                let field = &placed[transaction].transaction.fields[column.field.field];
                 columns.push(JobColumn {
                     name: column.name.clone(),
                     paths: paths_of(&placed, transaction, field),
@@ -61,8 +61,8 @@ impl Job {
             }
             described.push(JobTable {
                 name: table.name.clone(),
-                parent: table.parent.map(|(parent, _)| tables[parent].name.clone()),
-                paths: item_paths(&placed[table.transaction].steps),
+                parent: table.parent.map(|parent| tables[parent.table.0].name.clone()),
+                paths: item_paths(&placed[table.transaction.0].steps),
                 // Only a database needs it, and has its own names for the columns.
                 link: None,
                 is_loose: table.is_loose,

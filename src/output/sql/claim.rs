@@ -39,7 +39,7 @@ impl Claim {
         options: &OutputSettings,
     ) -> Result<Claim> {
         let whole = in_database(job, written, catalog)?;
-        let tables = written.iter().map(|target| whole.tables[target.table.index].clone());
+        let tables = written.iter().map(|target| whole.tables[target.table.index.0].clone());
         let mut claim = Claim {
             run: Job { tables: tables.collect(), ..whole.clone() },
             earlier: Job::default(),
@@ -302,7 +302,7 @@ fn in_database(job: &Job, written: &[SqlTable], catalog: &Catalog) -> Result<Job
         table.name.clone_from(name);
     }
     for target in written {
-        let table = &mut renamed.tables[target.table.index];
+        let table = &mut renamed.tables[target.table.index.0];
         for (column, name) in table.columns.iter_mut().zip(&target.columns) {
             column.name.clone_from(name);
         }

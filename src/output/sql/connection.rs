@@ -2,9 +2,9 @@
 
 use super::dialect::SqlDialect;
 use crate::base::error::Result;
-use crate::engine::{Batch, Column, Table};
+use crate::engine::{Batch, Column, Table, TableRows};
+use crate::output::Committing;
 use crate::output::publish::staging::Doubt;
-use crate::output::{Committing, TableRows};
 
 /// It is in one transaction from the start, with no other run at work in its schema. Dropping it
 /// undoes all that it did.

@@ -7,6 +7,7 @@ use super::connection::SqlConnection;
 use super::merge::Merging;
 use super::table::SqlTable;
 use crate::base::error::Result;
+use crate::engine::{Counter, Counts};
 use crate::output::job::{Documents, JobTable};
 use crate::output::{Committed, Committing, Request};
 use crate::path::Meta;
@@ -18,12 +19,12 @@ pub struct Load {
     /// gives none, and rows without a number would be given one that old children still refer to.
     implied_ids: Vec<Option<String>>,
     /// Counters, each with a number that it must continue above. Empty unless rows stay.
-    highest: Vec<(usize, u64)>,
+    highest: Vec<(Counter, u64)>,
 }
 
 /// A column that has the numbers of a counter, or refers to them.
 struct NumberedColumn<'a> {
-    counter: usize,
+    counter: Counter,
     table: &'a str,
     column: &'a str,
 }
@@ -80,12 +81,11 @@ impl Load {
         format!("{} ({columns})", target.reference)
     }
 
-    pub fn continue_counts(&self, counts: &mut [u64]) {
+    pub fn continue_counts(&self, counts: &mut Counts) {
         for &(counter, highest) in &self.highest {
             counts[counter] = counts[counter].max(highest);
         }
-        let documents = counts.last_mut().expect("the last count is that of documents");
-        *documents = self.earlier_documents().highest.max(*documents);
+        counts.documents = counts.documents.max(self.earlier_documents().highest);
     }
 
     /// Does all that is left between the last row and the commit.
@@ -185,7 +185,7 @@ impl Load {
     }
 
     /// New rows are numbered above every number that a row of the job has or refers to.
-    fn find_highest(&self, connection: &mut dyn SqlConnection) -> Result<Vec<(usize, u64)>> {
+    fn find_highest(&self, connection: &mut dyn SqlConnection) -> Result<Vec<(Counter, u64)>> {
         let catalog = &self.baseline.catalog;
         let dialect = catalog.dialect;
         let mut highest = Vec::new();
@@ -211,14 +211,14 @@ impl Load {
     fn numbered_columns(&self) -> Vec<NumberedColumn<'_>> {
         let mut numbered = Vec::new();
         for (target, implied_id) in self.tables().iter().zip(&self.implied_ids) {
-            let table = &target.name;
+            let (table, items) = (&target.name, Counter::Items(target.table.transaction));
             for (column, name) in target.table.columns.iter().zip(&target.columns) {
                 if let Some(counter) = column.counter {
                     numbered.push(NumberedColumn { counter, table, column: name });
                 }
             }
             if let Some(column) = implied_id {
-                numbered.push(NumberedColumn { counter: target.table.transaction, table, column });
+                numbered.push(NumberedColumn { counter: items, table, column });
             }
             for child in self.baseline.claim.absent.iter().filter(|child| child.is_child_of(table))
             {
@@ -226,7 +226,7 @@ impl Load {
                 let id_column = target.columns.iter().position(|name| name == id);
                 let counter = id_column.and_then(|column| target.table.columns[column].counter);
                 // Without a field of its own, the id is the implied one.
-                let counter = counter.unwrap_or(target.table.transaction);
+                let counter = counter.unwrap_or(items);
                 numbered.push(NumberedColumn { counter, table: &child.name, column: link });
             }
         }

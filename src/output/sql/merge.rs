@@ -6,6 +6,7 @@ use super::connection::SqlConnection;
 use super::table::{ParentLink, SqlTable, parent_position};
 use crate::base::error::{Error, Result};
 use crate::engine::Table;
+use crate::engine::TableIndex;
 use crate::output::Committed;
 use crate::path::Meta;
 
@@ -178,7 +179,7 @@ impl<'a> Merging<'a> {
         position: usize,
         side: Side,
         condition: &str,
-    ) -> Result<Vec<(usize, u64)>> {
+    ) -> Result<Vec<(TableIndex, u64)>> {
         let merged = MergedTable::Written(position);
         let target = &self.baseline.tables[position];
         let Some((id, above)) = tree_columns(&target.table) else {
@@ -201,7 +202,7 @@ impl<'a> Merging<'a> {
         merged: MergedTable,
         side: Side,
         condition: &str,
-    ) -> Result<Vec<(usize, u64)>> {
+    ) -> Result<Vec<(TableIndex, u64)>> {
         let dialect = self.baseline.catalog.dialect;
         let table = self.reference(merged, side);
         let mut deleted = Vec::new();

@@ -6,8 +6,8 @@ use super::connection::{Driver, Insertion};
 use super::load::Load;
 use crate::base::error::Result;
 use crate::base::sync::{self, lock};
-use crate::engine::{Batch, Column, Table};
-use crate::output::{Committed, Committing, Encoder, Output, Request, TableRows};
+use crate::engine::{Batch, Column, Counts, Table, TableRows};
+use crate::output::{Committed, Committing, Encoder, Output, Request};
 use crate::value::Limit;
 
 pub struct SqlOutput<D: Driver> {
@@ -40,7 +40,7 @@ impl<D: Driver> Output for SqlOutput<D> {
         target.limit(table.columns.iter().position(|other| other.field == column.field)?)
     }
 
-    fn continue_counts(&self, counts: &mut [u64]) {
+    fn continue_counts(&self, counts: &mut Counts) {
         self.load.continue_counts(counts);
     }
 

@@ -50,7 +50,7 @@ mod tests {
 
     fn tables(transactions: &str) -> Vec<Table> {
         let text = format!("Project(version: 1, transactions: [{transactions}])");
-        Plan::compile(&text.parse::<Project>().unwrap()).unwrap().tables
+        Plan::compile(&text.parse::<Project>().unwrap()).unwrap().tables.0
     }
 
     /// On one line.

@@ -1,7 +1,7 @@
 //! A table as a database knows it: its legal names, its keys and its indexes.
 
 use super::dialect::{ExistingColumn, SqlDialect};
-use crate::engine::Table;
+use crate::engine::{Counter, Table};
 use crate::path::Meta;
 use crate::value::Limit;
 
@@ -38,17 +38,16 @@ pub struct ParentLink {
 impl ParentLink {
     pub fn of(child: &Table, tables: &[Table]) -> Option<ParentLink> {
         let parent = parent_position(child, tables)?;
-        let (_, transaction) = child.parent?;
+        let items = Counter::Items(child.parent?.transaction);
         let mut columns = tables[parent].columns.iter();
-        let id_column =
-            columns.position(|column| column.is_id && column.counter == Some(transaction))?;
+        let id_column = columns.position(|column| column.is_id && column.counter == Some(items))?;
         Some(ParentLink { parent, column: child.column_of(Meta::Parent)?, id_column })
     }
 }
 
 /// `None` also if the parent's table is not among `tables`.
 pub fn parent_position(child: &Table, tables: &[Table]) -> Option<usize> {
-    let (parent, _) = child.parent?;
+    let parent = child.parent?.table;
     tables.iter().position(|table| table.index == parent)
 }
 

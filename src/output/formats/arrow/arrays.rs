@@ -13,8 +13,7 @@ use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef, TimeUnit};
 
 use crate::base::error::{Error, Result};
-use crate::engine::{Column, Table};
-use crate::output::cells::{CellText, Cells, TableRows};
+use crate::engine::{CellText, Cells, Column, Table, TableRows};
 use crate::output::interface::unconverted;
 use crate::value::time::Moment;
 use crate::value::{Limit, Requirement};
@@ -32,7 +31,7 @@ impl From<ArrowError> for Error {
     }
 }
 
-pub fn schema(table: &Table) -> SchemaRef {
+pub fn arrow_schema_of(table: &Table) -> SchemaRef {
     let field = |column: &Column| Field::new(&column.name, data_type(column), true);
     Arc::new(Schema::new(table.columns.iter().map(field).collect::<Vec<_>>()))
 }
@@ -192,7 +191,7 @@ impl ArrayMaker<'_> {
         let size: usize = lengths.clone().sum();
         if size > i32::MAX as usize {
             return Err(Error::new(
-                "one record has over 2 GiB of text in a column, which is past Arrow's limit",
+                "a few rows have over 2 GiB of text in a column, which is past Arrow's limit",
             ));
         }
         let mut values = Vec::with_capacity(size + SHORT_TEXT);

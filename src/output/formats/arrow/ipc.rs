@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use arrow_array::RecordBatch;
 use arrow_ipc::writer::FileWriter;
 
-use super::arrays::schema;
+use super::arrays::arrow_schema_of;
 use super::via::ArrowOutput;
 use crate::base::error::Result;
 use crate::base::sync::{self, lock};
@@ -24,7 +24,7 @@ impl IpcFiles {
     pub fn new(tables: &[Table], (set, sinks): (FileSet, Vec<Sink>)) -> Result<IpcFiles> {
         let mut writers = Vec::new();
         for (table, sink) in tables.iter().zip(sinks) {
-            writers.push(FileWriter::try_new(sink, &schema(table))?);
+            writers.push(FileWriter::try_new(sink, &arrow_schema_of(table))?);
         }
         Ok(IpcFiles { writers: Mutex::new(writers), set })
     }

@@ -4,6 +4,6 @@ mod arrays;
 mod ipc;
 mod via;
 
-pub use arrays::{limit, schema};
+pub use arrays::{arrow_schema_of, limit};
 pub use ipc::IpcFiles;
 pub use via::{ArrowOutput, ViaArrow};

@@ -3,10 +3,10 @@
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 
-use super::arrays::{limit, record_batch, schema};
+use super::arrays::{arrow_schema_of, limit, record_batch};
 use crate::base::error::Result;
-use crate::engine::{Batch, Column, Table};
-use crate::output::{Committed, Committing, Encoder, Output, TableRows};
+use crate::engine::{Batch, Column, Table, TableRows};
+use crate::output::{Committed, Committing, Encoder, Output};
 use crate::value::Limit;
 
 /// An output that takes whole Arrow batches.
@@ -34,7 +34,7 @@ pub struct ViaArrow<O> {
 
 impl<O: ArrowOutput> ViaArrow<O> {
     pub fn new(tables: Vec<Table>, output: O) -> ViaArrow<O> {
-        let schemas = tables.iter().map(schema).collect();
+        let schemas = tables.iter().map(arrow_schema_of).collect();
         ViaArrow { tables, schemas, output }
     }
 }

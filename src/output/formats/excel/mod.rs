@@ -12,10 +12,10 @@ use rust_xlsxwriter::{Workbook, Worksheet, XlsxError};
 
 use crate::base::error::{Error, Result};
 use crate::base::sync::{self, lock};
-use crate::engine::{Batch, Column, Table};
+use crate::engine::{Batch, Column, Table, TableRows};
 use crate::output::publish::file_set::{FileSet, MOST_OPEN_FILES};
 use crate::output::publish::sink::Sink;
-use crate::output::{Committed, Committing, Encoder, Output, Request, TableRows};
+use crate::output::{Committed, Committing, Encoder, Output, Request};
 use crate::value::{Limit, Requirement, Type};
 use names::sheet_names;
 use owner::WorkbookOwner;

@@ -2,8 +2,7 @@
 
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
-use crate::engine::Table;
-use crate::output::cells::Cells;
+use crate::engine::{Cells, Table};
 use crate::value::time::{Moment, SECONDS_PER_DAY};
 use crate::value::{Number, Type, Typed, as_text};
 

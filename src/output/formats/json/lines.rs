@@ -2,8 +2,7 @@
 
 use super::object::{keys, members};
 use crate::base::error::Result;
-use crate::engine::Table;
-use crate::output::TableRows;
+use crate::engine::{Table, TableRows};
 use crate::output::formats::text::TextFormat;
 
 pub struct JsonLines;

@@ -7,10 +7,10 @@ use super::object::{keys, members};
 use crate::base::error::{Error, Result};
 use crate::base::sync::{self, lock};
 use crate::base::words::quoted;
-use crate::engine::{Batch, Table};
+use crate::engine::{Batch, Table, TableRows};
 use crate::output::publish::file_set::FileSet;
 use crate::output::publish::sink::Sink;
-use crate::output::{Committed, Committing, Encoder, Output, TableRows};
+use crate::output::{Committed, Committing, Encoder, Output};
 use crate::project::names::Taken;
 use crate::project::{Nesting, OutputSettings};
 
@@ -33,13 +33,13 @@ impl TableTree {
     }
 
     pub fn is_top(table: &Table, tables: &[Table]) -> bool {
-        !tables.iter().any(|outer| nests_in(table, outer))
+        !tables.iter().any(|outer| table.is_child_of(outer))
     }
 
     fn of(table: &Table, tables: &[Table]) -> TableTree {
         let mut taken = Taken::of(table.columns.iter().map(|column| &column.name));
         let mut children = Vec::new();
-        for child in tables.iter().filter(|child| nests_in(child, table)) {
+        for child in tables.iter().filter(|child| child.is_child_of(table)) {
             let key = format!(",{}:", quoted(&taken.take_like(&child.name)));
             children.push((key, TableTree::of(child, tables)));
         }
@@ -48,7 +48,7 @@ impl TableTree {
 
     fn highest_index(&self) -> usize {
         let below = self.children.iter().map(|(_, child)| child.highest_index());
-        below.fold(self.table.index, usize::max)
+        below.fold(self.table.index.0, usize::max)
     }
 
     /// Writes the table's next row. `next_rows` has the next row of every table, by its index.
@@ -60,11 +60,11 @@ impl TableTree {
         out: &mut Vec<u8>,
     ) -> Result<()> {
         let rows = TableRows::of(&self.table, batch);
-        let row = next_rows[self.table.index];
-        next_rows[self.table.index] += 1;
+        let row = next_rows[self.table.index.0];
+        next_rows[self.table.index.0] += 1;
         members(&self.table, &self.keys, rows.row(row), out)?;
         for (key, child) in &self.children {
-            let first = next_rows[child.table.index];
+            let first = next_rows[child.table.index.0];
             let count = TableRows::of(&child.table, batch).count_children(first, rows, row);
             let (open, close) = match Enclosure::of(nesting, count) {
                 Some(Enclosure::Null) => ("null", ""),
@@ -85,11 +85,6 @@ impl TableTree {
         out.push(b'}');
         Ok(())
     }
-}
-
-/// Not so if the parent transaction only has some of the columns of `outer`.
-fn nests_in(table: &Table, outer: &Table) -> bool {
-    table.parent == Some((outer.index, outer.transaction))
 }
 
 /// How a list of rows is written.

@@ -2,8 +2,7 @@
 
 use crate::base::error::Result;
 use crate::base::words::quoted;
-use crate::engine::Table;
-use crate::output::cells::Cells;
+use crate::engine::{Cells, Table};
 use crate::value::{Type, Typed, as_text};
 
 /// For each column, what stands before its value: `{"name":` or `,"name":`.

@@ -12,7 +12,7 @@ use super::copy::{self, CopyAs};
 use super::dialect::PostgresDialect;
 use crate::base::error::{Error, Result};
 use crate::base::secrets::{self, ShownUrl};
-use crate::engine::{Batch, Column};
+use crate::engine::{Batch, Column, TableRows};
 use crate::output::publish::staging::Doubt;
 use crate::output::sql::connection::{
     DeclaredColumn, Driver, ForeignKey, Insertion, SqlConnection,
@@ -20,7 +20,7 @@ use crate::output::sql::connection::{
 use crate::output::sql::database::Database;
 use crate::output::sql::dialect::SqlDialect;
 use crate::output::sql::output::SqlOutput;
-use crate::output::{Committing, Output, Request, TableRows};
+use crate::output::{Committing, Output, Request};
 
 /// Rows gather until there are this many bytes, since each COPY costs a round trip.
 const WAITING_BYTES: usize = 4 << 20;

@@ -1,8 +1,7 @@
 //! Rows in the text format of COPY.
 
 use super::column_type::integer_range;
-use crate::engine::Column;
-use crate::output::TableRows;
+use crate::engine::{Column, TableRows};
 use crate::value::{Type, Typed};
 
 /// How a column's cells are spelled.

@@ -1,0 +1,41 @@
+//! Gives the cells of an array a header's names as keys, so that it reads as an object.
+
+use super::misfit::Misfit;
+use super::scope::Scope;
+use crate::engine::plan::{HeaderPlan, TransactionPlan};
+use crate::json::{Hit, Owner, flag};
+use crate::value::Kind;
+
+/// For the scope's current item, which is an array. Its kind stays `Object` until it is set back.
+pub fn apply(scope: &mut Scope, transaction: &TransactionPlan) -> Result<(), Box<Misfit>> {
+    let item = scope.frame().hit.token;
+    let first = scope.selector.hits.len();
+    if let Some(HeaderPlan::From(read)) = &transaction.header {
+        scope.select(read);
+    } else if let Some(row) = scope.header_rows[transaction.index] {
+        scope.selector.hits.extend(scope.tape.each_child(row).map(Hit::at));
+    }
+    if scope.selector.hits.len() == first {
+        let cause = "its header is missing or empty".to_owned();
+        return Err(Misfit::in_item(scope, transaction.index, item, cause));
+    }
+    let Scope { selector, tape, .. } = scope;
+    let mut cells = tape.children(item);
+    let mut position = 0;
+    while let Some(cell) = cells.next(tape) {
+        let name = selector.hits.get(first + position);
+        position += 1;
+        tape[cell].key = match name {
+            Some(name) => tape.plain(name.token),
+            None => tape.append(format!("column_{position}").as_bytes()),
+        };
+    }
+    for name in selector.hits.drain(first..) {
+        tape[name.token].flags &= !flag::UNREAD;
+    }
+    // What is left in it is reported under these keys, so it is this transaction's.
+    tape[item].owner = Some(Owner::new(transaction.index.0));
+    tape[item].kind = Kind::Object;
+    tape[item].flags |= flag::HEADED;
+    Ok(())
+}

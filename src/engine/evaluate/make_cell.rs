@@ -1,0 +1,251 @@
+//! Makes one cell in every case that needs more than a glance at the value's kind.
+
+use super::misfit::{Found, Misfit};
+use super::scope::Scope;
+use crate::base::words::quoted;
+use crate::engine::cell::Cell;
+use crate::engine::findings::FieldFindings;
+use crate::engine::indexes::FieldIndex;
+use crate::engine::plan::{FieldPlan, Plan, Trie};
+use crate::json::{Hit, Span, Takes, flag};
+use crate::path::{End, Meta, Step};
+use crate::value::{Fit, Kind, Type, as_text};
+
+type Made = Result<Cell, Box<Misfit>>;
+
+/// For one field of the scope's current item.
+pub struct CellMaker<'a, 'p> {
+    pub plan: &'p Plan,
+    pub scope: &'a mut Scope<'p>,
+    pub index: FieldIndex,
+    pub field: &'p FieldPlan,
+    /// Located at the current item.
+    pub trie: &'a Trie,
+    /// Set once an item has the field's path, even with a null.
+    pub seen: &'a mut bool,
+    /// Set while a dry run takes notes.
+    pub notes: Option<&'a mut FieldFindings>,
+    /// The number of the document, as in `Cell::number`.
+    pub document: u32,
+}
+
+impl CellMaker<'_, '_> {
+    pub fn make(mut self) -> Made {
+        let cell = match (&self.field.read.path.end, &self.field.route) {
+            (End::Meta(meta), _) => self.meta(*meta)?,
+            (End::Value, Some(route)) if route.steps.is_empty() => {
+                self.value(self.trie.token(route.slot))?
+            }
+            (_, Some(_)) => self.selected()?,
+            (_, None) => self.shared()?,
+        };
+        if cell == Cell::NULL && self.field.required {
+            let why = if self.field.key { "a Key needs a value" } else { "it is required" };
+            return self.misfit(self.own_item(), Found::Nothing, why);
+        }
+        if let Some(notes) = self.notes {
+            notes.filled += u64::from(cell != Cell::NULL);
+        }
+        Ok(cell)
+    }
+
+    fn own_item(&self) -> u32 {
+        self.scope.frame().hit.token
+    }
+
+    fn misfit(&self, token: u32, found: Found, cause: impl Into<String>) -> Made {
+        Err(Misfit::in_field(self.scope, self.index, token, found, cause))
+    }
+
+    /// For a field that starts outside its own item.
+    fn shared(&mut self) -> Made {
+        let Some(start) = self.scope.start_of(self.field.read.path.base) else {
+            return self.selected();
+        };
+        let number = self.plan.transactions[self.index.transaction].first_field + self.index.field;
+        if let Some(cell) = self.scope.shared_cell(number, start) {
+            return Ok(cell);
+        }
+        let cell = self.selected()?;
+        self.scope.share_cell(number, start, cell);
+        Ok(cell)
+    }
+
+    fn selected(&mut self) -> Made {
+        let FieldPlan { read, route, .. } = self.field;
+        let first = self.scope.selector.hits.len();
+        let (start, steps) = match route {
+            Some(route) => (self.trie.token(route.slot), &route.steps),
+            None => (self.scope.select(read), &read.steps),
+        };
+        if let (Some(start), Some(_)) = (start, route) {
+            let Scope { selector, tape, .. } = &mut *self.scope;
+            selector.select(tape, steps, Hit::at(start), read.reach());
+        }
+        let made = match &read.path.end {
+            End::Count => self.count(first, start, steps),
+            End::Join(separator) => self.joined(first, separator),
+            End::Value | End::Meta(_) => {
+                self.value(self.scope.selector.hits.get(first).map(|hit| hit.token))
+            }
+        };
+        self.scope.selector.hits.truncate(first);
+        made
+    }
+
+    /// Of the hits from `first` on, which `steps` gave from `start`.
+    fn count(&mut self, first: usize, start: Option<u32>, steps: &[Step]) -> Made {
+        let mut count = self.scope.selector.hits.len() - first;
+        // Only a plain list can be a hole, so its step is the last.
+        if let Some(list) = start.and_then(|start| self.scope.first_list(start, steps))
+            && let Some(last) = steps.last()
+            && Takes::at(last, &self.scope.tape, list) == Takes::Children
+        {
+            count += self.scope.tape.members_elsewhere(list) as usize;
+        }
+        // An empty list has a count of 0; a missing one has none.
+        if count == 0 && !self.scope.has_list(&self.field.read) {
+            return Ok(Cell::NULL);
+        }
+        *self.seen = true;
+        let text = self.scope.tape.append(itoa::Buffer::new().format(count).as_bytes());
+        self.convert(self.own_item(), Kind::ShortInteger, text)
+    }
+
+    fn joined(&mut self, first: usize, separator: &str) -> Made {
+        let read = &self.field.read;
+        // An empty list joins to an empty text, but no match joins to NULL.
+        if self.scope.selector.hits.len() == first {
+            let has_filter = read.steps.iter().any(|step| matches!(step, Step::Filter(_)));
+            if has_filter || !self.scope.has_list(read) {
+                return Ok(Cell::NULL);
+            }
+        }
+        *self.seen = true;
+        let Scope { selector, tape, .. } = &mut *self.scope;
+        let mut joined = Vec::new();
+        for (number, hit) in selector.hits[first..].iter().enumerate() {
+            if number > 0 {
+                joined.extend_from_slice(separator.as_bytes());
+            }
+            let text = match tape[hit.token].kind {
+                Kind::Null => continue,
+                kind if kind.is_container() => tape.compact(hit.token),
+                _ => tape.plain(hit.token),
+            };
+            joined.extend_from_slice(tape.bytes(text));
+            tape.mark_read(hit.token);
+        }
+        let text = tape.append(&joined);
+        self.convert(self.own_item(), Kind::EscapedString, text)
+    }
+
+    #[inline]
+    fn value(&mut self, token: Option<u32>) -> Made {
+        let Some(token) = token else { return Ok(Cell::NULL) };
+        *self.seen = true;
+        let tape = &mut self.scope.tape;
+        match tape[token].kind {
+            Kind::Null => Ok(Cell::NULL),
+            _ if self.field.rules.ty == Type::Json => {
+                tape.mark_read(token);
+                let text = tape.compact(token);
+                self.within_limit(token, text)
+            }
+            Kind::Array => self.container(token, "it is an array"),
+            Kind::Object => self.container(token, "it is an object"),
+            kind => {
+                tape[token].flags &= !flag::UNREAD;
+                let text = tape.plain(token);
+                self.convert(token, kind, text)
+            }
+        }
+    }
+
+    /// It is as good as a null if no value is lost by that.
+    fn container(&self, token: u32, cause: &str) -> Made {
+        let tape = &self.scope.tape;
+        if self.field.is_mapped_below || !(token..tape[token].next).any(|it| tape[it].is_value()) {
+            return Ok(Cell::NULL);
+        }
+        self.misfit(token, Found::Container, cause)
+    }
+
+    #[inline]
+    fn convert(&mut self, token: u32, kind: Kind, mut text: Span) -> Made {
+        let (rules, tape) = (&self.field.rules, &mut self.scope.tape);
+        // Only an escape can spell U+0000.
+        if self.plan.strip_nul && kind == Kind::EscapedString {
+            text = tape.derive(text, |text, out| out.extend(text.iter().filter(|it| **it != 0)));
+        }
+        let bytes = tape.bytes(text);
+        let fit = if rules.accepted_kinds() & kind.bit() != 0 {
+            Ok(Fit::Same(0..bytes.len()))
+        } else {
+            rules.fit(kind, bytes)
+        };
+        if let Some(notes) = &mut self.notes
+            && let Some(cleaned) = rules.cleaned(bytes)
+        {
+            notes.stats.observe(kind, &bytes[cleaned], &self.plan.observer.recognizer);
+            let is_not_text = rules.ty.is_numeric() || rules.ty == Type::Boolean;
+            notes.converted += u64::from(fit.is_ok() && kind.is_string() && is_not_text);
+        }
+        let cell = match fit {
+            Ok(Fit::Null) => return Ok(Cell::NULL),
+            // Only what a path makes itself comes here, such as a joined text or a key.
+            Ok(Fit::Same(range)) if rules.ty == Type::Json => {
+                tape.derive(text.part(range), |text, out| out.extend(quoted(as_text(text)).bytes()))
+            }
+            Ok(Fit::Same(range)) => text.part(range),
+            Ok(Fit::Rewritten(iso)) => tape.append(iso.as_bytes()),
+            Err(cause) => return self.misfit(token, Found::Text(text), cause),
+        };
+        self.within_limit(token, cell)
+    }
+
+    #[inline]
+    fn within_limit(&self, token: u32, text: Span) -> Made {
+        if let Some(limit) = &self.field.limit
+            && let Err(cause) = limit.check(self.scope.tape.bytes(text))
+        {
+            return self.misfit(token, Found::Text(text), cause);
+        }
+        Ok(Cell::text(text))
+    }
+
+    #[inline]
+    fn meta(&mut self, meta: Meta) -> Made {
+        let base = self.field.read.path.base;
+        if self.scope.line_answering(base).is_some() {
+            return self.selected();
+        }
+        *self.seen = true;
+        let Some(frame) = self.scope.frame_at(base) else { return Ok(Cell::NULL) };
+        let item = frame.hit.token;
+        match meta {
+            Meta::Id => Ok(Cell::number(frame.link.id)),
+            Meta::Parent => Ok(frame.link.parent.map_or(Cell::NULL, Cell::number)),
+            Meta::Above => Ok(frame.above.map_or(Cell::NULL, Cell::number)),
+            Meta::Document => Ok(match self.scope.replayed_document {
+                // The record's own document was numbered by the run that rejected it.
+                Some(number) => Cell::text(number),
+                None if self.scope.is_replaying() => Cell::NULL,
+                None => Cell::number(self.document),
+            }),
+            Meta::Key if frame.hit.keyed => {
+                self.convert(item, Kind::EscapedString, self.scope.tape[frame.hit.item].key)
+            }
+            Meta::Key => Ok(Cell::NULL),
+            Meta::Source => self.convert(item, Kind::String, self.scope.source),
+            // An item that is in no list is the first and only one.
+            Meta::Index => self.position(item, frame.hit.index.max(1)),
+            Meta::Depth => self.position(item, frame.depth),
+        }
+    }
+
+    fn position(&mut self, item: u32, number: u32) -> Made {
+        let text = self.scope.tape.append(itoa::Buffer::new().format(number).as_bytes());
+        self.within_limit(item, text)
+    }
+}

@@ -1,0 +1,266 @@
+//! Turns a project into a plan.
+
+use super::cutting::cut_plan;
+use super::mapped::Mapped;
+use super::reads::{Read, Reader};
+use super::transaction::{FieldPlan, HeaderPlan, HoistPlan, TransactionPlan};
+use super::trie::Trie;
+use crate::base::error::{Error, Result};
+use crate::engine::indexes::{
+    Counter, Counts, FieldIndex, PerTable, PerTransaction, TableIndex, TransactionIndex,
+};
+use crate::engine::table::{Column, DEFAULT_DIGITS, Parent, Table};
+use crate::json::CutPlan;
+use crate::path::{Base, End, Meta, PatternSet};
+use crate::profile::Observer;
+use crate::project::{Field, Header, OnError, OnNewField, Placed, Project};
+use crate::value::Limit;
+
+/// It does not change once rows are being made.
+pub struct Plan {
+    pub tables: PerTable<Table>,
+    pub cutting: CutPlan,
+    /// Whether an input may leave out its list of records.
+    pub may_lack_entry: bool,
+    /// Whether each batch must have all the rows of its records.
+    pub(in crate::engine) keeps_records_whole: bool,
+    pub(in crate::engine) transactions: PerTransaction<TransactionPlan>,
+    pub(in crate::engine) top_levels: Vec<TransactionIndex>,
+    /// Of all transactions together.
+    pub(in crate::engine) field_count: usize,
+    pub(in crate::engine) ignore: PatternSet,
+    /// If it has any pattern, only the values that it covers can be left behind.
+    pub(in crate::engine) include: PatternSet,
+    pub(in crate::engine) observer: Observer,
+    pub(in crate::engine) strip_nul: bool,
+    pub(in crate::engine) on_error: OnError,
+    pub(in crate::engine) on_new_field: OnNewField,
+}
+
+impl Plan {
+    pub fn compile(project: &Project) -> Result<Plan> {
+        if let Some(problem) = project.problems().first() {
+            return Err(Error::new(problem.to_string()));
+        }
+        let placed = project.placed();
+        let reads = Read::all(&placed);
+        let cutting = cut_plan(&placed, &reads, project.on_error == OnError::Reject);
+        let ignore = PatternSet::new(&project.ignore);
+        let include = PatternSet::new(&project.detection.include);
+        let mut compiler = Compiler {
+            project,
+            placed: &placed,
+            mapped: Mapped::new(project, &placed, &reads, (&ignore, &include)),
+            tables: PerTable::default(),
+            transactions: PerTransaction::default(),
+            field_count: 0,
+        };
+        for read in reads {
+            compiler.add(read)?;
+        }
+        let Compiler { tables, transactions, field_count, .. } = compiler;
+        let top_levels = transactions.iter().filter(|it| it.parent.is_none()).map(|it| it.index);
+        Ok(Plan {
+            tables,
+            cutting,
+            may_lack_entry: project.output.allow_empty,
+            keeps_records_whole: false,
+            top_levels: top_levels.collect(),
+            transactions,
+            field_count,
+            ignore,
+            include,
+            observer: Observer::new(project),
+            strip_nul: project.reading.strip_nul,
+            on_error: project.on_error,
+            on_new_field: project.on_new_field,
+        })
+    }
+
+    /// Makes values that `limit` refuses not fit. It takes the place of any earlier one.
+    pub fn set_limit(&mut self, field: FieldIndex, limit: Option<Limit>) {
+        let transaction = &mut self.transactions[field.transaction];
+        transaction.fields[field.field].limit = limit;
+        transaction.shortcuts[field.field] = transaction.fields[field.field].shortcut();
+    }
+
+    /// For an output that needs all the rows of a record at once. No list in a record streams then.
+    pub fn keep_records_whole(&mut self) {
+        self.keeps_records_whole = true;
+        self.cutting.inner.clear();
+    }
+
+    pub fn transaction_names(&self) -> impl Iterator<Item = (TransactionIndex, &str)> {
+        self.transactions.iter().map(|transaction| (transaction.index, &transaction.name[..]))
+    }
+
+    pub fn no_counts(&self) -> Counts {
+        Counts { items: self.transactions.map(|_| 0), documents: 0 }
+    }
+
+    /// What a record of the top-level transaction may need from outside itself.
+    pub(in crate::engine) fn reads_outside(
+        &self,
+        record: TransactionIndex,
+    ) -> impl Iterator<Item = &Read> {
+        let all = self.transactions.iter().flat_map(TransactionPlan::outer_reads);
+        let own = &self.transactions[record];
+        let via =
+            own.outer_reads().filter(|it| !it.is_absolute() && own.leaves_record(it.path.base));
+        all.filter(|read| read.is_absolute()).chain(via)
+    }
+}
+
+struct Compiler<'a> {
+    project: &'a Project,
+    placed: &'a [Placed<'a>],
+    mapped: Mapped<'a>,
+    tables: PerTable<Table>,
+    /// Those whose `Reader::Items` has come.
+    transactions: PerTransaction<TransactionPlan>,
+    field_count: usize,
+}
+
+impl Compiler<'_> {
+    fn add(&mut self, read: Read) -> Result<()> {
+        let (index, own) = (read.transaction, self.placed[read.transaction.0].transaction);
+        match read.reader {
+            Reader::Items => self.add_transaction(&read),
+            Reader::Field(number) => self.add_field(&own.fields[number], read)?,
+            Reader::Header => self.transactions[index].header = Some(HeaderPlan::From(read)),
+            Reader::Recursion => self.transactions[index].recurs = Some(read.steps),
+            Reader::Hoist(number) => {
+                let transaction = &mut self.transactions[index];
+                transaction.hoists.push(HoistPlan {
+                    route: transaction.trie.route_to_items(&read.steps),
+                    path: read.path,
+                    count: own.hoisted[number].count,
+                    extras: own.hoisted[number].extras,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn add_transaction(&mut self, items: &Read) {
+        let index = items.transaction;
+        assert_eq!(index.0, self.transactions.len(), "reads come in the transactions' order");
+        let Placed { transaction, parent, steps, .. } = &self.placed[index.0];
+        let parent = parent.map(TransactionIndex);
+        let table = match parent {
+            Some(parent) if transaction.repeats_parent => self.share_table_of(parent),
+            _ => self.add_table(items, parent),
+        };
+        let mut ancestor = parent;
+        while let Some(outer) = ancestor {
+            self.transactions[outer].last_descendant = index;
+            ancestor = self.transactions[outer].parent();
+        }
+        let mut parent_and_route = None;
+        if let Some(parent) = parent {
+            self.transactions[parent].children.push(index);
+            let route = self.transactions[parent].trie.route_to_items(&items.steps);
+            parent_and_route = Some((parent, route));
+        }
+        let first_column = self.tables[table].columns.len();
+        self.transactions.0.push(TransactionPlan {
+            index,
+            name: transaction.name.clone(),
+            steps_from_root: steps.clone(),
+            parent: parent_and_route,
+            children: Vec::new(),
+            last_descendant: index,
+            table,
+            columns: first_column..first_column + transaction.fields.len(),
+            shares_table: transaction.repeats_parent,
+            trie: Trie::new(),
+            fields: Vec::new(),
+            shortcuts: Vec::new(),
+            first_field: self.field_count,
+            hoists: Vec::new(),
+            recurs: None,
+            header: (transaction.header == Some(Header::FirstRow)).then_some(HeaderPlan::FirstRow),
+        });
+    }
+
+    fn share_table_of(&mut self, parent: TransactionIndex) -> TableIndex {
+        let parent = &mut self.transactions[parent];
+        parent.shares_table = true;
+        self.tables[parent.table].repeats = true;
+        parent.table
+    }
+
+    fn add_table(&mut self, items: &Read, parent: Option<TransactionIndex>) -> TableIndex {
+        let transaction = self.placed[items.transaction.0].transaction;
+        let index = TableIndex(self.tables.len());
+        let lists = items.steps.iter().filter(|step| step.is_list()).count();
+        self.tables.0.push(Table {
+            index,
+            name: transaction.name.clone(),
+            columns: Vec::new(),
+            transaction: items.transaction,
+            parent: parent.map(|it| Parent { table: self.transactions[it].table, transaction: it }),
+            repeats: false,
+            recurs: transaction.recurs.is_some(),
+            has_one_list: transaction.recurs.is_none() && lists == 1,
+            is_loose: self
+                .project
+                .loose_transaction()
+                .is_some_and(|it| it.name == transaction.name),
+        });
+        index
+    }
+
+    fn add_field(&mut self, field: &Field, read: Read) -> Result<()> {
+        let column = self.column(field, &read);
+        let transaction = &mut self.transactions[read.transaction];
+        let route = match read.path.end {
+            _ if !read.path.reads_item() => None,
+            End::Value => Some(transaction.trie.route_to_value(&read.steps)),
+            _ => Some(transaction.trie.route_to_items(&read.steps)),
+        };
+        let plan = FieldPlan {
+            name: field.name.clone(),
+            route,
+            rules: self.project.reading.rules(field).map_err(Error::new)?,
+            key: field.key,
+            required: field.required || field.key,
+            limit: None,
+            is_mapped_below: read.path.end == End::Value && self.mapped.is_below(&read),
+            read,
+        };
+        transaction.shortcuts.push(plan.shortcut());
+        transaction.fields.push(plan);
+        self.tables[transaction.table].columns.push(column);
+        self.field_count += 1;
+        Ok(())
+    }
+
+    fn column(&self, field: &Field, read: &Read) -> Column {
+        let Read { transaction, path, .. } = read;
+        let levels = if let Base::Up(levels) = path.base { levels } else { 0 };
+        let above =
+            |levels| (0..levels).try_fold(*transaction, |it, _| self.transactions[it].parent());
+        let counter = match path.as_meta() {
+            Some(Meta::Id | Meta::Above) => above(levels).map(Counter::Items),
+            Some(Meta::Parent) => above(levels + 1).map(Counter::Items),
+            Some(Meta::Document) => Some(Counter::Documents),
+            _ => None,
+        };
+        // The rows of a table are those of its first transaction, however often they are repeated.
+        let is_tables_own = !self.placed[transaction.0].transaction.repeats_parent;
+        let number = self.transactions[*transaction].fields.len();
+        Column {
+            name: field.name.clone(),
+            ty: field.ty,
+            digits: field.digits.unwrap_or(DEFAULT_DIGITS),
+            nanoseconds: field.nanoseconds,
+            exact: field.exact,
+            key: field.key && is_tables_own,
+            meta: if is_tables_own && path.base == Base::Item { path.as_meta() } else { None },
+            is_id: path.as_meta() == Some(Meta::Id),
+            field: FieldIndex { transaction: *transaction, field: number },
+            counter,
+        }
+    }
+}

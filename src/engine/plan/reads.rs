@@ -1,0 +1,104 @@
+//! Everything that a project reads, as one list. The tries, the cut plan and the rest derive from it.
+
+use crate::engine::indexes::TransactionIndex;
+use crate::json::Reach;
+use crate::path::{Base, End, Path, Step};
+use crate::project::{Header, Placed, steps_from_root};
+use crate::value::Type;
+
+#[derive(Clone, Debug)]
+pub struct Read {
+    pub transaction: TransactionIndex,
+    pub reader: Reader,
+    /// As it is in the project.
+    pub path: Path,
+    /// From the root to the item that it starts at. Empty if it starts at the root.
+    pub to_start: Vec<Step>,
+    /// From there, with a `[]` at the end where a list is expected.
+    pub steps: Vec<Step>,
+    /// Whether it takes an object or array as it is: a Json field, or `join`.
+    pub takes_all: bool,
+}
+
+/// What in its transaction a read is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reader {
+    /// The transaction's own path, which starts at its parent's item.
+    Items,
+    /// The items of the next level of a tree.
+    Recursion,
+    /// The names of `Header::From`.
+    Header,
+    Field(usize),
+    Hoist(usize),
+}
+
+impl Read {
+    /// In the order of the transactions. Each one's `Items` comes first, and its fields in order.
+    pub fn all(placed: &[Placed]) -> Vec<Read> {
+        let mut reads = Vec::new();
+        for (index, own) in placed.iter().enumerate() {
+            let transaction = own.transaction;
+            let read = |reader, path: &Path, steps| {
+                let start = Path { base: path.base, ..Path::default() };
+                let to_start =
+                    steps_from_root(placed, index, &start).expect("the path was checked");
+                let (transaction, path) = (TransactionIndex(index), path.clone());
+                Read { transaction, reader, path, to_start, steps, takes_all: false }
+            };
+            reads.push(Read {
+                transaction: TransactionIndex(index),
+                reader: Reader::Items,
+                path: transaction.path.clone(),
+                to_start: own.parent.map_or(Vec::new(), |parent| placed[parent].steps.clone()),
+                steps: transaction.steps(own.parent.is_none()),
+                takes_all: false,
+            });
+            for (number, field) in transaction.fields.iter().enumerate() {
+                let path = field.effective_path();
+                let (steps, takes_all) = match path.end {
+                    End::Value => (path.steps.clone(), field.ty == Type::Json),
+                    End::Meta(_) => (Vec::new(), false),
+                    End::Count => (Path::absolute(path.steps.clone()).list_steps(), false),
+                    End::Join(_) => (Path::absolute(path.steps.clone()).list_steps(), true),
+                };
+                reads.push(Read { takes_all, ..read(Reader::Field(number), &path, steps) });
+            }
+            if let Some(Header::From(path)) = &transaction.header {
+                reads.push(read(Reader::Header, path, path.list_steps()));
+            }
+            for (number, hoist) in transaction.hoisted.iter().enumerate() {
+                reads.push(read(Reader::Hoist(number), &hoist.path, hoist.path.list_steps()));
+            }
+            if let Some(path) = &transaction.recurs {
+                reads.push(read(Reader::Recursion, path, path.list_steps()));
+            }
+        }
+        reads
+    }
+
+    pub fn steps_from_root(&self) -> Vec<Step> {
+        [&self.to_start[..], &self.steps].concat()
+    }
+
+    pub fn reach(&self) -> Reach {
+        match (self.reader, &self.path.end) {
+            (Reader::Field(_), End::Value) => Reach::First,
+            _ => Reach::All,
+        }
+    }
+
+    /// Whether it reads the document, rather than what the run knows about a row.
+    pub fn reads_document(&self) -> bool {
+        self.path.as_meta().is_none()
+    }
+
+    /// Whether it is for a row, but does not start at that row's own item.
+    pub fn is_outer(&self) -> bool {
+        self.reader != Reader::Items && self.path.base != Base::Item
+    }
+
+    pub fn is_absolute(&self) -> bool {
+        self.is_outer() && self.path.base.is_absolute()
+    }
+}

@@ -1,0 +1,127 @@
+//! What the engine needs to make the rows of one transaction.
+
+use std::ops::Range;
+
+use super::reads::Read;
+use super::trie::{Route, Slot, Trie};
+use crate::engine::indexes::{TableIndex, TransactionIndex};
+use crate::path::{Base, End, Meta, Path, Step};
+use crate::project::Extras;
+use crate::value::{Kind, Limit, Rules};
+
+pub struct TransactionPlan {
+    pub index: TransactionIndex,
+    pub name: String,
+    pub steps_from_root: Vec<Step>,
+    /// Its parent, and the way to its items in that one's trie.
+    pub parent: Option<(TransactionIndex, Route)>,
+    pub children: Vec<TransactionIndex>,
+    /// Its descendants are those after it, up to and including this one.
+    pub last_descendant: TransactionIndex,
+    pub table: TableIndex,
+    /// One of that table's for each field.
+    pub columns: Range<usize>,
+    /// Whether the table has the columns of other transactions too.
+    pub shares_table: bool,
+    pub trie: Trie,
+    pub fields: Vec<FieldPlan>,
+    /// One for each field. They stand apart so that the usual row touches little memory.
+    pub shortcuts: Vec<Shortcut>,
+    /// The number of its first field among those of all transactions.
+    pub first_field: usize,
+    pub hoists: Vec<HoistPlan>,
+    pub recurs: Option<Vec<Step>>,
+    pub header: Option<HeaderPlan>,
+}
+
+/// How a field's cell is made, where that takes no more than a glance.
+#[derive(Clone, Copy)]
+pub enum Shortcut {
+    /// The two sets of `Kind::bit` are the kinds that go straight into the cell, and those that do
+    /// once their text has passed `FieldPlan::takes`. A missing value counts as a null.
+    Value {
+        slot: Slot,
+        straight: u16,
+        checked: u16,
+    },
+    Id,
+    Parent,
+    Index,
+    None,
+}
+
+pub struct FieldPlan {
+    pub name: String,
+    pub read: Read,
+    /// Set if it reads the document from the row's own item.
+    pub route: Option<Route>,
+    pub rules: Rules,
+    pub key: bool,
+    pub required: bool,
+    pub limit: Option<Limit>,
+    /// An object or array here is not a misfit, since another path reads it.
+    pub is_mapped_below: bool,
+}
+
+pub struct HoistPlan {
+    pub path: Path,
+    pub route: Route,
+    pub count: usize,
+    pub extras: Extras,
+}
+
+pub enum HeaderPlan {
+    FirstRow,
+    From(Read),
+}
+
+impl TransactionPlan {
+    pub fn parent(&self) -> Option<TransactionIndex> {
+        self.parent.as_ref().map(|(parent, _)| *parent)
+    }
+
+    /// What its fields and header read from elsewhere than the row's own item.
+    pub fn outer_reads(&self) -> impl Iterator<Item = &Read> {
+        let header = match &self.header {
+            Some(HeaderPlan::From(read)) => Some(read),
+            _ => None,
+        };
+        self.fields.iter().map(|field| &field.read).chain(header).filter(|read| read.is_outer())
+    }
+
+    /// For a top-level transaction: whether a path with this base starts outside its record.
+    pub fn leaves_record(&self, base: Base) -> bool {
+        assert!(self.parent.is_none());
+        match base {
+            // The last list gives the record itself.
+            Base::Via(list) => list < self.steps_from_root.iter().filter(|it| it.is_list()).count(),
+            base => base.is_absolute(),
+        }
+    }
+}
+
+impl FieldPlan {
+    pub fn shortcut(&self) -> Shortcut {
+        let path = &self.read.path;
+        match (&path.end, &self.route) {
+            (End::Value, Some(route)) if route.steps.is_empty() => {
+                let null = if self.required { 0 } else { Kind::Null.bit() };
+                let accepted = if self.limit.is_some() { 0 } else { self.rules.accepted_kinds() };
+                let checked = self.rules.unaltered_kinds();
+                Shortcut::Value { slot: route.slot, straight: accepted | null, checked }
+            }
+            _ if path.base != Base::Item || self.limit.is_some() => Shortcut::None,
+            (End::Meta(Meta::Id), _) => Shortcut::Id,
+            (End::Meta(Meta::Parent), _) => Shortcut::Parent,
+            (End::Meta(Meta::Index), _) => Shortcut::Index,
+            _ => Shortcut::None,
+        }
+    }
+
+    /// Whether a value of one of the rules' `unaltered_kinds` fits as it stands.
+    #[inline]
+    pub fn takes(&self, kind: Kind, text: &[u8]) -> bool {
+        (self.rules.accepted_kinds() & kind.bit() != 0 || self.rules.fit(kind, text).is_ok())
+            && self.limit.as_ref().is_none_or(|limit| limit.check(text).is_ok())
+    }
+}

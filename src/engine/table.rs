@@ -1,0 +1,66 @@
+//! A table as its outputs know it.
+
+use super::indexes::{Counter, FieldIndex, TableIndex, TransactionIndex};
+use crate::path::Meta;
+use crate::value::{Digits, Type};
+
+/// The precision and scale of a decimal that states none.
+pub const DEFAULT_DIGITS: Digits = (38, 15);
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub index: TableIndex,
+    pub name: String,
+    /// Never empty.
+    pub columns: Vec<Column>,
+    /// The transaction that it is named after. Others may repeat that one's rows.
+    pub transaction: TransactionIndex,
+    pub parent: Option<Parent>,
+    /// Whether rows are repeated for children, so that `#id` is not unique.
+    pub repeats: bool,
+    pub recurs: bool,
+    /// Whether a parent's row and `#index` identify a row.
+    pub has_one_list: bool,
+    /// Whether it has the document's loose values.
+    pub is_loose: bool,
+}
+
+/// A parent transaction, and the table that has its rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parent {
+    pub table: TableIndex,
+    pub transaction: TransactionIndex,
+}
+
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub name: String,
+    pub ty: Type,
+    pub digits: Digits,
+    pub nanoseconds: bool,
+    pub exact: bool,
+    pub key: bool,
+    /// What the column says about the table's own row.
+    pub meta: Option<Meta>,
+    /// Whether it is some transaction's `#id`.
+    pub is_id: bool,
+    pub field: FieldIndex,
+    /// Set if its cells are row numbers.
+    pub counter: Option<Counter>,
+}
+
+impl Table {
+    pub fn keys(&self) -> Vec<usize> {
+        (0..self.columns.len()).filter(|column| self.columns[*column].key).collect()
+    }
+
+    /// The column that holds `meta` for the table's own rows.
+    pub fn column_of(&self, meta: Meta) -> Option<usize> {
+        self.columns.iter().position(|column| column.meta == Some(meta))
+    }
+
+    /// Whether its rows belong to the rows of `outer` itself, not to a child that repeats them.
+    pub fn is_child_of(&self, outer: &Table) -> bool {
+        self.parent == Some(Parent { table: outer.index, transaction: outer.transaction })
+    }
+}

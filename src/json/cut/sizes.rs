@@ -1,0 +1,48 @@
+//! The sizes at which the cutter changes its ways.
+
+use crate::base::limits;
+
+/// A record of up to this size is quicker to hold whole than to take apart.
+const MOST_WHOLE_RECORD_BYTES: usize = 8 << 20;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sizes {
+    /// What a chunk has at most, unless one value that must stay whole is larger.
+    pub chunk: usize,
+    /// No container of up to this size is opened, however small chunks are.
+    pub always_whole: usize,
+}
+
+impl Sizes {
+    /// A container is opened if it does not end within this many bytes.
+    pub(super) fn opening(self) -> usize {
+        self.chunk.max(self.always_whole)
+    }
+
+    /// A record is taken apart if it does not end within this many. It follows the size of
+    /// chunks, so that small inputs can show the same.
+    pub(super) fn large_record(self) -> usize {
+        self.chunk.saturating_mul(32).min(MOST_WHOLE_RECORD_BYTES).max(self.opening())
+    }
+
+    /// How far to look for the end of a value that has none within `size`. Doubles, but stops at
+    /// each of the sizes above. `None` past the limit.
+    pub(super) fn after(self, size: usize) -> Option<usize> {
+        let stops = [self.opening(), self.large_record(), limits::RECORD_BYTES + 1];
+        let stop = stops.into_iter().find(|stop| *stop > size)?;
+        Some(stop.min(size * 2))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_growing_look_stops_at_each_size_and_ends_past_the_limit() {
+        let sizes = Sizes { chunk: 3, always_whole: 10 };
+        let looks: Vec<_> = std::iter::successors(Some(3), |size| sizes.after(*size)).collect();
+        assert_eq!(looks[..8], [3, 6, 10, 20, 40, 80, 96, 192]);
+        assert_eq!(looks.last(), Some(&(limits::RECORD_BYTES + 1)));
+    }
+}

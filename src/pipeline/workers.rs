@@ -1,0 +1,80 @@
+//! The threads that work on chunks.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Mutex;
+
+use super::chunks::Chunks;
+use super::turn::{Order, Turn};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::sync::lock;
+use crate::json::Chunk;
+
+/// Gives each chunk to a worker. Fails with the error that comes first in the input.
+pub fn for_each_chunk<W>(
+    chunks: Chunks,
+    control: &Control,
+    new_worker: impl Fn() -> W + Sync,
+) -> Result<()>
+where
+    W: FnMut(&mut Chunk, &Turn) -> Result<()>,
+{
+    let threads = chunks.size_hint().unwrap_or(usize::MAX).clamp(1, control.threads);
+    let shared =
+        Shared { order: Order::default(), line: Mutex::new(Line { chunks, given: 0 }), control };
+    std::thread::scope(|scope| {
+        for _ in 0..threads {
+            let thread = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
+            thread.spawn_scoped(scope, || shared.work(new_worker()))?;
+        }
+        Ok::<(), Error>(())
+    })?;
+    shared.order.outcome()
+}
+
+struct Shared<'a> {
+    order: Order,
+    line: Mutex<Line<'a>>,
+    control: &'a Control,
+}
+
+struct Line<'a> {
+    chunks: Chunks<'a>,
+    /// How many turns have been given out.
+    given: u64,
+}
+
+impl Shared<'_> {
+    fn work(&self, mut worker: impl FnMut(&mut Chunk, &Turn) -> Result<()>) {
+        let mut spare = Vec::new();
+        let mut has_ended = false;
+        while !has_ended && !self.order.has_failed() {
+            let mut line = lock(&self.line);
+            let turn = self.order.turn(line.given);
+            line.given += 1;
+            let step = AssertUnwindSafe(|| {
+                self.control.check()?;
+                let chunk = line.chunks.next(&mut spare);
+                drop(line);
+                let Some(mut chunk) = chunk? else {
+                    has_ended = true;
+                    return Ok(());
+                };
+                worker(&mut chunk, &turn)?;
+                self.control.advance(chunk.size);
+                spare = chunk.bytes;
+                Ok(())
+            });
+            match catch_unwind(step) {
+                Ok(Ok(())) => {}
+                Ok(Err(error)) => turn.fail(error),
+                Err(panic) => {
+                    // Otherwise the later chunks would wait for this one for ever.
+                    turn.fail(Error::cancelled());
+                    resume_unwind(panic);
+                }
+            }
+        }
+    }
+}
