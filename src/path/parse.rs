@@ -317,6 +317,14 @@ fn either(mut choices: Vec<Vec<Step>>) -> Vec<Step> {
     if choices.len() == 1 { choices.remove(0) } else { vec![Step::Either(choices)] }
 }
 
+impl TryFrom<String> for Path {
+    type Error = PathError;
+
+    fn try_from(text: String) -> Result<Path, PathError> {
+        text.parse()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -20,20 +20,17 @@ pub struct Pattern {
 impl Pattern {
     /// The pattern for what `steps` reach from the root.
     pub fn covering(steps: &[Step]) -> Pattern {
-        let step = |(at, step): (usize, &Step)| match step {
-            Step::Each
-                if matches!(
-                    steps.get(at + 1),
-                    Some(Step::Each | Step::Position(_) | Step::Filter(_))
-                ) =>
-            {
-                Some(Step::Each)
+        let takes_item = |step: &Step| step.is_list() && *step != Step::Members;
+        let mut kept = Vec::new();
+        for (index, step) in steps.iter().enumerate() {
+            match step {
+                Step::Each if steps.get(index + 1).is_some_and(takes_item) => kept.push(Step::Each),
+                Step::Each | Step::Json => {}
+                Step::Members => kept.push(Step::Glob("*".into())),
+                other => kept.push(other.clone()),
             }
-            Step::Each | Step::Json => None,
-            Step::Members => Some(Step::Glob("*".into())),
-            other => Some(other.clone()),
-        };
-        Pattern { steps: steps.iter().enumerate().filter_map(step).collect() }
+        }
+        Pattern { steps: kept }
     }
 
     pub fn steps(&self) -> &[Step] {
@@ -43,6 +40,7 @@ impl Pattern {
     /// Reads patterns separated by line breaks, commas or semicolons.
     pub fn parse_list(text: &str) -> Result<Vec<Pattern>, PathError> {
         let (mut quote, mut escaped, mut in_brackets) = (None, false, false);
+        // Inside quotes they are text. Single quotes are quotes only in a filter.
         let separates = |c: char| {
             match (quote, c) {
                 _ if escaped => escaped = false,
@@ -123,5 +121,44 @@ impl TryFrom<String> for Pattern {
 impl From<Pattern> for String {
     fn from(pattern: Pattern) -> String {
         pattern.to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_gives_patterns_without_the_steps_that_they_pass_by_themselves() {
+        let cases = [
+            ("a, b;c\nd", "a b c d"),
+            ("/a[]/b", "a/b"),
+            ("a[][2]", "a[][2]"),
+            ("a/json()/b", "a/b"),
+            ("m{}/v", "m/*/v"),
+            ("a[k='x,y'], it's, b", "a[k='x,y'] it's b"),
+            (" , ", ""),
+        ];
+        for (text, expected) in cases {
+            let patterns = Pattern::parse_list(text).unwrap();
+            let printed: Vec<_> = patterns.iter().map(Pattern::to_string).collect();
+            assert_eq!(printed.join(" "), expected);
+        }
+    }
+
+    #[test]
+    fn a_star_stands_for_any_text() {
+        let cases = [
+            ("a", "a", true),
+            ("a", "ab", false),
+            ("*", "", true),
+            ("a*c", "abc", true),
+            ("a*a", "a", false),
+            ("*b*d", "abcd", true),
+            ("*d*b*", "abcd", false),
+        ];
+        for (glob, text, expected) in cases {
+            assert_eq!(glob_matches(glob.as_bytes(), text.as_bytes()), expected, "{glob} {text}");
+        }
     }
 }

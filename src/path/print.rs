@@ -97,6 +97,12 @@ fn text_literal(text: &str) -> String {
     }
 }
 
+impl From<Path> for String {
+    fn from(path: Path) -> String {
+        path.to_string()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -13,7 +13,7 @@ type Name = Vec<String>;
 #[derive(Default)]
 struct File {
     children: Vec<String>,
-    /// What its `pub use` lines pass on. They are no imports of its own.
+    /// What its `pub use` lines pass on. They are imports only if it uses them too.
     passed_on: Vec<Name>,
     paths: Vec<Name>,
     /// How often a closure that ignores its argument stands for an `if`.
@@ -25,7 +25,7 @@ impl Visit<'_> for File {
         match item {
             Item::Mod(inner) if inner.ident == "tests" => {}
             Item::Mod(inner) if inner.content.is_none() => {
-                self.children.push(inner.ident.to_string())
+                self.children.push(inner.ident.to_string());
             }
             Item::Use(import) if matches!(import.vis, syn::Visibility::Inherited) => {
                 add_leaves(&import.tree, Vec::new(), &mut self.paths);
@@ -122,7 +122,10 @@ impl Crate {
     }
 
     fn imports(&self, from: &Name) -> BTreeSet<Name> {
-        let definers = self.0[from].paths.iter().filter_map(|path| self.definer(from, path));
+        let own = &self.0[from];
+        let is_used = |name: &&Name| own.paths.iter().any(|path| path.first() == name.last());
+        let paths = own.paths.iter().chain(own.passed_on.iter().filter(is_used));
+        let definers = paths.filter_map(|path| self.definer(from, path));
         definers.filter(|file| file != from).collect()
     }
 }

@@ -1,0 +1,181 @@
+//! What a path is made of.
+
+use serde::{Deserialize, Serialize};
+
+/// Where to start, the steps from there, and what to take at the end.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Path {
+    pub base: Base,
+    pub steps: Vec<Step>,
+    pub end: End,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Base {
+    #[default]
+    Item,
+    /// `../`, so many times.
+    Up(usize),
+    /// `#via(n)`: the item that the nth list in the transaction's own path gave.
+    Via(usize),
+    /// A leading `/`.
+    Root,
+    /// `/.`: the document as one item, even when it is an array.
+    Document,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    Key(String),
+    /// A key with `*` in it. Only patterns have these.
+    Glob(String),
+    /// `a|b`
+    Either(Vec<Vec<Step>>),
+    /// `[]`
+    Each,
+    /// `{}`
+    Members,
+    /// `[n]`, from 1.
+    Position(usize),
+    /// `[path=literal]`
+    Filter(Box<Filter>),
+    /// `json()`
+    Json,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Filter {
+    pub steps: Vec<Step>,
+    pub negated: bool,
+    pub literal: Literal,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Literal {
+    Null,
+    /// Matches a plain value that is spelled the same.
+    Text(String),
+    /// Matches a number of the same value, however it is spelled.
+    Number(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum End {
+    #[default]
+    Value,
+    Count,
+    Join(String),
+    Meta(Meta),
+}
+
+/// What the run knows about a row, as opposed to what the document says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Meta {
+    Id,
+    Parent,
+    Index,
+    Key,
+    Document,
+    Source,
+    Above,
+    Depth,
+}
+
+impl Meta {
+    pub const NAMES: [(&str, Meta); 8] = [
+        ("#id", Meta::Id),
+        ("#parent", Meta::Parent),
+        ("#index", Meta::Index),
+        ("#key", Meta::Key),
+        ("#document", Meta::Document),
+        ("#source", Meta::Source),
+        ("#above", Meta::Above),
+        ("#depth", Meta::Depth),
+    ];
+
+    pub fn is_number(self) -> bool {
+        !matches!(self, Meta::Key | Meta::Source)
+    }
+}
+
+impl Base {
+    pub fn is_absolute(self) -> bool {
+        matches!(self, Base::Root | Base::Document)
+    }
+}
+
+impl Step {
+    pub fn key(name: &str) -> Step {
+        Step::Key(name.to_owned())
+    }
+
+    pub fn as_key(&self) -> Option<&str> {
+        match self {
+            Step::Key(key) => Some(key),
+            _ => None,
+        }
+    }
+
+    /// Whether it is `a|b`, with one key for each choice.
+    pub fn is_choice_of_keys(&self) -> bool {
+        let Step::Either(choices) = self else { return false };
+        choices.iter().all(|choice| matches!(choice[..], [Step::Key(_)]))
+    }
+
+    /// Whether the step takes items out of an array or members out of an object.
+    pub fn is_list(&self) -> bool {
+        matches!(self, Step::Each | Step::Members | Step::Position(_) | Step::Filter(_))
+    }
+}
+
+impl Path {
+    pub fn relative(steps: Vec<Step>) -> Path {
+        Path { steps, ..Path::default() }
+    }
+
+    pub fn absolute(steps: Vec<Step>) -> Path {
+        Path { base: Base::Root, steps, end: End::Value }
+    }
+
+    pub fn meta(meta: Meta) -> Path {
+        Path { end: End::Meta(meta), ..Path::default() }
+    }
+
+    pub fn as_meta(&self) -> Option<Meta> {
+        match self.end {
+            End::Meta(meta) => Some(meta),
+            _ => None,
+        }
+    }
+
+    /// Whether the path reads the document, starting at the row's own item.
+    pub fn reads_item(&self) -> bool {
+        self.base == Base::Item && self.as_meta().is_none()
+    }
+
+    /// The steps to each item: `orders` means `orders[]` where a list is expected.
+    pub fn list_steps(&self) -> Vec<Step> {
+        let is_complete = match self.steps.last() {
+            Some(last) => last.is_list(),
+            // `/` gives the items of a root array, while `.` and `/.` are one item.
+            None => self.base != Base::Root,
+        };
+        let mut steps = self.steps.clone();
+        if !is_complete {
+            steps.push(Step::Each);
+        }
+        steps
+    }
+}
+
+/// The keys and positions in `steps`: the words that a name is made of.
+pub fn name_parts(steps: &[Step]) -> Vec<String> {
+    let parts = |step: &Step| match step {
+        Step::Key(key) => vec![key.clone()],
+        Step::Position(position) => vec![position.to_string()],
+        Step::Either(choices) => name_parts(&choices[0]),
+        _ => Vec::new(),
+    };
+    steps.iter().flat_map(parts).collect()
+}
