@@ -20,6 +20,7 @@ use parquet::schema::types::ColumnPath;
 
 use super::arrow::{ArrowOutput, arrow_schema_of};
 use crate::base::error::{Error, Result};
+use crate::base::parallel;
 use crate::base::sync::{self, lock};
 use crate::engine::Table;
 use crate::output::publish::file_set::FileSet;
@@ -132,28 +133,12 @@ impl ParquetFiles {
         let factories = &self.factories[group.table];
         let plain = factories.plain.create_column_writers(group.number)?;
         let with_dictionaries = factories.with_dictionaries.create_column_writers(group.number)?;
-        let queue = Mutex::new(plain.into_iter().zip(with_dictionaries).enumerate());
-        // A function of its own, so that the lock is not held while the column is encoded.
-        let next_column = || lock(&queue).next();
-        let chunks = Mutex::new(BTreeMap::new());
-        let work = || -> Result<()> {
-            while let Some((column, (plain, with_dictionary))) = next_column() {
-                let writer =
-                    if repeats_values(&group.batches, column) { with_dictionary } else { plain };
-                let chunk = encode(&group.batches, column, writer)?;
-                lock(&chunks).insert(column, chunk);
-            }
-            Ok(())
-        };
-        std::thread::scope(|scope| -> Result<()> {
-            let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
-            work()?;
-            for helper in helpers {
-                helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-            }
-            Ok(())
+        let columns = plain.into_iter().zip(with_dictionaries).enumerate();
+        let chunks = parallel::map(columns, threads, |(column, (plain, with_dictionary))| {
+            let writer =
+                if repeats_values(&group.batches, column) { with_dictionary } else { plain };
+            encode(&group.batches, column, writer)
         })?;
-        let chunks = sync::unwrap(chunks).into_values().collect();
         lock(&self.files[group.table]).add(group.number, chunks)
     }
 }
