@@ -9,6 +9,7 @@ use serde::Deserialize;
 use super::{Problem, Project, VERSION, layout};
 use crate::base::disk::{read_text, write_atomically};
 use crate::base::error::{Error, Location, Position, Result};
+use crate::base::place::Place;
 use crate::base::words;
 
 impl FromStr for Project {
@@ -69,8 +70,7 @@ impl Project {
         self.folder = folder.to_owned();
         let sources = self.source.iter_mut().flat_map(|source| source.paths_mut());
         for text in sources.chain(&mut self.output.to).chain(&mut self.rejects) {
-            let is_file_path = text != "-" && !text.contains("://") && !text.starts_with("${");
-            if is_file_path {
+            if Place::parse(text).is_path() {
                 *text = relative_to(&old.join(&*text), &new);
             }
         }

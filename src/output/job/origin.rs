@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::place::Place;
 use crate::base::words::stable_hash;
-use crate::project::{Project, is_url};
+use crate::project::Project;
 use crate::source::Inputs;
 
 /// Where a run comes from. Places are kept as hashes, since they are nobody else's business.
@@ -31,8 +32,8 @@ impl Origin {
         let input = match (first_file, &first) {
             (Some(file), _) => Some(whole_path(file)),
             // The query may differ from night to night.
-            (None, Some(input)) if is_url(&input.name) => {
-                input.name.split('?').next().map(str::to_owned)
+            (None, Some(input)) if Place::parse(&input.name).is_http() => {
+                Some(Place::parse(&input.name).without_query().to_owned())
             }
             _ => None,
         };
