@@ -14,8 +14,8 @@
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs, clippy::unwrap_used)]
-// Without the editor, the edits that only it makes have no caller.
-#![cfg_attr(not(feature = "editor"), allow(dead_code, unused_imports))]
+// What only a front end or a driver needs has no use in a build without that.
+#![cfg_attr(not(feature = "editor"), allow(dead_code, unused_imports, unused_variables))]
 
 // Each group imports only from those above it.
 mod base;
@@ -45,6 +45,7 @@ mod changes;
 mod run;
 
 mod api;
+#[cfg(feature = "runner")]
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "editor")]

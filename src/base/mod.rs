@@ -3,6 +3,7 @@
 pub mod control;
 pub mod disk;
 pub mod error;
+pub mod features;
 pub mod limits;
 pub mod parallel;
 pub mod place;
@@ -10,6 +11,7 @@ pub mod secrets;
 pub mod spill;
 pub mod sync;
 pub mod template;
+#[cfg(feature = "tls")]
 pub mod tls;
 pub mod url_text;
 pub mod words;

@@ -3,12 +3,13 @@
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
+use crate::output::Dialect;
 use crate::project::{Arrays, Format, Mode, Nesting, OnError, OnNewField};
 
 /// Takes the values and their names from the setting's own `ALL` and `name`. Every value must be
 /// listed here too, so that a new one does not go without help.
 macro_rules! choices {
-    ($setting:ident { $($value:ident $(: $help:literal)?,)+ }) => {
+    ($setting:ident { $($value:ident $(: $help:literal)?),+ $(,)? }) => {
         impl ValueEnum for $setting {
             fn value_variants<'a>() -> &'a [Self] {
                 &$setting::ALL
@@ -33,6 +34,8 @@ choices!(Format {
     Json: "JSON that nests the tables again",
     Arrow: "Arrow IPC files",
 });
+
+choices!(Dialect { Postgres, Sqlite, SqlServer, MySql });
 
 choices!(Mode {
     Replace: "Delete them",

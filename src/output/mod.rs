@@ -7,6 +7,7 @@ mod legal;
 mod publish;
 mod sql;
 mod target;
+mod target_name;
 
 pub use formats::arrow::{ArrowOutput, ViaArrow, arrow_schema_of};
 pub use interface::{Committed, Committing, Encoder, Output, Request};

@@ -1,110 +1,38 @@
-//! What a project's `to` names, and which output writes it.
+//! What a run writes to, and which output does that.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
-
 use super::formats::arrow::{self, IpcFiles, ViaArrow};
 use super::formats::csv::Csv;
+#[cfg(feature = "excel")]
 use super::formats::excel::{self, Excel};
 use super::formats::json::{JsonLines, NestedJson, TableTree};
+#[cfg(feature = "parquet")]
 use super::formats::parquet::ParquetFiles;
 use super::formats::text::TextFiles;
 use super::legal::file_stems;
 use super::publish::file_set::{Destination, FileSet, is_stream};
-use super::sql::postgres::PostgresServer;
-use super::sql::sqlite::SqliteFile;
 use super::sql::{Database, LEDGER};
 use super::{Output, Request};
 use crate::base::disk::Access;
 use crate::base::error::{Error, Result};
+use crate::base::features::with_feature;
 use crate::base::words::grouped;
 use crate::engine::{Column, Table};
-use crate::project::{self, Format, Mode};
+use crate::project::Format;
 use crate::value::Limit;
 
 pub enum Target {
     Files(Destination, Format),
+    #[cfg(feature = "excel")]
     Excel(PathBuf),
-    Sqlite(SqliteFile),
-    Postgres(PostgresServer),
-}
-
-/// A target, with all databases alike.
-enum Family<'a> {
-    Files(&'a Destination, Format),
-    Excel(&'a Path),
-    Database(&'a dyn Database),
+    Database(Box<dyn Database>),
 }
 
 impl Target {
-    /// `to` has no placeholders left. A relative path starts at `folder`.
-    pub fn new(to: &str, options: &project::OutputSettings, folder: &Path) -> Result<Target> {
-        let path = folder.join(to);
-        let is_folder = to.ends_with(['/', '\\']) || path.is_dir();
-        let extension = if is_folder { None } else { path.extension() };
-        let extension = extension.map(|it| it.to_string_lossy().to_lowercase());
-        let extension = extension.as_deref().map(|it| if it == "ndjson" { "jsonl" } else { it });
-        let named = Format::value_variants()
-            .iter()
-            .copied()
-            .find(|format| Some(format.extension()) == extension);
-        let target = match (named, options.format) {
-            _ if to == "-" => {
-                Target::Files(Destination::Stdout, options.format.unwrap_or_default())
-            }
-            _ if to.starts_with("postgres://") || to.starts_with("postgresql://") => {
-                Target::Postgres(PostgresServer::new(to))
-            }
-            _ if to.trim().is_empty()
-                || ["://", "password=", "postgres:"].iter().any(|it| to.contains(it)) =>
-            {
-                return Err(Error::usage(
-                    "the target must be a folder, a file, a postgres:// URL or `-`",
-                ));
-            }
-            _ if extension == Some("xlsx") => Target::Excel(path),
-            _ if matches!(extension, Some("sqlite" | "sqlite3" | "db")) => {
-                Target::Sqlite(SqliteFile::new(path))
-            }
-            _ if extension == Some("xls") => {
-                return Err(Error::usage("the old .xls format is not written")
-                    .with_help("name a .xlsx file"));
-            }
-            (None, format) if is_stream(&path) => {
-                Target::Files(Destination::File(path), format.unwrap_or_default())
-            }
-            (None, format) => Target::Files(Destination::Folder(path), format.unwrap_or_default()),
-            (Some(named), Some(format)) if named.extension() != format.extension() => {
-                return Err(Error::usage(format!(
-                    "{to} is a .{} file, but the format is {}",
-                    named.extension(),
-                    format.extension()
-                )));
-            }
-            (Some(named), format) => {
-                Target::Files(Destination::File(path), format.unwrap_or(named))
-            }
-        };
-        if options.mode.is_some_and(Mode::keeps_rows) && !target.is_database() {
-            return Err(Error::usage("`append` and `merge` are for databases")
-                .with_help("to keep earlier files, put `{run}` in the target's name"));
-        }
-        Ok(target)
-    }
-
-    fn family(&self) -> Family<'_> {
-        match self {
-            Target::Files(destination, format) => Family::Files(destination, *format),
-            Target::Excel(file) => Family::Excel(file),
-            Target::Sqlite(database) => Family::Database(database),
-            Target::Postgres(database) => Family::Database(database),
-        }
-    }
-
     pub fn is_database(&self) -> bool {
-        matches!(self.family(), Family::Database(_))
+        matches!(self, Target::Database(_))
     }
 
     /// Whether its name leaves the format open.
@@ -114,11 +42,12 @@ impl Target {
 
     /// The file or folder, where there is one.
     pub fn path(&self) -> Option<&Path> {
-        match self.family() {
-            Family::Files(Destination::Folder(path) | Destination::File(path), _) => Some(path),
-            Family::Files(Destination::Stdout, _) => None,
-            Family::Excel(file) => Some(file),
-            Family::Database(database) => database.file(),
+        match self {
+            Target::Files(Destination::Folder(path) | Destination::File(path), _) => Some(path),
+            Target::Files(Destination::Stdout, _) => None,
+            #[cfg(feature = "excel")]
+            Target::Excel(file) => Some(file),
+            Target::Database(database) => database.file(),
         }
     }
 
@@ -168,15 +97,16 @@ impl Target {
 
     /// Refuses tables that it could not take, whatever it has in it.
     pub fn check(&self, tables: &[Table]) -> Result<()> {
-        match self.family() {
-            Family::Files(Destination::Folder(_), _) => {}
-            Family::Files(_, format) => check_one_file(tables, format)?,
-            Family::Excel(_) => {
+        match self {
+            Target::Files(Destination::Folder(_), _) => {}
+            Target::Files(_, format) => check_one_file(tables, *format)?,
+            #[cfg(feature = "excel")]
+            Target::Excel(_) => {
                 for table in tables {
                     check_width(table, "Excel", excel::MOST_COLUMNS)?;
                 }
             }
-            Family::Database(database) => {
+            Target::Database(database) => {
                 database.check()?;
                 let dialect = database.dialect();
                 for table in tables {
@@ -191,14 +121,15 @@ impl Target {
     /// What it could not hold in a column that the run makes. Nothing is opened to find that out,
     /// so a database's existing column may hold more or less: `Output::limit` knows.
     pub fn limit(&self, _table: &Table, column: &Column) -> Option<Limit> {
-        match self.family() {
-            Family::Files(_, Format::Parquet | Format::Arrow) => arrow::limit(column),
-            Family::Files(
+        match self {
+            Target::Files(_, Format::Parquet | Format::Arrow) => arrow::limit(column),
+            Target::Files(
                 _,
                 Format::Csv | Format::ExcelCsv | Format::Tsv | Format::Jsonl | Format::Json,
             ) => None,
-            Family::Excel(_) => excel::limit(column),
-            Family::Database(database) => database.dialect().limit(column, None),
+            #[cfg(feature = "excel")]
+            Target::Excel(_) => excel::limit(column),
+            Target::Database(database) => database.dialect().limit(column, None),
         }
     }
 
@@ -209,10 +140,11 @@ impl Target {
 
     /// The request's tables must have passed `check`.
     pub fn open(&self, request: &Request) -> Result<Box<dyn Output>> {
-        match self.family() {
-            Family::Files(destination, format) => open_files(destination, format, request),
-            Family::Excel(file) => Ok(Box::new(Excel::open(file, request)?)),
-            Family::Database(database) => database.open(request),
+        match self {
+            Target::Files(destination, format) => open_files(destination, *format, request),
+            #[cfg(feature = "excel")]
+            Target::Excel(file) => Ok(Box::new(Excel::open(file, request)?)),
+            Target::Database(database) => database.open(request),
         }
     }
 }
@@ -228,7 +160,10 @@ fn open_files(to: &Destination, format: Format, request: &Request) -> Result<Box
         }
         Format::Jsonl => Box::new(TextFiles::new(JsonLines, tables.clone(), files)?),
         Format::Parquet => {
-            Box::new(ViaArrow::new(tables.clone(), ParquetFiles::new(tables, *threads, files)?))
+            return with_feature!("parquet", {
+                let files = ParquetFiles::new(tables, *threads, files)?;
+                Ok(Box::new(ViaArrow::new(tables.clone(), files)) as Box<dyn Output>)
+            });
         }
         Format::Arrow => Box::new(ViaArrow::new(tables.clone(), IpcFiles::new(tables, files)?)),
         Format::Json => Box::new(NestedJson::new(TableTree::all(tables), options, files)),
@@ -283,7 +218,7 @@ fn check_is_not_ledger(table: &Table) -> Result<()> {
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Family::Database(database) = self.family() {
+        if let Target::Database(database) = self {
             return database.fmt(f);
         }
         match self.path() {

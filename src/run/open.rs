@@ -6,9 +6,10 @@ use super::names::variables;
 use super::upstream::Upstream;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
+use crate::base::features::with_feature;
 use crate::project::{Consumption, Project, Source};
 pub use crate::source::Opening;
-use crate::source::{Inputs, http, mail, places};
+use crate::source::{self, Inputs, places};
 
 /// How many projects may be the sources of one another. More are taken for a circle.
 const MOST_DEPTH: usize = 8;
@@ -32,8 +33,10 @@ pub fn open(project: &Project, opening: &Opening, control: &Control) -> Result<I
         Source::File { paths, move_to } => {
             places::open(project, paths, move_to.as_deref(), folder, opening, control)
         }
-        Source::Http(service) => http::open(project, service, opening, control),
-        Source::Email(email) => mail::open(project, email, opening),
+        Source::Http(service) => {
+            with_feature!("http", source::http::open(project, service, opening, control))
+        }
+        Source::Email(email) => with_feature!("mail", source::mail::open(project, email, opening)),
         Source::Transaction { project: file, transaction, field } => {
             let file = folder.join(file);
             if opening.depth == MOST_DEPTH {

@@ -16,7 +16,9 @@ mod moving;
 mod watched;
 
 // One for each kind of source. Its `open` gives the inputs.
+#[cfg(feature = "http")]
 pub mod http;
+#[cfg(feature = "mail")]
 pub mod mail;
 pub mod places;
 

@@ -6,9 +6,10 @@ use foldhash::HashSet;
 
 use super::inputs::Unfetched;
 use super::moving::PlannedMove;
-use super::{Inputs, Opening, files, http};
+use super::{Inputs, Opening, files};
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::base::features::with_feature;
 use crate::base::place::Place;
 use crate::project::{Consumption, Project};
 
@@ -44,7 +45,10 @@ fn fetched_in_turn(
     let mut seen = HashSet::<PathBuf>::default();
     for place in places {
         if let Place::Http(url) = Place::parse(place) {
-            parts.push(http::pages_at(url, project, opening, control)?);
+            parts.push(with_feature!(
+                "http",
+                super::http::pages_at(url, project, opening, control)
+            )?);
             continue;
         }
         let mut inputs = files::expand(std::slice::from_ref(place), folder)?;

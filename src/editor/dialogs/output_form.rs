@@ -110,8 +110,8 @@ impl OutputForm {
         let mut to = project.output.to.take().unwrap_or_default();
         let place_of = |to: &str| match Target::new(to, &Default::default(), &project.folder) {
             Ok(Target::Excel(_)) => Place::Excel,
-            Ok(Target::Sqlite(_)) => Place::Sqlite,
-            Ok(Target::Postgres(_)) => Place::Postgres,
+            Ok(Target::Database(database)) if database.file().is_some() => Place::Sqlite,
+            Ok(Target::Database(_)) => Place::Postgres,
             _ if to.starts_with("${") && project.output.mode.is_some() => Place::Postgres,
             _ => Place::Files,
         };

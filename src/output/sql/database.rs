@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::output::{Output, Request};
 
 /// It is displayed in messages, so without any secret.
-pub trait Database: Display {
+pub trait Database: Display + Send + Sync {
     fn dialect(&self) -> &'static dyn SqlDialect;
 
     /// `None` for a server.

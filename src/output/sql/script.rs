@@ -1,7 +1,5 @@
 //! The statements that `rowsmith ddl` prints.
 
-use clap::ValueEnum;
-
 use super::dialect::SqlDialect;
 use super::mysql::MySqlDialect;
 use super::postgres::PostgresDialect;
@@ -11,21 +9,33 @@ use super::table::SqlTable;
 use crate::engine::Table;
 
 /// A dialect as the command line names it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
     Postgres,
     Sqlite,
-    Sqlserver,
-    Mysql,
+    SqlServer,
+    MySql,
 }
 
 impl Dialect {
+    pub const ALL: [Dialect; 4] =
+        [Dialect::Postgres, Dialect::Sqlite, Dialect::SqlServer, Dialect::MySql];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Dialect::Postgres => "postgres",
+            Dialect::Sqlite => "sqlite",
+            Dialect::SqlServer => "sqlserver",
+            Dialect::MySql => "mysql",
+        }
+    }
+
     fn sql(self) -> &'static dyn SqlDialect {
         match self {
             Dialect::Postgres => &PostgresDialect,
             Dialect::Sqlite => &SqliteDialect,
-            Dialect::Sqlserver => &SqlServerDialect,
-            Dialect::Mysql => &MySqlDialect,
+            Dialect::SqlServer => &SqlServerDialect,
+            Dialect::MySql => &MySqlDialect,
         }
     }
 }
@@ -60,7 +70,7 @@ mod tests {
 
     /// The expected values in these tests are in this order.
     const DIALECTS: [Dialect; 4] =
-        [Dialect::Postgres, Dialect::Sqlite, Dialect::Sqlserver, Dialect::Mysql];
+        [Dialect::Postgres, Dialect::Sqlite, Dialect::SqlServer, Dialect::MySql];
 
     #[test]
     fn each_type_has_a_column_that_holds_it() {

@@ -1,7 +1,8 @@
 //! Takes an input through the stages of decoding that it needs.
 
-use super::{compression, encoding, script, yaml};
+use super::{compression, encoding, yaml};
 use crate::base::error::{Error, Result};
+use crate::base::features::with_feature;
 use crate::base::limits;
 use crate::json::starts_reject;
 use crate::project::Reading;
@@ -46,7 +47,7 @@ pub fn open_json(
         text = yaml::to_json(&text, name)?;
     }
     if let Some(preprocessor) = &reading.preprocessor {
-        text = script::run(preprocessor, &text, name)?;
+        text = with_feature!("preprocessor", super::script::run(preprocessor, &text, name))?;
     }
     input.keep_converted(store.put(name, &mut text.as_bytes())?)
 }

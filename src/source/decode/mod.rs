@@ -5,6 +5,7 @@ mod compression;
 mod encoding;
 pub mod file_names;
 mod json;
+#[cfg(feature = "preprocessor")]
 mod script;
 mod yaml;
 

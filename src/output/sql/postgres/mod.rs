@@ -1,10 +1,13 @@
 //! PostgreSQL, by COPY in one transaction. Only `connect` and `connection` know the driver's crate.
 
 mod column_type;
+#[cfg(feature = "postgres")]
 mod connect;
+#[cfg(feature = "postgres")]
 mod connection;
 mod copy;
 mod dialect;
 
+#[cfg(feature = "postgres")]
 pub use connection::PostgresServer;
 pub use dialect::PostgresDialect;

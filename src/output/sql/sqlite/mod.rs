@@ -2,8 +2,10 @@
 
 mod affinity;
 mod binding;
+#[cfg(feature = "sqlite")]
 mod connection;
 mod dialect;
 
+#[cfg(feature = "sqlite")]
 pub use connection::SqliteFile;
 pub use dialect::SqliteDialect;

@@ -1,0 +1,117 @@
+//! Tells from a project's `to` what kind of target it is.
+
+use std::path::{Path, PathBuf};
+
+use super::publish::file_set::{Destination, is_stream};
+use super::target::Target;
+use crate::base::error::{Error, Result};
+use crate::base::features::with_feature;
+use crate::base::place::Place;
+use crate::project::{Format, Mode, OutputSettings};
+
+impl Target {
+    /// `to` has no placeholders left. A relative path starts at `folder`.
+    pub fn new(to: &str, options: &OutputSettings, folder: &Path) -> Result<Target> {
+        let target = match Place::parse(to) {
+            Place::Standard => {
+                Target::Files(Destination::Stdout, options.format.unwrap_or_default())
+            }
+            Place::Postgres(url) => postgres(url)?,
+            Place::Local(_) | Place::Share(_) | Place::Unexpanded(_) if may_be_path(to) => {
+                on_disk(to, folder.join(to), options.format)?
+            }
+            _ => {
+                let cause = "the target must be a folder, a file, a postgres:// URL or `-`";
+                return Err(Error::usage(cause));
+            }
+        };
+        if options.mode.is_some_and(Mode::keeps_rows) && !target.is_database() {
+            return Err(Error::usage("`append` and `merge` are for databases")
+                .with_help("to keep earlier files, put `{run}` in the target's name"));
+        }
+        Ok(target)
+    }
+}
+
+/// A mistyped connection string must not become a folder, with the password in its name.
+fn may_be_path(to: &str) -> bool {
+    !to.trim().is_empty() && !to.contains("password=") && !to.contains("postgres:")
+}
+
+fn on_disk(to: &str, path: PathBuf, format: Option<Format>) -> Result<Target> {
+    let is_folder = to.ends_with(['/', '\\']) || path.is_dir();
+    let extension = match path.extension() {
+        Some(extension) if !is_folder => extension.to_string_lossy().to_lowercase(),
+        _ => String::new(),
+    };
+    let named = match &extension[..] {
+        "xlsx" => return excel(path),
+        "xls" => {
+            let error = Error::usage("the old .xls format is not written");
+            return Err(error.with_help("name a .xlsx file"));
+        }
+        "sqlite" | "sqlite3" | "db" => return sqlite(path),
+        "ndjson" => Some(Format::Jsonl),
+        other => Format::ALL.into_iter().find(|format| format.extension() == other),
+    };
+    let Some(named) = named else {
+        let place =
+            if is_stream(&path) { Destination::File(path) } else { Destination::Folder(path) };
+        return Ok(Target::Files(place, format.unwrap_or_default()));
+    };
+    let format = format.unwrap_or(named);
+    if format.extension() != named.extension() {
+        let (named, format) = (named.extension(), format.extension());
+        return Err(Error::usage(format!("{to} is a .{named} file, but the format is {format}")));
+    }
+    Ok(Target::Files(Destination::File(path), format))
+}
+
+fn postgres(url: &str) -> Result<Target> {
+    with_feature!("postgres", {
+        Ok(Target::Database(Box::new(super::sql::postgres::PostgresServer::new(url))))
+    })
+}
+
+fn sqlite(file: PathBuf) -> Result<Target> {
+    with_feature!(
+        "sqlite",
+        Ok(Target::Database(Box::new(super::sql::sqlite::SqliteFile::new(file))))
+    )
+}
+
+fn excel(file: PathBuf) -> Result<Target> {
+    with_feature!("excel", Ok(Target::Excel(file)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_target_is_known_by_its_scheme_or_extension() {
+        let cases = [
+            ("-", "Stdout Csv"),
+            ("out", "Folder(\"out\") Csv"),
+            ("postgres_out", "Folder(\"postgres_out\") Csv"),
+            ("a.csv/", "Folder(\"a.csv/\") Csv"),
+            ("a.NDJSON", "File(\"a.NDJSON\") Jsonl"),
+            ("a.xlsx", "Excel"),
+            ("a.db", "SQLite"),
+            ("postgresql://db/shop", "PostgreSQL"),
+            ("a.xls", "refused"),
+            ("s3://bucket/out", "refused"),
+            ("host=db password=x", "refused"),
+            (" ", "refused"),
+        ];
+        for (to, expected) in cases {
+            let found = match Target::new(to, &OutputSettings::default(), Path::new("")) {
+                Ok(Target::Files(destination, format)) => format!("{destination:?} {format:?}"),
+                Ok(Target::Excel(_)) => "Excel".to_owned(),
+                Ok(Target::Database(database)) => database.dialect().name().to_owned(),
+                Err(_) => "refused".to_owned(),
+            };
+            assert_eq!(found, expected, "{to}");
+        }
+    }
+}
