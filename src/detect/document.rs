@@ -1,7 +1,7 @@
 //! Decides which lists become top-level transactions, and what is left for `document`.
 
 use super::candidate::Candidate;
-use super::links::{link_to_document, link_top_level};
+use super::links::link_top_level;
 use super::lists::outermost_lists;
 use super::proposer::{Draft, Proposer};
 use super::shapes::{self, DocumentShape, Documents, Holder, ListSite, envelope, main_list, page};
@@ -84,7 +84,7 @@ impl Proposer<'_> {
             transactions.push(loose);
             // However few documents the sample has, a later run may have many.
             for transaction in &mut transactions {
-                link_to_document(transaction);
+                transaction.link_to_document();
             }
         }
         transactions

@@ -52,17 +52,6 @@ fn is_referred_to(transaction: &Transaction) -> bool {
     transaction.recurs.is_some() || !transaction.children.is_empty()
 }
 
-/// Gives a top-level transaction its `_document` field.
-pub fn link_to_document(transaction: &mut Transaction) {
-    if transaction.fields.iter().any(|field| field.is(Meta::Document)) {
-        return;
-    }
-    let mut link = Field::link(Meta::Document);
-    link.name = Taken::of(transaction.fields.iter().map(|field| &field.name)).take_like(&link.name);
-    let after_id = transaction.fields.iter().take_while(|field| field.is(Meta::Id)).count();
-    transaction.fields.insert(after_id, link);
-}
-
 /// A field for the key of each `{}` that a transaction's own path, from `steps[depth]` on, passes
 /// through on the way to its items.
 pub fn outer_keys(options: &Detection, steps: &[Step], depth: usize) -> Vec<Field> {

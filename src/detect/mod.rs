@@ -13,7 +13,6 @@ mod shapes;
 mod template;
 
 pub use candidate::Candidate;
-pub use links::link_to_document;
 pub use lists::candidates;
 pub use propose::{add_list, detect, propose};
 pub use proposer::Proposer;

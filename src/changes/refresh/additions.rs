@@ -8,7 +8,7 @@ use super::renames::either;
 use super::shapes::keep_columns;
 use crate::changes::by_value::container_of;
 use crate::changes::change::{Action, Change, ChangeKind, Example, add_skip_or_ignore};
-use crate::detect::{Proposer, link_to_document};
+use crate::detect::Proposer;
 use crate::drive::DryRun;
 use crate::path::{Meta, Path, Step};
 use crate::profile::Summary;
@@ -119,7 +119,7 @@ impl<'a> Additions<'a> {
     fn add_top_level(&mut self, mut list: Transaction, likeness: Likeness, unread: &Summary) {
         let entry = self.placed[0].transaction;
         if entry.has_link(Meta::Document) {
-            link_to_document(&mut list);
+            list.link_to_document();
         }
         self.name(&mut list, &[], &entry.name);
         let add = vec![Edit::add_transaction(None, list.clone())];
