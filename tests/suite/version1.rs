@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rowsmith::Project;
 
-use crate::databases::Database;
+use crate::databases::{Database, Postgres, Sqlite};
 use crate::server::{Server, ok};
 use crate::support::{Folder, files_in};
 
@@ -69,23 +69,26 @@ fn runs_carry_on_in_a_stored_folder_and_workbook() {
     assert_eq!(crate::formats::sheets(&folder).len(), 2);
 }
 
-fn stored_database(on_server: bool) -> Database {
-    let db = Database::new(on_server, "[{}]");
+fn stored_in_sqlite() -> Database {
+    let db = Database::on(&Sqlite, "[{}]");
     copy_stored(&db.folder);
-    if on_server {
-        db.query(&db.folder.read("parcels.sql"));
-    } else {
-        std::fs::rename(db.folder.path("parcels.sqlite"), db.folder.path(db.target())).unwrap();
-    }
+    std::fs::rename(db.folder.path("parcels.sqlite"), db.folder.path(db.target())).unwrap();
     db
 }
 
-fn runs_carry_on_in_a_stored_database(on_server: bool) {
+fn stored_in_postgres() -> Database {
+    let db = Database::on(&Postgres, "[{}]");
+    copy_stored(&db.folder);
+    db.query(&db.folder.read("parcels.sql"));
+    db
+}
+
+fn runs_carry_on_in(stored_database: fn() -> Database) {
     let joined = r#"SELECT depot, "no", kg, hub, value FROM document JOIN parcels p USING (_document)
         LEFT JOIN scans s ON s._parent_id = p._id LEFT JOIN codes c ON c._parent_id = s._id ORDER BY 2, 5"#;
     let left = "SELECT (SELECT count(*) FROM scans), (SELECT count(*) FROM codes), (SELECT count(*) FROM trips)";
 
-    let db = stored_database(on_server);
+    let db = stored_database();
     let run = |line: &str| db.folder.run(&format!("{line} --to {}", db.target()));
     run("convert returns.json --mode append").exits(1).says("`scans` belongs with `parcels`");
     run("run parcels.ron tuesday.json --mode merge").ok();
@@ -107,7 +110,7 @@ fn runs_carry_on_in_a_stored_database(on_server: bool) {
     assert_eq!(db.query("SELECT DISTINCT ship_to, ship_to_2 FROM trips"), "Leith|Oslo");
 
     // Children that the night lacks are known by their foreign keys; others have to be asked about.
-    let db = stored_database(on_server);
+    let db = stored_database();
     let replace = format!("convert tuesday.json --mode replace --to {}", db.target());
     db.query("CREATE TABLE notes AS SELECT 1 AS _parent_id, 1 AS _index");
     db.folder.run(&replace).exits(1).says("`notes`");
@@ -123,13 +126,13 @@ fn runs_carry_on_in_a_stored_database(on_server: bool) {
 
 #[test]
 fn runs_carry_on_in_a_stored_sqlite_database() {
-    runs_carry_on_in_a_stored_database(false);
+    runs_carry_on_in(stored_in_sqlite);
 }
 
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn runs_carry_on_in_a_stored_postgres_database() {
-    runs_carry_on_in_a_stored_database(true);
+    runs_carry_on_in(stored_in_postgres);
 }
 
 #[test]

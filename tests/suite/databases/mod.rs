@@ -11,13 +11,6 @@ pub use support::{Database, NamedRow, System};
 
 use crate::support::{Folder, Ran};
 
-impl Database {
-    /// On PostgreSQL, or else in SQLite.
-    pub fn new(on_server: bool, sample: &str) -> Database {
-        Database::on(if on_server { &Postgres } else { &Sqlite }, sample)
-    }
-}
-
 for_each_database!(
     modes,
     trees_merge_whole,
