@@ -41,12 +41,13 @@ impl KnownKey {
     }
 }
 
-/// The key that was last found in the object at hand.
-pub struct Cursor(Option<u32>);
+/// The number of the key that was last found in the object at hand. Before the first it is past
+/// every key, so that the bounds check of a lookup also tells the two cases apart.
+pub struct Cursor(u32);
 
 impl Cursor {
     pub fn start() -> Cursor {
-        Cursor(None)
+        Cursor(u32::MAX)
     }
 }
 
@@ -79,26 +80,43 @@ impl KeyMap {
     /// Finds the key at `key` in `text`.
     #[inline(always)]
     pub fn find(&mut self, text: &[u8], key: Span, cursor: &mut Cursor) -> Option<usize> {
-        let guess = *self.guess_after(cursor);
-        let number = match self.keys.get(guess as usize) {
+        let guess = self.keys.get(cursor.0 as usize).map_or(self.first, |last| last.follower);
+        cursor.0 = match self.keys.get(guess as usize) {
             Some(known) if known.is(text, key) => guess,
-            _ => self.learn(&text[key.range()], cursor)?,
+            _ => self.learn(&text[key.range()], cursor.0)?,
         };
-        cursor.0 = Some(number);
-        Some(number as usize)
+        Some(cursor.0 as usize)
     }
 
-    #[inline(always)]
-    fn guess_after(&mut self, cursor: &Cursor) -> &mut u32 {
-        match cursor.0 {
-            Some(last) => &mut self.keys[last as usize].follower,
-            None => &mut self.first,
-        }
-    }
-
-    fn learn(&mut self, key: &[u8], cursor: &Cursor) -> Option<u32> {
+    fn learn(&mut self, key: &[u8], last: u32) -> Option<u32> {
         let number = *self.numbers.get(key)?;
-        *self.guess_after(cursor) = number;
+        match self.keys.get_mut(last as usize) {
+            Some(last) => last.follower = number,
+            None => self.first = number,
+        }
         Some(number)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_are_found_in_any_order_and_at_any_length() {
+        let keys = ["a", "", "sixteen_letters_", "sixteen_letters_and", "sixteen_letters_or_"];
+        let mut map = KeyMap::default();
+        for key in keys {
+            map.insert(key.as_bytes());
+        }
+        for order in [[0, 1, 2, 3, 4], [4, 3, 2, 1, 0], [4, 3, 2, 1, 0], [2, 2, 4, 0, 3]] {
+            let mut cursor = Cursor::start();
+            for number in order {
+                let text = format!("{}\":1", keys[number]);
+                let key = Span::new(0, keys[number].len());
+                assert_eq!(map.find(text.as_bytes(), key, &mut cursor), Some(number));
+                assert_eq!(map.find(b"b", Span::new(0, 1), &mut cursor), None);
+            }
+        }
     }
 }
