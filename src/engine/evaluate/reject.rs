@@ -4,9 +4,9 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::misfit::Misfit;
+use super::row_maker::RowMaker;
 use super::rows::RowBuilder;
 use super::scope::{Frame, Scope};
-use super::walk::Walker;
 use crate::base::error::Error;
 use crate::base::words::quoted;
 use crate::engine::batch::{Link, RejectedRecord};
@@ -14,7 +14,7 @@ use crate::engine::cell::Cell;
 use crate::engine::findings::Findings;
 use crate::engine::indexes::TransactionIndex;
 use crate::engine::plan::{Plan, Read, TransactionPlan};
-use crate::json::{Chunk, Hit, Reach, Span, flag};
+use crate::json::{Chunk, Hit, Span, flag};
 use crate::path::{Base, End, Meta, Path, Step};
 use crate::value::as_text;
 
@@ -49,8 +49,8 @@ pub struct Rejecter<'a, 'p> {
 }
 
 impl<'a, 'p> Rejecter<'a, 'p> {
-    pub fn of(walker: &'a mut Walker<'p>) -> Rejecter<'a, 'p> {
-        let Walker { plan, scope, rows, findings, .. } = walker;
+    pub fn of(maker: &'a mut RowMaker<'p>) -> Rejecter<'a, 'p> {
+        let RowMaker { plan, scope, rows, findings, .. } = maker;
         Rejecter { plan, scope, rows, findings }
     }
 
@@ -247,7 +247,6 @@ pub fn items_of_others(
 }
 
 fn select_all(scope: &mut Scope, steps: &[Step], start: u32) -> Vec<u32> {
-    let first = scope.selector.hits.len();
-    scope.selector.select(&mut scope.tape, steps, Hit::at(start), Reach::All);
-    scope.selector.hits.drain(first..).map(|hit| hit.token).collect()
+    let hits = scope.select_items(steps, start);
+    scope.selector.hits.drain(hits).map(|hit| hit.token).collect()
 }

@@ -1,11 +1,13 @@
 //! All that the paths of a row can reach: its own item, those around it, and what lies outside the record.
 
+use std::ops::Range;
+
 use super::reject_line::RejectLine;
 use crate::engine::batch::Link;
 use crate::engine::cell::Cell;
 use crate::engine::indexes::{PerTransaction, TransactionIndex};
 use crate::engine::plan::{Plan, Read};
-use crate::json::{Hit, Selector, Span, Tape, flag};
+use crate::json::{Hit, Reach, Selector, Span, Tape, flag};
 use crate::path::{Base, End, Step};
 
 /// An item that is being read.
@@ -152,6 +154,13 @@ impl<'a> Scope<'a> {
         let start = self.start_of(read.path.base)?.token;
         self.selector.select(&mut self.tape, &read.steps, Hit::at(start), read.reach());
         Some(start)
+    }
+
+    /// Adds the items that `steps` lead to from `start`, and gives where their hits are.
+    pub fn select_items(&mut self, steps: &[Step], start: u32) -> Range<usize> {
+        let first = self.selector.hits.len();
+        self.selector.select(&mut self.tape, steps, Hit::at(start), Reach::All);
+        first..self.selector.hits.len()
     }
 
     /// The value that the first list step of `steps` takes from, unless it is missing or null.

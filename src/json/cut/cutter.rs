@@ -8,8 +8,9 @@
 use std::io::Read;
 use std::sync::Arc;
 
-use super::boundaries::{Between, boundaries, last_line_boundary, last_loose_line_boundary};
+use super::boundaries::{Between, boundaries};
 use super::chunk::{Chunk, Content, Origin};
+use super::documents::{self, Layout};
 use super::large_record::{Indexer, RecordFile, has_one_way_to_each_hole};
 use super::lines;
 use super::lookahead::Lookahead;
@@ -41,12 +42,6 @@ pub struct Cutter {
     layout: Option<Layout>,
     /// How much of the input the chunks so far account for; `None` before the first.
     accounted: Option<u64>,
-}
-
-struct Layout {
-    is_lines: bool,
-    /// The first line, if that is a whole document.
-    first_line: Option<Arc<Chunk>>,
 }
 
 impl Cutter {
@@ -138,17 +133,21 @@ impl Cutter {
     }
 
     fn next_documents(&mut self, spare: &mut Vec<u8>) -> Result<Option<Chunk>> {
-        let are_lines = self.is_lines()?;
+        let layout = match &self.layout {
+            Some(layout) => layout,
+            None => self.layout.insert(Layout::of(&mut self.input, &self.plan, self.sizes)?),
+        };
+        let are_lines = layout.is_lines;
         let content = Content::Documents { are_lines };
         if are_lines
             && self.plan.keeps_lines_whole()
-            && let Some(length) = self.whole_lines()?
+            && let Some(length) = documents::whole_lines(&mut self.input, self.sizes)?
         {
             return Ok(Some(self.cut_off(length, length, content, spare)));
         }
         let mut size = self.sizes.chunk;
         loop {
-            if let Some(length) = self.documents_within(size)? {
+            if let Some(length) = documents::within(&mut self.input, self.sizes, size)? {
                 return Ok(Some(self.cut_off(length, length, content, spare)));
             }
             if size == self.sizes.opening() && self.open()? {
@@ -159,63 +158,6 @@ impl Cutter {
             }
             size = self.size_after(size)?;
         }
-    }
-
-    /// The length of the documents that end within `size` bytes.
-    fn documents_within(&mut self, size: usize) -> Result<Option<usize>> {
-        let available = self.input.fill(size)?;
-        if available < size {
-            return Ok(Some(available));
-        }
-        let text = self.input.ahead(size);
-        // This looks only at the last lines, where the scan must go through them all.
-        if let Some(end) = last_line_boundary(text) {
-            return Ok(Some(end));
-        }
-        let found = boundaries(text, Between::Documents, size > self.sizes.chunk);
-        // A bracket that nothing opened goes into the chunk, for the parser to refuse.
-        Ok(found.close.or(found.last).map(|last| last + 1))
-    }
-
-    /// The length of about a chunk of lines. `None` if the next line is past the limit.
-    fn whole_lines(&mut self) -> Result<Option<usize>> {
-        let mut size = self.sizes.chunk;
-        loop {
-            let available = self.input.fill(size)?;
-            if available < size {
-                return Ok(Some(available));
-            }
-            let end = last_loose_line_boundary(self.input.ahead(size));
-            if end.is_some() || size >= limits::LINE_BYTES {
-                return Ok(end);
-            }
-            size = (size * 2).min(limits::LINE_BYTES);
-        }
-    }
-
-    fn is_lines(&mut self) -> Result<bool> {
-        if let Some(layout) = &self.layout {
-            return Ok(layout.is_lines);
-        }
-        // Only where it changes the outcome is a long first line read to its end.
-        let mut size = self.sizes.chunk.max(PEEK_BYTES);
-        while self.input.fill(size)? == size
-            && self.plan.keeps_lines_whole()
-            && size < limits::LINE_BYTES
-            && !lines::is_enough_to_tell(self.input.ahead(size))
-        {
-            size = (size * 2).min(limits::LINE_BYTES);
-        }
-        let input = &self.input;
-        let found = lines::recognise(input.ahead(size), input.has_ended(), &input.source);
-        let first_line = found.first.map(|line| {
-            let origins = vec![Origin { offset: 0, position: input.position() }];
-            let content = Content::Documents { are_lines: true };
-            Arc::new(Chunk::new(input.source.clone(), line.to_vec(), origins, content))
-        });
-        let is_lines = found.is_lines;
-        self.layout = Some(Layout { is_lines, first_line });
-        Ok(is_lines)
     }
 
     /// Takes one step in the innermost open container.

@@ -4,6 +4,7 @@
 mod boundaries;
 mod chunk;
 mod cutter;
+mod documents;
 mod large_record;
 mod lines;
 mod lookahead;

@@ -1,0 +1,267 @@
+//! Makes the row of one item, and holds all that a thread needs for that.
+
+use foldhash::HashMap;
+
+use super::make_cell::CellMaker;
+use super::manner::{AtMisfit, ChunkWork, Manner, Outcome, RowFate, Stop};
+use super::misfit::{Found, Misfit};
+use super::rows::RowBuilder;
+use super::scope::Scope;
+use crate::base::error::Result;
+use crate::base::words::counted;
+use crate::engine::cell::Cell;
+use crate::engine::findings::{Findings, Overflow};
+use crate::engine::indexes::{FieldIndex, PerTransaction};
+use crate::engine::plan::{HoistPlan, Plan, Shortcut, TransactionPlan, Trie};
+use crate::json::{Span, flag};
+use crate::project::Extras;
+use crate::value::{Kind, as_text};
+
+/// One thread's. Everything in it is reused from chunk to chunk.
+pub struct RowMaker<'p> {
+    pub plan: &'p Plan,
+    pub scope: Scope<'p>,
+    pub rows: RowBuilder,
+    /// Of the current chunk.
+    pub findings: Findings,
+    /// For each item at a lower level of a tree in the current portion, the item above it. Owners
+    /// do not show this: the top of a tree, or an object on the way down, may be another
+    /// transaction's. It is only needed for patterns.
+    pub items_above: HashMap<u32, u32>,
+    /// Where the tape has the digits 0 to 9, which most `#index` cells point at.
+    pub digits: Span,
+    /// Each is located at the current item of its transaction.
+    pub tries: PerTransaction<Trie>,
+    pub manner: Manner,
+    /// The first that the current walk has gone past.
+    pub passed_misfit: Option<Box<Misfit>>,
+}
+
+impl<'p> RowMaker<'p> {
+    pub fn new(plan: &'p Plan) -> RowMaker<'p> {
+        RowMaker {
+            plan,
+            scope: Scope::new(plan),
+            rows: RowBuilder::new(plan),
+            findings: Findings::default(),
+            items_above: HashMap::default(),
+            digits: Span::EMPTY,
+            tries: plan.transactions.map(|transaction| transaction.trie.clone()),
+            manner: Manner::new(RowFate::Kept, AtMisfit::Stop),
+            passed_misfit: None,
+        }
+    }
+
+    /// Fills the columns of a shell that an earlier window has checked and studied.
+    pub fn draft_again(
+        &mut self,
+        work: &mut ChunkWork,
+        transaction: &'p TransactionPlan,
+    ) -> Outcome {
+        let (at_misfit, replaced) = (self.manner.at_misfit, self.scope.tape.replaced);
+        let passed = self.passed_misfit.take();
+        self.manner.at_misfit = AtMisfit::PassOver;
+        let outcome = self.row(work, transaction);
+        self.manner.at_misfit = at_misfit;
+        self.scope.tape.replaced = replaced;
+        self.passed_misfit = passed;
+        outcome
+    }
+
+    /// Fills the cells of the current item.
+    #[inline(always)]
+    pub fn row(&mut self, work: &mut ChunkWork, transaction: &'p TransactionPlan) -> Outcome {
+        self.rows.begin(self.plan, transaction, self.scope.frame().link);
+        let mut field = 0;
+        loop {
+            // A shortcut takes no notes.
+            if self.manner.at_misfit != AtMisfit::Note {
+                field = self.take_shortcuts(transaction, field);
+            }
+            if field == transaction.fields.len() {
+                break;
+            }
+            self.fill_cell(work, transaction, field)?;
+            field += 1;
+        }
+        for (number, hoist) in transaction.hoists.iter().enumerate() {
+            self.check_hoist(transaction, number, hoist)?;
+        }
+        self.make_room(work)
+    }
+
+    /// Fills cells from field `first` on, for as long as values fit as they stand. Gives the first
+    /// field that is left.
+    #[inline(always)]
+    fn take_shortcuts(&mut self, transaction: &TransactionPlan, first: usize) -> usize {
+        let count = transaction.shortcuts.len();
+        // All of one length, so that the loop checks no bounds.
+        let cells = &mut self.rows.cells(transaction)[..count];
+        let seen = &mut self.findings.seen[transaction.first_field..][..count];
+        let (trie, frame) = (&self.tries[transaction.index], *self.scope.frame());
+        let tape = &mut self.scope.tape;
+        for field in first..count {
+            cells[field] = match transaction.shortcuts[field] {
+                Shortcut::Value { slot, straight, checked } => {
+                    let Some(token) = trie.token(slot) else {
+                        if straight & Kind::Null.bit() == 0 {
+                            return field;
+                        }
+                        continue;
+                    };
+                    let token = &mut tape.tokens[token as usize];
+                    let kind = token.kind;
+                    let is_taken = straight & kind.bit() != 0
+                        || (checked & kind.bit() != 0
+                            && transaction.fields[field]
+                                .takes(kind, &tape.text[token.text.range()]));
+                    if !is_taken {
+                        return field;
+                    }
+                    token.flags &= !flag::UNREAD;
+                    if kind == Kind::Null { Cell::NULL } else { Cell::text(token.text) }
+                }
+                Shortcut::Id => Cell::number(frame.link.id),
+                Shortcut::Parent => frame.link.parent.map_or(Cell::NULL, Cell::number),
+                Shortcut::Index if (1..10).contains(&frame.hit.index) => {
+                    Cell::text(Span { start: self.digits.start + frame.hit.index, len: 1 })
+                }
+                Shortcut::Index | Shortcut::None => return field,
+            };
+            seen[field] = true;
+        }
+        count
+    }
+
+    fn fill_cell(
+        &mut self,
+        work: &ChunkWork,
+        transaction: &'p TransactionPlan,
+        field: usize,
+    ) -> Outcome {
+        let (plan, number) = (&transaction.fields[field], transaction.first_field + field);
+        let takes_notes = self.manner.at_misfit == AtMisfit::Note;
+        let maker = CellMaker {
+            plan: self.plan,
+            scope: &mut self.scope,
+            index: FieldIndex { transaction: transaction.index, field },
+            field: plan,
+            trie: &self.tries[transaction.index],
+            seen: &mut self.findings.seen[number],
+            notes: if takes_notes { Some(&mut self.findings.fields[number]) } else { None },
+            document: self.rows.document(),
+        };
+        let cell = match maker.make() {
+            Ok(cell) => cell,
+            Err(misfit) => self.go_past(work, transaction, misfit)?,
+        };
+        if plan.route.is_none() {
+            self.rows.count_repeated(cell);
+        }
+        self.rows.cells(transaction)[field] = cell;
+        Ok(())
+    }
+
+    /// Gives the cell that shows a field's value which does not fit, unless the walk stops there.
+    #[cold]
+    fn go_past(
+        &mut self,
+        work: &ChunkWork,
+        transaction: &TransactionPlan,
+        misfit: Box<Misfit>,
+    ) -> Result<Cell, Stop> {
+        if self.manner.at_misfit == AtMisfit::Stop {
+            return Err(Stop::Misfit(misfit));
+        }
+        let field = misfit.field.expect("it is a field's");
+        self.rows.mark_misfit(transaction, field, misfit.describe(self.plan, &self.scope.tape));
+        if self.manner.at_misfit == AtMisfit::Note {
+            self.note_misfit(work, transaction, field, &misfit);
+        }
+        let cell = match misfit.found {
+            Found::Text(text) => Cell::text(text),
+            Found::Container => Cell::text(self.scope.tape.compact(misfit.token)),
+            Found::Nothing => Cell::NULL,
+        };
+        self.passed_misfit.get_or_insert(misfit);
+        Ok(cell)
+    }
+
+    fn note_misfit(
+        &mut self,
+        work: &ChunkWork,
+        transaction: &TransactionPlan,
+        field: usize,
+        misfit: &Misfit,
+    ) {
+        let notes = &mut self.findings.fields[transaction.first_field + field];
+        if notes.first_misfit.is_none() {
+            notes.first_misfit = Some(misfit.explain(self.plan, &self.scope, work.chunk));
+        }
+        match misfit.found {
+            Found::Text(text) => {
+                let text = self.scope.tape.bytes(text);
+                notes.misfits += 1;
+                if let Some(cleaned) = transaction.fields[field].rules.cleaned(text) {
+                    notes.note_misfit_text(as_text(&text[cleaned]));
+                }
+            }
+            Found::Container => notes.containers += 1,
+            Found::Nothing => {}
+        }
+    }
+
+    /// Deals with the items of a hoisted list that have no columns.
+    fn check_hoist(
+        &mut self,
+        transaction: &TransactionPlan,
+        number: usize,
+        hoist: &HoistPlan,
+    ) -> Outcome {
+        let Some(start) = self.tries[transaction.index].token(hoist.route.slot) else {
+            return Ok(());
+        };
+        let first = self.scope.select_items(&hoist.route.steps, start).start;
+        let (mut first_extra, mut most_items) = (None, 0);
+        for hit in self.scope.selector.hits.drain(first..) {
+            if hit.index as usize > hoist.count {
+                first_extra.get_or_insert(hit.token);
+                most_items = most_items.max(hit.index as usize);
+                self.scope.tape.mark_read(hit.token);
+            }
+        }
+        let (Some(extra), Extras::Fail) = (first_extra, hoist.extras) else { return Ok(()) };
+        let items = counted(most_items, "item");
+        let cause = format!("`{}` has {items}, but only {} hoisted", hoist.path, hoist.count);
+        let misfit = Misfit::in_item(&self.scope, transaction.index, extra, cause);
+        match self.manner.at_misfit {
+            AtMisfit::Stop => return Err(Stop::Misfit(misfit)),
+            AtMisfit::Note => {
+                let overflow = self.findings.overflows.entry((transaction.index, number));
+                overflow.or_default().merge(Overflow { lists: 1, most_items });
+            }
+            AtMisfit::PassOver => {}
+        }
+        self.passed_misfit.get_or_insert(misfit);
+        Ok(())
+    }
+
+    /// Between two rows, keeps the batch from growing with the record.
+    #[inline(always)]
+    pub fn make_room(&mut self, work: &mut ChunkWork) -> Outcome {
+        if self.rows.is_full() { self.empty_batch(work).map_err(Stop::Failed) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn empty_batch(&mut self, work: &mut ChunkWork) -> Result<()> {
+        match self.manner.rows {
+            RowFate::Kept if self.plan.keeps_records_whole => self.rows.check_overfill(),
+            RowFate::Kept => self.rows.deliver(&mut self.scope.tape.text, work.deliver, None),
+            RowFate::Tentative | RowFate::Dropped => {
+                self.manner.rows = RowFate::Dropped;
+                self.rows.drop_rows(self.plan);
+                Ok(())
+            }
+        }
+    }
+}
