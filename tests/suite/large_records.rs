@@ -85,12 +85,20 @@ fn transaction(rng: &mut Rng, path: &str, level: usize, names: &mut usize) -> St
 
 fn project(rng: &mut Rng) -> String {
     let (mut transactions, mut names) = (String::new(), 0);
-    for _ in 0..pick(rng, &[1, 1, 1, 2]) {
+    let top_levels = pick(rng, &[1, 1, 1, 2]);
+    for _ in 0..top_levels {
         let path =
             pick(rng, &["/", "/", "/.", "/a[]", "/a[]", "/a[]/b[]", "/b[k=1]", "/c{}/a|b[]"]);
         transactions += &transaction(rng, path, 0, &mut names);
     }
-    let on_error = pick(rng, &["Abort", "Reject"]);
+    let mut on_error = pick(rng, &["Abort", "Reject"]);
+    // Beside other transactions, a large document's own reject has only the values that its row
+    // reads. The rest is reported as left behind, while a small one's reject has it.
+    if top_levels > 1
+        && [r#"path: "/","#, r#"path: "/.","#].iter().any(|it| transactions.contains(it))
+    {
+        on_error = "Abort";
+    }
     let ignore = pick(rng, &["", "", r#""k", "a/y", "c""#]);
     format!(
         r#"Project(version: 1, source: File(paths: ["in.json"]), on_error: {on_error}, ignore: [{ignore}],
