@@ -172,7 +172,9 @@ impl Editor {
             Command::Open => self.intents.push(dialogs::pick_to_open()),
             Command::OpenTyped => self.dialogs.push(Box::new(dialogs::PathPrompt::to_open())),
             Command::Paste => self.dialogs.push(Box::new(dialogs::PasteJson::default())),
-            Command::Connect => self.dialogs.push(Box::new(dialogs::Settings::for_new_source())),
+            Command::Connect => {
+                self.dialogs.push(Box::new(dialogs::SettingsDialog::for_new_source()))
+            }
             Command::Save => {
                 self.intents.extend(document.map(|document| dialogs::save(document, None)))
             }

@@ -22,12 +22,12 @@ pub struct Document {
     /// What needs no saving: the file's content, or a mapping as it was detected.
     baseline: Option<Arc<Project>>,
     on_disk: Option<Stamp>,
-    undo: Vec<Step>,
-    redo: Vec<Step>,
+    undo: Vec<Version>,
+    redo: Vec<Version>,
 }
 
 /// The project on the other side of an edit, and what the edit was.
-struct Step {
+struct Version {
     label: &'static str,
     project: Arc<Project>,
 }
@@ -88,8 +88,10 @@ impl Document {
         if project == *self.project {
             return;
         }
-        self.undo
-            .push(Step { label, project: std::mem::replace(&mut self.project, Arc::new(project)) });
+        self.undo.push(Version {
+            label,
+            project: std::mem::replace(&mut self.project, Arc::new(project)),
+        });
         self.undo.drain(..self.undo.len().saturating_sub(MOST_UNDO_STEPS));
         self.redo.clear();
         self.revision += 1;
@@ -110,8 +112,8 @@ impl Document {
         } else {
             (&mut self.undo, &mut self.redo)
         };
-        if let Some(Step { label, project }) = from.pop() {
-            to.push(Step { label, project: std::mem::replace(&mut self.project, project) });
+        if let Some(Version { label, project }) = from.pop() {
+            to.push(Version { label, project: std::mem::replace(&mut self.project, project) });
             self.revision += 1;
         }
     }

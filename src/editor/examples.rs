@@ -1,6 +1,6 @@
 //! The example projects that are built into the binary.
 
-pub struct Example {
+pub struct ExampleProject {
     pub title: &'static str,
     pub about: &'static str,
     pub project: &'static str,
@@ -10,7 +10,7 @@ pub struct Example {
 
 macro_rules! example {
     ($title:literal, $about:literal, $name:literal, $sample:literal) => {
-        Example {
+        ExampleProject {
             title: $title,
             about: $about,
             project: include_str!(concat!("../../projects/", $name, "/", $name, ".ron")),
@@ -20,7 +20,7 @@ macro_rules! example {
     };
 }
 
-pub static EXAMPLES: [Example; 4] = [
+pub static EXAMPLES: [ExampleProject; 4] = [
     example!(
         "Orders",
         "Three levels of tables, with charges hoisted into columns",

@@ -10,7 +10,7 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::project::{Edit, FieldId, Project, TransactionId};
 
-type Job = Box<dyn FnOnce(&Control) -> Result<Vec<Intent>> + Send>;
+type Work = Box<dyn FnOnce(&Control) -> Result<Vec<Intent>> + Send>;
 
 pub enum Intent {
     Command(Command),
@@ -19,7 +19,7 @@ pub enum Intent {
     /// One step to undo, with its name. It is applied to the project as that is by then.
     Edit(&'static str, Vec<Edit>),
     /// Reads the sample in the background, and then asks for something else.
-    Work(&'static str, Job),
+    Work(&'static str, Work),
     Select(TransactionId, Option<FieldId>),
     /// Saves in the file that the user has named, after any question about what is there.
     SaveAs(PathBuf, Option<Leaving>),

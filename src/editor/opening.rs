@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::document::Document;
-use super::examples::Example;
+use super::examples::ExampleProject;
 use super::home::Unsaved;
 use super::targets::Proposed;
 use crate::base::disk::write_atomically;
@@ -22,7 +22,7 @@ pub enum Start {
     /// A source that was filled in by hand.
     Settings(Box<Project>),
     Pasted(String),
-    Example(&'static Example),
+    Example(&'static ExampleProject),
     Recovered(Unsaved),
 }
 

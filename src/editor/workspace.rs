@@ -4,7 +4,7 @@ use eframe::egui::{self, CentralPanel, Frame, Margin, Panel, Ui};
 
 use super::command::{Command, State};
 use super::context::Context;
-use super::dialogs::{self, Settings, Tab};
+use super::dialogs::{self, SettingsDialog, Tab};
 use super::document::Document;
 use super::intent::Intent;
 use super::panels::{
@@ -48,10 +48,10 @@ impl Panels {
             Command::ShowPreview => self.bottom.tab = BottomTab::Preview,
             Command::ShowProblems => self.bottom.tab = BottomTab::Problems,
             Command::ShowLastRun => self.bottom.tab = BottomTab::LastRun,
-            Command::Source => cx.show(Settings::new(cx, Tab::Source)),
-            Command::Reading => cx.show(Settings::new(cx, Tab::Reading)),
-            Command::Detection => cx.show(Settings::new(cx, Tab::Detection)),
-            Command::Output => cx.show(Settings::new(cx, Tab::Output)),
+            Command::Source => cx.show(SettingsDialog::new(cx, Tab::Source)),
+            Command::Reading => cx.show(SettingsDialog::new(cx, Tab::Reading)),
+            Command::Detection => cx.show(SettingsDialog::new(cx, Tab::Detection)),
+            Command::Output => cx.show(SettingsDialog::new(cx, Tab::Output)),
             Command::RefreshOther => cx.show(dialogs::PathPrompt::to_refresh(cx.document)),
             Command::AddTransaction => transaction_actions::add(cx, selected),
             Command::EditTransaction => transaction_actions::edit(cx, selected),

@@ -88,7 +88,7 @@ pub fn save_as(document: &Document, file: PathBuf, then: Option<Leaving>) -> Int
     if document.file.as_ref().and_then(|own| own.canonicalize().ok()) == Some(existing) {
         return save(document, then);
     }
-    let prompt = PathPrompt::new(Purpose::Save(then.clone()), file.display().to_string());
+    let prompt = PathPrompt::new(PathUse::Save(then.clone()), file.display().to_string());
     let question = Question::save_over(
         &file,
         Intent::Save(file.clone(), then),
@@ -98,29 +98,29 @@ pub fn save_as(document: &Document, file: PathBuf, then: Option<Leaving>) -> Int
 }
 
 pub struct PathPrompt {
-    purpose: Purpose,
+    purpose: PathUse,
     typed: String,
     browse: Browse,
     focused: bool,
 }
 
-enum Purpose {
+enum PathUse {
     Open,
     Save(Option<Leaving>),
     Refresh(Arc<Project>),
 }
 
 impl PathPrompt {
-    fn new(purpose: Purpose, typed: String) -> PathPrompt {
+    fn new(purpose: PathUse, typed: String) -> PathPrompt {
         PathPrompt { purpose, typed, browse: Browse::default(), focused: false }
     }
 
     pub fn to_open() -> PathPrompt {
-        PathPrompt::new(Purpose::Open, String::new())
+        PathPrompt::new(PathUse::Open, String::new())
     }
 
     pub fn to_refresh(document: &Document) -> PathPrompt {
-        PathPrompt::new(Purpose::Refresh(document.project.clone()), String::new())
+        PathPrompt::new(PathUse::Refresh(document.project.clone()), String::new())
     }
 
     pub fn to_save(document: &Document, then: Option<Leaving>) -> PathPrompt {
@@ -134,7 +134,7 @@ impl PathPrompt {
             document.file.clone().unwrap_or_else(|| document.project.folder.join(name))
         };
         PathPrompt::new(
-            Purpose::Save(then),
+            PathUse::Save(then),
             std::path::absolute(&file).unwrap_or(file).display().to_string(),
         )
     }
@@ -153,9 +153,9 @@ impl PathPrompt {
 impl Dialog for PathPrompt {
     fn title(&self) -> String {
         match self.purpose {
-            Purpose::Open => "Open a path or URL",
-            Purpose::Save(_) => "Save the project",
-            Purpose::Refresh(_) => "Refresh from other samples",
+            PathUse::Open => "Open a path or URL",
+            PathUse::Save(_) => "Save the project",
+            PathUse::Refresh(_) => "Refresh from other samples",
         }
         .to_owned()
     }
@@ -165,7 +165,7 @@ impl Dialog for PathPrompt {
     }
 
     fn ui(&mut self, ui: &mut Ui, intents: &mut Vec<Intent>) -> Flow {
-        let (is_saving, file) = (matches!(self.purpose, Purpose::Save(_)), self.file_to_save());
+        let (is_saving, file) = (matches!(self.purpose, PathUse::Save(_)), self.file_to_save());
         ui.horizontal(|ui| {
             let edit = text_edit(
                 &mut self.typed,
@@ -188,15 +188,15 @@ impl Dialog for PathPrompt {
             form::complaint(ui, "this file exists already");
         }
         let confirm = match self.purpose {
-            Purpose::Open => "Open",
-            Purpose::Save(_) => "Save",
-            Purpose::Refresh(_) => "Compare",
+            PathUse::Open => "Open",
+            PathUse::Save(_) => "Save",
+            PathUse::Refresh(_) => "Compare",
         };
         let flow = buttons(ui, "", confirm, !self.typed.trim().is_empty());
         intents.extend((flow == Flow::Confirm).then(|| match &self.purpose {
-            Purpose::Open => Intent::Start(Start::typed(&self.typed)),
-            Purpose::Save(then) => Intent::SaveAs(self.file_to_save(), then.clone()),
-            Purpose::Refresh(project) => super::refresh(
+            PathUse::Open => Intent::Start(Start::typed(&self.typed)),
+            PathUse::Save(then) => Intent::SaveAs(self.file_to_save(), then.clone()),
+            PathUse::Refresh(project) => super::refresh(
                 project,
                 vec![crate::editor::opening::typed_path(&self.typed).display().to_string()],
             ),

@@ -22,7 +22,7 @@ pub use message::Message;
 pub use palette::Palette;
 pub use question::Question;
 pub use review::{Review, refresh, review_sample};
-pub use settings::{Settings, Tab};
+pub use settings::{SettingsDialog, Tab};
 pub use transaction::TransactionForm;
 
 use eframe::egui::{self, Frame, Id, Key, Modal, Order, Popup, Ui};

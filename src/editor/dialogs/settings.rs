@@ -26,7 +26,7 @@ pub enum Tab {
     Output,
 }
 
-pub struct Settings {
+pub struct SettingsDialog {
     tab: Tab,
     /// `None` where the settings start a new project.
     original: Option<Arc<Project>>,
@@ -52,26 +52,26 @@ const PATTERN_LISTS: [(&str, &str, PatternList); 5] = [
     }),
 ];
 
-impl Settings {
-    pub fn new(cx: &Context, tab: Tab) -> Settings {
-        Settings {
+impl SettingsDialog {
+    pub fn new(cx: &Context, tab: Tab) -> SettingsDialog {
+        SettingsDialog {
             tab,
             original: Some(cx.document.project.clone()),
             scanned: cx.sample.scanned.clone(),
-            ..Settings::of(cx.project.clone())
+            ..SettingsDialog::of(cx.project.clone())
         }
     }
 
-    pub fn for_new_source() -> Settings {
-        Settings::of(for_sample(Source::Http(Box::default()), Default::default()))
+    pub fn for_new_source() -> SettingsDialog {
+        SettingsDialog::of(for_sample(Source::Http(Box::default()), Default::default()))
     }
 
-    fn of(mut draft: Project) -> Settings {
+    fn of(mut draft: Project) -> SettingsDialog {
         let patterns = PATTERN_LISTS.map(|(.., list)| {
             list(&mut draft).iter().map(Pattern::to_string).collect::<Vec<_>>().join("\n")
         });
         let (source, output) = (SourceForm::default(), OutputForm::default());
-        Settings {
+        SettingsDialog {
             tab: Tab::Source,
             original: None,
             scanned: None,
@@ -179,7 +179,7 @@ impl Settings {
     }
 }
 
-impl Dialog for Settings {
+impl Dialog for SettingsDialog {
     fn title(&self) -> String {
         if self.original.is_some() { "Project settings" } else { "New project" }.to_owned()
     }
