@@ -1,12 +1,12 @@
 //! Modal dialogs. Each works on its own copy, and gives edits for what differs when it is confirmed.
 
 mod field;
-mod files;
 mod form;
 mod help;
 mod message;
 mod output_form;
 mod palette;
+mod path_prompt;
 mod question;
 mod review;
 mod settings;
@@ -16,10 +16,10 @@ mod web_form;
 
 pub use super::intent::{Dialog, Flow};
 pub use field::{FieldDetails, RenamePrefix};
-pub use files::{PasteJson, PathPrompt, ask_to_save, pick_to_open, save, save_as};
 pub use help::Help;
 pub use message::Message;
 pub use palette::Palette;
+pub use path_prompt::{PasteJson, PathPrompt, ask_to_save, pick_to_open, save, save_as};
 pub use question::Question;
 pub use review::{Review, refresh, review_sample};
 pub use settings::{SettingsDialog, Tab};

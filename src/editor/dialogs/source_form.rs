@@ -3,8 +3,8 @@
 use eframe::egui::{CollapsingHeader, Label, RichText, Ui};
 use foldhash::HashMap;
 
-use super::files::Browse;
 use super::form;
+use super::path_prompt::Browse;
 use super::web_form::WebForm;
 use crate::base::error::Result;
 use crate::base::secrets;
