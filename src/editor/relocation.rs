@@ -1,10 +1,11 @@
 //! Gives a project the place that it is saved in.
 
 use std::fs;
-use std::io::Write;
-use std::path::Path;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use super::targets::Proposed;
+use crate::base::disk::create_unused;
 use crate::base::error::{Context, Result};
 use crate::project::Project;
 
@@ -84,15 +85,28 @@ fn is_inside(path: &str) -> bool {
 /// Gives the copy's name. A file that has the name already is used if it is the same, and else kept.
 fn copy_into(folder: &Path, sample: &Path) -> Result<String> {
     let content = fs::read(sample).cannot("read", sample)?;
-    let mut copy = folder.join(sample.file_name().unwrap_or_default());
-    let is_as_long = fs::metadata(&copy).is_ok_and(|it| it.len() == content.len() as u64);
-    if !is_as_long || !fs::read(&copy).is_ok_and(|there| there == content) {
-        let write = || {
-            fs::create_dir_all(folder)?;
-            let (mut file, path) = crate::base::disk::create_unused(&copy)?;
-            file.write_all(&content).and_then(|()| file.sync_all()).map(|()| path)
-        };
-        copy = write().cannot("write", &copy)?;
+    let mut copy = folder.join(name_of(sample));
+    if !holds(&copy, &content) {
+        copy = write_unused(folder, &copy, &content).cannot("write", &copy)?;
     }
-    Ok(copy.file_name().unwrap_or_default().to_string_lossy().into_owned())
+    Ok(name_of(&copy))
+}
+
+fn name_of(file: &Path) -> String {
+    file.file_name().expect("a file has a name").to_string_lossy().into_owned()
+}
+
+fn holds(file: &Path, content: &[u8]) -> bool {
+    // The length comes first, since the file may be huge.
+    fs::metadata(file).is_ok_and(|metadata| metadata.len() == content.len() as u64)
+        && fs::read(file).is_ok_and(|there| there == content)
+}
+
+/// Writes under the name `wanted` or, if that is taken, under one like it.
+fn write_unused(folder: &Path, wanted: &Path, content: &[u8]) -> io::Result<PathBuf> {
+    fs::create_dir_all(folder)?;
+    let (mut file, path) = create_unused(wanted)?;
+    file.write_all(content)?;
+    file.sync_all()?;
+    Ok(path)
 }

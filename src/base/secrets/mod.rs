@@ -14,4 +14,4 @@ pub use references::{ShownUrl, referenced, referenced_form, referenced_url, refe
 pub use used::is_set;
 pub use used::{hide, scrubbed, value_of};
 
-pub use super::url_text::{percent_decoded, percent_encoded};
+pub use super::url_text::percent_decoded;
