@@ -158,53 +158,76 @@ impl Command {
             Refresh => (Modifiers::NONE, Key::F5),
             Run => (Modifiers::COMMAND, Key::R),
             Paths => (Modifiers::NONE, Key::F1),
-            _ => return None,
+            Paste | Connect | DeleteFields | RenamePrefix | EditTransaction | DeleteTransaction
+            | Hoist | SystemTheme | LightTheme | DarkTheme | Source | Reading | Detection
+            | Output | Reload | RefreshOther | Cancel | CopyAsShell | About => return None,
         };
         Some(KeyboardShortcut::new(modifiers, key))
     }
 
     /// The command whose keys were just pressed.
     pub fn pressed(context: &egui::Context) -> Option<Command> {
-        let also = [
+        let second_shortcuts = [
             (Redo, KeyboardShortcut::new(Modifiers::COMMAND, Key::Y)),
             (Palette, KeyboardShortcut::new(Modifiers::COMMAND, Key::K)),
         ];
         let mut all: Vec<_> = Command::all()
             .filter_map(|command| Some((command, command.shortcut()?)))
-            .chain(also)
+            .chain(second_shortcuts)
             .collect();
         // A shortcut without Shift also matches with it, so those that have it go first.
         all.sort_by_key(|(_, shortcut)| !shortcut.modifiers.shift);
-        // While text is edited, undo belongs to the text.
         let is_typing = context.text_edit_focused();
-        all.retain(|(command, _)| !is_typing || !matches!(command, Undo | Redo));
-        all.into_iter()
-            .find(|(_, shortcut)| context.input_mut(|input| input.consume_shortcut(shortcut)))
-            .map(|(command, _)| command)
+        for (command, shortcut) in all {
+            let belongs_to_text = is_typing && matches!(command, Undo | Redo);
+            if !belongs_to_text && context.input_mut(|input| input.consume_shortcut(&shortcut)) {
+                return Some(command);
+            }
+        }
+        None
     }
 
     pub fn is_enabled(self, state: State) -> bool {
-        let is_mapped = state.document.is_some_and(|it| !it.project.transactions.is_empty());
+        let document = state.document;
+        let is_mapped = document.is_some_and(|open| !open.project.transactions.is_empty());
         match self {
             Open | OpenTyped | Paste | Connect | Quit | Palette | ZoomIn | ZoomOut | ZoomReset
             | SystemTheme | LightTheme | DarkTheme | Paths | About => true,
-            Close | Source | Reading | Detection | Reload => state.document.is_some(),
-            Undo => state.document.is_some_and(|it| it.undo_label().is_some()),
-            Redo => state.document.is_some_and(|it| it.redo_label().is_some()),
+            Close | Source | Reading | Detection | Reload => document.is_some(),
+            Save | SaveAs | AddField | RenamePrefix | Filter | AddTransaction | EditTransaction
+            | DeleteTransaction | ShowPreview | ShowProblems | ShowLastRun | Output | Refresh
+            | RefreshOther | CopyAsShell => is_mapped,
+            Undo => document.and_then(Document::undo_label).is_some(),
+            Redo => document.and_then(Document::redo_label).is_some(),
             DeleteFields | FieldDetails => is_mapped && state.has_fields_selected,
             Hoist => is_mapped && state.has_child_selected,
             Cancel => state.is_running,
             Run => is_mapped && !state.is_running,
-            _ => is_mapped,
         }
     }
 }
 
-/// What decides whether a command can be given.
+/// What decides whether a command can be given. The default is that of the start screen.
 #[derive(Clone, Copy, Default)]
 pub struct State<'a> {
     pub document: Option<&'a Document>,
     pub has_fields_selected: bool,
     pub has_child_selected: bool,
     pub is_running: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_commands_share_a_label_or_a_shortcut() {
+        let all = Vec::from_iter(Command::all());
+        for (number, one) in all.iter().enumerate() {
+            for other in &all[..number] {
+                assert_ne!(one.label(), other.label());
+                assert!(one.shortcut().is_none() || one.shortcut() != other.shortcut(), "{one:?}");
+            }
+        }
+    }
 }

@@ -15,7 +15,9 @@ use crate::source::Inputs;
 
 pub struct Context<'a> {
     pub document: &'a Document,
+    /// The document's.
     pub project: &'a Project,
+    /// Its transactions by number. Empty until a mapping has been detected.
     pub placed: &'a [Placed<'a>],
     pub sample: &'a Sample,
     pub selection: &'a mut Selection,
@@ -75,13 +77,12 @@ impl<'a> Context<'a> {
         label: &'static str,
         work: impl FnOnce(&Project, &Inputs, &Control) -> Result<Vec<Intent>> + Send + 'static,
     ) {
+        let Some(inputs) = self.sample.inputs() else {
+            self.refuse(label, Error::new("this needs the sample, which is not loaded"));
+            return;
+        };
         let project = self.document.project.clone();
-        match self.sample.inputs() {
-            Some(inputs) => self.intents.push(Intent::Work(
-                label,
-                Box::new(move |control| work(&project, &inputs, control)),
-            )),
-            None => self.refuse(label, Error::new("this needs the sample, which is not loaded")),
-        }
+        let work = move |control: &Control| work(&project, &inputs, control);
+        self.intents.push(Intent::Work(label, Box::new(work)));
     }
 }

@@ -14,14 +14,19 @@ pub struct Document {
     pub project: Arc<Project>,
     /// Rises with every change, so that what is derived from the project knows when it is stale.
     pub revision: u64,
+    /// `None` until it is first saved.
     pub file: Option<PathBuf>,
     /// The file had comments, which saving drops.
     pub has_comments: bool,
     /// Its paths start where the editor keeps examples and pasted samples, which nobody looks into.
     pub is_in_editors_folder: bool,
     /// What needs no saving: the file's content, or a mapping as it was detected.
+    /// `None` if every version does.
     baseline: Option<Arc<Project>>,
+    /// How `file` was when it was last read, written or overruled.
     on_disk: Option<Stamp>,
+    /// In both, the version nearest to `project` is the last. Together they have no more than
+    /// `MOST_UNDO_STEPS`.
     undo: Vec<Version>,
     redo: Vec<Version>,
 }
@@ -34,7 +39,8 @@ struct Version {
 
 impl Document {
     pub fn new(project: Project, file: Option<PathBuf>) -> Document {
-        let (project, on_disk) = (Arc::new(project), file.as_deref().and_then(Stamp::of_file));
+        let project = Arc::new(project);
+        let on_disk = file.as_deref().and_then(Stamp::of_file);
         Document {
             baseline: Some(project.clone()),
             project,
@@ -53,10 +59,10 @@ impl Document {
     }
 
     pub fn name(&self) -> String {
-        self.file
-            .as_deref()
-            .and_then(Path::file_name)
-            .map_or("New project".into(), |name| name.to_string_lossy().into_owned())
+        match self.file.as_deref().and_then(Path::file_name) {
+            Some(name) => name.to_string_lossy().into_owned(),
+            None => "New project".to_owned(),
+        }
     }
 
     pub fn has_unsaved_edits(&self) -> bool {
@@ -88,34 +94,42 @@ impl Document {
         if project == *self.project {
             return;
         }
-        self.undo.push(Version {
-            label,
-            project: std::mem::replace(&mut self.project, Arc::new(project)),
-        });
-        self.undo.drain(..self.undo.len().saturating_sub(MOST_UNDO_STEPS));
+        let before = self.switch_to(Version { label, project: Arc::new(project) });
+        self.undo.push(before);
         self.redo.clear();
-        self.revision += 1;
+        if self.undo.len() > MOST_UNDO_STEPS {
+            self.undo.remove(0);
+        }
+        debug_assert!(self.undo.len() <= MOST_UNDO_STEPS);
     }
 
     pub fn undo_label(&self) -> Option<&str> {
-        self.undo.last().map(|step| step.label)
+        self.undo.last().map(|version| version.label)
     }
 
     pub fn redo_label(&self) -> Option<&str> {
-        self.redo.last().map(|step| step.label)
+        self.redo.last().map(|version| version.label)
     }
 
-    /// Undoes the last edit or, if `forward`, redoes it.
-    pub fn step(&mut self, forward: bool) {
-        let (from, to) = if forward {
-            (&mut self.redo, &mut self.undo)
-        } else {
-            (&mut self.undo, &mut self.redo)
-        };
-        if let Some(Version { label, project }) = from.pop() {
-            to.push(Version { label, project: std::mem::replace(&mut self.project, project) });
-            self.revision += 1;
+    pub fn undo(&mut self) {
+        if let Some(earlier) = self.undo.pop() {
+            let later = self.switch_to(earlier);
+            self.redo.push(later);
         }
+    }
+
+    pub fn redo(&mut self) {
+        if let Some(later) = self.redo.pop() {
+            let earlier = self.switch_to(later);
+            self.undo.push(earlier);
+        }
+    }
+
+    /// Gives the version that leads back.
+    fn switch_to(&mut self, version: Version) -> Version {
+        self.revision += 1;
+        let left = std::mem::replace(&mut self.project, version.project);
+        Version { label: version.label, project: left }
     }
 
     /// Where the project is kept is no part of its history: undo does not take it back there.
@@ -127,15 +141,19 @@ impl Document {
         let relocation = Relocation::prepare(&self.project, departure, file)?;
         let project = relocation.applied_to(&self.project);
         project.save(file)?;
-        if (&project.file, &project.folder) != (&self.project.file, &self.project.folder) {
-            for step in self.undo.iter_mut().chain(&mut self.redo) {
-                step.project = Arc::new(relocation.applied_to(&step.project));
+        let has_changed_folder = project.folder != self.project.folder;
+        if has_changed_folder || project.file != self.project.file {
+            for version in self.undo.iter_mut().chain(&mut self.redo) {
+                version.project = Arc::new(relocation.applied_to(&version.project));
             }
         }
-        self.is_in_editors_folder &= project.folder == self.project.folder;
+        if has_changed_folder {
+            self.is_in_editors_folder = false;
+        }
         self.project = Arc::new(project);
-        (self.baseline, self.file, self.has_comments) =
-            (Some(self.project.clone()), Some(file.to_owned()), false);
+        self.baseline = Some(self.project.clone());
+        self.file = Some(file.to_owned());
+        self.has_comments = false;
         self.revision += 1;
         self.accept_disk();
         Ok(())

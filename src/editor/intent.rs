@@ -27,8 +27,11 @@ pub enum Intent {
     Save(PathBuf, Option<Leaving>),
     /// Runs, now that the user has agreed to lose what these files hold.
     RunReplacing(Vec<PathBuf>),
+    /// Leaves the document without any further question.
     Leave(Leaving),
+    /// Stops asking about the project's file, which has changed on disk.
     KeepMyVersion,
+    /// Shows it in the status bar for a while.
     Say(String),
 }
 
@@ -61,11 +64,13 @@ pub trait Dialog: Send {
 
     fn ui(&mut self, ui: &mut Ui, intents: &mut Vec<Intent>) -> Flow;
 
+    /// Whether it waits for work in the background.
     fn is_busy(&self) -> bool {
         false
     }
 }
 
+/// What becomes of a dialog after a frame.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Flow {
     Stay,

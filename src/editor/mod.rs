@@ -16,6 +16,7 @@ mod document;
 mod examples;
 mod home;
 mod intent;
+mod layout;
 mod opening;
 mod outline;
 mod pacing;
@@ -23,9 +24,11 @@ mod panels;
 mod path_input;
 mod problems;
 mod record;
+mod recovery;
 mod relocation;
 mod sample;
 mod selection;
+mod session;
 mod targets;
 mod task;
 mod theme;
@@ -43,7 +46,7 @@ use crate::base::error::{Error, Result};
 /// Opens the window, on a project or a sample if `file` is one.
 pub fn launch(file: Option<PathBuf>) -> Result<()> {
     let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png"))
-        .unwrap_or_default();
+        .expect("the icon that is built in is a PNG");
     let viewport = ViewportBuilder::default()
         .with_app_id("rowsmith")
         .with_icon(icon)

@@ -10,6 +10,7 @@ use crate::project::Project;
 pub struct Selection {
     /// The transaction's number.
     pub transaction: usize,
+    /// The numbers of fields in that transaction.
     pub fields: BTreeSet<usize>,
     /// The field that the keyboard is on, and that the other panels highlight.
     pub field: Option<usize>,
@@ -48,8 +49,63 @@ impl Selection {
         }
     }
 
+    /// Lets go of whatever `project` does not have.
+    pub fn keep_within(&mut self, project: &Project) {
+        let last = project.all_transactions().count().saturating_sub(1);
+        if self.transaction > last {
+            self.set(last, None);
+        }
+        let selected = project.all_transactions().nth(self.transaction);
+        let field_count = selected.map_or(0, |transaction| transaction.fields.len());
+        self.fields.retain(|field| *field < field_count);
+        self.field = self.field.filter(|field| *field < field_count);
+    }
+
     /// Whether it was set since a panel last looked, which `seen` remembers.
     pub fn is_new(&self, seen: &mut u64) -> bool {
         std::mem::replace(seen, self.revision) != self.revision
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::project::Edit;
+
+    fn project() -> Project {
+        let text = r#"Project(version: 1, transactions: [
+            (name: "t", fields: [(name: "a", path: "a"), (name: "b", path: "b")]),
+            (name: "u", fields: [(name: "c", path: "c")])])"#;
+        text.parse().unwrap()
+    }
+
+    #[test]
+    fn a_selection_follows_what_an_edit_moves_and_leaves_what_it_removes() {
+        let before = project();
+        let [t, u] = &before.transactions[..] else { panic!("there are two") };
+        for (selected, edit, expected) in [
+            ((0, 1), Edit::RemoveField(t.fields[0].id), (0, Some(0))),
+            ((0, 1), Edit::RemoveField(t.fields[1].id), (0, None)),
+            ((1, 0), Edit::RemoveTransaction(t.id), (0, Some(0))),
+            ((1, 0), Edit::RemoveTransaction(u.id), (0, None)),
+        ] {
+            let mut selection = Selection::default();
+            selection.set(selected.0, Some(selected.1));
+            selection.follow(&before, &before.edited(&[edit]));
+            assert_eq!((selection.transaction, selection.field), expected, "{selected:?}");
+        }
+    }
+
+    #[test]
+    fn a_selection_stays_within_the_project() {
+        for (selected, expected) in
+            [((0, 1), (0, Some(1))), ((1, 1), (1, None)), ((5, 0), (1, None))]
+        {
+            let mut selection = Selection::default();
+            selection.set(selected.0, Some(selected.1));
+            selection.keep_within(&project());
+            assert_eq!((selection.transaction, selection.field), expected);
+            assert_eq!(selection.fields.first().copied(), expected.1);
+        }
     }
 }

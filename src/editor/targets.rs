@@ -1,10 +1,12 @@
 //! What a target is called before the user names it, and which files a run would replace.
 
 use std::borrow::Cow;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::base::error::Result;
-use crate::project::{Mode, Project, Source, is_url};
+use crate::base::place::Place;
+use crate::project::{Mode, Project, Source};
 use crate::run;
 
 /// The targets that are proposed for a source.
@@ -19,7 +21,7 @@ impl Proposed {
     pub fn for_source(source: Option<&Source>) -> Proposed {
         let name = source.and_then(name_of).unwrap_or_default();
         let name = name.replace(|c: char| !c.is_alphanumeric() && !"-_ ".contains(c), "_");
-        let name = Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("records");
+        let name = if name.trim().is_empty() { "records" } else { name.trim() };
         Proposed {
             folder: format!("{name}-tables"),
             workbook: format!("{name}.xlsx"),
@@ -37,7 +39,7 @@ impl Proposed {
 fn name_of(source: &Source) -> Option<String> {
     match source {
         Source::File { paths, .. } => match &paths[..] {
-            [url, ..] if is_url(url) => name_in_url(url),
+            [url, ..] if Place::parse(url).is_http() => name_in_url(url),
             [only] => name_in_path(Path::new(only)),
             all => name_in_path(Path::new(all.first()?).parent()?),
         },
@@ -49,7 +51,7 @@ fn name_of(source: &Source) -> Option<String> {
 
 /// The last part that is neither a glob nor a placeholder, without its extensions.
 fn name_in_path(path: &Path) -> Option<String> {
-    let mut names = path.ancestors().filter_map(|it| Some(it.file_prefix()?.to_string_lossy()));
+    let mut names = path.ancestors().filter_map(Path::file_prefix).map(OsStr::to_string_lossy);
     names.find(|name| !name.contains(['*', '?', '[', '{', '%'])).map(Into::into)
 }
 
@@ -61,16 +63,17 @@ fn name_in_url(url: &str) -> Option<String> {
 /// The files that a run writes anew or empties, whether or not they exist yet.
 pub fn files_replaced_by(project: &Project) -> Result<Vec<PathBuf>> {
     let target = run::target(project, jiff::Timestamp::now())?;
-    Ok(match &target {
-        // In the other modes a run stops at rows that are there, or keeps them.
-        _ if target.is_database() && project.output.mode != Some(Mode::Replace) => Vec::new(),
-        _ => {
-            let only = project.output.table.as_deref();
-            let files =
-                target.files(&run::Prepared::as_it_is(Cow::Borrowed(project), only)?.tables);
-            files.iter().map(std::path::absolute).collect::<Result<_, _>>()?
-        }
-    })
+    // In the other modes a run stops at rows that are there, or keeps them.
+    if target.is_database() && project.output.mode != Some(Mode::Replace) {
+        return Ok(Vec::new());
+    }
+    let only = project.output.table.as_deref();
+    let prepared = run::Prepared::as_it_is(Cow::Borrowed(project), only)?;
+    let mut files = Vec::new();
+    for file in target.files(&prepared.tables) {
+        files.push(std::path::absolute(file)?);
+    }
+    Ok(files)
 }
 
 #[cfg(test)]

@@ -2,15 +2,18 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use eframe::egui;
 
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
+use crate::base::limits::STACK_BYTES;
 use crate::base::sync::lock;
 
 pub struct Task<T> {
     pub control: Control,
+    /// What has not been polled yet. Nothing follows a final update.
     latest: Arc<Mutex<Option<Update<T>>>>,
 }
 
@@ -28,23 +31,23 @@ impl<T: Send + 'static> Task<T> {
         work: impl FnOnce(&Control, Interim<T>) -> Result<T> + Send + 'static,
     ) -> Task<T> {
         let task = Task { control: Control::default(), latest: Arc::default() };
-        let (control, latest, context) =
-            (task.control.clone(), task.latest.clone(), context.clone());
-        let spawned = std::thread::Builder::new()
-            .stack_size(crate::base::limits::STACK_BYTES)
-            .spawn(move || {
-                let publish = |update| {
-                    *lock(&latest) = Some(update);
-                    context.request_repaint();
-                };
-                // A bug in the work must not take the window, and unsaved edits, with it.
-                let result = catch_unwind(AssertUnwindSafe(|| {
-                    work(&control, &|value| publish(Update::Interim(value)))
-                }));
-                publish(Update::Final(result.unwrap_or_else(|_| {
-                    Err(Error::new("Rowsmith hit a bug while reading; your project is unharmed"))
-                })));
+        let control = task.control.clone();
+        let latest = task.latest.clone();
+        let context = context.clone();
+        let spawned = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+            let publish = |update| {
+                *lock(&latest) = Some(update);
+                context.request_repaint();
+            };
+            // A bug in the work must not take the window, and unsaved edits, with it.
+            let caught = catch_unwind(AssertUnwindSafe(|| {
+                work(&control, &|value| publish(Update::Interim(value)))
+            }));
+            let result = caught.unwrap_or_else(|_| {
+                Err(Error::new("Rowsmith hit a bug while reading; your project is unharmed"))
             });
+            publish(Update::Final(result));
+        });
         if let Err(error) = spawned {
             *lock(&task.latest) = Some(Update::Final(Err(error.into())));
         }
@@ -56,7 +59,10 @@ impl<T: Send + 'static> Task<T> {
         let update = lock(&slot.as_ref()?.latest).take()?;
         match update {
             Update::Interim(value) => Some(Ok(value)),
-            Update::Final(result) => slot.take().map(|_| result),
+            Update::Final(result) => {
+                *slot = None;
+                Some(result)
+            }
         }
     }
 }
@@ -67,17 +73,28 @@ impl<T> Drop for Task<T> {
     }
 }
 
+/// From 0 to 1, for a progress bar. It stays at 0 where the size is not known.
+pub fn share_done(control: &Control) -> f32 {
+    match control.progress() {
+        (done, Some(total)) => done as f32 / total as f32,
+        (_, None) => 0.0,
+    }
+}
+
 /// Says yes at once and then only now and then, so that showing progress costs little.
-pub struct Pace(Option<std::time::Instant>);
+#[derive(Default)]
+pub struct Pace {
+    last_due: Option<Instant>,
+}
 
 impl Pace {
-    pub fn new() -> Pace {
-        Pace(None)
-    }
+    const INTERVAL: Duration = Duration::from_millis(400);
 
     pub fn is_due(&mut self) -> bool {
-        let due = self.0.is_none_or(|last| last.elapsed().as_millis() > 400);
-        self.0 = if due { Some(std::time::Instant::now()) } else { self.0 };
-        due
+        if self.last_due.is_some_and(|last| last.elapsed() <= Pace::INTERVAL) {
+            return false;
+        }
+        self.last_due = Some(Instant::now());
+        true
     }
 }

@@ -2,8 +2,8 @@
 
 use eframe::egui::Ui;
 
+use super::browse::Browse;
 use super::form;
-use super::path_prompt::Browse;
 use crate::editor::targets::Proposed;
 use crate::editor::widgets::text_edit;
 use crate::output::Target;

@@ -8,6 +8,7 @@ use super::output_form::OutputForm;
 use super::source_form::SourceForm;
 use super::{Dialog, Flow, form};
 use crate::base::error::{Error, Result};
+use crate::base::secrets::references;
 use crate::editor::context::Context;
 use crate::editor::detection::detect_again;
 use crate::editor::intent::Intent;
@@ -16,44 +17,72 @@ use crate::editor::sample::Scanned;
 use crate::editor::targets::Proposed;
 use crate::path::Pattern;
 use crate::profile::Profile;
-use crate::project::{Arrays, Edit, Project, Source};
+use crate::project::{Arrays, Edit, Project, Reading, Source};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Tab {
+pub enum SettingsTab {
     Source,
     Reading,
     Detection,
     Output,
 }
 
+const TABS: [(SettingsTab, &str); 4] = [
+    (SettingsTab::Source, "Source"),
+    (SettingsTab::Reading, "Reading"),
+    (SettingsTab::Detection, "Detection"),
+    (SettingsTab::Output, "Output"),
+];
+
 pub struct SettingsDialog {
-    tab: Tab,
+    tab: SettingsTab,
     /// `None` where the settings start a new project.
     original: Option<Arc<Project>>,
+    /// The sample of `original`, if it is loaded.
     scanned: Option<Arc<Scanned>>,
+    /// It may hold secrets as they were typed, and its lists of patterns are out of date.
     draft: Project,
-    /// The text of each list in `PATTERN_LISTS`.
+    /// The text of each of `PATTERN_LISTS`.
     patterns: [String; 5],
     detects_again: bool,
     source: SourceForm,
     output: OutputForm,
+    /// Why the dialog stayed open when it was last confirmed.
     refusal: Option<Error>,
 }
 
-type PatternList = fn(&mut Project) -> &mut Vec<Pattern>;
+struct PatternList {
+    label: &'static str,
+    hint: &'static str,
+    of: fn(&mut Project) -> &mut Vec<Pattern>,
+}
 
-const PATTERN_LISTS: [(&str, &str, PatternList); 5] = [
-    ("Include only", "Everything", |project| &mut project.detection.include),
-    ("Ignore", "orders/customer/t*", |project| &mut project.ignore),
-    ("Keep as JSON", "orders/tags", |project| &mut project.detection.keep_json),
-    ("Members are rows in", "Objects whose keys are data", |project| &mut project.detection.keyed),
-    ("Members are columns in", "Objects whose keys only look like data", |project| {
-        &mut project.detection.not_keyed
-    }),
+const PATTERN_LISTS: [PatternList; 5] = [
+    PatternList {
+        label: "Include only",
+        hint: "Everything",
+        of: |project| &mut project.detection.include,
+    },
+    PatternList { label: "Ignore", hint: "orders/customer/t*", of: |project| &mut project.ignore },
+    PatternList {
+        label: "Keep as JSON",
+        hint: "orders/tags",
+        of: |project| &mut project.detection.keep_json,
+    },
+    PatternList {
+        label: "Members are rows in",
+        hint: "Objects whose keys are data",
+        of: |project| &mut project.detection.keyed,
+    },
+    PatternList {
+        label: "Members are columns in",
+        hint: "Objects whose keys only look like data",
+        of: |project| &mut project.detection.not_keyed,
+    },
 ];
 
 impl SettingsDialog {
-    pub fn new(cx: &Context, tab: Tab) -> SettingsDialog {
+    pub fn new(cx: &Context, tab: SettingsTab) -> SettingsDialog {
         SettingsDialog {
             tab,
             original: Some(cx.document.project.clone()),
@@ -67,60 +96,21 @@ impl SettingsDialog {
     }
 
     fn of(mut draft: Project) -> SettingsDialog {
-        let patterns = PATTERN_LISTS.map(|(.., list)| {
-            list(&mut draft).iter().map(Pattern::to_string).collect::<Vec<_>>().join("\n")
+        let patterns = PATTERN_LISTS.map(|list| {
+            let lines: Vec<_> = (list.of)(&mut draft).iter().map(Pattern::to_string).collect();
+            lines.join("\n")
         });
-        let (source, output) = (SourceForm::default(), OutputForm::default());
         SettingsDialog {
-            tab: Tab::Source,
+            tab: SettingsTab::Source,
             original: None,
             scanned: None,
             draft,
             patterns,
             detects_again: false,
-            source,
-            output,
+            source: SourceForm::default(),
+            output: OutputForm::default(),
             refusal: None,
         }
-    }
-
-    fn reading(&mut self, ui: &mut Ui) {
-        let reading = &mut self.draft.reading;
-        form::optional(
-            ui,
-            "Encoding",
-            &mut reading.encoding,
-            "utf-8, unless a byte order mark says otherwise",
-        );
-        form::tick(ui, "The input is YAML, whatever its name", &mut reading.yaml);
-        form::texts(ui, "Texts that mean NULL", &mut reading.nulls, "Empty text");
-        form::tick(ui, "Trim white space from text", &mut reading.trim);
-        form::tick(ui, "Remove the character U+0000", &mut reading.strip_nul);
-        form::optional(
-            ui,
-            "Date format",
-            &mut reading.date_format,
-            "Beside ISO 8601, such as dd/MM/yyyy",
-        );
-        form::optional(ui, "Time format", &mut reading.time_format, "Such as hh:mm a");
-        form::optional(
-            ui,
-            "Date and time format",
-            &mut reading.datetime_format,
-            "Such as dd/MM/yyyy HH:mm",
-        );
-        form::optional(
-            ui,
-            "Timestamp format",
-            &mut reading.timestamp_format,
-            "With a zone, such as dd/MM/yyyy HH:mm XXX",
-        );
-        form::optional_lines(
-            ui,
-            "Preprocessor",
-            &mut reading.preprocessor,
-            "JavaScript that reads `message` and sets `value`",
-        );
     }
 
     fn detection(&mut self, ui: &mut Ui) {
@@ -135,36 +125,39 @@ impl SettingsDialog {
         form::tick(ui, "Names that SQL needs no quotes for", &mut detection.sql_names);
         form::tick(ui, "All fields as text", &mut detection.all_text);
         form::tick(ui, "Recognise well-known spellings of dates", &mut detection.parse_dates);
-        for ((label, hint, _), text) in PATTERN_LISTS.iter().zip(&mut self.patterns) {
-            form::lines(ui, label, text, hint, 1);
+        for (list, text) in PATTERN_LISTS.iter().zip(&mut self.patterns) {
+            form::lines(ui, list.label, text, list.hint, 1);
         }
-        form::optional_lines(
-            ui,
-            "Template",
-            &mut detection.template,
-            "A JSON record whose values give the fields their types",
-        );
+        let hint = "A JSON record whose values give the fields their types";
+        form::optional_lines(ui, "Template", &mut detection.template, hint);
         if self.scanned.is_some() {
             form::tick(ui, "Detect again now, replacing the mapping", &mut self.detects_again);
         }
     }
 
-    fn intents(&self) -> Result<Vec<Intent>> {
+    /// The project that the forms describe, without any secret in it.
+    fn project(&self) -> Result<Project> {
         if let Some(why) = self.source.refusal() {
             return Err(Error::new(why));
         }
         let mut project = self.draft.clone();
-        for ((label, _, list), text) in PATTERN_LISTS.iter().zip(&self.patterns) {
-            *list(&mut project) = Pattern::parse_list(text)
-                .map_err(|error| Error::new(format!("{label}: {error}")))?;
+        for (list, text) in PATTERN_LISTS.iter().zip(&self.patterns) {
+            *(list.of)(&mut project) = Pattern::parse_list(text)
+                .map_err(|error| Error::new(format!("{}: {error}", list.label)))?;
         }
         self.source.take_secrets(&mut project);
         project.no_worse_than(self.original.as_deref().unwrap_or(&Project::default()))?;
-        if project.output.to.as_ref().is_some_and(|to| !to.contains("${")) {
+        // A variable may be set only where the project runs.
+        if project.output.to.as_ref().is_some_and(|to| references(to).next().is_none()) {
             crate::run::target(&project, jiff::Timestamp::now())?;
         }
+        Ok(project)
+    }
+
+    fn intent(&self) -> Result<Intent> {
+        let project = self.project()?;
         let Some(original) = self.original.clone() else {
-            return Ok(vec![Intent::Start(Start::Settings(Box::new(project)))]);
+            return Ok(Intent::Start(Start::Settings(Box::new(project))));
         };
         if self.detects_again
             && let Some(scanned) = self.scanned.clone()
@@ -173,15 +166,36 @@ impl SettingsDialog {
                 let profile = Profile::scan(&scanned.inputs, &project, control, |_| {})?;
                 detect_again(&original, &project, &profile, &scanned.inputs)
             };
-            return Ok(vec![Intent::Work("Detect again", Box::new(detect))]);
+            return Ok(Intent::Work("Detect again", Box::new(detect)));
         }
-        Ok(vec![Intent::Edit("Settings", Edit::between_settings(&original, &project))])
+        Ok(Intent::Edit("Settings", Edit::between_settings(&original, &project)))
     }
+}
+
+fn reading(ui: &mut Ui, reading: &mut Reading) {
+    let hint = "utf-8, unless a byte order mark says otherwise";
+    form::optional(ui, "Encoding", &mut reading.encoding, hint);
+    form::tick(ui, "The input is YAML, whatever its name", &mut reading.yaml);
+    form::texts(ui, "Texts that mean NULL", &mut reading.nulls, "Empty text");
+    form::tick(ui, "Trim white space from text", &mut reading.trim);
+    form::tick(ui, "Remove the character U+0000", &mut reading.strip_nul);
+    let zoned = "With a zone, such as dd/MM/yyyy HH:mm XXX";
+    for (label, format, hint) in [
+        ("Date format", &mut reading.date_format, "Beside ISO 8601, such as dd/MM/yyyy"),
+        ("Time format", &mut reading.time_format, "Such as hh:mm a"),
+        ("Date and time format", &mut reading.datetime_format, "Such as dd/MM/yyyy HH:mm"),
+        ("Timestamp format", &mut reading.timestamp_format, zoned),
+    ] {
+        form::optional(ui, label, format, hint);
+    }
+    let hint = "JavaScript that reads `message` and sets `value`";
+    form::optional_lines(ui, "Preprocessor", &mut reading.preprocessor, hint);
 }
 
 impl Dialog for SettingsDialog {
     fn title(&self) -> String {
-        if self.original.is_some() { "Project settings" } else { "New project" }.to_owned()
+        let title = if self.original.is_some() { "Project settings" } else { "New project" };
+        title.to_owned()
     }
 
     fn width(&self) -> f32 {
@@ -194,12 +208,7 @@ impl Dialog for SettingsDialog {
 
     fn ui(&mut self, ui: &mut Ui, intents: &mut Vec<Intent>) -> Flow {
         ui.horizontal(|ui| {
-            for (tab, label) in [
-                (Tab::Source, "Source"),
-                (Tab::Reading, "Reading"),
-                (Tab::Detection, "Detection"),
-                (Tab::Output, "Output"),
-            ] {
+            for (tab, label) in TABS {
                 ui.selectable_value(&mut self.tab, tab, label)
                     .accessible_name(format!("{label} tab"));
             }
@@ -210,10 +219,10 @@ impl Dialog for SettingsDialog {
             // One height for every tab, so that the tabs stay under the pointer.
             ui.set_min_height(form::most_height(ui));
             match self.tab {
-                Tab::Source => self.source.ui(ui, &mut self.draft),
-                Tab::Reading => self.reading(ui),
-                Tab::Detection => self.detection(ui),
-                Tab::Output => self.output.ui(ui, &mut self.draft),
+                SettingsTab::Source => self.source.ui(ui, &mut self.draft),
+                SettingsTab::Reading => reading(ui, &mut self.draft.reading),
+                SettingsTab::Detection => self.detection(ui),
+                SettingsTab::Output => self.output.ui(ui, &mut self.draft),
             }
         });
         // A new project's target follows its source until the user names one.
@@ -221,7 +230,8 @@ impl Dialog for SettingsDialog {
             propose_target(&mut self.draft);
         }
         let mut refusal = self.refusal.take();
-        let flow = form::confirmed(ui, ("", "OK"), &mut refusal, intents, || self.intents());
+        let result = || Ok(vec![self.intent()?]);
+        let flow = form::confirmed(ui, ("", "OK"), &mut refusal, intents, result);
         self.refusal = refusal;
         flow
     }

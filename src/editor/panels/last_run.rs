@@ -1,12 +1,14 @@
 //! Running the project: progress, and what came of it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use eframe::egui::{self, Grid, Label, ProgressBar, RichText, Ui};
 use foldhash::HashSet;
+use jiff::Timestamp;
 
 use super::bars::of_total;
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::words::grouped;
 use crate::editor::command::Command;
@@ -14,64 +16,68 @@ use crate::editor::context::Context;
 use crate::editor::dialogs::Question;
 use crate::editor::intent::Intent;
 use crate::editor::targets::files_replaced_by;
-use crate::editor::task::Task;
+use crate::editor::task::{Task, share_done};
 use crate::editor::theme::{palette, strong};
 use crate::editor::widgets::{at_right, error_box, weak};
 use crate::project::Project;
-use crate::run::Report;
+use crate::run::{self, Opening, Report};
 
 #[derive(Default)]
 pub struct LastRun {
-    task: Option<Task<Report>>,
-    outcome: Option<Result<Report>>,
+    task: Option<Task<Finished>>,
+    /// Of the latest run that has ended.
+    outcome: Option<Result<Finished>>,
     /// The project as it stood when the latest run began.
     project: Option<Arc<Project>>,
-    /// The files that the latest run was started to write.
+    /// The files that the latest run was started to write, until it has.
     writing: Vec<PathBuf>,
     /// The files that a run in this window has written, which the next may replace unasked.
     written: HashSet<PathBuf>,
 }
 
+struct Finished {
+    report: Report,
+    /// The target's file or folder, where it has one.
+    output: Option<PathBuf>,
+}
+
 impl LastRun {
-    /// A run; or a question, if it would replace files that this window has not written.
-    pub fn request(&self, project: &Project) -> Intent {
+    /// Asks for a run; or asks the user, if it would replace files that this window has not written.
+    pub fn request(&self, cx: &mut Context) {
         // A project whose files cannot be named cannot run either, and the run says why.
-        let files = files_replaced_by(project).unwrap_or_default();
-        let at_risk: Vec<_> = files
-            .iter()
-            .filter(|it| it.is_file() && !self.written.contains(*it))
-            .cloned()
-            .collect();
+        let files = files_replaced_by(cx.project).unwrap_or_default();
+        let mut at_risk = files.clone();
+        at_risk.retain(|file| file.is_file() && !self.written.contains(file));
         let run = Intent::RunReplacing(files);
         if at_risk.is_empty() {
-            return run;
+            cx.intents.push(run);
+        } else {
+            cx.show(Question::run_over(&at_risk, run));
         }
-        Intent::Show(Box::new(Question::run_over(&at_risk, run)))
     }
 
-    pub fn start(&mut self, context: &egui::Context, project: &Arc<Project>, files: Vec<PathBuf>) {
+    pub fn start(&mut self, cx: &Context, files: Vec<PathBuf>) {
         self.writing = files;
-        self.project = Some(project.clone());
-        self.spawn(context, project.clone());
+        self.project = Some(cx.document.project.clone());
+        self.spawn(cx, cx.document.project.clone());
     }
 
     /// Tries the refused run again, taking the target's tables and columns for this job's.
-    fn adopt(&mut self, context: &egui::Context, project: &Project) {
-        let mut once = project.clone();
+    fn adopt(&mut self, cx: &Context) {
+        let mut once = cx.project.clone();
         once.output.adopt = true;
-        self.spawn(context, Arc::new(once));
+        self.spawn(cx, Arc::new(once));
     }
 
-    fn spawn(&mut self, context: &egui::Context, project: Arc<Project>) {
-        self.task = Some(Task::spawn(context, move |control, _| {
-            project.check_secrets()?;
-            project.run(control)
-        }));
+    fn spawn(&mut self, cx: &Context, project: Arc<Project>) {
+        self.task = Some(Task::spawn(cx.egui, move |control, _| run_to_end(&project, control)));
     }
 
     /// The task is kept until it says whether it had committed already.
     pub fn cancel(&self) {
-        self.task.iter().for_each(|task| task.control.cancel());
+        if let Some(task) = &self.task {
+            task.control.cancel();
+        }
     }
 
     pub fn is_running(&self) -> bool {
@@ -88,27 +94,42 @@ impl LastRun {
 
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut Context) {
         if let Some(task) = &self.task {
-            let (done, total) = task.control.progress();
-            ui.label(format!("Running · {}", of_total(done, total)));
-            ui.add(
-                ProgressBar::new(total.map_or(0.0, |total| done as f32 / total as f32))
-                    .desired_height(8.0)
-                    .fill(palette(ui).accent),
-            );
-            return ui.ctx().request_repaint_after_secs(0.1);
+            progress(ui, &task.control);
+            return;
         }
         match &self.outcome {
-            None => drop(weak(ui, "The project has not been run in this window.")),
+            None => {
+                weak(ui, "The project has not been run in this window.");
+            }
             Some(Err(error)) => {
                 // After an edit the button would adopt something that the message is not about.
                 let is_current = self.project.as_ref() == Some(&cx.document.project);
                 if failure(ui, error, is_current && error.offers("--adopt")) {
-                    self.adopt(cx.egui, &cx.document.project);
+                    self.adopt(cx);
                 }
             }
-            Some(Ok(report)) => summary(ui, cx, report),
+            Some(Ok(finished)) => {
+                ui.horizontal(|ui| verdict(ui, cx, finished));
+                ui.horizontal_top(|ui| details(ui, &finished.report));
+            }
         }
     }
+}
+
+fn run_to_end(project: &Project, control: &Control) -> Result<Finished> {
+    project.check_secrets()?;
+    let started = Timestamp::now();
+    let opening = Opening { started: Some(started), ..Opening::default() };
+    let inputs = run::open(project, &opening, control)?;
+    let output = run::target(project, started)?.path().map(Path::to_owned);
+    Ok(Finished { report: run::run(project, &inputs, started, control)?, output })
+}
+
+fn progress(ui: &mut Ui, control: &Control) {
+    let (done, total) = control.progress();
+    ui.label(format!("Running · {}", of_total(done, total)));
+    ui.add(ProgressBar::new(share_done(control)).desired_height(8.0).fill(palette(ui).accent));
+    ui.ctx().request_repaint_after_secs(0.1);
 }
 
 /// Tells whether the user has chosen to adopt.
@@ -122,74 +143,68 @@ fn failure(ui: &mut Ui, error: &Error, may_adopt: bool) -> bool {
     heading.inner
 }
 
-fn summary(ui: &mut Ui, cx: &mut Context, report: &Report) {
+fn verdict(ui: &mut Ui, cx: &mut Context, Finished { report, output }: &Finished) {
     let colours = palette(ui);
-    ui.horizontal(|ui| {
-        let (verdict, tint) = if report.needs_a_look() {
-            ("Done, but needs a look", colours.notice)
-        } else {
-            ("Done", colours.good)
-        };
-        ui.label(RichText::new(verdict).font(strong(13.0)).color(tint.text));
-        let target = PathBuf::from(&report.target);
-        if target.exists() && ui.button("Show output").clicked() {
-            let folder = if target.is_dir() { &target } else { target.parent().unwrap_or(&target) };
-            if let Err(error) = open::that_detached(std::path::Path::new(".").join(folder)) {
-                cx.refuse(
-                    "Show output",
-                    Error::new(format!("cannot open {}: {error}", folder.display())),
-                );
-            }
+    let (verdict, tint) = if report.needs_a_look() {
+        ("Done, but needs a look", colours.notice)
+    } else {
+        ("Done", colours.good)
+    };
+    ui.label(RichText::new(verdict).font(strong(13.0)).color(tint.text));
+    if let Some(output) = output
+        && output.exists()
+        && ui.button("Show output").clicked()
+        && let Err(error) = show_folder_of(output)
+    {
+        cx.refuse("Show output", error);
+    }
+    if ui.button("Copy command").clicked() {
+        cx.command(Command::CopyAsShell);
+    }
+    let wrote = format!("Wrote {} in {:.2} s", report.target, report.seconds);
+    ui.add(Label::new(RichText::new(wrote).color(colours.weak)).truncate());
+}
+
+fn show_folder_of(output: &Path) -> Result<()> {
+    let folder = if output.is_dir() { output } else { output.parent().unwrap_or(output) };
+    // The parent of a bare name is empty.
+    open::that_detached(Path::new(".").join(folder))
+        .map_err(|error| Error::new(format!("cannot open {}: {error}", folder.display())))
+}
+
+fn details(ui: &mut Ui, report: &Report) {
+    let colour = palette(ui).weak;
+    ui.spacing_mut().interact_size.y = 18.0;
+    let grid = Grid::new("audit").spacing([24.0, 4.0]).min_col_width(70.0).max_col_width(240.0);
+    grid.show(ui, |ui| {
+        let head = |text| RichText::new(text).font(strong(12.0)).color(colour);
+        counts_row(ui, head("Transaction"), ["Processed", "Inserted", "Rejected"].map(head));
+        for transaction in &report.transactions {
+            let counts = [transaction.processed, transaction.inserted, transaction.rejected];
+            counts_row(ui, (&transaction.name).into(), counts.map(|count| grouped(count).into()));
         }
-        ui.button("Copy command").clicked().then(|| cx.command(Command::CopyAsShell));
-        ui.add(
-            Label::new(
-                RichText::new(format!("Wrote {} in {:.2} s", report.target, report.seconds))
-                    .color(colours.weak),
-            )
-            .truncate(),
-        );
     });
-    ui.horizontal_top(|ui| {
-        ui.spacing_mut().interact_size.y = 18.0;
-        Grid::new("audit").spacing([24.0, 4.0]).min_col_width(70.0).max_col_width(240.0).show(
-            ui,
-            |ui| {
-                let mut row = |name: RichText, counts: [RichText; 3]| {
-                    ui.label(name);
-                    counts.into_iter().for_each(|count| {
-                        drop(ui.allocate_ui(egui::vec2(76.0, 18.0), |ui| {
-                            at_right(ui, |ui| ui.label(count))
-                        }))
-                    });
-                    ui.end_row();
-                };
-                let head = |text| RichText::new(text).font(strong(12.0)).color(colours.weak);
-                row(head("Transaction"), ["Processed", "Inserted", "Rejected"].map(head));
-                report.transactions.iter().for_each(|it| {
-                    row(
-                        (&it.name).into(),
-                        [it.processed, it.inserted, it.rejected].map(|count| grouped(count).into()),
-                    )
-                });
-            },
-        );
-        ui.add_space(24.0);
-        ui.vertical(|ui| {
-            report
-                .remarks()
-                .iter()
-                .for_each(|line| drop(ui.add(Label::new(line).selectable(true).wrap())))
-        });
+    ui.add_space(24.0);
+    ui.vertical(|ui| {
+        for remark in report.remarks() {
+            ui.add(Label::new(remark).selectable(true).wrap());
+        }
     });
+}
+
+fn counts_row(ui: &mut Ui, name: RichText, counts: [RichText; 3]) {
+    ui.label(name);
+    for count in counts {
+        ui.allocate_ui(egui::vec2(76.0, 18.0), |ui| at_right(ui, |ui| ui.label(count)));
+    }
+    ui.end_row();
 }
 
 pub fn copy_command(cx: &mut Context) {
     let Some(file) = &cx.document.file else {
-        return cx.refuse(
-            "Copy command",
-            Error::new("save the project first, since the command runs its file"),
-        );
+        let error = Error::new("save the project first, since the command runs its file");
+        cx.refuse("Copy command", error);
+        return;
     };
     let file = std::path::absolute(file).unwrap_or(file.clone()).display().to_string();
     let quoted = if cfg!(windows) {
@@ -198,10 +213,9 @@ pub fn copy_command(cx: &mut Context) {
         shlex::try_quote(&file).map_or(file.clone(), Into::into)
     };
     cx.egui.copy_text(format!("rowsmith run {quoted}"));
-    let caution = if cx.document.has_unsaved_edits() {
-        " It runs the saved file, so save your changes."
-    } else {
-        ""
-    };
-    cx.intents.push(Intent::Say(format!("Copied the command.{caution}")));
+    let mut note = "Copied the command.".to_owned();
+    if cx.document.has_unsaved_edits() {
+        note += " It runs the saved file, so save your changes.";
+    }
+    cx.intents.push(Intent::Say(note));
 }

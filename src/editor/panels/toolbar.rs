@@ -6,15 +6,21 @@ use eframe::egui::{Button, Id, PopupCloseBehavior, RichText, ScrollArea, Stroke,
 use super::LastRun;
 use super::transaction_actions::set_entry;
 use crate::base::error::Error;
+use crate::base::place::Place;
 use crate::base::secrets::ShownUrl;
 use crate::base::words::{counted, grouped, shortened};
 use crate::editor::command::Command;
 use crate::editor::context::Context;
 use crate::editor::dialogs;
 use crate::editor::path_input::{KnownPaths, Wanted};
+use crate::editor::sample::Scanned;
 use crate::editor::theme::{icon, palette};
 use crate::editor::widgets::{at_right, primary, submitted, text_edit, weak};
 use crate::path::Path;
+use crate::project::OutputSettings;
+
+/// How many lists the entry point's menu offers. Any other can be typed.
+const MOST_CANDIDATES: usize = 200;
 
 #[derive(Default)]
 pub struct Toolbar {
@@ -23,61 +29,39 @@ pub struct Toolbar {
     known: Option<KnownPaths>,
 }
 
+/// What was picked in the entry point's menu.
+enum EntryChoice {
+    Automatic,
+    Path(Path),
+    Refused(Error),
+}
+
 impl Toolbar {
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut Context, run: &LastRun) {
+        // In characters, for each of the three settings.
         let room = if ui.available_width() > 1200.0 { 28 } else { 19 };
         ui.horizontal(|ui| {
             ui.spacing_mut().interact_size.y = 28.0;
             weak(ui, "Source");
-            setting(
-                ui,
-                cx,
-                "Source settings",
-                &cx.project.source.as_ref().map_or("None".to_owned(), ToString::to_string),
-                room,
-                Command::Source,
-            );
+            let source = cx.project.source.as_ref().map_or("None".to_owned(), ToString::to_string);
+            if setting_clicked(ui, "Source settings", &source, room) {
+                cx.command(Command::Source);
+            }
             if cx.placed.is_empty() {
                 return;
             }
             weak(ui, "Entry point");
             self.entry_point(ui, cx, room);
-            ui.button("Refresh schema")
-                .on_hover_text("Read the source again and compare it with the mapping")
-                .clicked()
-                .then(|| cx.command(Command::Refresh));
+            let meaning = "Read the source again and compare it with the mapping";
+            if ui.button("Refresh schema").on_hover_text(meaning).clicked() {
+                cx.command(Command::Refresh);
+            }
             change_count(ui, cx);
             at_right(ui, |ui| {
-                if run.is_running() {
-                    ui.button("Cancel")
-                        .accessible_name("Cancel the run")
-                        .clicked()
-                        .then(|| cx.command(Command::Cancel));
-                } else {
-                    ui.add(primary(ui, format!("{} Run", icon::PLAY)))
-                        .accessible_name("Run")
-                        .clicked()
-                        .then(|| cx.command(Command::Run));
+                run_button(ui, cx, run.is_running());
+                if setting_clicked(ui, "Output settings", &shown_target(&cx.project.output), room) {
+                    cx.command(Command::Output);
                 }
-                let output = &cx.project.output;
-                let to =
-                    output.to.as_deref().map_or("None".to_owned(), |to| ShownUrl(to).to_string());
-                let is_folder = output.to.is_some() && !to.contains(['.', ':']);
-                setting(
-                    ui,
-                    cx,
-                    "Output settings",
-                    &if is_folder {
-                        format!(
-                            "{to}/ · {}",
-                            output.format.unwrap_or_default().extension().to_uppercase()
-                        )
-                    } else {
-                        to
-                    },
-                    room,
-                    Command::Output,
-                );
                 weak(ui, "Output");
             });
         });
@@ -87,87 +71,113 @@ impl Toolbar {
         let current = &cx.placed[0].transaction.path;
         let button = Button::new(RichText::new(shortened(&current.to_string(), room)).monospace())
             .right_text(RichText::new(icon::DOWN).size(11.0));
-        let menu = MenuButton::from_button(button)
-            .config(MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside));
-        let (response, shown) = menu.ui(ui, |ui| {
-            ui.set_min_width(340.0);
-            let Some(scanned) = &cx.sample.scanned else {
-                return drop(weak(ui, "The sample is not loaded."));
-            };
-            let mut chosen = ui.button("Automatic: map everything").clicked().then_some(Ok(None));
-            if ui
-                .add(Button::new(RichText::new("/").monospace()).right_text("each document"))
-                .accessible_name("Entry point /")
-                .clicked()
-            {
-                chosen = Some(Ok(Some(Path::absolute(Vec::new()))));
-            }
-            ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
-                for candidate in scanned.candidates.iter().take(200) {
-                    let path = Path::absolute(candidate.steps.clone());
-                    let item =
-                        Button::new(RichText::new(shortened(&path.to_string(), 60)).monospace())
-                            .right_text(counted(candidate.records, "record"));
-                    if ui
-                        .add(item.selected(path == *current))
-                        .accessible_name(format!(
-                            "Entry point {path}, {} records",
-                            grouped(candidate.records)
-                        ))
-                        .clicked()
-                    {
-                        chosen = Some(Ok(Some(path)));
-                    }
-                }
-            });
-            ui.separator();
-            let known = self.known.get_or_insert_with(|| KnownPaths::new(cx, None, Wanted::Lists));
-            let typed = known.input(
-                ui,
-                Id::unique("entry point"),
-                text_edit(&mut self.typed_entry, "Type a path, such as $.data.records")
-                    .desired_width(330.0),
-            );
-            if submitted(&typed.accessible_name("Typed entry point")) {
-                chosen = Some(
-                    scanned
-                        .profile
-                        .read_entry(&self.typed_entry)
-                        .map(Some)
-                        .map_err(|error| Error::new(error.to_string())),
-                );
-            }
-            if let Some(entry) = chosen {
-                match entry {
-                    Ok(entry) => set_entry(cx, entry),
-                    Err(error) => cx.refuse("Set the entry point", error),
-                }
-                ui.close();
-            }
-        });
+        // It has a text box, which a click must not close.
+        let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+        let menu = MenuButton::from_button(button).config(config);
+        let (response, shown) = menu.ui(ui, |ui| self.entry_menu(ui, cx, current));
         response.accessible_name("Entry point");
-        self.known.take_if(|_| shown.is_none());
+        if shown.is_none() {
+            self.known = None;
+        }
+    }
+
+    fn entry_menu(&mut self, ui: &mut Ui, cx: &mut Context, current: &Path) {
+        ui.set_min_width(340.0);
+        let Some(scanned) = &cx.sample.scanned else {
+            weak(ui, "The sample is not loaded.");
+            return;
+        };
+        let listed = listed_entry(ui, scanned, current);
+        ui.separator();
+        let Some(choice) = self.typed_entry(ui, cx, scanned).or(listed) else { return };
+        match choice {
+            EntryChoice::Automatic => set_entry(cx, None),
+            EntryChoice::Path(path) => set_entry(cx, Some(path)),
+            EntryChoice::Refused(error) => cx.refuse("Set the entry point", error),
+        }
+        ui.close();
+    }
+
+    fn typed_entry(&mut self, ui: &mut Ui, cx: &Context, scanned: &Scanned) -> Option<EntryChoice> {
+        let known = self.known.get_or_insert_with(|| KnownPaths::new(cx, None, Wanted::Lists));
+        let edit = text_edit(&mut self.typed_entry, "Type a path, such as $.data.records");
+        let input = known.input(ui, Id::unique("entry point"), edit.desired_width(330.0));
+        if !submitted(&input.accessible_name("Typed entry point")) {
+            return None;
+        }
+        Some(match scanned.profile.read_entry(&self.typed_entry) {
+            Ok(path) => EntryChoice::Path(path),
+            Err(error) => EntryChoice::Refused(Error::new(error.to_string())),
+        })
     }
 }
 
-/// A button that shows a setting and opens its form.
-fn setting(ui: &mut Ui, cx: &mut Context, name: &str, text: &str, room: usize, command: Command) {
-    // The end of a path says more than its start.
-    let skipped = text.chars().count().saturating_sub(room);
-    let shown = if skipped > 0 {
-        format!("…{}", text.chars().skip(skipped + 1).collect::<String>())
-    } else {
-        text.to_owned()
-    };
-    if ui.button(shown).accessible_name(name).on_hover_text(text).clicked() {
-        cx.command(command);
+fn listed_entry(ui: &mut Ui, scanned: &Scanned, current: &Path) -> Option<EntryChoice> {
+    let mut choice = None;
+    if ui.button("Automatic: map everything").clicked() {
+        choice = Some(EntryChoice::Automatic);
     }
+    let root = Button::new(RichText::new("/").monospace()).right_text("each document");
+    if ui.add(root).accessible_name("Entry point /").clicked() {
+        choice = Some(EntryChoice::Path(Path::absolute(Vec::new())));
+    }
+    ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
+        for candidate in scanned.candidates.iter().take(MOST_CANDIDATES) {
+            let path = Path::absolute(candidate.steps.clone());
+            let item = Button::new(RichText::new(shortened(&path.to_string(), 60)).monospace())
+                .right_text(counted(candidate.records, "record"))
+                .selected(path == *current);
+            let name = format!("Entry point {path}, {} records", grouped(candidate.records));
+            if ui.add(item).accessible_name(name).clicked() {
+                choice = Some(EntryChoice::Path(path));
+            }
+        }
+    });
+    choice
+}
+
+fn run_button(ui: &mut Ui, cx: &mut Context, is_running: bool) {
+    if is_running {
+        if ui.button("Cancel").accessible_name("Cancel the run").clicked() {
+            cx.command(Command::Cancel);
+        }
+    } else if ui.add(primary(ui, format!("{} Run", icon::PLAY))).accessible_name("Run").clicked() {
+        cx.command(Command::Run);
+    }
+}
+
+/// A folder's name does not tell its format, so that is added. The disk is not asked, since this
+/// is drawn in every frame.
+fn shown_target(output: &OutputSettings) -> String {
+    let Some(to) = &output.to else { return "None".to_owned() };
+    if Place::parse(to).is_path() && std::path::Path::new(to).extension().is_none() {
+        let format = output.format.unwrap_or_default().extension().to_uppercase();
+        return format!("{}/ · {format}", to.trim_end_matches('/'));
+    }
+    ShownUrl(to).to_string()
+}
+
+/// A button that shows a setting in `room` characters.
+fn setting_clicked(ui: &mut Ui, name: &str, text: &str, room: usize) -> bool {
+    ui.button(end_of(text, room)).accessible_name(name).on_hover_text(text).clicked()
+}
+
+/// The end of a path says more than its start.
+fn end_of(text: &str, room: usize) -> String {
+    let length = text.chars().count();
+    if length <= room {
+        return text.to_owned();
+    }
+    let end: String = text.chars().skip(length - room + 1).collect();
+    format!("…{end}")
 }
 
 fn change_count(ui: &mut Ui, cx: &mut Context) {
     // While the next count is under way the last one stays, so that the toolbar does not flicker.
-    let is_shown = cx.sample.is_compared || cx.sample.is_reading();
-    let Some(comparison) = cx.sample.comparison.as_ref().filter(|_| is_shown) else { return };
+    if !cx.sample.is_compared && !cx.sample.is_reading() {
+        return;
+    }
+    let Some(comparison) = &cx.sample.comparison else { return };
     if comparison.listed == 0 {
         weak(ui, "Up to date");
         return;
@@ -179,5 +189,32 @@ fn change_count(ui: &mut Ui, cx: &mut Context) {
         .stroke(Stroke::new(1.0, tint.text.gamma_multiply(0.35)));
     if ui.add_enabled(cx.sample.is_compared, button).clicked() {
         dialogs::review_sample(cx);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_folder_is_shown_with_its_format() {
+        for (to, expected) in [
+            ("out", "out/ · CSV"),
+            ("../out/", "../out/ · CSV"),
+            ("out/a.xlsx", "out/a.xlsx"),
+            ("-", "-"),
+            ("${TARGET}", "${TARGET}"),
+            ("postgres://me:word@db/shop", "postgres://me:***@db/shop"),
+        ] {
+            let output = OutputSettings { to: Some(to.to_owned()), ..OutputSettings::default() };
+            assert_eq!(shown_target(&output), expected);
+        }
+    }
+
+    #[test]
+    fn a_long_setting_keeps_its_end() {
+        for (text, expected) in [("", ""), ("äbcd", "äbcd"), ("äbcde", "…cde")] {
+            assert_eq!(end_of(text, 4), expected);
+        }
     }
 }
