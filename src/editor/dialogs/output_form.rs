@@ -1,13 +1,15 @@
 //! Where the tables go, and what a run does about bad values.
 
 use eframe::egui::Ui;
+use rfd::FileDialog;
 
 use super::browse::Browse;
 use super::form;
+use crate::base::place::Place;
 use crate::editor::targets::Proposed;
 use crate::editor::widgets::text_edit;
 use crate::output::Target;
-use crate::project::{Format, Mode, Nesting, OnError, OnNewField, Project};
+use crate::project::{Format, Mode, Nesting, OnError, OnNewField, OutputSettings, Project};
 
 const FORMATS: [(Format, &str); 7] = [
     (Format::Csv, "CSV"),
@@ -19,6 +21,10 @@ const FORMATS: [(Format, &str); 7] = [
     (Format::Arrow, "Arrow IPC"),
 ];
 
+const DELIMITERS: [(Option<char>, &str); 4] =
+    [(None, "Comma"), (Some(';'), "Semicolon"), (Some('|'), "Bar"), (Some('\t'), "Tab")];
+
+/// The last is only for the first object.
 const NESTINGS: [(Nesting, &str); 4] = [
     (Nesting::Array, "Array"),
     (Nesting::Object, "Object"),
@@ -26,20 +32,64 @@ const NESTINGS: [(Nesting, &str); 4] = [
     (Nesting::NamedObject, "Named object"),
 ];
 
-#[derive(Clone, Copy, PartialEq)]
-enum Place {
+const MODES: [(Option<Mode>, &str); 4] = [
+    (None, "Stop the run"),
+    (Some(Mode::Replace), "Replace them"),
+    (Some(Mode::Append), "Append to them"),
+    (Some(Mode::Merge), "Merge by Key"),
+];
+
+const ON_ERROR: [(OnError, &str); 2] =
+    [(OnError::Abort, "Stops the run"), (OnError::Reject, "Rejects its record")];
+
+const ON_NEW_FIELD: [(OnNewField, &str); 4] = [
+    (OnNewField::Report, "Is reported"),
+    (OnNewField::Fail, "Stops the run"),
+    (OnNewField::Add, "Is added to that run's output"),
+    (OnNewField::Ignore, "Is ignored"),
+];
+
+const KINDS: [(TargetKind, &str); 4] = [
+    (TargetKind::Files, "Files"),
+    (TargetKind::Excel, "Excel workbook"),
+    (TargetKind::Sqlite, "SQLite database"),
+    (TargetKind::Postgres, "PostgreSQL"),
+];
+
+/// Which rows the form has. It is not stored, but follows from the target's name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum TargetKind {
     Files,
     Excel,
     Sqlite,
     Postgres,
 }
 
-const PLACES: [(Place, &str); 4] = [
-    (Place::Files, "Files"),
-    (Place::Excel, "Excel workbook"),
-    (Place::Sqlite, "SQLite database"),
-    (Place::Postgres, "PostgreSQL"),
-];
+impl TargetKind {
+    fn of(to: &str, project: &Project) -> TargetKind {
+        match Target::new(to, &OutputSettings::default(), &project.folder) {
+            Ok(Target::Excel(_)) => TargetKind::Excel,
+            Ok(Target::Database(database)) if database.file().is_some() => TargetKind::Sqlite,
+            Ok(Target::Database(_)) => TargetKind::Postgres,
+            // A name that is half typed counts as that of files.
+            Ok(Target::Files(..)) | Err(_) => match (Place::parse(to), project.output.mode) {
+                // A variable could hold anything, but only a database has a mode.
+                (Place::Unexpanded(_), Some(_)) => TargetKind::Postgres,
+                _ => TargetKind::Files,
+            },
+        }
+    }
+
+    fn proposed_name(self, project: &Project) -> String {
+        let proposed = Proposed::for_source(project.source.as_ref());
+        match self {
+            TargetKind::Files => proposed.folder,
+            TargetKind::Excel => proposed.workbook,
+            TargetKind::Sqlite => proposed.database,
+            TargetKind::Postgres => "postgres://localhost/postgres".to_owned(),
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct OutputForm {
@@ -48,116 +98,114 @@ pub struct OutputForm {
 
 impl OutputForm {
     pub fn ui(&mut self, ui: &mut Ui, project: &mut Project) {
-        let place = self.target(ui, project);
+        let kind = self.target(ui, project);
         let output = &mut project.output;
-        if place == Place::Files {
-            let mut format = output.format.unwrap_or_default();
-            form::choice(ui, "Format", &mut format, &FORMATS);
-            output.format =
-                Some(format).filter(|format| output.format.is_some() || *format != Format::Csv);
-            if matches!(format, Format::Csv | Format::ExcelCsv) {
-                form::choice(
-                    ui,
-                    "Delimiter",
-                    &mut output.delimiter,
-                    &[
-                        (None, "Comma"),
-                        (Some(';'), "Semicolon"),
-                        (Some('|'), "Bar"),
-                        (Some('\t'), "Tab"),
-                    ],
-                );
+        // A setting that has no row any more must not stay behind unseen.
+        match kind {
+            TargetKind::Files => {
+                output.mode = None;
+                files(ui, output);
             }
-            if format == Format::Json {
-                form::choice(ui, "First object", &mut output.first_object, &NESTINGS);
-                form::choice(ui, "Nested objects", &mut output.nested_object, &NESTINGS[..3]);
-                form::optional(ui, "Root name", &mut output.root_name, "The table's name");
+            TargetKind::Excel => {
+                output.mode = None;
+                output.format = None;
             }
-        } else if place != Place::Excel {
-            let modes = [
-                (None, "Stop the run"),
-                (Some(Mode::Replace), "Replace them"),
-                (Some(Mode::Append), "Append to them"),
-                (Some(Mode::Merge), "Merge by Key"),
-            ];
-            form::choice(ui, "If tables have rows", &mut output.mode, &modes);
-            (place == Place::Postgres)
-                .then(|| form::optional(ui, "Schema", &mut output.schema, "The connection's own"));
+            TargetKind::Sqlite | TargetKind::Postgres => {
+                output.format = None;
+                form::choice(ui, "If tables have rows", &mut output.mode, &MODES);
+            }
+        }
+        if kind == TargetKind::Postgres {
+            form::optional(ui, "Schema", &mut output.schema, "The connection's own");
         }
         form::optional(ui, "Only the table", &mut output.table, "All tables");
         form::tick(ui, "An input without records may replace rows", &mut output.allow_empty);
         ui.separator();
-        form::choice(
-            ui,
-            "A value that does not fit",
-            &mut project.on_error,
-            &[(OnError::Abort, "Stops the run"), (OnError::Reject, "Rejects its record")],
-        );
+        form::choice(ui, "A value that does not fit", &mut project.on_error, &ON_ERROR);
         if project.on_error == OnError::Reject {
             form::optional(ui, "Rejects file", &mut project.rejects, "Beside the output");
             form::optional_number(ui, "Most rejects", &mut project.max_rejects, "No limit");
         }
-        let policies = [
-            (OnNewField::Report, "Is reported"),
-            (OnNewField::Fail, "Stops the run"),
-            (OnNewField::Add, "Is added to that run's output"),
-            (OnNewField::Ignore, "Is ignored"),
-        ];
-        form::choice(ui, "A new field", &mut project.on_new_field, &policies);
+        form::choice(ui, "A new field", &mut project.on_new_field, &ON_NEW_FIELD);
     }
 
-    fn target(&mut self, ui: &mut Ui, project: &mut Project) -> Place {
+    fn target(&mut self, ui: &mut Ui, project: &mut Project) -> TargetKind {
         let mut to = project.output.to.take().unwrap_or_default();
-        let place_of = |to: &str| match Target::new(to, &Default::default(), &project.folder) {
-            Ok(Target::Excel(_)) => Place::Excel,
-            Ok(Target::Database(database)) if database.file().is_some() => Place::Sqlite,
-            Ok(Target::Database(_)) => Place::Postgres,
-            _ if to.starts_with("${") && project.output.mode.is_some() => Place::Postgres,
-            _ => Place::Files,
-        };
-        let mut place = place_of(&to);
-        form::choice(ui, "Write to", &mut place, &PLACES);
-        if place != place_of(&to) {
-            let proposed = Proposed::for_source(project.source.as_ref());
-            to = match place {
-                Place::Files => proposed.folder,
-                Place::Excel => proposed.workbook,
-                Place::Sqlite => proposed.database,
-                Place::Postgres => "postgres://localhost/postgres".to_owned(),
-            };
+        let before = TargetKind::of(&to, project);
+        let mut kind = before;
+        form::choice(ui, "Write to", &mut kind, &KINDS);
+        if kind != before {
+            to = kind.proposed_name(project);
         }
-        form::row(ui, "Target", |ui| {
-            ui.horizontal(|ui| {
-                let room = if place == Place::Postgres { 0.0 } else { 96.0 };
-                ui.add(
-                    text_edit(&mut to, "A folder, or one file such as orders.csv")
-                        .desired_width(ui.available_width() - room),
-                )
-                .accessible_name("Target");
-                let picked = (room > 0.0).then(|| {
-                    self.browse.ui(ui, move |dialog| {
-                        if place == Place::Files {
-                            dialog.pick_folder()
-                        } else {
-                            dialog.save_file()
-                        }
-                    })
-                });
-                picked.flatten().into_iter().for_each(|picked| to = picked);
-            });
-        });
-        form::hint(
-            ui,
-            if place == Place::Postgres {
-                "A password is kept in memory only. PGPASSWORD and the other PG variables work too."
-            } else {
-                "Relative to the project. {run} stands for the run's start time."
-            },
-        );
-        let output = &mut project.output;
-        output.format.take_if(|_| place != Place::Files);
-        output.mode.take_if(|_| matches!(place, Place::Files | Place::Excel));
-        output.to = Some(to).filter(|to| !to.is_empty());
-        place
+        form::row(ui, "Target", |ui| ui.horizontal(|ui| self.name(ui, kind, &mut to)));
+        let hint = if kind == TargetKind::Postgres {
+            "A password is kept in memory only. PGPASSWORD and the other PG variables work too."
+        } else {
+            "Relative to the project. {run} stands for the run's start time."
+        };
+        form::hint(ui, hint);
+        if !to.is_empty() {
+            project.output.to = Some(to);
+        }
+        kind
+    }
+
+    fn name(&mut self, ui: &mut Ui, kind: TargetKind, to: &mut String) {
+        let pick: Option<fn(FileDialog) -> _> = match kind {
+            TargetKind::Files => Some(FileDialog::pick_folder),
+            TargetKind::Excel | TargetKind::Sqlite => Some(FileDialog::save_file),
+            TargetKind::Postgres => None,
+        };
+        let width = ui.available_width() - if pick.is_some() { Browse::WIDTH } else { 0.0 };
+        let edit = text_edit(to, "A folder, or one file such as orders.csv").desired_width(width);
+        ui.add(edit).accessible_name("Target");
+        if let Some(pick) = pick
+            && let Some(picked) = self.browse.ui(ui, pick)
+        {
+            *to = picked;
+        }
+    }
+}
+
+fn files(ui: &mut Ui, output: &mut OutputSettings) {
+    let before = output.format.unwrap_or_default();
+    let mut format = before;
+    form::choice(ui, "Format", &mut format, &FORMATS);
+    // Until one is chosen, a file's extension may still name the format.
+    if format != before {
+        output.format = Some(format);
+    }
+    match format {
+        Format::Csv | Format::ExcelCsv => {
+            form::choice(ui, "Delimiter", &mut output.delimiter, &DELIMITERS);
+        }
+        Format::Json => {
+            form::choice(ui, "First object", &mut output.first_object, &NESTINGS);
+            form::choice(ui, "Nested objects", &mut output.nested_object, &NESTINGS[..3]);
+            form::optional(ui, "Root name", &mut output.root_name, "The table's name");
+        }
+        Format::Tsv | Format::Parquet | Format::Jsonl | Format::Arrow => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_kind_follows_from_the_name() {
+        for (to, mode, expected) in [
+            ("", None, TargetKind::Files),
+            ("tables", Some(Mode::Append), TargetKind::Files),
+            ("a.XLSX", None, TargetKind::Excel),
+            ("${DATA}/a.db", Some(Mode::Append), TargetKind::Sqlite),
+            ("postgresql://db", None, TargetKind::Postgres),
+            ("${TARGET}", None, TargetKind::Files),
+            ("${TARGET}", Some(Mode::Merge), TargetKind::Postgres),
+        ] {
+            let mut project = Project::default();
+            project.output.mode = mode;
+            assert_eq!(TargetKind::of(to, &project), expected, "{to}");
+        }
     }
 }
