@@ -1,15 +1,18 @@
-//! What a project makes of the sample.
+//! What a project makes of the sample: the rows that a run to its target would write.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::base::place::Place;
 use crate::changes;
 use crate::drive::DryRun;
 use crate::editor::task::{Interim, Pace};
 use crate::engine::FieldFindings;
 use crate::path::Path;
 use crate::project::{OutputSettings, Project, Transaction};
+use crate::run::Prepared;
 use crate::source::Inputs;
 
 pub const PREVIEW_ROWS: usize = 1000;
@@ -32,7 +35,7 @@ impl Tried {
     ) -> Result<Tried> {
         let mut pace = Pace::default();
         let mut was_full = false;
-        let dry_run = DryRun::take(project, inputs, PREVIEW_ROWS, control, |progress| {
+        let dry_run = prepared(project)?.preview(inputs, PREVIEW_ROWS, control, |progress| {
             // The preview is shown as soon as it has all its rows.
             let is_full = progress.tables.0[0].is_full;
             if pace.is_due() || (is_full && !was_full) {
@@ -45,7 +48,11 @@ impl Tried {
     }
 
     fn new(project: &Arc<Project>, dry_run: DryRun) -> Tried {
-        let may_differ = dry_run.complete && !changes::compare(project, &dry_run).is_empty();
+        // A refresh looks into rejected records too, which this dry run has left out.
+        let findings = dry_run.findings();
+        let has_left_records_out = findings.rejected_records > findings.broken_lines;
+        let may_differ = dry_run.complete
+            && (has_left_records_out || !changes::compare(project, &dry_run).is_empty());
         let paths_of = |owner: &Transaction| -> Vec<Path> {
             owner.fields.iter().map(|field| field.path.clone()).collect()
         };
@@ -55,8 +62,11 @@ impl Tried {
 
     /// The project without what cannot change a dry run, so that renaming reads nothing again.
     pub(super) fn basis(project: &Project) -> Project {
+        // These choose the target, and so what a value must fit.
+        let OutputSettings { to, format, mode, table, .. } = project.output.clone();
+        let picks_table_by_name = table.is_some();
         let mut basis = Project {
-            output: OutputSettings::default(),
+            output: OutputSettings { to, format, mode, table, ..OutputSettings::default() },
             source: None,
             folder: Default::default(),
             file: None,
@@ -64,7 +74,9 @@ impl Tried {
             ..project.clone()
         };
         let blank = &mut |transaction: &mut Transaction| {
-            transaction.name.clear();
+            if !picks_table_by_name {
+                transaction.name.clear();
+            }
             transaction.note = Default::default();
             for field in &mut transaction.fields {
                 // A field without a path reads the key that it is named after.
@@ -90,5 +102,41 @@ impl Tried {
             return None;
         }
         Some((&self.dry_run.fields[transaction][field], self.dry_run.items(transaction)))
+    }
+}
+
+fn prepared(project: &Project) -> Result<Prepared<'_>> {
+    let mut previewed = Cow::Borrowed(project);
+    if let Some(name) = project.output.to.as_deref().and_then(local_stand_in) {
+        previewed.to_mut().output.to = Some(name.to_owned());
+    }
+    // A table that is not there is for the run to refuse. The rows can be shown without it.
+    Prepared::as_it_is(previewed.clone(), project.output.table.as_deref())
+        .or_else(|_| Prepared::as_it_is(previewed, None))
+}
+
+/// For a target on a share, a name that has the same limits. Even asking whether it is a folder
+/// would reach the network, which a project must not do just by being opened.
+fn local_stand_in(to: &str) -> Option<&str> {
+    let Place::Share(path) = Place::parse(to) else { return None };
+    match path.rsplit(['/', '\\']).next() {
+        None | Some("") => Some("."),
+        name => name,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_share_is_previewed_by_its_last_name() {
+        for (to, expected) in [
+            ("out/a.xlsx", None),
+            (r"\\server\share\a.xlsx", Some("a.xlsx")),
+            ("//server/share/a.db/", Some(".")),
+        ] {
+            assert_eq!(local_stand_in(to), expected);
+        }
     }
 }

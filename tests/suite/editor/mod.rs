@@ -6,6 +6,7 @@ mod grid;
 mod input;
 mod moving;
 mod panels;
+mod previewing;
 mod replacing;
 mod review;
 mod sample;
