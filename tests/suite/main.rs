@@ -19,6 +19,7 @@ mod feeds;
 mod files;
 mod formats;
 mod generate;
+mod headers;
 mod invariance;
 mod jobs;
 mod large_records;

@@ -16,7 +16,7 @@ use crate::engine::findings::Findings;
 use crate::engine::indexes::{PerTransaction, TransactionIndex};
 use crate::engine::plan::{HeaderPlan, Plan, Reader, TransactionPlan};
 use crate::json::{Chunk, Hit, Owner, Portion, Portions, Reach, Shows, Window, flag};
-use crate::path::Step;
+use crate::path::{Path, Step};
 use crate::project::{OnError, OnNewField};
 
 /// One thread's engine. Everything in it is reused from chunk to chunk.
@@ -146,7 +146,8 @@ impl<'p> Evaluator<'p> {
         for &index in &self.plan.top_levels {
             let (transaction, scope) = (&self.plan.transactions[index], &mut maker.scope);
             if matches!(transaction.header, Some(HeaderPlan::FirstRow)) {
-                scope.header_rows[index] = earlier_header_row(transaction, scope, parsed);
+                scope.header_rows[index] =
+                    earlier_header_row(transaction, scope, work.chunk, parsed)?;
             }
             let steps = &transaction.steps_from_root;
             scope.selector.clear();
@@ -302,15 +303,27 @@ fn has_entry(plan: &Plan, scope: &mut Scope, root: u32) -> bool {
 fn earlier_header_row(
     transaction: &TransactionPlan,
     scope: &mut Scope,
+    chunk: &Chunk,
     parsed: Parsed,
-) -> Option<u32> {
-    match transaction.steps_from_root.split_last() {
+) -> Result<Option<u32>> {
+    let Some((_, list)) = transaction.steps_from_root.split_last() else {
         // Each line is a row, and the input's first is the header.
-        None if parsed.is_first_of_input => Some(parsed.root),
-        None => parsed.context,
-        Some((_, list)) => {
-            let first_row = [list, &[Step::Position(1)]].concat();
-            scope.selector.first(&mut scope.tape, &first_row, parsed.context?)
+        return Ok(if parsed.is_first_of_input { Some(parsed.root) } else { parsed.context });
+    };
+    let Some(context) = parsed.context else { return Ok(None) };
+    let Scope { selector, tape, .. } = scope;
+    selector.clear();
+    selector.select(tape, &[list, &[Step::Position(1)]].concat(), Hit::at(context), Reach::Entry);
+    let Some((first, others)) = selector.hits.split_first() else { return Ok(None) };
+    // A key that comes twice gives two lists, and a chunk does not say which of them it is from.
+    for other in others {
+        let (one, another) = (tape.compact(first.token), tape.compact(other.token));
+        if tape.bytes(one) != tape.bytes(another) {
+            let list = Path::absolute(list.to_vec());
+            let cause = format!("this large document has `{list}` twice, with different headers");
+            let error = Error::new(cause).with_help("put each list into a document of its own");
+            return Err(error.at(locate(chunk, tape, other.token)));
         }
     }
+    Ok(Some(first.token))
 }

@@ -12,7 +12,9 @@ pub fn apply(scope: &mut Scope, transaction: &TransactionPlan) -> Result<(), Box
     let first = scope.selector.hits.len();
     if let Some(HeaderPlan::From(read)) = &transaction.header {
         scope.select(read);
-    } else if let Some(row) = scope.header_rows[transaction.index] {
+    } else if let Some(row) = scope.header_rows[transaction.index]
+        && scope.tape[row].kind == Kind::Array
+    {
         scope.selector.hits.extend(scope.tape.each_child(row).map(Hit::at));
     }
     if scope.selector.hits.len() == first {

@@ -13,10 +13,10 @@ use crate::engine::batch::{Link, RejectedRecord};
 use crate::engine::cell::Cell;
 use crate::engine::findings::Findings;
 use crate::engine::indexes::TransactionIndex;
-use crate::engine::plan::{Plan, Read, TransactionPlan};
+use crate::engine::plan::{HeaderPlan, Plan, Read, TransactionPlan};
 use crate::json::{Chunk, Hit, Span, flag};
 use crate::path::{Base, End, Meta, Path, Step};
-use crate::value::as_text;
+use crate::value::{Kind, as_text};
 
 /// The members of a JSON object, without its braces.
 #[derive(Default)]
@@ -68,13 +68,15 @@ impl<'a, 'p> Rejecter<'a, 'p> {
         if hit.keyed {
             members.add("key", quoted(as_text(self.scope.tape.key(hit.item))));
         }
-        members.add("keys", self.keys(transaction, hit.token).object());
+        let keys =
+            self.as_read_by(transaction, hit.token, |this| this.keys(transaction, hit.token));
+        members.add("keys", keys.object());
         self.add_outer_values(&mut members, index);
         if let Some(header) = self.scope.header_rows[index] {
             members.add("header", self.scope.json(header));
         }
         members.add("record", self.scope.json(hit.token));
-        self.count(transaction, hit.token);
+        self.as_read_by(transaction, hit.token, |this| this.count(transaction, hit.token));
         self.mark_read(index, hit.token);
         self.write(error, &members);
     }
@@ -118,6 +120,22 @@ impl<'a, 'p> Rejecter<'a, 'p> {
         self.findings.first_reject.get_or_insert(error);
     }
 
+    /// While `look` runs, a record that has had its header reads as an object again.
+    fn as_read_by<T>(
+        &mut self,
+        transaction: &TransactionPlan,
+        record: u32,
+        look: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let kind = self.scope.tape[record].kind;
+        if transaction.header.is_some() && self.scope.tape[record].has(flag::HEADED) {
+            self.scope.tape[record].kind = Kind::Object;
+        }
+        let found = look(self);
+        self.scope.tape[record].kind = kind;
+        found
+    }
+
     /// To the value that does not fit, or else to its item.
     fn path_of(&self, misfit: &Misfit) -> Path {
         let transaction = &self.plan.transactions[misfit.transaction];
@@ -151,8 +169,14 @@ impl<'a, 'p> Rejecter<'a, 'p> {
         for &child in &transaction.children {
             let child = &self.plan.transactions[child];
             let steps = &child.steps_from_root[transaction.steps_from_root.len()..];
-            for inner in select_all(self.scope, steps, item) {
-                self.count(child, inner);
+            let has_header_row = matches!(child.header, Some(HeaderPlan::FirstRow));
+            let hits = self.scope.select_items(steps, item);
+            for hit in self.scope.selector.hits.split_off(hits.start) {
+                let is_first_array =
+                    hit.index == 1 && self.scope.tape[hit.token].kind == Kind::Array;
+                if !(has_header_row && is_first_array) {
+                    self.count(child, hit.token);
+                }
             }
         }
         if let Some(steps) = &transaction.recurs {

@@ -64,10 +64,15 @@ impl<'p> Walk<'_, 'p, '_, '_> {
         if let Some(above) = above {
             // Every level of a tree lies in the same outer items as its top.
             hit = hit.beside(above.hit);
-        } else if self.is_header_row(transaction, hit) {
-            self.maker.scope.header_rows[transaction.index] = Some(hit.token);
-            self.maker.scope.tape.mark_read(hit.token);
-            return Ok(());
+        } else if self.is_first_row(transaction, hit) {
+            // Only an array can be a header. Anything else has values of its own, and is a row.
+            let scope = &mut self.maker.scope;
+            let is_header = scope.tape[hit.token].kind == Kind::Array;
+            scope.header_rows[transaction.index] = is_header.then_some(hit.token);
+            if is_header {
+                scope.tape.mark_read(hit.token);
+                return Ok(());
+            }
         }
         let id = self.maker.rows.next_id(transaction);
         self.push_frame(transaction, hit, id, above);
@@ -82,7 +87,7 @@ impl<'p> Walk<'_, 'p, '_, '_> {
     }
 
     #[inline(always)]
-    fn is_header_row(&self, transaction: &TransactionPlan, hit: Hit) -> bool {
+    fn is_first_row(&self, transaction: &TransactionPlan, hit: Hit) -> bool {
         if !matches!(transaction.header, Some(HeaderPlan::FirstRow)) {
             return false;
         }
