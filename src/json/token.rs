@@ -86,6 +86,11 @@ impl Token {
         self.flags & flag != 0
     }
 
+    /// Whether it stands for a container that the cutter has opened around the chunk's members.
+    pub fn is_opened_earlier(&self) -> bool {
+        self.has(flag::PARTIAL) && self.text.len == 0
+    }
+
     /// Whether it is a string, a number or a boolean.
     pub fn is_value(&self) -> bool {
         !self.kind.is_container() && self.kind != Kind::Null

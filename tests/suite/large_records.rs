@@ -60,7 +60,7 @@ fn transaction(rng: &mut Rng, path: &str, level: usize, names: &mut usize) -> St
         rare.push("../../y");
     }
     if path.contains("]/") || path.contains("}/") {
-        rare.extend(["#via(1)/x", "#via(1)/y", "#via(1)/#index"]);
+        rare.extend(["#via(1)/x", "#via(1)/y", "#via(1)/b[]/count()", "#via(1)/#index"]);
     }
     paths.extend(rare.into_iter().filter(|it| rng.u8(..5) == 0 && !it.is_empty()));
     if rng.u8(..12) == 0 {
@@ -223,4 +223,20 @@ fn rows_that_repeat_a_long_value_go_out_in_several_batches() {
         assert_eq!(ids, (1..=150).collect::<Vec<_>>());
         assert_eq!(batches.finish().unwrap().report.rejected_records, 1);
     }
+}
+
+/// An input that is read whole gives one batch.
+#[test]
+fn a_small_record_is_rejected_without_the_large_item_around_it() {
+    let project = r##"Project(version: 1, on_error: Reject, transactions: [(name: "t", path: "/g[]/rows[]",
+        fields: [(name: "group", path: "#via(1)/id"), (name: "n", path: "n", type: Integer)])])"##;
+    let rows = [r#"{"n":1}"#; 40].join(",");
+    let json = format!(r#"{{"g":[{{"rows":[{rows},{{"n":"x"}},{rows}],"id":7}}]}}"#);
+    let reader = rowsmith::Reader::from_text(&json).project(project.parse().unwrap());
+    let control = Control::default().with_chunk_bytes(16);
+    let mut batches = reader.control(control).reporting().batches().unwrap();
+    let sizes: Vec<_> = batches.by_ref().map(|batch| batch.unwrap().1.num_rows()).collect();
+    assert!(sizes.len() > 1 && sizes.iter().sum::<usize>() == 80, "{sizes:?}");
+    let rejects = std::io::read_to_string(batches.finish().unwrap().rejects()).unwrap();
+    assert!(rejects.contains(r##""absolute":{"#via(1)/id":[7]},"record":{"n":"x"}"##), "{rejects}");
 }

@@ -1,5 +1,7 @@
 //! Takes a chunk through its portions, and each portion through its records.
 
+use std::sync::mpsc::Sender;
+
 use super::manner::ChunkWork;
 use super::misfit::locate;
 use super::purpose::Purpose;
@@ -139,7 +141,6 @@ impl<'p> Evaluator<'p> {
         mut take: impl FnMut(Record, &mut RowMaker<'p>, &mut ChunkWork) -> Result<()>,
     ) -> Result<()> {
         let maker = &mut self.maker;
-        maker.scope.selector.clear();
         if !maker.findings.entry_found {
             maker.findings.entry_found = has_entry(self.plan, &mut maker.scope, parsed.root);
         }
@@ -155,7 +156,7 @@ impl<'p> Evaluator<'p> {
             for number in 0..scope.selector.hits.len() {
                 let hit = maker.scope.selector.hits[number];
                 let item = &mut maker.scope.tape[hit.token];
-                if item.has(flag::PARTIAL) && item.text.len == 0 {
+                if item.is_opened_earlier() {
                     // The document is open. Its own row is made from its outer values.
                     item.owner = Some(Owner::new(index.0));
                 } else {
@@ -186,22 +187,14 @@ impl<'p> Evaluator<'p> {
         let purpose = self.purpose;
         self.begin(parsed);
         if let Some(misfits) = &window.misfits {
-            if !purpose.rejects_misfits(self.plan.on_error) {
-                return Ok(());
-            }
-            return self.each_record(work, parsed, |record, maker, work| {
-                if let Some(misfit) = record.check(maker, work)? {
-                    // It fails only if an earlier window has sent one, which is enough.
-                    _ = misfits.send(misfit.explain(maker.plan, &maker.scope, work.chunk));
-                }
-                Ok(())
-            });
+            return self.check_window(work, parsed, misfits);
         }
         let is_last = work.chunk.ends_large_value();
         if is_last {
             // This comes first, since an item is reported under the first transaction that takes it.
             self.each_record(work, parsed, Record::mark_values)?;
             self.mark_what_holes_took(work, window, parsed.root);
+            // Cells that were made on the way took no notes, so they must not be shared.
             self.begin(parsed);
         }
         self.each_record(work, parsed, |record, maker, work| {
@@ -223,6 +216,30 @@ impl<'p> Evaluator<'p> {
             }
         }
         self.find_unread(work.chunk, &[], parsed.root)
+    }
+
+    /// Looks for a value that would have a record rejected which is not all in this window.
+    fn check_window(
+        &mut self,
+        work: &mut ChunkWork,
+        parsed: Parsed,
+        misfits: &Sender<Error>,
+    ) -> Result<()> {
+        if !self.purpose.rejects_misfits(self.plan.on_error) {
+            return Ok(());
+        }
+        self.each_record(work, parsed, |record, maker, work| {
+            if !record.is_all_here(maker, work)
+                && let Some(misfit) = record.check(maker, work)?
+            {
+                // This fails only if another window's has been received, which is enough.
+                _ = misfits.send(misfit.explain(maker.plan, &maker.scope, work.chunk));
+            }
+            Ok(())
+        })?;
+        // The record comes again, and only what it shows then counts.
+        self.maker.findings.seen.fill(false);
+        Ok(())
     }
 
     /// Marks the values of a shell that the rows of its holes have taken, by `../` or `#via`.
@@ -288,6 +305,7 @@ fn has_entry(plan: &Plan, scope: &mut Scope, root: u32) -> bool {
     let Scope { selector, tape, .. } = scope;
     let steps = &plan.transactions[TransactionIndex::FIRST].steps_from_root;
     let to_list = steps.iter().rposition(|step| !step.is_list()).map_or(0, |last| last + 1);
+    selector.clear();
     selector.select(tape, &steps[..to_list], Hit::at(root), Reach::Entry);
     if !selector.hits.is_empty() {
         return true;

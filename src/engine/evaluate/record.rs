@@ -8,7 +8,7 @@ use super::row_maker::RowMaker;
 use super::walk::{Walked, walk};
 use crate::base::error::Result;
 use crate::engine::indexes::TransactionIndex;
-use crate::json::Hit;
+use crate::json::{Hit, Shows};
 use crate::project::OnError;
 
 /// An item of a top-level transaction.
@@ -27,8 +27,8 @@ impl Record {
         purpose: Purpose,
     ) -> Result<()> {
         let at_misfit = if purpose.is_dry() { AtMisfit::Note } else { AtMisfit::Stop };
-        // A record that comes in windows has been checked as a whole.
-        if maker.plan.on_error == OnError::Reject && work.chunk.window.is_none() {
+        // A record that lies in several windows has been checked as a whole.
+        if maker.plan.on_error == OnError::Reject && self.is_all_here(maker, work) {
             self.keep_or_reject(maker, work, purpose, at_misfit)?;
         } else {
             let walked = self.walk(maker, work, Manner::new(RowFate::Kept, at_misfit))?;
@@ -40,6 +40,15 @@ impl Record {
             maker.rows.deliver(&mut maker.scope.tape.text, work.deliver, None)?;
         }
         Ok(())
+    }
+
+    /// Whether this chunk makes all its rows and reports all its values. In a window that holds for
+    /// small records in a large item, which `#via` or a filter needs around them.
+    #[inline(always)]
+    pub fn is_all_here(self, maker: &RowMaker, work: &ChunkWork) -> bool {
+        let Some(window) = &work.chunk.window else { return true };
+        let offset = maker.scope.tape.offset(self.hit.token);
+        window.shows == Shows::Members && window.focus.contains(&offset)
     }
 
     fn keep_or_reject(

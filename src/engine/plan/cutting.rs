@@ -12,7 +12,7 @@ pub fn cut_plan(placed: &[Placed], reads: &[Read], rejects: bool) -> CutPlan {
         if read.is_absolute() {
             plan.absolute.push(read.steps.clone());
         }
-        add_inner_reads(&mut plan.inner, read, &placed[read.transaction.0]);
+        add_inner_reads(&mut plan.inner, read, &placed[read.transaction.0], rejects);
     }
     let top_levels: Vec<_> = (0..placed.len()).filter(|it| placed[*it].parent.is_none()).collect();
     for (number, &top) in top_levels.iter().enumerate() {
@@ -81,11 +81,13 @@ fn read_from_item(top: &Placed, reads: &[&Read]) -> Vec<Vec<Step>> {
 }
 
 /// What `read`, which is for `owner`, needs of a record that is taken apart.
-fn add_inner_reads(inner: &mut Vec<InnerRead>, read: &Read, owner: &Placed) {
+fn add_inner_reads(inner: &mut Vec<InnerRead>, read: &Read, owner: &Placed, rejects: bool) {
     let steps = read.steps_from_root();
+    // A reject keeps all that its record reads from outside, even the items of a count.
+    let may_go_into_reject = rejects && !matches!(read.path.base, Base::Item | Base::Up(_));
     if read.reader == Reader::Items {
         add_items(inner, read, owner);
-    } else if read.path.end == End::Count && is_plain_list(&read.steps) {
+    } else if read.path.end == End::Count && is_plain_list(&read.steps) && !may_go_into_reject {
         // A hole knows how many members it has.
         inner.push(InnerRead { streamed: steps.len(), steps, needs_value: false, reader: None });
     } else {
