@@ -96,7 +96,7 @@ impl CellMaker<'_, '_> {
     /// Of the hits from `first` on, which `steps` gave from `start`.
     fn count(&mut self, first: usize, start: Option<u32>, steps: &[Step]) -> Made {
         let mut count = self.scope.selector.hits.len() - first;
-        // Only a plain list can be a hole, so its step is the last.
+        // A counted list is a hole only if keys lead to it and the last step takes all its items.
         if let Some(list) = start.and_then(|start| self.scope.first_list(start, steps))
             && let Some(last) = steps.last()
             && Takes::at(last, &self.scope.tape, list) == Takes::Children

@@ -42,10 +42,12 @@ pub fn role(
     if !tape[item].kind.is_container() || !window.has_hole_in(text.clone()) {
         return if is_in_focus && has_turn { Role::Whole } else { Role::Skipped };
     }
+    // A shell whose turn is past is still the way to children whose turn it is.
     if is_in_focus && transaction.index.0 < turns.end {
         let is_finished = turns.contains(&transaction.last_descendant.0);
         return Role::Shell(Shell { is_new: has_turn, is_finished });
     }
+    // The focus lies in one of its holes.
     if !is_in_focus && text.contains(&window.focus.start) {
         return Role::Shell(Shell { is_new: false, is_finished: false });
     }

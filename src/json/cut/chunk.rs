@@ -17,8 +17,8 @@ pub struct Chunk {
     pub(super) content: Content,
     /// Set if the one document or member here is a large record with most of it left out.
     pub window: Option<Window>,
-    /// What records here may need from elsewhere in the input, as one JSON value: the outer
-    /// values of a large document, or the first line of JSON Lines.
+    /// What records here may need from elsewhere in the input, as one JSON value: the values of
+    /// absolute paths in a large document, or the first line of JSON Lines.
     pub context: Option<Arc<Chunk>>,
     /// How many bytes of the input this chunk accounts for.
     pub size: u64,
@@ -108,13 +108,15 @@ impl Chunk {
         matches!(self.content, Content::Members { .. })
     }
 
-    /// How many values that span several chunks it is a part of: the document, and those with holes.
+    /// How many *large values* it is a part of. Those are what spans several chunks and has values
+    /// of its own: an opened document, and in a record each value with holes. Whether a row took such
+    /// a value is known only from the chunks between the large value's first and last.
     pub fn large_values(&self) -> usize {
         let document = usize::from(!matches!(self.content, Content::Documents { .. }));
         document + self.window.as_ref().map_or(0, |window| window.depth)
     }
 
-    /// Whether it shows the innermost of those itself, rather than members of it.
+    /// Whether it has the innermost large value's own values, rather than members of a list in it.
     pub fn shows_large_value(&self) -> bool {
         match &self.window {
             Some(window) => window.shows != Shows::Members,
@@ -122,7 +124,7 @@ impl Chunk {
         }
     }
 
-    /// Whether it is the last chunk of the innermost of those.
+    /// Whether it is the last chunk of the innermost large value.
     pub fn ends_large_value(&self) -> bool {
         match &self.window {
             Some(window) => matches!(window.shows, Shows::Shell { is_last: true, .. }),

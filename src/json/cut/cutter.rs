@@ -93,6 +93,7 @@ impl Cutter {
             if let Some(mut chunk) = chunk {
                 let before = self.accounted.replace(self.input.position().offset);
                 chunk.first = before.is_none();
+                // Windows share out the size of their record among themselves.
                 if self.large_record.is_none() {
                     chunk.size = self.input.position().offset - before.unwrap_or(0);
                 }
@@ -193,6 +194,7 @@ impl Cutter {
     /// Whether the next member is an outer value, and how many of the next `size` bytes a run may
     /// take. An outer value is a run of its own.
     fn alike_members(&mut self, size: usize) -> Result<(bool, usize)> {
+        // No outer value lies in a container that is not among them.
         if self.outer.depth() < self.nest.levels().len() {
             return Ok((false, size));
         }
@@ -263,6 +265,7 @@ impl Cutter {
             self.add_outer_value(container.value + 1)?;
             self.outer.enter(container.kind.expect("it is a container"));
             if outer_demand == Demand::Nothing {
+                // It stays empty, and closed it spares `alike_members` a look at every member.
                 self.outer.close_to(0);
             }
         }
@@ -359,6 +362,7 @@ impl Cutter {
         Chunk { range, ..Chunk::new(self.input.source.clone(), bytes, origins, content) }
     }
 
+    /// It stops at exactly the sizes where the callers open a value or take it apart.
     fn size_after(&self, size: usize) -> Result<usize> {
         self.sizes.after(size).ok_or_else(|| too_large(self.input.here()))
     }

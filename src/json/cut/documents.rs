@@ -48,7 +48,7 @@ pub fn within(input: &mut Lookahead, sizes: Sizes, size: usize) -> Result<Option
         return Ok(Some(available));
     }
     let text = input.ahead(size);
-    // This looks only at the last lines, where the scan must go through them all.
+    // For JSON Lines this is much quicker than the scan below, since it starts at the end.
     if let Some(end) = last_line_boundary(text) {
         return Ok(Some(end));
     }

@@ -9,7 +9,8 @@ use crate::value::Kind;
 /// All paths start at the document's root. The default opens anything, and keeps nothing.
 #[derive(Clone, Debug, Default)]
 pub struct CutPlan {
-    /// To each record. A record is never opened.
+    /// To each record; or to an item around records, if `#via`, a filter or a header needs that with
+    /// them. To the cutter either is a record: it is never opened, only taken apart.
     pub records: Vec<Vec<Step>>,
     /// The same, only if the document is an array.
     pub records_in_array: Vec<Vec<Step>>,
@@ -133,6 +134,7 @@ impl CutPlan {
                 Meeting::Picks => is_picked = true,
                 Meeting::Streams(step) => {
                     is_streamed = true;
+                    // In `l[]/m[]`, the path of a child of `l` passes `l[]` but does not read it.
                     readers.extend(read.reader.filter(|it| it.inherited.unwrap_or(0) <= step));
                 }
             }
@@ -153,6 +155,7 @@ impl CutPlan {
     fn entry_takes_two_keys(&self, spot: Spot) -> bool {
         let is_entry = |read: &&InnerRead| read.reader.is_some_and(|it| it.inherited.is_none());
         self.inner.iter().filter(is_entry).any(|read| {
+            // The steps before the choice end at this object, and with it they pick from it.
             let is_chosen_here = |step: usize| {
                 read.steps[step].is_choice_of_keys()
                     && spot.meeting(&read.steps[..step], step) == Meeting::Ends
@@ -179,26 +182,30 @@ impl Spot<'_> {
             let Some(kind) = level.map(|level| level.kind).or(self.value.kind) else {
                 return Meeting::NeedsAll;
             };
-            let takes = match Takes::of(step, kind) {
-                Takes::Choice if !step.is_choice_of_keys() => return Meeting::NeedsAll,
-                Takes::Choice if kind == Kind::Object => Takes::ByKey,
-                Takes::Choice => Takes::Nothing,
-                Takes::OneItem if matches!(step, Step::Position(2..)) => Takes::Nothing,
-                takes => takes,
+            let is_streamed = index < streamed;
+            let picks = match (Takes::of(step, kind), step) {
+                // Which choice is taken depends on values anywhere in the object.
+                (Takes::Choice, _) if !step.is_choice_of_keys() => return Meeting::NeedsAll,
+                (Takes::Choice, _) if kind == Kind::Object => true,
+                (Takes::ByKey, _) | (Takes::Children, Step::Position(_)) => true,
+                (Takes::Children, _) if is_streamed => false,
+                (Takes::Children, _) => return Meeting::NeedsAll,
+                (Takes::Nothing | Takes::Choice, _) | (Takes::OneItem, Step::Position(2..)) => {
+                    return if level.is_none() { Meeting::FindsNothing } else { Meeting::Misses };
+                }
+                // The filter reads from the object itself.
+                (Takes::OneItem, Step::Filter(_)) if !is_streamed => return Meeting::NeedsAll,
+                // The next step starts at the same container.
+                (Takes::OneItem | Takes::Itself, _) => continue,
+                (Takes::Inside, _) => unreachable!("a container is no string"),
             };
-            let picks = takes == Takes::ByKey || matches!(step, Step::Position(_));
-            let is_filter = matches!(step, Step::Filter(_));
-            match (takes, level) {
-                (Takes::Nothing, None) => return Meeting::FindsNothing,
-                (Takes::Nothing, Some(_)) => return Meeting::Misses,
-                (Takes::OneItem, _) if is_filter && index >= streamed => return Meeting::NeedsAll,
-                (Takes::OneItem | Takes::Itself, _) => {}
-                _ if !picks && index >= streamed => return Meeting::NeedsAll,
-                (_, None) if picks => return Meeting::Picks,
-                (_, None) => return Meeting::Streams(index),
-                (_, Some(_)) if picks && !self.is_picked_by(step, depth) => return Meeting::Misses,
-                (_, Some(_)) => depth += 1,
+            if level.is_none() {
+                return if picks { Meeting::Picks } else { Meeting::Streams(index) };
             }
+            if picks && !self.is_picked_by(step, depth) {
+                return Meeting::Misses;
+            }
+            depth += 1;
         }
         Meeting::Ends
     }

@@ -7,7 +7,7 @@ const MOST_WHOLE_RECORD_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Sizes {
-    /// What a chunk has at most, unless one value that must stay whole is larger.
+    /// About what a chunk has. A value that must stay whole, or a window's shell, may make it larger.
     pub chunk: usize,
     /// No container of up to this size is opened, however small chunks are.
     pub always_whole: usize,

@@ -59,7 +59,7 @@ impl Windows {
         }
     }
 
-    /// After the last window of a check, this waits until every one of them has been dropped.
+    /// After the last window of a check, this waits until one has sent a misfit or all are dropped.
     /// A window has about `chunk_bytes` of members, or more if its shell is larger.
     pub fn next(&mut self, chunk_bytes: usize, spare: Vec<u8>) -> Result<Option<Chunk>> {
         let is_through = self.given == self.views.len();
@@ -164,6 +164,7 @@ impl Windows {
 
     fn chunk(&self, mut text: Assembly) -> Chunk {
         if matches!(self.content, Content::Members { .. }) {
+            // A member's chunk ends in what follows it. The cutter has checked what really does.
             text.bytes.push(b',');
         }
         Chunk::new(self.source.clone(), text.bytes, text.origins, self.content.clone())
@@ -243,6 +244,7 @@ impl<'a> Assembly<'a> {
             let offset = self.add(stretch)?.end - 1;
             let Some(list) = part.holes.get(index) else { break };
             let Some((_, shown)) = way.first().filter(|(hole, _)| *hole == index) else {
+                // With none of its members here, only their sum matters, for `count()`.
                 self.holes.push(Hole { offset, members_before: list.members, members_after: 0 });
                 continue;
             };
