@@ -15,7 +15,7 @@ pub struct Change {
     pub(super) owner_name: String,
     pub path: Path,
     pub(super) detail: Option<Detail>,
-    pub(super) example: Option<Example>,
+    pub(super) example: Option<ChangeExample>,
     pub records: u64,
     /// Always one of `actions`; at first the default.
     pub action: Action,
@@ -84,7 +84,7 @@ pub(super) enum Detail {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Example {
+pub(super) enum ChangeExample {
     Null,
     String(String),
     /// A number or a boolean, as the sample spells it.
@@ -95,12 +95,12 @@ pub(super) enum Example {
     Fields(usize),
 }
 
-impl Example {
-    pub fn of(stats: &Stats) -> Example {
+impl ChangeExample {
+    pub fn of(stats: &Stats) -> ChangeExample {
         match &stats.example {
-            Some((text, true)) => Example::String(text.to_string()),
-            Some((text, false)) => Example::Literal(text.to_string()),
-            None => Example::Null,
+            Some((text, true)) => ChangeExample::String(text.to_string()),
+            Some((text, false)) => ChangeExample::Literal(text.to_string()),
+            None => ChangeExample::Null,
         }
     }
 }

@@ -29,7 +29,7 @@ pub struct Distinct {
 }
 
 #[derive(Default)]
-struct Counter {
+struct DistinctCounter {
     found: Distinct,
     /// One for each of `found.values`.
     tallies: HashMap<String, Tally>,
@@ -45,7 +45,7 @@ struct Tally {
     times: u64,
 }
 
-impl Counter {
+impl DistinctCounter {
     fn add(&mut self, text: Option<&str>, parent: u64) {
         let Some(text) = text else {
             self.found.nulls += 1;
@@ -89,7 +89,8 @@ pub fn distinct(
     inputs: &Inputs,
     control: &Control,
 ) -> Result<Distinct> {
-    let mut counter = Counter { is_numeric: field.ty.is_numeric(), ..Counter::default() };
+    let mut counter =
+        DistinctCounter { is_numeric: field.ty.is_numeric(), ..DistinctCounter::default() };
     let name = &transaction.name;
     let (dry_run, _) = each_value(project, name, field, inputs, control, |text, parent| {
         counter.add(text, parent);
@@ -164,7 +165,7 @@ mod tests {
 
     #[test]
     fn a_value_counts_as_often_as_one_parent_has_it() {
-        let mut counter = Counter { is_numeric: true, ..Counter::default() };
+        let mut counter = DistinctCounter { is_numeric: true, ..DistinctCounter::default() };
         for (text, parent) in [(Some("10"), 1), (Some("9"), 1), (Some("10"), 1), (None, 2)] {
             counter.add(text, parent);
         }

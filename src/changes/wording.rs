@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::change::{Action, Change, ChangeKind, Detail, Example};
+use super::change::{Action, Change, ChangeExample, ChangeKind, Detail};
 use crate::base::words::{counted, quoted, shortened};
 
 const EXAMPLE_LENGTH: usize = 40;
@@ -57,13 +57,13 @@ fn detail(detail: &Detail) -> String {
     }
 }
 
-fn example(example: &Example) -> String {
+fn example(example: &ChangeExample) -> String {
     match example {
-        Example::Null => "null".to_owned(),
-        Example::String(text) => quoted(&shortened(text, EXAMPLE_LENGTH)),
-        Example::Literal(text) => shortened(text, EXAMPLE_LENGTH),
-        Example::Group(value) => quoted(value),
-        Example::Fields(count) => counted(*count, "field"),
+        ChangeExample::Null => "null".to_owned(),
+        ChangeExample::String(text) => quoted(&shortened(text, EXAMPLE_LENGTH)),
+        ChangeExample::Literal(text) => shortened(text, EXAMPLE_LENGTH),
+        ChangeExample::Group(value) => quoted(value),
+        ChangeExample::Fields(count) => counted(*count, "field"),
     }
 }
 

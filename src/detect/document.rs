@@ -3,8 +3,10 @@
 use super::candidate::Candidate;
 use super::links::link_top_level;
 use super::lists::outermost_lists;
-use super::proposer::{Draft, Proposer};
-use super::shapes::{self, DocumentShape, Documents, Holder, ListSite, envelope, main_list, page};
+use super::proposer::{Proposal, Proposer};
+use super::shapes::{
+    self, DocumentShape, ListHolder, ListSite, RootSite, envelope, main_list, page,
+};
 use crate::path::{Base, Path, Step};
 use crate::profile::{Profile, Summary};
 use crate::project::Transaction;
@@ -18,7 +20,7 @@ impl Proposer<'_> {
             Some(index) => Some(lists.remove(index)),
             None => page::awaited_list(root, &self.preferences),
         };
-        match (shapes::of_documents(&Documents { profile, main: main.as_ref() }), main) {
+        match (shapes::of_documents(&RootSite { profile, main: main.as_ref() }), main) {
             (Some(DocumentShape::Rows), _) => vec![self.documents_as_rows(profile)],
             (None, Some(main)) if !self.needs_whole_document(profile, &main, &lists) => {
                 lists.insert(0, main);
@@ -47,7 +49,7 @@ impl Proposer<'_> {
     /// The entry point `/`.
     pub(super) fn each_document(&self, root: &Summary) -> Transaction {
         let nothing_around = Summary::default();
-        let transaction = self.list(root, &[Step::Each], &Holder::document(&nothing_around));
+        let transaction = self.list(root, &[Step::Each], &ListHolder::document(&nothing_around));
         Transaction { path: Path::absolute(Vec::new()), ..transaction }
     }
 
@@ -59,7 +61,7 @@ impl Proposer<'_> {
             list: &list,
             item: &profile.root,
             steps: &[],
-            holder: &Holder::document(&list),
+            holder: &ListHolder::document(&list),
             preferences: &self.preferences,
         });
         let mut transaction = self.shaped_contents(&profile.root, &[], shape);
@@ -97,7 +99,7 @@ impl Proposer<'_> {
     }
 
     fn top_level(&self, root: &Summary, lists: &[Candidate]) -> Vec<Transaction> {
-        let holder = Holder::document(root);
+        let holder = ListHolder::document(root);
         let mut transactions = Vec::new();
         for candidate in lists {
             if candidate.steps == [Step::Each] {
@@ -111,7 +113,7 @@ impl Proposer<'_> {
 
     /// A nameless transaction for what is in none of `lists`.
     fn loose_values(&self, root: &Summary, lists: &[Candidate]) -> Transaction {
-        let mut draft = Draft::new(root, &[]);
+        let mut draft = Proposal::new(root, &[]);
         draft.elsewhere = lists.iter().map(Candidate::list).collect();
         if envelope::is_envelope(root) {
             draft.transaction.path = Path { base: Base::Document, ..Path::default() };

@@ -3,7 +3,7 @@
 use super::links::{link_top_level, outer_keys};
 use super::lists::candidates;
 use super::proposer::Proposer;
-use super::shapes::{Holder, Site, keyed, tree};
+use super::shapes::{ListHolder, Site, keyed, tree};
 use crate::base::error::Result;
 use crate::path::{Base, Path, Step, missing_entry};
 use crate::profile::{Profile, Summary};
@@ -44,7 +44,7 @@ impl Proposer<'_> {
         let transaction = match entry.steps.last() {
             None => self.each_document(root),
             Some(Step::Position(_)) => self.single_item(&item, absolute),
-            Some(_) => self.list(&list, &steps, &Holder::document(root)),
+            Some(_) => self.list(&list, &steps, &ListHolder::document(root)),
         };
         Ok((transaction, paths_beside(root, &steps)))
     }

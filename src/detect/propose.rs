@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::proposer::Proposer;
-use super::shapes::Holder;
+use super::shapes::ListHolder;
 use super::template;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
@@ -87,8 +87,8 @@ pub fn add_list(
     let list = follow(&steps[..steps.len().saturating_sub(1)]);
     let around = follow(&outer);
     let holder = match parent {
-        Some(_) => Holder::item(&around, outer.len()),
-        None => Holder::document(&around),
+        Some(_) => ListHolder::item(&around, outer.len()),
+        None => ListHolder::document(&around),
     };
     let proposer = Proposer::new(project);
     let mut added = proposer.list(&list, &steps, &holder);

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::links::{link_child, link_top_level, outer_keys};
 use super::preferences::Preferences;
-use super::shapes::{self, Holder, ItemShape, ListSite, Site, ValueShape};
+use super::shapes::{self, ItemShape, ListHolder, ListSite, Site, ValueShape};
 use crate::path::{Meta, Path, Step, name_parts};
 use crate::profile::Summary;
 use crate::project::{Arrays, Field, Project, Transaction};
@@ -16,21 +16,21 @@ pub struct Proposer<'a> {
 }
 
 /// A transaction that is being filled with the values of one item.
-pub(super) struct Draft<'a> {
+pub(super) struct Proposal<'a> {
     pub transaction: Transaction,
     /// The steps to the lists that become transactions elsewhere.
     pub elsewhere: HashSet<&'a [Step]>,
-    item: Holder<'a>,
+    item: ListHolder<'a>,
     /// From the root to the value at hand. The first `item.depth` lead to the item.
     steps: Vec<Step>,
 }
 
-impl<'a> Draft<'a> {
-    pub fn new(item: &'a Summary, steps: &[Step]) -> Draft<'a> {
-        Draft {
+impl<'a> Proposal<'a> {
+    pub fn new(item: &'a Summary, steps: &[Step]) -> Proposal<'a> {
+        Proposal {
             transaction: Transaction::default(),
             elsewhere: HashSet::default(),
-            item: Holder::item(item, steps.len()),
+            item: ListHolder::item(item, steps.len()),
             steps: steps.to_vec(),
         }
     }
@@ -54,7 +54,7 @@ impl<'a> Proposer<'a> {
 
     /// The fields and children for `item`, which `steps` lead to, without links or table names.
     pub fn contents(&self, item: &Summary, steps: &[Step]) -> Transaction {
-        let mut draft = Draft::new(item, steps);
+        let mut draft = Proposal::new(item, steps);
         self.add_value(item, &mut draft);
         draft.transaction
     }
@@ -69,7 +69,7 @@ impl<'a> Proposer<'a> {
         match shape {
             None => self.contents(item, steps),
             Some(ItemShape::Row { row, columns, header }) => {
-                let mut draft = Draft::new(&row, steps);
+                let mut draft = Proposal::new(&row, steps);
                 self.add_parts(columns.into_iter().zip(row.positions()).collect(), &mut draft);
                 Transaction { header, ..draft.transaction }
             }
@@ -81,7 +81,7 @@ impl<'a> Proposer<'a> {
     }
 
     /// The transaction for `list`, which is in `holder`. `steps` lead from the root to its items.
-    pub(super) fn list(&self, list: &Summary, steps: &[Step], holder: &Holder) -> Transaction {
+    pub(super) fn list(&self, list: &Summary, steps: &[Step], holder: &ListHolder) -> Transaction {
         let preferences = &self.preferences;
         let is_keyed = steps.last() == Some(&Step::Members);
         let item = if is_keyed { list.member() } else { list.item() };
@@ -116,7 +116,7 @@ impl<'a> Proposer<'a> {
     }
 
     /// Adds the fields and children for `value`, which `draft.steps` lead to.
-    pub(super) fn add_value(&self, value: &Summary, draft: &mut Draft) {
+    pub(super) fn add_value(&self, value: &Summary, draft: &mut Proposal) {
         let preferences = &self.preferences;
         if !preferences.is_wanted(&draft.steps) || draft.elsewhere.contains(&draft.steps[..]) {
             return;
@@ -150,7 +150,7 @@ impl<'a> Proposer<'a> {
         }
     }
 
-    pub(super) fn add_parts(&self, parts: Vec<(Step, &Summary)>, draft: &mut Draft) {
+    pub(super) fn add_parts(&self, parts: Vec<(Step, &Summary)>, draft: &mut Proposal) {
         for (step, part) in parts {
             draft.steps.push(step);
             self.add_value(part, draft);
@@ -158,7 +158,7 @@ impl<'a> Proposer<'a> {
         }
     }
 
-    fn add_plain(&self, value: &Summary, draft: &mut Draft) {
+    fn add_plain(&self, value: &Summary, draft: &mut Proposal) {
         // Beside containers, a null is a missing container and needs no column.
         let only_nulls = value.stats.nulls > 0 && value.objects + value.arrays == 0;
         if (value.stats.values() > 0 || only_nulls) && self.preferences.is_included(&draft.steps) {
@@ -167,13 +167,13 @@ impl<'a> Proposer<'a> {
         }
     }
 
-    fn add_opened(&self, value: &Summary, draft: &mut Draft) {
+    fn add_opened(&self, value: &Summary, draft: &mut Proposal) {
         if let Some(inside) = &value.inside {
             self.add_parts(vec![(Step::Json, inside)], draft);
         }
     }
 
-    fn add_child(&self, list: &Summary, step: Step, draft: &mut Draft) {
+    fn add_child(&self, list: &Summary, step: Step, draft: &mut Proposal) {
         draft.steps.push(step);
         let child = self.list(list, &draft.steps, &draft.item);
         draft.steps.pop();
@@ -190,7 +190,7 @@ impl<'a> Proposer<'a> {
     }
 
     /// The column's name for the value at hand.
-    fn name(&self, draft: &Draft) -> String {
+    fn name(&self, draft: &Proposal) -> String {
         // One flat table has the columns of every level.
         let steps = if self.preferences.is_flat() { &draft.steps } else { draft.relative() };
         let mut parts = name_parts(steps);

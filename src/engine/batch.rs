@@ -1,6 +1,6 @@
 //! Rows on their way to an output. Cells are pieces of one text, mostly the source's own bytes.
 
-use super::cell::{Cell, Content};
+use super::cell::{Cell, CellContent};
 use super::indexes::{Counter, Counts, PerTable, TableIndex};
 use super::table::Table;
 use crate::json::{PADDING, REJECT_MARK, Span};
@@ -28,7 +28,7 @@ pub(super) struct StoredRows {
     pub misfits: Vec<(usize, String)>,
 }
 
-/// The number of an item and of its parent, as in `Content::Number`.
+/// The number of an item and of its parent, as in `CellContent::Number`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Link {
     pub id: u32,
@@ -111,7 +111,7 @@ fn write_numbers<'a>(cells: impl Iterator<Item = &'a mut Cell>, before: u64, tex
     // The children of one parent share the text of its number.
     let mut last: Option<(u32, Cell)> = None;
     for cell in cells {
-        let Content::Number(count) = cell.content() else { continue };
+        let CellContent::Number(count) = cell.content() else { continue };
         *cell = match last {
             Some((same, written)) if same == count => written,
             _ => {

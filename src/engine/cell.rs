@@ -2,12 +2,12 @@
 
 use crate::json::Span;
 
-/// What `Content` says, packed into eight bytes: cells are most of what a batch writes and reads.
+/// What `CellContent` says, packed into eight bytes: cells are most of what a batch writes and reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cell(Span);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Content {
+pub(super) enum CellContent {
     Null,
     /// A piece of the batch's text.
     Text(Span),
@@ -34,11 +34,11 @@ impl Cell {
     }
 
     #[inline(always)]
-    pub(super) fn content(self) -> Content {
+    pub(super) fn content(self) -> CellContent {
         match self.0 {
-            Span { start: count, len: NO_TEXT } => Content::Number(count),
-            Span { start: NO_TEXT, .. } => Content::Null,
-            span => Content::Text(span),
+            Span { start: count, len: NO_TEXT } => CellContent::Number(count),
+            Span { start: NO_TEXT, .. } => CellContent::Null,
+            span => CellContent::Text(span),
         }
     }
 
@@ -64,11 +64,11 @@ mod tests {
     #[test]
     fn each_content_comes_back() {
         let cases = [
-            (Cell::NULL, Content::Null),
-            (Cell::text(Span::EMPTY), Content::Text(Span::EMPTY)),
-            (Cell::text(Span::new(3, 9)), Content::Text(Span::new(3, 9))),
-            (Cell::number(0), Content::Number(0)),
-            (Cell::number(7), Content::Number(7)),
+            (Cell::NULL, CellContent::Null),
+            (Cell::text(Span::EMPTY), CellContent::Text(Span::EMPTY)),
+            (Cell::text(Span::new(3, 9)), CellContent::Text(Span::new(3, 9))),
+            (Cell::number(0), CellContent::Number(0)),
+            (Cell::number(7), CellContent::Number(7)),
         ];
         for (cell, content) in cases {
             assert_eq!(cell.content(), content);

@@ -16,6 +16,6 @@ pub use cut::{
 };
 pub use keys::{Cursor, KeyMap};
 pub use reject_mark::{REJECT_MARK, starts_reject};
-pub use select::{Hit, Items, Reach, Selector, Takes};
+pub use select::{Hit, ListItems, Reach, Selector, Takes};
 pub use tape::Tape;
 pub use token::{Owner, PADDING, Span, flag};

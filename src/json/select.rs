@@ -51,7 +51,7 @@ impl Takes {
 }
 
 /// The list that a list step picks from, with each item's position from 1.
-pub struct Items {
+pub struct ListItems {
     left: Left,
     position: u32,
 }
@@ -62,10 +62,10 @@ enum Left {
     None,
 }
 
-impl Items {
+impl ListItems {
     /// An array that is read by position is marked so, for the report of what it has left.
     #[inline]
-    pub fn of(step: &Step, tape: &mut Tape, token: u32) -> Items {
+    pub fn of(step: &Step, tape: &mut Tape, token: u32) -> ListItems {
         debug_assert!(step.is_list());
         match Takes::at(step, tape, token) {
             Takes::Children => {
@@ -73,10 +73,10 @@ impl Items {
                     tape[token].flags |= flag::POSITIONAL;
                 }
                 let position = tape.members_before(token);
-                Items { left: Left::Children(tape.children(token)), position }
+                ListItems { left: Left::Children(tape.children(token)), position }
             }
-            Takes::OneItem => Items { left: Left::One(token), position: 0 },
-            _ => Items { left: Left::None, position: 0 },
+            Takes::OneItem => ListItems { left: Left::One(token), position: 0 },
+            _ => ListItems { left: Left::None, position: 0 },
         }
     }
 
@@ -217,7 +217,7 @@ impl Selector {
             self.hops.push(from);
         }
         let keyed = matches!(step, Step::Members);
-        let mut items = Items::of(step, tape, from.token);
+        let mut items = ListItems::of(step, tape, from.token);
         while let Some((token, index)) = items.next(tape) {
             if !self.picks(tape, step, token, index as usize) {
                 continue;

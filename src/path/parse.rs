@@ -37,11 +37,11 @@ impl FromStr for Path {
     type Err = PathError;
 
     fn from_str(text: &str) -> Result<Path, PathError> {
-        Parser::new(text, false).path()
+        PathParser::new(text, false).path()
     }
 }
 
-pub(super) struct Parser<'a> {
+pub(super) struct PathParser<'a> {
     text: &'a str,
     /// The first byte that is not yet read. Always at the start of a character.
     offset: usize,
@@ -53,9 +53,9 @@ pub(super) struct Parser<'a> {
     depth: usize,
 }
 
-impl<'a> Parser<'a> {
-    pub fn new(text: &'a str, globs: bool) -> Parser<'a> {
-        Parser { text: text.trim(), offset: 0, globs, in_filter: false, depth: 0 }
+impl<'a> PathParser<'a> {
+    pub fn new(text: &'a str, globs: bool) -> PathParser<'a> {
+        PathParser { text: text.trim(), offset: 0, globs, in_filter: false, depth: 0 }
     }
 
     pub fn path(mut self) -> Result<Path, PathError> {

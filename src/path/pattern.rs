@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::parse::Parser;
+use super::parse::PathParser;
 use super::print::steps_text;
 use super::{Base, End, PathError, Step};
 
@@ -92,7 +92,7 @@ impl FromStr for Pattern {
     type Err = PathError;
 
     fn from_str(text: &str) -> Result<Pattern, PathError> {
-        let path = Parser::new(text, true).path()?;
+        let path = PathParser::new(text, true).path()?;
         let refuse = |cause: &str| PathError { text: text.into(), offset: 0, cause: cause.into() };
         if text.trim().is_empty() {
             return Err(refuse("a pattern cannot be blank"));

@@ -98,18 +98,18 @@ impl<'a> Chunks<'a> {
 
     fn cutter(&self, input: &Input, plan: Arc<CutPlan>) -> Result<Cutter> {
         let reader =
-            Cancellable { reader: self.inputs.open(input)?, control: self.control.clone() };
+            CheckedReader { reader: self.inputs.open(input)?, control: self.control.clone() };
         Ok(Cutter::new(input.name.clone(), Box::new(reader), plan, self.sizes))
     }
 }
 
 /// A cutter may read gigabytes before it gives its next chunk.
-struct Cancellable<R> {
+struct CheckedReader<R> {
     reader: R,
     control: Control,
 }
 
-impl<R: Read> Read for Cancellable<R> {
+impl<R: Read> Read for CheckedReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.control.check().map_err(io::Error::other)?;
         self.reader.read(buffer)

@@ -22,7 +22,7 @@ where
 {
     let threads = chunks.size_hint().unwrap_or(usize::MAX).clamp(1, control.threads);
     let shared =
-        Shared { order: Order::default(), line: Mutex::new(Line { chunks, given: 0 }), control };
+        Workers { order: Order::default(), queue: Mutex::new(Queue { chunks, given: 0 }), control };
     std::thread::scope(|scope| {
         for _ in 0..threads {
             let thread = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
@@ -33,30 +33,30 @@ where
     shared.order.outcome()
 }
 
-struct Shared<'a> {
+struct Workers<'a> {
     order: Order,
-    line: Mutex<Line<'a>>,
+    queue: Mutex<Queue<'a>>,
     control: &'a Control,
 }
 
-struct Line<'a> {
+struct Queue<'a> {
     chunks: Chunks<'a>,
     /// How many turns have been given out.
     given: u64,
 }
 
-impl Shared<'_> {
+impl Workers<'_> {
     fn work(&self, mut worker: impl FnMut(&mut Chunk, &Turn) -> Result<()>) {
         let mut spare = Vec::new();
         let mut has_ended = false;
         while !has_ended && !self.order.has_failed() {
-            let mut line = lock(&self.line);
-            let turn = self.order.turn(line.given);
-            line.given += 1;
+            let mut queue = lock(&self.queue);
+            let turn = self.order.turn(queue.given);
+            queue.given += 1;
             let step = AssertUnwindSafe(|| {
                 self.control.check()?;
-                let chunk = line.chunks.next(&mut spare);
-                drop(line);
+                let chunk = queue.chunks.next(&mut spare);
+                drop(queue);
                 let Some(mut chunk) = chunk? else {
                     has_ended = true;
                     return Ok(());

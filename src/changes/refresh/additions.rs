@@ -3,11 +3,11 @@
 use foldhash::HashSet;
 
 use super::entry::{Likeness, likenesses};
-use super::new_fields::{Owner, offer_as_rename, reading};
+use super::new_fields::{Recipient, offer_as_rename, reading};
 use super::renames::either;
 use super::shapes::keep_columns;
 use crate::changes::by_value::container_of;
-use crate::changes::change::{Action, Change, ChangeKind, Example, add_skip_or_ignore};
+use crate::changes::change::{Action, Change, ChangeExample, ChangeKind, add_skip_or_ignore};
 use crate::detect::Proposer;
 use crate::drive::DryRun;
 use crate::path::{Meta, Path, Step};
@@ -55,12 +55,12 @@ struct Additions<'a> {
 }
 
 impl<'a> Additions<'a> {
-    fn owner<'u>(&self, number: usize, unread: &'u Summary) -> Owner<'u>
+    fn owner<'u>(&self, number: usize, unread: &'u Summary) -> Recipient<'u>
     where
         'a: 'u,
     {
         let Placed { transaction, steps, .. } = &self.placed[number];
-        Owner { transaction, findings: &self.dry_run.fields[number], unread, steps }
+        Recipient { transaction, findings: &self.dry_run.fields[number], unread, steps }
     }
 
     fn inside_items(&mut self, number: usize, unread: &Summary) {
@@ -83,7 +83,7 @@ impl<'a> Additions<'a> {
         }
     }
 
-    fn add_child(&mut self, owner: &Owner, mut child: Transaction) {
+    fn add_child(&mut self, owner: &Recipient, mut child: Transaction) {
         let parent = owner.transaction;
         self.name(&mut child, owner.steps, &parent.name);
         let add = vec![Edit::add_transaction(Some(parent.id), child.clone())];
@@ -162,7 +162,7 @@ impl<'a> Additions<'a> {
 
     /// In one flat table, the values outside the records are columns of the entry point.
     fn repeat_on_rows(&mut self, fields: Vec<Field>, unread: &Summary) {
-        let owner = Owner { steps: &[], ..self.owner(0, unread) };
+        let owner = Recipient { steps: &[], ..self.owner(0, unread) };
         let read: HashSet<_> = owner.transaction.fields.iter().map(reading).collect();
         let mut new = Vec::new();
         for mut field in fields {
@@ -207,7 +207,7 @@ fn new_top_level(
 fn with_size(change: Change, new: &Transaction, unread: &Summary) -> Change {
     let fields = new.fields.iter().filter(|field| field.path.as_meta().is_none()).count();
     let records = unread.follow(container_of(new)).map_or(0, |node| node.arrays + node.objects);
-    Change { example: Some(Example::Fields(fields)), records: records.max(1), ..change }
+    Change { example: Some(ChangeExample::Fields(fields)), records: records.max(1), ..change }
 }
 
 /// The change for a root value that has its column, but was in a document that gave no rows.
@@ -219,7 +219,7 @@ fn without_row(entry: &Transaction, field: &Field, unread: &Summary) -> Option<C
     let mut change = Change::new(ChangeKind::NoRow, entry, field.path.clone(), offers);
     change.records = node.stats.values();
     if change.records > 0 {
-        change.example = Some(Example::of(&node.stats));
+        change.example = Some(ChangeExample::of(&node.stats));
     }
     if field.ty == Type::Json {
         change.records += node.objects + node.arrays;

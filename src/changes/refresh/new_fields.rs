@@ -4,7 +4,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::renames::{Vanished, either};
 use super::shapes::keep_columns;
-use crate::changes::change::{Action, Change, ChangeKind, Detail, Example, add_skip_or_ignore};
+use crate::changes::change::{
+    Action, Change, ChangeExample, ChangeKind, Detail, add_skip_or_ignore,
+};
 use crate::engine::FieldFindings;
 use crate::path::{End, Path, Step};
 use crate::profile::Summary;
@@ -12,7 +14,7 @@ use crate::project::{Edit, Field, FieldEdit, Project, Transaction};
 use crate::value::{Stats, Type};
 
 /// A transaction that gains something.
-pub struct Owner<'a> {
+pub struct Recipient<'a> {
     pub transaction: &'a Transaction,
     /// One for each of its fields.
     pub findings: &'a [FieldFindings],
@@ -36,7 +38,7 @@ struct NewValue {
     stats: Stats,
 }
 
-impl Owner<'_> {
+impl Recipient<'_> {
     /// `proposed` are the fields that detection makes of the unread values.
     pub fn changes_for(&self, project: &Project, proposed: Vec<Field>) -> Vec<Change> {
         let mut values = self.new_values(project, proposed);
@@ -89,7 +91,7 @@ impl Owner<'_> {
         let offers = add_skip_or_ignore(add, [[self.steps, &value.steps].concat()]);
         let path = Path::relative(value.steps.clone());
         let mut change = Change {
-            example: Some(Example::of(&value.stats)),
+            example: Some(ChangeExample::of(&value.stats)),
             records: value.stats.values(),
             ..Change::new(ChangeKind::NewField, self.transaction, path, offers)
         };

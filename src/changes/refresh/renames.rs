@@ -20,10 +20,10 @@ const NEAR: usize = 4;
 
 /// The fields of a transaction that the sample no longer has, for new fields to be paired with.
 pub struct Vanished<'a> {
-    fields: Vec<(&'a Field, Spelling)>,
+    fields: Vec<(&'a Field, LooseKeys)>,
     /// The indexes into `fields` that have no partner yet.
     unpaired: BTreeSet<usize>,
-    /// The same indexes, sorted by each of `Spelling::sort_keys`.
+    /// The same indexes, sorted by each of `LooseKeys::sort_keys`.
     sorted: [BTreeSet<(String, usize)>; 3],
 }
 
@@ -32,7 +32,7 @@ impl<'a> Vanished<'a> {
         let mut vanished =
             Vanished { fields: Vec::new(), unpaired: BTreeSet::new(), sorted: Default::default() };
         for field in fields {
-            let Some(spelling) = Spelling::of(&field.path.steps) else { continue };
+            let Some(spelling) = LooseKeys::of(&field.path.steps) else { continue };
             let index = vanished.fields.len();
             for (sorted, key) in vanished.sorted.iter_mut().zip(spelling.sort_keys()) {
                 sorted.insert((key, index));
@@ -45,7 +45,7 @@ impl<'a> Vanished<'a> {
 
     /// Takes the first vanished field that `new` probably is.
     pub fn pair_with(&mut self, new: &Field) -> Option<&'a Field> {
-        let spelling = Spelling::of(&new.path.steps)?;
+        let spelling = LooseKeys::of(&new.path.steps)?;
         let index = self.candidates(&spelling).into_iter().find(|index| {
             let (old, old_spelling) = &self.fields[*index];
             reads_the_same_kind(old, new) && old_spelling.is_like(&spelling)
@@ -61,7 +61,7 @@ impl<'a> Vanished<'a> {
 
     /// In ascending order, and bounded in number, so that a table whose keys have all changed does
     /// not compare every pair.
-    fn candidates(&self, new: &Spelling) -> Vec<usize> {
+    fn candidates(&self, new: &LooseKeys) -> Vec<usize> {
         if self.unpaired.len() <= FEW {
             return self.unpaired.iter().copied().collect();
         }
@@ -88,7 +88,7 @@ fn reads_the_same_kind(old: &Field, new: &Field) -> bool {
 }
 
 /// A path's keys without what tells `ship_to` from `shipTo`.
-struct Spelling {
+struct LooseKeys {
     /// All steps but the last, as they are.
     outer_steps: Vec<Step>,
     /// Their keys as one word.
@@ -98,18 +98,18 @@ struct Spelling {
     whole: String,
 }
 
-impl Spelling {
+impl LooseKeys {
     /// `None` for the item itself, which has no key to be renamed.
-    fn of(steps: &[Step]) -> Option<Spelling> {
+    fn of(steps: &[Step]) -> Option<LooseKeys> {
         let (last, outer_steps) = steps.split_last()?;
         let outer = squeezed(outer_steps);
         let key = squeezed(std::slice::from_ref(last));
         let whole = format!("{outer}{key}");
-        Some(Spelling { outer_steps: outer_steps.to_vec(), outer, key, whole })
+        Some(LooseKeys { outer_steps: outer_steps.to_vec(), outer, key, whole })
     }
 
     /// Whether it has the same key elsewhere, or a similar key in the same object.
-    fn is_like(&self, other: &Spelling) -> bool {
+    fn is_like(&self, other: &LooseKeys) -> bool {
         if self.key != other.key {
             return self.whole == other.whole
                 || (self.outer_steps == other.outer_steps && are_similar(&self.key, &other.key));
@@ -195,7 +195,7 @@ mod tests {
         fields.insert(5 * FEW, field("o/method"));
         for new in ["o/methodName", "o/pay_method", "p/method", "o_method", "o/methd"] {
             let mut vanished = Vanished::new(&fields);
-            let spelling = Spelling::of(&field(new).path.steps).unwrap();
+            let spelling = LooseKeys::of(&field(new).path.steps).unwrap();
             assert!(vanished.candidates(&spelling).len() <= 7 * NEAR);
             assert_eq!(vanished.pair_with(&field(new)).unwrap().name, "o/method", "{new}");
             assert!(vanished.pair_with(&field(new)).is_none(), "{new} was paired twice");

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::changes::by_value::{ByValue, Group, MOST_COLUMNS, MOST_TABLES};
-use crate::changes::change::{Change, ChangeKind, Example, add_skip_or_ignore};
+use crate::changes::change::{Change, ChangeExample, ChangeKind, add_skip_or_ignore};
 use crate::path::{Path, Step};
 use crate::project::{Edit, Field, Project, Transaction};
 use crate::source::Inputs;
@@ -109,7 +109,7 @@ impl<'a> Siblings<'a> {
             Some(parent) => Change::new(kind, parent, path, offers),
             None => Change::top_level(kind, &group.value, path, offers),
         };
-        let example = Some(Example::Group(group.value.clone()));
+        let example = Some(ChangeExample::Group(group.value.clone()));
         Ok(Change { example, records: group.times, ..change })
     }
 }

@@ -1,6 +1,6 @@
 //! Changes to what the project has already: the types of its fields, and the counts of its hoists.
 
-use crate::changes::change::{Action, Change, ChangeKind, Detail, Example};
+use crate::changes::change::{Action, Change, ChangeExample, ChangeKind, Detail};
 use crate::drive::DryRun;
 use crate::engine::{DEFAULT_DIGITS, FieldFindings, TransactionIndex};
 use crate::project::{Edit, Field, FieldEdit, Hoist, HoistEdit, Project, Transaction};
@@ -81,8 +81,11 @@ impl Observed<'_> {
         let mut change = self.retype(widened, self.has_chosen_type());
         let first = found.misfit_texts[0].clone();
         let is_number = Number::parse(first.as_bytes()).is_some() && found.stats.strings == 0;
-        change.example =
-            Some(if is_number { Example::Literal(first) } else { Example::String(first) });
+        change.example = Some(if is_number {
+            ChangeExample::Literal(first)
+        } else {
+            ChangeExample::String(first)
+        });
         change.records = found.misfits;
         if found.knows_all_misfits() {
             let nulls = FieldEdit::MoreNulls(found.misfit_texts.clone());
@@ -145,7 +148,7 @@ impl Observed<'_> {
         let offers = if is_chosen { vec![skip, apply] } else { vec![apply, skip] };
         Change {
             detail: Some(detail),
-            example: Some(Example::of(&found.stats)),
+            example: Some(ChangeExample::of(&found.stats)),
             records: found.stats.values(),
             ..Change::new(ChangeKind::TypeTooNarrow, owner, field.path.clone(), offers)
         }

@@ -1,7 +1,7 @@
 //! Lists: any other array that has items.
 
 use super::found::{DocumentShape, ValueShape};
-use super::site::{Documents, Site};
+use super::site::{RootSite, Site};
 use crate::path::Step;
 
 pub fn recognise<'a>(site: &Site<'a, '_>) -> Option<ValueShape<'a>> {
@@ -9,7 +9,7 @@ pub fn recognise<'a>(site: &Site<'a, '_>) -> Option<ValueShape<'a>> {
 }
 
 /// A document that is the list itself has nothing beside its records.
-pub fn at_root(documents: &Documents) -> Option<DocumentShape> {
+pub fn at_root(documents: &RootSite) -> Option<DocumentShape> {
     if documents.main?.steps == [Step::Each] { Some(DocumentShape::Records) } else { None }
 }
 

@@ -21,7 +21,7 @@ mod site;
 pub mod tree;
 
 pub use found::{DocumentShape, ItemShape, ValueShape, by_key, by_position};
-pub use site::{Documents, Holder, ListSite, Site};
+pub use site::{ListHolder, ListSite, RootSite, Site};
 
 /// What a value in a record is. Without a shape it gives a column, or one for each key.
 pub fn of_value<'a>(site: &Site<'a, '_>) -> Option<ValueShape<'a>> {
@@ -37,7 +37,7 @@ pub fn of_items(site: &ListSite) -> Option<ItemShape> {
 }
 
 /// What the documents are. Without a shape, they only hold the lists of records.
-pub fn of_documents(documents: &Documents) -> Option<DocumentShape> {
+pub fn of_documents(documents: &RootSite) -> Option<DocumentShape> {
     let shapes = [row_lines::recognise, list::at_root, series::recognise, tree::at_root];
     shapes.iter().find_map(|recognise| recognise(documents))
 }

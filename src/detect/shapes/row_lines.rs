@@ -2,9 +2,9 @@
 
 use super::found::DocumentShape;
 use super::rows::are_rows;
-use super::site::Documents;
+use super::site::RootSite;
 
-pub fn recognise(documents: &Documents) -> Option<DocumentShape> {
+pub fn recognise(documents: &RootSite) -> Option<DocumentShape> {
     let profile = documents.profile;
     // An array that is alone in its input is a list.
     if profile.documents() > profile.inputs && are_rows(&profile.root) {

@@ -2,9 +2,9 @@
 
 use super::found::DocumentShape;
 use super::page::is_page;
-use super::site::Documents;
+use super::site::RootSite;
 
-pub fn recognise(documents: &Documents) -> Option<DocumentShape> {
+pub fn recognise(documents: &RootSite) -> Option<DocumentShape> {
     let profile = documents.profile;
     if profile.is_series() && !is_page(&profile.root, documents.main?) {
         Some(DocumentShape::Records)

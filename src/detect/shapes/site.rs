@@ -25,12 +25,12 @@ pub struct ListSite<'a, 'b> {
     pub item: &'b Summary,
     /// From the root to the items.
     pub steps: &'b [Step],
-    pub holder: &'b Holder<'a>,
+    pub holder: &'b ListHolder<'a>,
     pub preferences: &'b Preferences<'b>,
 }
 
 /// The item or document that a list is in.
-pub struct Holder<'a> {
+pub struct ListHolder<'a> {
     pub value: &'a Summary,
     /// How many steps lead from the root to it.
     pub depth: usize,
@@ -41,18 +41,18 @@ pub struct Holder<'a> {
     pub(super) headers: OnceCell<HashMap<usize, (&'a Labels, Vec<Step>)>>,
 }
 
-impl<'a> Holder<'a> {
-    pub fn document(value: &'a Summary) -> Holder<'a> {
-        Holder { is_document: true, ..Holder::item(value, 0) }
+impl<'a> ListHolder<'a> {
+    pub fn document(value: &'a Summary) -> ListHolder<'a> {
+        ListHolder { is_document: true, ..ListHolder::item(value, 0) }
     }
 
-    pub fn item(value: &'a Summary, depth: usize) -> Holder<'a> {
-        Holder { value, depth, is_document: false, headers: OnceCell::new() }
+    pub fn item(value: &'a Summary, depth: usize) -> ListHolder<'a> {
+        ListHolder { value, depth, is_document: false, headers: OnceCell::new() }
     }
 }
 
 /// All the documents of a sample.
-pub struct Documents<'a> {
+pub struct RootSite<'a> {
     pub profile: &'a Profile,
     /// The list that would be the first table.
     pub main: Option<&'a Candidate>,

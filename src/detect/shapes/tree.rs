@@ -2,7 +2,7 @@
 
 use super::found::{DocumentShape, ItemShape};
 use super::keyed;
-use super::site::{Documents, ListSite, Site};
+use super::site::{ListSite, RootSite, Site};
 use crate::detect::preferences::Preferences;
 use crate::path::{Pattern, Step};
 use crate::profile::Summary;
@@ -16,7 +16,7 @@ pub fn recognise(site: &ListSite) -> Option<ItemShape> {
 }
 
 /// A document whose main list holds its like is the top of a tree, and so a record itself.
-pub fn at_root(documents: &Documents) -> Option<DocumentShape> {
+pub fn at_root(documents: &RootSite) -> Option<DocumentShape> {
     let main = documents.main?;
     let keys = keys_down(&documents.profile.root, &[])?;
     let is_main = main.steps.split_last() == Some((&Step::Each, &keys[..]));

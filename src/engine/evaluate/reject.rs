@@ -20,9 +20,9 @@ use crate::value::{Kind, as_text};
 
 /// The members of a JSON object, without its braces.
 #[derive(Default)]
-pub struct Members(Vec<u8>);
+pub struct JsonMembers(Vec<u8>);
 
-impl Members {
+impl JsonMembers {
     pub fn add(&mut self, key: &str, json: impl AsRef<[u8]>) {
         if !self.0.is_empty() {
             self.0.push(b',');
@@ -61,7 +61,7 @@ impl<'a, 'p> Rejecter<'a, 'p> {
         // Outer paths are followed as for the record's own row, wherever the walk has ended.
         self.scope.frames.clear();
         self.scope.frames.push(Frame { hit, link: Link::default(), above: None, depth: 1 });
-        let mut members = Members::default();
+        let mut members = JsonMembers::default();
         members.add("transaction", quoted(&transaction.name));
         members.add("path", quoted(&self.path_of(misfit).to_string()));
         members.add("index", hit.index.to_string());
@@ -84,7 +84,7 @@ impl<'a, 'p> Rejecter<'a, 'p> {
     /// A line of JSON Lines that is not JSON.
     pub fn line(self, line: Span, error: Error) {
         let line = self.scope.tape.bytes(line);
-        let mut members = Members::default();
+        let mut members = JsonMembers::default();
         match std::str::from_utf8(line) {
             Ok(text) => members.add("text", quoted(text)),
             Err(_) => members.add("base64", quoted(&STANDARD.encode(line))),
@@ -93,16 +93,16 @@ impl<'a, 'p> Rejecter<'a, 'p> {
     }
 
     /// A broken line counts as a document, so that it has a number of its own once it is mended.
-    pub fn text(mut self, error: Error, members: &Members) {
+    pub fn text(mut self, error: Error, members: &JsonMembers) {
         *self.findings.rejected.entry(TransactionIndex::FIRST).or_default() += 1;
         self.findings.broken_lines += 1;
         self.write(error, members);
         self.rows.batch.counts.documents += 1;
     }
 
-    fn write(&mut self, error: Error, members: &Members) {
+    fn write(&mut self, error: Error, members: &JsonMembers) {
         let place = error.location().expect("a reject has a place");
-        let mut about = Members::default();
+        let mut about = JsonMembers::default();
         about.add("source", quoted(as_text(self.scope.tape.bytes(self.scope.source))));
         about.add("line", place.line.to_string());
         about.add("column", place.column.to_string());
@@ -148,8 +148,8 @@ impl<'a, 'p> Rejecter<'a, 'p> {
         Path::absolute(steps)
     }
 
-    fn keys(&mut self, transaction: &TransactionPlan, record: u32) -> Members {
-        let mut keys = Members::default();
+    fn keys(&mut self, transaction: &TransactionPlan, record: u32) -> JsonMembers {
+        let mut keys = JsonMembers::default();
         for field in transaction.fields.iter().filter(|field| field.key && field.route.is_some()) {
             match self.scope.selector.first(&mut self.scope.tape, &field.read.path.steps, record) {
                 Some(token) => keys.add(&field.name, self.scope.json(token)),
@@ -203,8 +203,8 @@ impl<'a, 'p> Rejecter<'a, 'p> {
     }
 
     /// Adds what the record reads from outside itself.
-    fn add_outer_values(&mut self, members: &mut Members, index: TransactionIndex) {
-        let mut values = Members::default();
+    fn add_outer_values(&mut self, members: &mut JsonMembers, index: TransactionIndex) {
+        let mut values = JsonMembers::default();
         let (mut names, mut empty_lists) = (Vec::new(), Vec::new());
         for read in self.plan.reads_outside(index) {
             let name = read.path.to_string();

@@ -4,7 +4,7 @@ use super::manner::ChunkWork;
 use super::misfit::locate;
 use super::purpose::Purpose;
 use super::record::Record;
-use super::reject::{Members, Rejecter, items_of_others};
+use super::reject::{JsonMembers, Rejecter, items_of_others};
 use super::reject_line::RejectLine;
 use super::row_maker::RowMaker;
 use super::scope::Outside;
@@ -72,7 +72,7 @@ impl<'p> Replay<'_, 'p> {
         if self.maker.plan.on_error != OnError::Reject {
             return Err(error);
         }
-        let mut kept = Members::default();
+        let mut kept = JsonMembers::default();
         for key in ["text", "base64"] {
             if let Some(token) = self.line.member(&self.maker.scope.tape, key) {
                 kept.add(key, self.maker.scope.json(token));

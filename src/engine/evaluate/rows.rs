@@ -2,7 +2,7 @@
 
 use crate::base::error::{Error, Result};
 use crate::engine::batch::{Batch, Link, StoredRows};
-use crate::engine::cell::{Cell, Content};
+use crate::engine::cell::{Cell, CellContent};
 use crate::engine::findings::Findings;
 use crate::engine::indexes::{Counts, PerTable};
 use crate::engine::plan::{Plan, TransactionPlan};
@@ -23,13 +23,13 @@ pub struct RowBuilder {
     pub batch: Batch,
     /// For a table that several transactions share, the row that their current items have filled.
     /// It is copied into the batch for each item that no child repeats. Between records it is NULL.
-    drafts: PerTable<Draft>,
+    drafts: PerTable<DraftRow>,
     size: Size,
     checkpoint: Checkpoint,
 }
 
 #[derive(Default)]
-struct Draft {
+struct DraftRow {
     /// No more than one row.
     row: StoredRows,
     /// Whether it has been copied since an item last filled its columns.
@@ -51,7 +51,7 @@ struct Checkpoint {
 
 impl RowBuilder {
     pub fn new(plan: &Plan) -> RowBuilder {
-        let mut drafts = plan.tables.map(|_| Draft::default());
+        let mut drafts = plan.tables.map(|_| DraftRow::default());
         for table in plan.tables.iter().filter(|table| table.repeats) {
             drafts[table.index].row.cells = vec![Cell::NULL; table.columns.len()];
         }
@@ -128,7 +128,7 @@ impl RowBuilder {
 
     /// Says that the text of `cell` is in other rows too.
     pub fn count_repeated(&mut self, cell: Cell) {
-        if let Content::Text(text) = cell.content() {
+        if let CellContent::Text(text) = cell.content() {
             self.size.repeated_bytes += text.len as usize;
         }
     }
@@ -140,7 +140,7 @@ impl RowBuilder {
 
     /// In a shared table, adds a row of the current items.
     pub fn copy_draft(&mut self, transaction: &TransactionPlan) {
-        let Draft { row, is_copied } = &mut self.drafts[transaction.table];
+        let DraftRow { row, is_copied } = &mut self.drafts[transaction.table];
         let rows = &mut self.batch.tables[transaction.table];
         for (column, cause) in &row.misfits {
             rows.misfits.push((rows.cells.len() + column, cause.clone()));
@@ -150,7 +150,7 @@ impl RowBuilder {
         *is_copied = true;
         self.size.cells += row.cells.len();
         for cell in &row.cells[..transaction.columns.start] {
-            if let Content::Text(text) = cell.content() {
+            if let CellContent::Text(text) = cell.content() {
                 self.size.repeated_bytes += text.len as usize;
             }
         }

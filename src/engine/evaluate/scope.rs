@@ -52,13 +52,13 @@ pub struct Scope<'a> {
 
 #[derive(Clone, Copy)]
 struct SharedCell {
-    start: Start,
+    start: ReadStart,
     cell: Cell,
 }
 
 /// Tells the value that a read starts at from any earlier one.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Start {
+pub struct ReadStart {
     token: u32,
     /// How many portions have begun; or documents, for an absolute path.
     age: u64,
@@ -125,22 +125,22 @@ impl<'a> Scope<'a> {
     }
 
     /// `None` if the document does not have it, or a line of a rejects file answers in its place.
-    pub fn start_of(&self, base: Base) -> Option<Start> {
+    pub fn start_of(&self, base: Base) -> Option<ReadStart> {
         match self.outside {
             Outside::Document(root) if base.is_absolute() => {
-                Some(Start { token: root?, age: self.documents })
+                Some(ReadStart { token: root?, age: self.documents })
             }
             _ if self.line_answering(base).is_some() => None,
-            _ => Some(Start { token: self.frame_at(base)?.hit.token, age: self.portions }),
+            _ => Some(ReadStart { token: self.frame_at(base)?.hit.token, age: self.portions }),
         }
     }
 
     /// `field` is a number among the fields of all transactions.
-    pub fn shared_cell(&self, field: usize, start: Start) -> Option<Cell> {
+    pub fn shared_cell(&self, field: usize, start: ReadStart) -> Option<Cell> {
         self.shared_cells[field].filter(|shared| shared.start == start).map(|shared| shared.cell)
     }
 
-    pub fn share_cell(&mut self, field: usize, start: Start, cell: Cell) {
+    pub fn share_cell(&mut self, field: usize, start: ReadStart, cell: Cell) {
         self.shared_cells[field] = Some(SharedCell { start, cell });
     }
 

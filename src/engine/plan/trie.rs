@@ -1,7 +1,7 @@
 //! The leading keys and positions of all that is read from a transaction's item, so that one walk
 //! over the item finds them all. It gives what the selector would, only sooner.
 
-use crate::json::{Cursor, Items, KeyMap, Tape, flag};
+use crate::json::{Cursor, KeyMap, ListItems, Tape, flag};
 use crate::path::Step;
 use crate::value::Kind;
 
@@ -31,17 +31,17 @@ pub struct Route {
 
 /// An `Option<u32>` in four bytes, since all of a trie's are cleared for each item.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Found(u32);
+struct Located(u32);
 
-impl Found {
-    const NOTHING: Found = Found(u32::MAX);
+impl Located {
+    const NOTHING: Located = Located(u32::MAX);
 }
 
 #[derive(Clone, Debug)]
 pub struct Trie {
     /// One of each for every slot.
     nodes: Vec<TrieNode>,
-    found: Vec<Found>,
+    found: Vec<Located>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,7 +54,7 @@ struct TrieNode {
 
 impl Trie {
     pub fn new() -> Trie {
-        Trie { nodes: vec![TrieNode::default()], found: vec![Found::NOTHING] }
+        Trie { nodes: vec![TrieNode::default()], found: vec![Located::NOTHING] }
     }
 
     /// For a path to one value.
@@ -81,7 +81,7 @@ impl Trie {
             };
             if slot == new {
                 self.nodes.push(TrieNode::default());
-                self.found.push(Found::NOTHING);
+                self.found.push(Located::NOTHING);
             }
         }
         Route { slot, steps: Vec::new() }
@@ -91,12 +91,12 @@ impl Trie {
     #[inline(always)]
     pub fn token(&self, slot: Slot) -> Option<u32> {
         let found = self.found[slot.index()];
-        (found != Found::NOTHING).then_some(found.0)
+        (found != Located::NOTHING).then_some(found.0)
     }
 
     pub fn locate(&mut self, tape: &mut Tape, item: u32) {
-        self.found.fill(Found::NOTHING);
-        self.found[Slot::ITEM.index()] = Found(item);
+        self.found.fill(Located::NOTHING);
+        self.found[Slot::ITEM.index()] = Located(item);
         self.descend(tape, Slot::ITEM, item);
     }
 
@@ -122,7 +122,7 @@ impl Trie {
     }
 
     fn descend_by_position(&mut self, tape: &mut Tape, slot: Slot, token: u32) {
-        let mut items = Items::of(&Step::Position(1), tape, token);
+        let mut items = ListItems::of(&Step::Position(1), tape, token);
         while let Some((item, position)) = items.next(tape) {
             match self.nodes[slot.index()].by_position.get(position as usize - 1) {
                 Some(Some(inner)) => self.fill(tape, *inner, item),
@@ -134,7 +134,7 @@ impl Trie {
 
     #[inline(always)]
     fn fill(&mut self, tape: &mut Tape, slot: Slot, token: u32) {
-        self.found[slot.index()] = Found(token);
+        self.found[slot.index()] = Located(token);
         // A plain value is a list of one, so it has a first position.
         if tape[token].kind.is_container() || !self.nodes[slot.index()].by_position.is_empty() {
             self.descend(tape, slot, token);
@@ -146,7 +146,7 @@ impl Trie {
     fn forget(&mut self, slot: Slot) {
         let mut pending = vec![slot];
         while let Some(slot) = pending.pop() {
-            self.found[slot.index()] = Found::NOTHING;
+            self.found[slot.index()] = Located::NOTHING;
             let node = &self.nodes[slot.index()];
             pending.extend(node.by_key.iter().chain(node.by_position.iter().flatten()));
         }

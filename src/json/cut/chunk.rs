@@ -13,8 +13,8 @@ pub struct Chunk {
     /// The chunk's own text in `bytes`.
     pub(super) range: Range<usize>,
     /// In the order of their offsets. The first is at the start of `range`.
-    pub(super) origins: Vec<Origin>,
-    pub(super) content: Content,
+    pub(super) origins: Vec<SourceMark>,
+    pub(super) content: ChunkContent,
     /// Set if the one document or member here is a large record with most of it left out.
     pub window: Option<Window>,
     /// What records here may need from elsewhere in the input, as one JSON value: the values of
@@ -28,13 +28,13 @@ pub struct Chunk {
 
 /// Where the bytes from `offset` up to the next origin are in the source.
 #[derive(Clone, Copy)]
-pub(super) struct Origin {
+pub(super) struct SourceMark {
     pub offset: usize,
     pub position: Position,
 }
 
 #[derive(Clone)]
-pub(super) enum Content {
+pub(super) enum ChunkContent {
     /// Whole documents. `are_lines` says that the input is JSON Lines.
     Documents { are_lines: bool },
     /// Members of the innermost of these containers, and then the comma or bracket after them.
@@ -87,8 +87,8 @@ impl Chunk {
     pub(super) fn new(
         source: Arc<str>,
         bytes: Vec<u8>,
-        origins: Vec<Origin>,
-        content: Content,
+        origins: Vec<SourceMark>,
+        content: ChunkContent,
     ) -> Chunk {
         Chunk {
             source,
@@ -105,14 +105,14 @@ impl Chunk {
 
     /// Whether it holds members from inside a large document.
     pub fn is_part_of_document(&self) -> bool {
-        matches!(self.content, Content::Members { .. })
+        matches!(self.content, ChunkContent::Members { .. })
     }
 
     /// How many *large values* it is a part of. Those are what spans several chunks and has values
     /// of its own: an opened document, and in a record each value with holes. Whether a row took such
     /// a value is known only from the chunks between the large value's first and last.
     pub fn large_values(&self) -> usize {
-        let document = usize::from(!matches!(self.content, Content::Documents { .. }));
+        let document = usize::from(!matches!(self.content, ChunkContent::Documents { .. }));
         document + self.window.as_ref().map_or(0, |window| window.depth)
     }
 
@@ -120,7 +120,7 @@ impl Chunk {
     pub fn shows_large_value(&self) -> bool {
         match &self.window {
             Some(window) => window.shows != Shows::Members,
-            None => matches!(self.content, Content::OuterValues),
+            None => matches!(self.content, ChunkContent::OuterValues),
         }
     }
 
@@ -128,7 +128,7 @@ impl Chunk {
     pub fn ends_large_value(&self) -> bool {
         match &self.window {
             Some(window) => matches!(window.shows, Shows::Shell { is_last: true, .. }),
-            None => matches!(self.content, Content::OuterValues),
+            None => matches!(self.content, ChunkContent::OuterValues),
         }
     }
 

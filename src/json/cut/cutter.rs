@@ -9,8 +9,8 @@ use std::io::Read;
 use std::sync::Arc;
 
 use super::boundaries::{Between, boundaries};
-use super::chunk::{Chunk, Content, Origin};
-use super::documents::{self, Layout};
+use super::chunk::{Chunk, ChunkContent, SourceMark};
+use super::documents::{self, InputLayout};
 use super::large_record::{Indexer, RecordFile, has_one_way_to_each_hole};
 use super::lines;
 use super::lookahead::Lookahead;
@@ -39,7 +39,7 @@ pub struct Cutter {
     /// A record that has been read, and has chunks left. They come before anything else.
     large_record: Option<Windows>,
     /// `None` until the input's start has been looked at.
-    layout: Option<Layout>,
+    layout: Option<InputLayout>,
     /// How much of the input the chunks so far account for; `None` before the first.
     accounted: Option<u64>,
 }
@@ -136,10 +136,10 @@ impl Cutter {
     fn next_documents(&mut self, spare: &mut Vec<u8>) -> Result<Option<Chunk>> {
         let layout = match &self.layout {
             Some(layout) => layout,
-            None => self.layout.insert(Layout::of(&mut self.input, &self.plan, self.sizes)?),
+            None => self.layout.insert(InputLayout::of(&mut self.input, &self.plan, self.sizes)?),
         };
         let are_lines = layout.is_lines;
-        let content = Content::Documents { are_lines };
+        let content = ChunkContent::Documents { are_lines };
         if are_lines
             && self.plan.keeps_lines_whole()
             && let Some(length) = documents::whole_lines(&mut self.input, self.sizes)?
@@ -182,7 +182,8 @@ impl Cutter {
                 return Ok(None);
             }
             if size == self.sizes.large_record() && !are_outer {
-                let content = Content::Members { levels: self.nest.levels().to_vec(), are_outer };
+                let content =
+                    ChunkContent::Members { levels: self.nest.levels().to_vec(), are_outer };
                 if self.take_apart(&content)? {
                     return Ok(None);
                 }
@@ -223,7 +224,7 @@ impl Cutter {
         if are_outer {
             self.add_outer_value(run.length)?;
         }
-        let content = Content::Members { levels: self.nest.levels().to_vec(), are_outer };
+        let content = ChunkContent::Members { levels: self.nest.levels().to_vec(), are_outer };
         self.nest.count_members(run.members, &self.input)?;
         // The parser must see what ends the last member, to tell a number from a cut one.
         let shown = self.input.ahead(run.length + 1).len();
@@ -281,12 +282,12 @@ impl Cutter {
             return Ok(None);
         }
         let OuterValues { text, origins, .. } = std::mem::take(&mut self.outer);
-        Ok(Some(Chunk::new(self.input.source.clone(), text, origins, Content::OuterValues)))
+        Ok(Some(Chunk::new(self.input.source.clone(), text, origins, ChunkContent::OuterValues)))
     }
 
     /// Reads through the next value, if it is a record whose lists may be streamed. `content` is
     /// what it would be as a chunk.
-    fn take_apart(&mut self, content: &Content) -> Result<bool> {
+    fn take_apart(&mut self, content: &ChunkContent) -> Result<bool> {
         let Some(container) = self.next_container()? else { return Ok(false) };
         let spot = Spot { levels: self.nest.levels(), value: &container };
         if self.plan.treatment(spot) == Treatment::Whole {
@@ -329,7 +330,7 @@ impl Cutter {
     }
 
     fn parse_all(mut self) -> Result<()> {
-        self.layout = Some(Layout { is_lines: false, first_line: None });
+        self.layout = Some(InputLayout { is_lines: false, first_line: None });
         let mut tape = Tape::default();
         while let Some(mut chunk) = self.next(&mut tape.text)? {
             tape.text = std::mem::take(&mut chunk.bytes);
@@ -353,12 +354,12 @@ impl Cutter {
         &mut self,
         length: usize,
         shown: usize,
-        content: Content,
+        content: ChunkContent,
         spare: &mut Vec<u8>,
     ) -> Chunk {
         let position = self.input.position();
         let (bytes, range) = self.input.cut_off(length, shown, std::mem::take(spare));
-        let origins = vec![Origin { offset: range.start, position }];
+        let origins = vec![SourceMark { offset: range.start, position }];
         Chunk { range, ..Chunk::new(self.input.source.clone(), bytes, origins, content) }
     }
 
@@ -390,10 +391,10 @@ mod tests {
             let what = match (chunk.window.as_ref().map(|it| &it.shows), &chunk.content) {
                 (Some(Shows::Members), _) => "window",
                 (Some(Shows::Shell { .. }), _) => "shell",
-                (None, Content::Documents { .. }) => "documents",
-                (None, Content::Members { are_outer: true, .. }) => "outer member",
-                (None, Content::Members { .. }) => "members",
-                (None, Content::OuterValues) => "outer values",
+                (None, ChunkContent::Documents { .. }) => "documents",
+                (None, ChunkContent::Members { are_outer: true, .. }) => "outer member",
+                (None, ChunkContent::Members { .. }) => "members",
+                (None, ChunkContent::OuterValues) => "outer values",
             };
             all.push(format!("{what} {}", as_text(chunk.text())));
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::boundaries::{Between, boundaries, last_line_boundary, last_loose_line_boundary};
-use super::chunk::{Chunk, Content, Origin};
+use super::chunk::{Chunk, ChunkContent, SourceMark};
 use super::lines;
 use super::lookahead::Lookahead;
 use super::nest::PEEK_BYTES;
@@ -13,15 +13,15 @@ use crate::base::error::Result;
 use crate::base::limits;
 
 /// What the start of an input shows about its documents.
-pub struct Layout {
+pub struct InputLayout {
     pub is_lines: bool,
     /// The first line, if that is a whole document.
     pub first_line: Option<Arc<Chunk>>,
 }
 
-impl Layout {
+impl InputLayout {
     /// `input` is at its first document.
-    pub fn of(input: &mut Lookahead, plan: &CutPlan, sizes: Sizes) -> Result<Layout> {
+    pub fn of(input: &mut Lookahead, plan: &CutPlan, sizes: Sizes) -> Result<InputLayout> {
         // Only where it changes the outcome is a long first line read to its end.
         let mut size = sizes.chunk.max(PEEK_BYTES);
         while input.fill(size)? == size
@@ -33,11 +33,11 @@ impl Layout {
         }
         let found = lines::recognise(input.ahead(size), input.has_ended(), &input.source);
         let first_line = found.first.map(|line| {
-            let origins = vec![Origin { offset: 0, position: input.position() }];
-            let content = Content::Documents { are_lines: true };
+            let origins = vec![SourceMark { offset: 0, position: input.position() }];
+            let content = ChunkContent::Documents { are_lines: true };
             Arc::new(Chunk::new(input.source.clone(), line.to_vec(), origins, content))
         });
-        Ok(Layout { is_lines: found.is_lines, first_line })
+        Ok(InputLayout { is_lines: found.is_lines, first_line })
     }
 }
 

@@ -31,7 +31,7 @@ impl Stretch {
 }
 
 /// The record, or members of one of its holes.
-pub struct Part {
+pub struct RecordPart {
     /// From the first member's key, if it has one.
     pub text: Stretch,
     /// How many members of its list come before it.
@@ -48,7 +48,7 @@ pub struct LongList {
     pub close: Position,
     pub last_reader: Option<usize>,
     /// All its members, in order.
-    pub parts: Vec<Part>,
+    pub parts: Vec<RecordPart>,
     pub members: u32,
 }
 
@@ -59,7 +59,7 @@ impl LongList {
     }
 }
 
-impl Part {
+impl RecordPart {
     /// Its text around the members of its holes. There is one stretch more than there are holes.
     pub fn shell(&self) -> Vec<Stretch> {
         let mut stretches = Vec::new();
@@ -108,20 +108,20 @@ struct OpenPart {
     bytes_in_holes: u64,
 }
 
-enum Members {
+enum NextMembers {
     Run(Run),
     Large(Beginning),
 }
 
 impl Indexer<'_> {
     /// `container` is next in the input.
-    pub fn part(&mut self, container: Beginning) -> Result<Part> {
+    pub fn part(&mut self, container: Beginning) -> Result<RecordPart> {
         let (start, place) = (self.input.position(), self.input.here());
         let members_before = self.members_so_far();
         let mut part = OpenPart { start, place, holes: Vec::new(), bytes_in_holes: 0 };
         self.container(container, &mut part, true)?;
         let text = Stretch { start, end: self.input.position().offset };
-        Ok(Part { text, members_before, holes: part.holes })
+        Ok(RecordPart { text, members_before, holes: part.holes })
     }
 
     fn container(&mut self, value: Beginning, part: &mut OpenPart, may_stream: bool) -> Result<()> {
@@ -141,8 +141,8 @@ impl Indexer<'_> {
         }
         while let Some(members) = self.next_members()? {
             match members {
-                Members::Run(run) => self.pass(run)?,
-                Members::Large(inner) => {
+                NextMembers::Run(run) => self.pass(run)?,
+                NextMembers::Large(inner) => {
                     self.container(inner, part, treatment == Treatment::Stays)?;
                 }
             }
@@ -160,12 +160,12 @@ impl Indexer<'_> {
         let mut parts = Vec::new();
         while let Some(members) = self.next_members()? {
             parts.push(match members {
-                Members::Large(member) => self.part(member)?,
-                Members::Run(run) => {
+                NextMembers::Large(member) => self.part(member)?,
+                NextMembers::Run(run) => {
                     let (start, members_before) = (self.input.position(), self.members_so_far());
                     self.pass(run)?;
                     let text = Stretch { start, end: self.input.position().offset };
-                    Part { text, members_before, holes: Vec::new() }
+                    RecordPart { text, members_before, holes: Vec::new() }
                 }
             });
         }
@@ -178,7 +178,7 @@ impl Indexer<'_> {
     }
 
     /// `None` at the closing bracket.
-    fn next_members(&mut self) -> Result<Option<Members>> {
+    fn next_members(&mut self) -> Result<Option<NextMembers>> {
         if !self.nest.find_member(self.input, self.sizes.chunk)? {
             return Ok(None);
         }
@@ -188,7 +188,7 @@ impl Indexer<'_> {
             match Run::within(self.input.ahead(size), size > self.sizes.chunk) {
                 // Between two brackets, the parser would take no text for an empty list.
                 Some(run) if run.length == 0 => return Err(self.fault()),
-                Some(run) => return Ok(Some(Members::Run(run))),
+                Some(run) => return Ok(Some(NextMembers::Run(run))),
                 None if available < size => {
                     self.input.consume(available);
                     return Err(self.fault());
@@ -198,7 +198,7 @@ impl Indexer<'_> {
             if size == self.sizes.opening()
                 && let Some(container) = self.nest.next_container(self.input)?
             {
-                return Ok(Some(Members::Large(container)));
+                return Ok(Some(NextMembers::Large(container)));
             }
             size = self.sizes.after(size).ok_or_else(|| too_large(self.input.here()))?;
         }
@@ -217,7 +217,7 @@ impl Indexer<'_> {
 
 /// Whether each key on the way to a hole comes once in its object. Otherwise which value a path
 /// finds, and in what order, depends on more than one window shows. `false` also for broken JSON.
-pub fn has_one_way_to_each_hole(part: &Part, file: &RecordFile) -> Result<bool> {
+pub fn has_one_way_to_each_hole(part: &RecordPart, file: &RecordFile) -> Result<bool> {
     if part.holes.is_empty() {
         return Ok(true);
     }

@@ -1,7 +1,7 @@
 //! The values that are read outside any record of a large document, as a small document of their
 //! own. Paths find them there as they would in the whole.
 
-use super::chunk::Origin;
+use super::chunk::SourceMark;
 use super::nest::{Level, closing};
 use crate::base::error::Position;
 use crate::value::Kind;
@@ -10,7 +10,7 @@ use crate::value::Kind;
 pub struct OuterValues {
     /// Valid JSON, once every container is closed.
     pub text: Vec<u8>,
-    pub origins: Vec<Origin>,
+    pub origins: Vec<SourceMark>,
     /// Those of the cutter's open containers that are here too. They are always the outermost.
     open: Vec<OpenContainer>,
 }
@@ -40,7 +40,7 @@ impl OuterValues {
             }
             container.written += 1;
         }
-        self.origins.push(Origin { offset: self.text.len(), position });
+        self.origins.push(SourceMark { offset: self.text.len(), position });
         self.text.extend_from_slice(text);
     }
 

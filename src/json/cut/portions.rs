@@ -3,7 +3,7 @@
 //! A member of a large document gets partial tokens for the containers around it, so the same
 //! paths work from the root of any portion.
 
-use super::chunk::{Chunk, Content};
+use super::chunk::{Chunk, ChunkContent};
 use super::nest::{Level, closing};
 use crate::base::error::Error;
 use crate::json::parse::{byte, skip_space};
@@ -53,7 +53,7 @@ impl<'a> Portions<'a> {
         tape.pad();
         let context = chunk.context.as_deref().and_then(|context| parse_context(context, tape));
         let mut around = Vec::new();
-        if let Content::Members { levels, .. } = &chunk.content {
+        if let ChunkContent::Members { levels, .. } = &chunk.content {
             for level in levels {
                 around.push((token_for(level, chunk, tape), level.members));
             }
@@ -69,9 +69,9 @@ impl<'a> Portions<'a> {
         let Some(start) = self.find_start(tape) else { return Ok(None) };
         tape.keep_tokens(self.root as usize);
         let (portion, parsed) = match self.chunk.content {
-            Content::Documents { .. } => (Portion::Document, self.document(tape, start)),
-            Content::OuterValues => (Portion::OuterValues, self.document(tape, start)),
-            Content::Members { are_outer, .. } => {
+            ChunkContent::Documents { .. } => (Portion::Document, self.document(tape, start)),
+            ChunkContent::OuterValues => (Portion::OuterValues, self.document(tape, start)),
+            ChunkContent::Members { are_outer, .. } => {
                 (Portion::Member { is_outer: are_outer }, self.member(tape, start))
             }
         };
@@ -161,7 +161,7 @@ impl<'a> Portions<'a> {
         let stands_alone =
             syntax.at <= line_end || !matches!(byte(text, line_end + 1), b' ' | b'\t' | b'"');
         // A window has only a part of its line.
-        let is_line = matches!(self.chunk.content, Content::Documents { are_lines: true })
+        let is_line = matches!(self.chunk.content, ChunkContent::Documents { are_lines: true })
             && self.chunk.window.is_none()
             && stands_alone;
         if is_line && syntax.at > line_end {

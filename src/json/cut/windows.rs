@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use super::chunk::{Chunk, Content, Hole, Origin, Shows, Window};
-use super::large_record::{LongList, Part, RecordFile, Stretch};
+use super::chunk::{Chunk, ChunkContent, Hole, Shows, SourceMark, Window};
+use super::large_record::{LongList, RecordFile, RecordPart, Stretch};
 use super::nest::too_large;
 use crate::base::error::{Error, Location, Result};
 use crate::base::limits;
@@ -13,9 +13,9 @@ use crate::base::limits;
 pub struct Windows {
     source: Arc<str>,
     /// What the record would be as a chunk of its own.
-    content: Content,
+    content: ChunkContent,
     file: RecordFile,
-    record: Part,
+    record: RecordPart,
     /// Empty if the record must be read whole.
     views: Vec<View>,
     /// How many of those have been given in this phase.
@@ -42,7 +42,12 @@ struct View {
 
 impl Windows {
     /// Without holes in `record`, the one chunk is the record itself.
-    pub fn new(source: Arc<str>, content: Content, file: RecordFile, record: Part) -> Windows {
+    pub fn new(
+        source: Arc<str>,
+        content: ChunkContent,
+        file: RecordFile,
+        record: RecordPart,
+    ) -> Windows {
         let mut views = Vec::new();
         let mut phase = Phase::Whole(None);
         if !record.holes.is_empty() {
@@ -163,7 +168,7 @@ impl Windows {
     }
 
     fn chunk(&self, mut text: Assembly) -> Chunk {
-        if matches!(self.content, Content::Members { .. }) {
+        if matches!(self.content, ChunkContent::Members { .. }) {
             // A member's chunk ends in what follows it. The cutter has checked what really does.
             text.bytes.push(b',');
         }
@@ -172,7 +177,12 @@ impl Windows {
 }
 
 /// `outer_shells` is the size of the shells around `part`, which `way` leads to.
-fn add_views(part: &Part, way: &[(usize, Range<usize>)], outer_shells: u64, views: &mut Vec<View>) {
+fn add_views(
+    part: &RecordPart,
+    way: &[(usize, Range<usize>)],
+    outer_shells: u64,
+    views: &mut Vec<View>,
+) {
     let shell = |transactions, is_last| View {
         way: way.to_vec(),
         shows: Shows::Shell { transactions, is_last },
@@ -201,12 +211,12 @@ fn add_views(part: &Part, way: &[(usize, Range<usize>)], outer_shells: u64, view
     views.push(shell(done..usize::MAX, true));
 }
 
-fn shell_size(part: &Part) -> u64 {
+fn shell_size(part: &RecordPart) -> u64 {
     part.shell().into_iter().map(Stretch::length).sum()
 }
 
 /// From the first of these neighbours to the last, with the commas between them.
-fn stretch_of(parts: &[Part]) -> Stretch {
+fn stretch_of(parts: &[RecordPart]) -> Stretch {
     Stretch { start: parts[0].text.start, end: parts[parts.len() - 1].text.end }
 }
 
@@ -214,7 +224,7 @@ fn stretch_of(parts: &[Part]) -> Stretch {
 struct Assembly<'a> {
     file: &'a RecordFile,
     bytes: Vec<u8>,
-    origins: Vec<Origin>,
+    origins: Vec<SourceMark>,
     holes: Vec<Hole>,
 }
 
@@ -226,7 +236,7 @@ impl<'a> Assembly<'a> {
 
     fn add(&mut self, stretch: Stretch) -> Result<Range<usize>> {
         let offset = self.bytes.len();
-        self.origins.push(Origin { offset, position: stretch.start });
+        self.origins.push(SourceMark { offset, position: stretch.start });
         self.file.append_to(&mut self.bytes, stretch)?;
         Ok(offset..self.bytes.len())
     }
@@ -234,7 +244,7 @@ impl<'a> Assembly<'a> {
     /// Adds the shell of `part`, with what `way` leads to inside it. Gives where that is.
     fn add_part(
         &mut self,
-        part: &Part,
+        part: &RecordPart,
         way: &[(usize, Range<usize>)],
         shows: &Shows,
     ) -> Result<Range<usize>> {
