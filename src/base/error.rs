@@ -16,6 +16,15 @@ struct Details {
     message: String,
     location: Option<Location>,
     help: Option<String>,
+    /// Only ever one that `help` speaks of.
+    remedy: Option<Remedy>,
+}
+
+/// A way out of an error that a front end can take for the user.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Remedy {
+    /// One run with `--adopt`.
+    Adopt,
 }
 
 /// The sort of an [`Error`], for a caller that treats some differently from others.
@@ -139,7 +148,8 @@ impl Error {
     }
 
     fn of_kind(kind: ErrorKind, message: impl Into<String>) -> Error {
-        Error(Box::new(Details { kind, message: message.into(), location: None, help: None }))
+        let message = message.into();
+        Error(Box::new(Details { kind, message, location: None, help: None, remedy: None }))
     }
 
     pub(crate) fn at(mut self, location: Location) -> Error {
@@ -149,7 +159,15 @@ impl Error {
 
     pub(crate) fn with_help(mut self, help: impl Into<String>) -> Error {
         self.0.help = Some(help.into());
+        self.0.remedy = None;
         self
+    }
+
+    /// Like `with_help`, for help that names `remedy` as a way out.
+    pub(crate) fn offering(self, remedy: Remedy, help: impl Into<String>) -> Error {
+        let mut error = self.with_help(help);
+        error.0.remedy = Some(remedy);
+        error
     }
 
     /// What sort of failure it is.
@@ -180,10 +198,8 @@ impl Error {
         }
     }
 
-    /// Whether the help names `flag`, such as `--adopt`, as a way out.
-    #[cfg(feature = "editor")]
-    pub(crate) fn offers(&self, flag: &str) -> bool {
-        self.help().is_some_and(|help| help.contains(&format!("`{flag}`")))
+    pub(crate) fn offers(&self, remedy: Remedy) -> bool {
+        self.0.remedy == Some(remedy)
     }
 }
 
@@ -236,6 +252,13 @@ impl<T, E: fmt::Display> Context<T> for Result<T, E> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_remedy_is_offered_only_with_its_own_help() {
+        let offering = Error::new("refused").offering(Remedy::Adopt, "take it over");
+        assert!(offering.offers(Remedy::Adopt));
+        assert!(!offering.with_help("a column is named `--adopt`").offers(Remedy::Adopt));
+    }
 
     #[test]
     fn a_location_has_its_line_its_column_and_what_stands_around_it() {

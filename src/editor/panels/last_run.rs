@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use super::bars::of_total;
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Remedy, Result};
 use crate::base::words::grouped;
 use crate::editor::command::Command;
 use crate::editor::context::Context;
@@ -104,7 +104,7 @@ impl LastRun {
             Some(Err(error)) => {
                 // After an edit the button would adopt something that the message is not about.
                 let is_current = self.project.as_ref() == Some(&cx.document.project);
-                if failure(ui, error, is_current && error.offers("--adopt")) {
+                if failure(ui, error, is_current && error.offers(Remedy::Adopt)) {
                     self.adopt(cx);
                 }
             }

@@ -13,7 +13,7 @@ pub use table::{JobColumn, JobTable};
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::Error;
+use crate::base::error::{Error, Remedy};
 use crate::engine::Table;
 use crate::project::{Mode, OutputSettings, Project};
 use paths::{item_paths, paths_of};
@@ -174,23 +174,24 @@ impl Job {
 
     /// The refusal to let `run` write `what`, which is this earlier job's.
     pub fn owns(&self, what: &str, run: &Job, remedy: &str) -> Error {
-        let remedy = match self.tables.first() {
-            Some(main) if run.top_level(main).is_some() => {
-                format!("if it is the same job, pass `--adopt`; otherwise {remedy}")
-            }
-            Some(main) if !run.values().is_disjoint(&self.values()) => format!(
-                "if it is the same feed, save a project whose first transaction is named `{}`; otherwise {remedy}",
-                main.name
-            ),
-            _ => remedy.to_owned(),
-        };
         let first = self.tables.first().map_or("", |table| &table.name);
         let from = match &self.origin.name[..] {
             "" => String::new(),
             name => format!(" from {name}"),
         };
-        Error::new(format!("{what} belongs to another job, the one that wrote `{first}`{from}"))
-            .with_help(remedy)
+        let cause = format!("{what} belongs to another job, the one that wrote `{first}`{from}");
+        let error = Error::new(cause);
+        match self.tables.first() {
+            Some(main) if run.top_level(main).is_some() => error.offering(
+                Remedy::Adopt,
+                format!("if it is the same job, pass `--adopt`; otherwise {remedy}"),
+            ),
+            Some(main) if !run.values().is_disjoint(&self.values()) => error.with_help(format!(
+                "if it is the same feed, save a project whose first transaction is named `{}`; otherwise {remedy}",
+                main.name
+            )),
+            _ => error.with_help(remedy),
+        }
     }
 }
 

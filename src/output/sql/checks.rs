@@ -4,7 +4,7 @@ use super::baseline::Baseline;
 use super::connection::SqlConnection;
 use super::drift;
 use super::table::SqlTable;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Remedy, Result};
 use crate::output::job::JobTable;
 use crate::path::Meta;
 use crate::project::{Field, Mode};
@@ -58,7 +58,7 @@ pub fn for_replay(baseline: &Baseline, is_replaced: bool) -> Result<()> {
                 "the project has no field for the column `{}` of `{}`, so these rejects would be cut off from their documents",
                 link.name, table.name
             ))
-            .with_help("refresh the project against the original input, or run once with `--adopt`"));
+            .offering(Remedy::Adopt, "refresh the project against the original input, or run once with `--adopt`"));
         }
     }
     Ok(())
@@ -129,7 +129,7 @@ fn check_lone_table(baseline: &Baseline, connection: &mut dyn SqlConnection) -> 
                 "`{other}` has rows of another run, to which those of `{}` would be joined",
                 lone.name
             ))
-            .with_help("write all tables in one run; if that run had the same input, run once with `--adopt`"));
+            .offering(Remedy::Adopt, "write all tables in one run; if that run had the same input, run once with `--adopt`"));
         }
     }
     Ok(())
@@ -149,7 +149,8 @@ fn check_link_names(baseline: &Baseline) -> Result<()> {
                 table.name,
                 column.paths.join("|")
             ))
-            .with_help(
+            .offering(
+                Remedy::Adopt,
                 "a saved project gives the same columns every night; or run once with `--adopt`",
             ));
         }
@@ -285,7 +286,7 @@ fn check_strays(baseline: &Baseline, connection: &mut dyn SqlConnection) -> Resu
             return Err(Error::new(format!(
                 "the rows of `{table}` may be linked to rows that this run would delete; nothing records which job wrote them"
             ))
-            .with_help("if it was this job, empty that table; if it was another, run once with `--adopt`"));
+            .offering(Remedy::Adopt, "if it was this job, empty that table; if it was another, run once with `--adopt`"));
         }
     }
     Ok(())

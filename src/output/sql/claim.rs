@@ -6,7 +6,7 @@ use super::catalog::{Catalog, resolved};
 use super::connection::SqlConnection;
 use super::ledger::{Ledger, LedgerEntry};
 use super::table::SqlTable;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Remedy, Result};
 use crate::output::job::{Documents, Job, JobColumn, JobTable};
 use crate::path::Meta;
 use crate::project::{Field, Mode, OutputSettings};
@@ -216,9 +216,10 @@ impl Claim {
             return Err(Error::new(format!(
                 "the table `{name}` has rows but there is no `{partner}`, so they are another job's"
             ))
-            .with_help(format!(
-                "if they are this job's, run once with `--adopt`; or {ELSEWHERE}"
-            )));
+            .offering(
+                Remedy::Adopt,
+                format!("if they are this job's, run once with `--adopt`; or {ELSEWHERE}"),
+            ));
         }
         Ok(())
     }

@@ -4,7 +4,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::baseline::Baseline;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Remedy, Result};
 use crate::output::job::{Job, JobColumn, JobTable};
 
 const OR_ADOPT: &str = "or run once with `--adopt` to go on as things are";
@@ -95,7 +95,7 @@ fn moved(baseline: &Baseline, path: &str, old: Holder, new: Holder) -> Error {
         "`{path}` is in the column `{}` of `{}`, and this run would put it in `{}` of `{}`",
         old.column, old.table, new.column, new.table
     ))
-    .with_help(format!(
+    .offering(Remedy::Adopt, format!(
         "{rename}map it as before in a project, load all records again with `--mode replace`, {OR_ADOPT}"
     ))
 }
@@ -131,7 +131,7 @@ fn check_same_path(table: &JobTable, old: &JobColumn, new: &JobColumn) -> Result
         old.paths.join("|"),
         new.paths.join("|")
     ))
-    .with_help(format!("give that field another name in a project; {OR_ADOPT}")))
+    .offering(Remedy::Adopt, format!("give that field another name in a project; {OR_ADOPT}")))
 }
 
 fn unrecorded(table: &JobTable, column: &JobColumn) -> Error {
@@ -141,7 +141,7 @@ fn unrecorded(table: &JobTable, column: &JobColumn) -> Error {
         table.name,
         column.paths.join("|")
     ))
-    .with_help("look at its rows, swap the columns' names if they are the wrong way round, and run once with `--adopt`")
+    .offering(Remedy::Adopt, "look at its rows, swap the columns' names if they are the wrong way round, and run once with `--adopt`")
 }
 
 /// The existing columns, in lower case, that are a name such as `id` or that name with a suffix
