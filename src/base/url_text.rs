@@ -65,6 +65,13 @@ fn end_of_credentials(rest: &str, is_web: bool) -> Option<usize> {
         let authority_end = rest.find(['/', '?', '#']).unwrap_or(rest.len());
         return rest[..authority_end].rfind('@');
     }
+    // As in `db/shop?user=me@site&password=…`, whose password would be taken for part of a host.
+    if let Some((start, query)) = rest.split_once('?')
+        && !start.contains('@')
+        && query.split('&').any(|pair| pair.starts_with("user=") || pair.starts_with("password="))
+    {
+        return None;
+    }
     // A database password is often pasted with a bare `/` or `?` in it.
     let before_query = rest.rsplit_once('?').map_or(rest, |(start, _)| start);
     before_query.rfind('@').or_else(|| rest.rfind('@'))
@@ -88,6 +95,7 @@ mod tests {
             ("https://me:pw@h/a?b=c#d", [Some("me:pw"), Some("h/a"), Some("b=c"), Some("d")]),
             ("https://h/@me?a=b@c", [None, Some("h/@me"), Some("a=b@c"), None]),
             ("https://${HOST}/{id}#a?b", [None, Some("${HOST}/{id}"), None, Some("a?b")]),
+            ("postgres://db/d?user=a@b", [None, Some("db/d"), Some("user=a@b"), None]),
             ("postgres://me:a/b?c#@db/shop", [Some("me:a/b?c#"), Some("db/shop"), None, None]),
             (
                 "postgres://me@a:1,b:2/d?u=x@y#",

@@ -112,6 +112,8 @@ mod tests {
             ("https://k1@h/?#token=t", "https://<user>@h/?#token=<token>"),
             ("https://h?key=${KEY}&token={token}&sig=", "https://h?key=${KEY}&token={token}&sig="),
             ("postgres://me@db/shop", "postgres://me@db/shop"),
+            ("postgres://db/d?password=a@b", "postgres://db/d?password=<password>"),
+            ("postgres://db?user=a@b&password=c", "postgres://db?user=a@b&password=<password>"),
             (
                 "postgres://me:a/b?c@db?password=x#y",
                 "postgres://me:<password>@db?password=<password>",
