@@ -13,5 +13,3 @@ pub use references::{ShownUrl, referenced, referenced_form, referenced_url, refe
 #[cfg(feature = "editor")]
 pub use used::is_set;
 pub use used::{hide, scrubbed, value_of};
-
-pub use super::url_text::percent_decoded;

@@ -9,7 +9,7 @@ use postgres::Config;
 
 use super::service_file::{self, Environment};
 use crate::base::error::{Error, Result};
-use crate::base::secrets::percent_decoded;
+use crate::base::url_text::percent_decoded;
 
 const DEFAULT_PORT: u16 = 5432;
 
@@ -225,6 +225,10 @@ fn item<'a>(list: &[&'a str], index: usize) -> Option<&'a str> {
 }
 
 /// URL parsers take neither a list of hosts nor a password that was pasted with a bare `/`.
+///
+/// Nor will `UrlParts` do. To libpq, the value of any parameter may have a bare `@` in it, as in
+/// `db/shop?application_name=load@night`. `UrlParts` must hide whatever could be a password, so it
+/// ends the credentials there, and connecting by it would send the password to the host `night`.
 fn in_url(url: &str) -> Result<Vec<(&str, String)>> {
     let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
     let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
@@ -295,7 +299,8 @@ pub(super) mod tests {
 
     #[test]
     fn servers_come_from_the_url_and_then_from_variables() {
-        let cases: [(&str, Variables, &str); 6] = [
+        let cases: [(&str, Variables, &str); 7] = [
+            ("postgres://a/d?application_name=load@night", &[], "a, port 5432"),
             ("postgres://", &[], "localhost, port 5432"),
             ("postgres://a", &[("PGHOST", "b"), ("PGPORT", "7")], "a, port 7"),
             ("postgres://a", &[("PGHOSTADDR", "192.0.2.1")], "192.0.2.1, port 5432"),
