@@ -170,6 +170,13 @@ impl Error {
         error
     }
 
+    /// With its message and its help passed through `change`.
+    pub(crate) fn reworded(mut self, change: impl Fn(&str) -> String) -> Error {
+        self.0.message = change(&self.0.message);
+        self.0.help = self.0.help.as_deref().map(change);
+        self
+    }
+
     /// What sort of failure it is.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

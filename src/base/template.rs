@@ -1,35 +1,35 @@
-//! Expands settings: `${NAME}` is an environment variable, and `{name}` a variable of the run.
+//! Expands settings: `${NAME}` is a secret or an environment variable, and `{name}` a variable of the run.
 //!
 //! Both are replaced in one pass, so nothing that was put in is ever taken for a placeholder.
 
 use super::error::{Error, Result};
 use super::place::Place;
-use super::secrets;
+use super::secrets::Secrets;
 use super::url_text::percent_encoded;
 
 /// Names and values. Of two with one name, the later counts.
 pub type Variables = [(String, String)];
 
 /// Expands plain text. Braces around anything but a variable's name stay as they are.
-pub fn expand(template: &str, variables: &Variables) -> Result<String> {
-    fill(template, str::to_owned, |name| Ok(variable(variables, name)))
+pub fn expand(template: &str, variables: &Variables, secrets: &Secrets) -> Result<String> {
+    fill(template, secrets, str::to_owned, |name| Ok(variable(variables, name)))
 }
 
 /// Like `expand`, but a `{name}` without a value is an error.
-pub fn expand_strictly(template: &str, variables: &Variables) -> Result<String> {
-    fill(template, str::to_owned, |name| required(variables, name))
+pub fn expand_strictly(template: &str, variables: &Variables, secrets: &Secrets) -> Result<String> {
+    fill(template, secrets, str::to_owned, |name| required(variables, name))
 }
 
 /// Like `expand_strictly`, for a URL; see `fill_url`.
-pub fn expand_url(template: &str, variables: &Variables) -> Result<String> {
-    fill_url(template, |name| required(variables, name))
+pub fn expand_url(template: &str, variables: &Variables, secrets: &Secrets) -> Result<String> {
+    fill_url(template, secrets, |name| required(variables, name))
 }
 
 /// Like `expand`, for what may be a file path or a URL. Only in a URL are the values encoded.
-pub fn expand_place(template: &str, variables: &Variables) -> Result<String> {
-    let plain = expand(template, variables)?;
+pub fn expand_place(template: &str, variables: &Variables, secrets: &Secrets) -> Result<String> {
+    let plain = expand(template, variables, secrets)?;
     if Place::parse(&plain).url().is_some() {
-        return fill_url(template, |name| Ok(variable(variables, name)));
+        return fill_url(template, secrets, |name| Ok(variable(variables, name)));
     }
     Ok(plain)
 }
@@ -62,6 +62,7 @@ fn is_name(text: &str) -> bool {
 /// Whatever is put in goes through `encode`.
 pub fn fill(
     template: &str,
+    secrets: &Secrets,
     encode: fn(&str) -> String,
     mut value: impl FnMut(&str) -> Result<Option<String>>,
 ) -> Result<String> {
@@ -76,9 +77,9 @@ pub fn fill(
             continue;
         };
         let (before, found) = match before.strip_suffix('$') {
-            Some(before) if is_name(name) => (before, Some(secrets::value_of(name)?)),
+            Some(before) if is_name(name) => (before, Some(secrets.value_of(name)?)),
             // An environment variable may have an odd name, but a password may have `${` in it.
-            Some(before) => (before, secrets::value_of(name).ok()),
+            Some(before) => (before, secrets.value_of(name).ok()),
             None => (before, value(name)?),
         };
         match found {
@@ -96,6 +97,7 @@ pub fn fill(
 /// part of it, and is percent-encoded.
 pub fn fill_url(
     template: &str,
+    secrets: &Secrets,
     mut value: impl FnMut(&str) -> Result<Option<String>>,
 ) -> Result<String> {
     let starts_with_placeholder = template.starts_with('{') || template.starts_with("${");
@@ -103,7 +105,7 @@ pub fn fill_url(
         Some(close) if starts_with_placeholder => template.split_at(close + 1),
         _ => ("", template),
     };
-    let start = fill(start, str::to_owned, &mut value)?;
+    let start = fill(start, secrets, str::to_owned, &mut value)?;
     let part = |name: &str| match value(name)? {
         // URLs resolve these even when they are percent-encoded.
         Some(dots) if dots == "." || dots == ".." => {
@@ -111,7 +113,7 @@ pub fn fill_url(
         }
         found => Ok(found),
     };
-    Ok(start + &fill(rest, percent_encoded, part)?)
+    Ok(start + &fill(rest, secrets, percent_encoded, part)?)
 }
 
 #[cfg(test)]
@@ -134,7 +136,10 @@ mod tests {
             ("https://h/{a}?n=${CARGO_PKG_NAME}", "https://h/x%2Fy?n=rowsmith"),
             ("{base}/{a}", "https://h/v1/x%2Fy"),
         ] {
-            assert_eq!(expand_place(template, &variables()).unwrap(), expected);
+            assert_eq!(
+                expand_place(template, &variables(), &Secrets::default()).unwrap(),
+                expected
+            );
         }
     }
 
@@ -145,7 +150,8 @@ mod tests {
             ("https://h/${ROWSMITH_NEVER_SET}", "ROWSMITH_NEVER_SET is not set"),
             ("https://h/{up}/x", "cannot be put into a URL"),
         ] {
-            let error = expand_url(template, &variables()).unwrap_err().to_string();
+            let error =
+                expand_url(template, &variables(), &Secrets::default()).unwrap_err().to_string();
             assert!(error.contains(words), "{error}");
         }
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::base::secrets::Secrets;
 use crate::output::Dialect;
 use crate::project::{Arrays, Format, Mode, Nesting, OnError, OnNewField};
 
@@ -157,6 +158,9 @@ pub struct Common {
     /// For tests: the size of the pieces that threads work on
     #[arg(long, hide = true)]
     pub chunk_bytes: Option<usize>,
+    // No option, but every command that reads data needs one of its own from start to end.
+    #[arg(skip)]
+    pub secrets: Secrets,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -117,7 +117,7 @@ impl DetectOptions {
             template: self.template.as_deref().map(read_text).transpose()?,
         };
         Ok(Project {
-            source: Some(Source::named(inputs)),
+            source: Some(Source::named(inputs, &common.secrets)),
             reading,
             detection,
             ignore: patterns(&self.exclude)?,

@@ -22,7 +22,8 @@ pub fn preview(subject: &Subject, rows: usize, only: Option<&str>) -> Result<Don
     let (prepared, preview) = terminal.showing("Reading", |control| {
         let mut prepared = Prepared::new(Cow::Borrowed(&project), only, &inputs, control)?;
         let shown: Vec<_> = prepared.tables.iter().map(|table| table.index).collect();
-        let preview = prepared.preview(&inputs, rows, control, |progress| {
+        let secrets = &subject.common.secrets;
+        let preview = prepared.preview(&inputs, rows, secrets, control, |progress| {
             control.progress().0 < SMALL_SAMPLE_BYTES
                 || shown.iter().any(|table| !progress.tables[*table].is_full)
         })?;

@@ -59,7 +59,7 @@ impl Common {
             variables: self.variables.clone(),
             web: self.web_overrides(),
             started: Some(started()),
-            ..Opening::default()
+            ..Opening::new(&self.secrets)
         };
         open(&project, &opening, &terminal.control)
     }

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::reading::started;
 use crate::base::disk::write_atomically;
 use crate::base::error::{Error, Result};
+use crate::base::secrets::Secrets;
 use crate::base::template;
 use crate::run::{self, Report};
 
@@ -20,9 +21,9 @@ pub struct ReportFile {
 
 impl ReportFile {
     /// `name` may have `{run}` in it.
-    pub fn named(name: &Path) -> Result<ReportFile> {
+    pub fn named(name: &Path, secrets: &Secrets) -> Result<ReportFile> {
         let path = match name.to_str() {
-            Some(name) => template::expand(name, &run::variables(started()))?.into(),
+            Some(name) => template::expand(name, &run::variables(started()), secrets)?.into(),
             None => name.to_owned(),
         };
         Ok(ReportFile { path })

@@ -9,7 +9,7 @@ use super::report_file::ReportFile;
 use super::terminal::{self, Terminal};
 use crate::base::error::{Error, Result};
 use crate::base::place::Place;
-use crate::base::secrets::referenced_url;
+use crate::base::secrets::Secrets;
 use crate::base::words::{grouped, shortened};
 use crate::output::{Target, spare_inputs};
 use crate::project::{OnNewField, OutputSettings, Project};
@@ -17,12 +17,13 @@ use crate::run::Report;
 use crate::source::Inputs;
 
 pub fn run(subject: &Subject, options: &RunOptions) -> Result<Done> {
-    with_report_file(options, |report_file| {
+    let secrets = &subject.common.secrets;
+    with_report_file(options, secrets, |report_file| {
         let (mut project, inputs, terminal) = subject.load()?;
-        options.apply_to(&mut project)?;
-        check_target(&project, report_file)?;
+        options.apply_to(&mut project, secrets)?;
+        check_target(&project, report_file, secrets)?;
         spare(std::slice::from_ref(&subject.project), report_file)?;
-        execute(&project, &inputs, report_file, &terminal)
+        execute(&project, &inputs, report_file, secrets, &terminal)
     })
 }
 
@@ -32,11 +33,12 @@ pub fn convert(
     options: &RunOptions,
     common: &Common,
 ) -> Result<Done> {
-    with_report_file(options, |report_file| {
+    let secrets = &common.secrets;
+    with_report_file(options, secrets, |report_file| {
         let mut settings = detection.settings(inputs, common)?;
         let terminal = common.terminal();
-        options.apply_to(&mut settings)?;
-        check_target(&settings, report_file)?;
+        options.apply_to(&mut settings, secrets)?;
+        check_target(&settings, report_file, secrets)?;
         let inputs = common.open(&settings, &[], &terminal)?;
         inputs.will_read_again();
         let mut project = detection.propose(settings, &inputs, &terminal)?;
@@ -44,17 +46,18 @@ pub fn convert(
         if project.on_new_field == OnNewField::Add {
             project.on_new_field = OnNewField::Report;
         }
-        execute(&project, &inputs, report_file, &terminal)
+        execute(&project, &inputs, report_file, secrets, &terminal)
     })
 }
 
 /// Does `work`, and reports its failure, at whatever stage that comes.
 fn with_report_file(
     options: &RunOptions,
+    secrets: &Secrets,
     work: impl FnOnce(Option<&ReportFile>) -> Result<Done>,
 ) -> Result<Done> {
     let Some(name) = &options.report else { return work(None) };
-    let report_file = ReportFile::named(name)?;
+    let report_file = ReportFile::named(name, secrets)?;
     let outcome = work(Some(&report_file));
     if let Err(error) = &outcome {
         report_file.write_failure(error);
@@ -63,8 +66,12 @@ fn with_report_file(
 }
 
 /// Refuses a target that is none, or that could take the report's name, before anything is read.
-fn check_target(project: &Project, report_file: Option<&ReportFile>) -> Result<()> {
-    let target = crate::run::target(project, started())?;
+fn check_target(
+    project: &Project,
+    report_file: Option<&ReportFile>,
+    secrets: &Secrets,
+) -> Result<()> {
+    let target = crate::run::target(project, started(), secrets)?;
     match report_file {
         Some(file) => target.keep_apart(&file.path, "the report"),
         None => Ok(()),
@@ -83,11 +90,13 @@ fn execute(
     project: &Project,
     inputs: &Inputs,
     report_file: Option<&ReportFile>,
+    secrets: &Secrets,
     terminal: &Terminal,
 ) -> Result<Done> {
     spare(&inputs.files(), report_file)?;
-    let mut report = terminal
-        .showing("Running", |control| crate::run::run(project, inputs, started(), control))?;
+    let mut report = terminal.showing("Running", |control| {
+        crate::run::run(project, inputs, started(), secrets, control)
+    })?;
     if let Some(file) = report_file
         && let Err(error) = file.write_success(&report)
     {
@@ -119,10 +128,10 @@ fn summary(report: &Report) -> String {
 
 impl RunOptions {
     /// An option that is given wins over the project's setting.
-    fn apply_to(&self, project: &mut Project) -> Result<()> {
+    fn apply_to(&self, project: &mut Project, secrets: &Secrets) -> Result<()> {
         let before = project.clone();
         if let Some(to) = &self.to {
-            retarget(&mut project.output, &from_current_folder(to, &project.folder))?;
+            retarget(&mut project.output, &from_current_folder(to, &project.folder), secrets)?;
         }
         self.apply_to_output(&mut project.output);
         if let Some(rejects) = &self.rejects {
@@ -150,7 +159,7 @@ impl RunOptions {
 }
 
 /// The project's format and mode were chosen for its own target, and stay only if they suit `to`.
-fn retarget(output: &mut OutputSettings, to: &str) -> Result<()> {
+fn retarget(output: &mut OutputSettings, to: &str, secrets: &Secrets) -> Result<()> {
     let target = Target::new(to, &OutputSettings::default(), Path::new(""))?;
     if !target.takes_any_format() {
         output.format = None;
@@ -158,7 +167,7 @@ fn retarget(output: &mut OutputSettings, to: &str) -> Result<()> {
     if !target.is_database() {
         output.mode = None;
     }
-    output.to = Some(referenced_url(to));
+    output.to = Some(secrets.referenced_url(to));
     Ok(())
 }
 

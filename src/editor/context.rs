@@ -10,6 +10,7 @@ use super::sample::Sample;
 use super::selection::Selection;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
+use crate::base::secrets::Secrets;
 use crate::project::{Edit, Field, FieldEdit, Placed, Project, Transaction};
 use crate::source::Inputs;
 
@@ -22,6 +23,7 @@ pub struct Context<'a> {
     pub sample: &'a Sample,
     pub selection: &'a mut Selection,
     pub intents: &'a mut Vec<Intent>,
+    pub secrets: &'a Secrets,
     pub egui: &'a egui::Context,
 }
 

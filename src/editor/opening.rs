@@ -11,6 +11,7 @@ use super::targets::Proposed;
 use crate::base::disk::write_atomically;
 use crate::base::error::{Context, Error, Result};
 use crate::base::place::Place;
+use crate::base::secrets::Secrets;
 use crate::project::{Project, Source, has_comments};
 
 /// Where the editor's own folder keeps the samples that have no file of the user's.
@@ -42,14 +43,14 @@ impl Start {
     }
 
     /// A project without transactions is one whose sample is yet to be detected.
-    pub fn document(&self, home: &Path) -> Result<Document> {
+    pub fn document(&self, home: &Path, secrets: &Secrets) -> Result<Document> {
         let mut document = match self {
             Start::Paths(paths) => match &paths[..] {
-                [file] if is_project(file) => saved_project(file)?,
+                [file] if is_project(file) => saved_project(file, secrets)?,
                 samples => Document::new(for_files(samples)?, None),
             },
             Start::Url(url) => {
-                let source = Source::named(std::slice::from_ref(url));
+                let source = Source::named(std::slice::from_ref(url), secrets);
                 Document::new(for_sample(source, PathBuf::new()), None)
             }
             Start::Settings(project) => Document::new((**project).clone(), None),
@@ -63,9 +64,9 @@ impl Start {
     }
 }
 
-fn saved_project(file: &Path) -> Result<Document> {
+fn saved_project(file: &Path, secrets: &Secrets) -> Result<Document> {
     let (mut project, text) = Project::load_unchecked(file)?;
-    project.hide_secrets();
+    project.hide_secrets(secrets);
     let mut document = Document::new(project, Some(file.to_owned()));
     document.has_comments = has_comments(&text);
     Ok(document)

@@ -20,6 +20,7 @@ use super::panels::{self, BottomTab, FieldGrid, transaction_actions};
 use super::recovery::Recovery;
 use super::task::Task;
 use super::workspace::Workspace;
+use crate::base::secrets::Secrets;
 
 pub struct Session {
     pub home: Home,
@@ -35,6 +36,8 @@ pub struct Session {
     opening: Option<Task<(Start, Document)>>,
     /// Its copy, if it has one, is of the workspace's document.
     recovery: Recovery,
+    /// They outlast each document, so that what was typed once serves until the window closes.
+    secrets: Secrets,
     egui: egui::Context,
 }
 
@@ -63,6 +66,7 @@ impl Session {
             may_quit: false,
             opening: None,
             recovery,
+            secrets: Secrets::default(),
             egui: egui.clone(),
         }
     }
@@ -110,7 +114,7 @@ impl Session {
         {
             unsaved.discard();
         }
-        self.workspace = Some(Workspace::new(&self.egui, document));
+        self.workspace = Some(Workspace::new(&self.egui, &self.secrets, document));
     }
 
     /// Keeps the copy of unsaved work up to date.
@@ -168,7 +172,7 @@ impl Session {
             Command::Open => self.intents.push(dialogs::pick_to_open()),
             Command::OpenTyped => self.show(PathPrompt::to_open()),
             Command::Paste => self.show(PasteJson::default()),
-            Command::Connect => self.show(SettingsDialog::for_new_source()),
+            Command::Connect => self.show(SettingsDialog::for_new_source(&self.secrets)),
             Command::Save => self.ask(|cx| dialogs::save(cx.document, None)),
             Command::SaveAs => self.show_for(|cx| PathPrompt::to_save(cx.document, None)),
             Command::Close => self.ask_to_leave(Leaving::Close),
@@ -203,7 +207,7 @@ impl Session {
             Command::Output => self.show_settings(SettingsTab::Output),
             Command::Reload => self.if_open(Workspace::reload_sample),
             Command::Refresh => {
-                self.ask(|cx| dialogs::refresh(&cx.document.project, Vec::new()));
+                self.ask(|cx| dialogs::refresh(&cx.document.project, Vec::new(), cx.secrets));
                 self.if_open(Workspace::reload_sample);
             }
             Command::RefreshOther => self.show_for(PathPrompt::to_refresh),
@@ -271,8 +275,9 @@ impl Session {
             // The workspace stays until the new document has opened, which may fail.
             Leaving::For(start) => {
                 let home = self.home.folder.clone();
+                let secrets = self.secrets.clone();
                 self.opening = Some(Task::spawn(&self.egui, move |_, _| {
-                    let document = start.document(&home)?;
+                    let document = start.document(&home, &secrets)?;
                     Ok((start, document))
                 }));
             }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::Result;
 use crate::base::place::Place;
+use crate::base::secrets::Secrets;
 use crate::project::{Mode, Project, Source};
 use crate::run;
 
@@ -61,8 +62,8 @@ fn name_in_url(url: &str) -> Option<String> {
 }
 
 /// The files that a run writes anew or empties, whether or not they exist yet.
-pub fn files_replaced_by(project: &Project) -> Result<Vec<PathBuf>> {
-    let target = run::target(project, jiff::Timestamp::now())?;
+pub fn files_replaced_by(project: &Project, secrets: &Secrets) -> Result<Vec<PathBuf>> {
+    let target = run::target(project, jiff::Timestamp::now(), secrets)?;
     // In the other modes a run stops at rows that are there, or keeps them.
     if target.is_database() && project.output.mode != Some(Mode::Replace) {
         return Ok(Vec::new());
@@ -93,7 +94,8 @@ mod tests {
             (&["https://example.com"], "example_com.xlsx"),
         ];
         for (inputs, workbook) in cases {
-            let source = Source::named(&Vec::from_iter(inputs.iter().map(ToString::to_string)));
+            let inputs = Vec::from_iter(inputs.iter().map(ToString::to_string));
+            let source = Source::named(&inputs, &Secrets::default());
             assert_eq!(Proposed::for_source(Some(&source)).workbook, workbook);
         }
     }

@@ -12,6 +12,7 @@ use super::layout::Panels;
 use super::panels::BottomTab;
 use super::sample::Sample;
 use super::selection::Selection;
+use crate::base::secrets::Secrets;
 use crate::project::{Edit, FieldId, TransactionId};
 
 /// How long a message stays in the status bar.
@@ -30,6 +31,7 @@ pub struct Workspace {
     /// What `Document::changed_on_disk` said at `disk_checked`.
     changed_on_disk: bool,
     disk_checked: f64,
+    secrets: Secrets,
     egui: egui::Context,
 }
 
@@ -39,8 +41,8 @@ struct StatusMessage {
 }
 
 impl Workspace {
-    pub fn new(egui: &egui::Context, document: Document) -> Workspace {
-        let mut sample = Sample::new(egui);
+    pub fn new(egui: &egui::Context, secrets: &Secrets, document: Document) -> Workspace {
+        let mut sample = Sample::new(egui, secrets);
         // Somebody else's project must not reach the network or run a script just by being opened.
         sample.awaits_consent =
             !document.project.transactions.is_empty() && !document.project.reads_only_files();
@@ -53,6 +55,7 @@ impl Workspace {
             message: None,
             changed_on_disk: false,
             disk_checked: egui.input(|input| input.time),
+            secrets: secrets.clone(),
             egui: egui.clone(),
         }
     }
@@ -175,6 +178,7 @@ impl Workspace {
             sample: &self.sample,
             selection: &mut self.selection,
             intents,
+            secrets: &self.secrets,
             egui: &self.egui,
         };
         act(&mut self.panels, &mut cx)

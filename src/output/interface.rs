@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::job::Job;
 use super::publish::staging::Doubt;
 use crate::base::error::{Error, Result};
+use crate::base::secrets::Secrets;
 use crate::engine::{Batch, Column, Counts, Table, TableIndex};
 use crate::value::Limit;
 
@@ -19,6 +20,8 @@ pub struct Request<'a> {
     /// The files that it reads, none of which may be written.
     pub inputs: &'a [PathBuf],
     pub threads: usize,
+    /// What a connection's errors must not repeat. It adds the password that it finds.
+    pub secrets: &'a Secrets,
 }
 
 /// A target that is being written. Dropping it without `commit` leaves the target as it was.

@@ -1,6 +1,5 @@
 //! What a run writes to, and which output does that.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::formats::arrow::{self, IpcFiles, ViaArrow};
@@ -18,6 +17,7 @@ use super::{Output, Request};
 use crate::base::disk::Access;
 use crate::base::error::{Error, Result};
 use crate::base::features::with_feature;
+use crate::base::secrets::Secrets;
 use crate::base::words::grouped;
 use crate::engine::{Column, Table};
 use crate::project::Format;
@@ -33,6 +33,15 @@ pub enum Target {
 impl Target {
     pub fn is_database(&self) -> bool {
         matches!(self, Target::Database(_))
+    }
+
+    /// What a report calls it.
+    pub fn shown(&self, secrets: &Secrets) -> String {
+        match (self.path(), self) {
+            (Some(path), _) => path.display().to_string(),
+            (None, Target::Database(server)) => secrets.scrubbed(&server.to_string()),
+            (None, _) => "standard output".to_owned(),
+        }
     }
 
     /// Whether its name leaves the format open.
@@ -216,18 +225,6 @@ fn check_is_not_ledger(table: &Table) -> Result<()> {
     Ok(())
 }
 
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Target::Database(database) = self {
-            return database.fmt(f);
-        }
-        match self.path() {
-            Some(path) => path.display().fmt(f),
-            None => f.write_str("standard output"),
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -280,8 +277,14 @@ mod tests {
         let project = project();
         let tables = Plan::compile(&project).unwrap().tables.0;
         let job = Job::new(&project, &tables, Origin::default());
-        let request =
-            Request { tables, job: &job, options: &project.output, inputs: &[], threads: 1 };
+        let request = Request {
+            tables,
+            job: &job,
+            options: &project.output,
+            inputs: &[],
+            threads: 1,
+            secrets: &Secrets::default(),
+        };
         let table = &request.tables[0];
         for extension in ["csv", "tsv", "jsonl", "json", "parquet", "arrow", "xlsx", "db"] {
             let to = format!("a.{extension}");

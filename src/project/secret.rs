@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 use super::{Auth, Email, Http, Project, Source, is_json_body};
 use crate::base::error::Result;
 use crate::base::place::Place;
-use crate::base::secrets::{
-    self, Origins, is_secret, origin, referenced, referenced_form, referenced_url, references,
-};
+use crate::base::secrets::{Origins, Secrets, is_secret, origin, references};
 use crate::base::template;
 use crate::base::words::quoted;
 
@@ -16,27 +14,28 @@ type SecretUses = BTreeMap<String, Origins>;
 
 impl Project {
     /// Moves every secret into memory, and leaves a `${NAME}` in its place.
-    pub(crate) fn hide_secrets(&mut self) {
+    pub(crate) fn hide_secrets(&mut self, secrets: &Secrets) {
         let before = self.secret_uses();
         match &mut self.source {
-            Some(Source::Http(http)) => hide_in_request(http),
+            Some(Source::Http(http)) => hide_in_request(http, secrets),
             Some(Source::Email(email)) => {
-                email.password = referenced(&mail_origin(email), "password", &email.password);
+                email.password =
+                    secrets.referenced(&mail_origin(email), "password", &email.password);
             }
             Some(Source::File { paths, .. }) => {
                 for path in paths {
-                    *path = referenced_url(path);
+                    *path = secrets.referenced_url(path);
                 }
             }
             Some(Source::Transaction { .. }) | None => {}
         }
         if let Some(to) = &mut self.output.to {
-            *to = referenced_url(to);
+            *to = secrets.referenced_url(to);
         }
         // A name that was there already proves nothing: any project can write one.
         for (name, origins) in self.secret_uses() {
             if !before.contains_key(&name) {
-                secrets::allow(&name, &origins);
+                secrets.allow(&name, &origins);
             }
         }
     }
@@ -58,15 +57,15 @@ impl Project {
 
     /// Refuses a source or an output that names a secret which was entered for another server.
     #[cfg(feature = "editor")]
-    pub(crate) fn check_secrets(&self) -> Result<()> {
-        check(&self.secret_uses())
+    pub(crate) fn check_secrets(&self, secrets: &Secrets) -> Result<()> {
+        check(&self.secret_uses(), secrets)
     }
 }
 
 impl Source {
     /// Refuses a source that names a secret which was entered for another server.
-    pub(crate) fn check_secrets(&self) -> Result<()> {
-        check(&self.secret_uses())
+    pub(crate) fn check_secrets(&self, secrets: &Secrets) -> Result<()> {
+        check(&self.secret_uses(), secrets)
     }
 
     fn secret_uses(&self) -> SecretUses {
@@ -84,9 +83,9 @@ impl Source {
     }
 }
 
-fn check(uses: &SecretUses) -> Result<()> {
+fn check(uses: &SecretUses, secrets: &Secrets) -> Result<()> {
     for (name, origins) in uses {
-        secrets::check_use(name, origins)?;
+        secrets.check_use(name, origins)?;
     }
     Ok(())
 }
@@ -113,8 +112,9 @@ fn with_variables(http: &Http, url: &str) -> String {
         Some(name) => Ok(Some(format!("${{{name}}}"))),
         None => Ok(template::variable(&http.variables, name)),
     };
-    // A URL that cannot be filled in gets no request.
-    template::fill_url(&url.trim().replace("${", "{$"), value).unwrap_or_else(|_| url.to_owned())
+    let disguised = url.trim().replace("${", "{$");
+    // So no secret is needed. A URL that cannot be filled in gets no request.
+    template::fill_url(&disguised, &Secrets::default(), value).unwrap_or_else(|_| url.to_owned())
 }
 
 /// Every server that the source names. A secret can reach any of them, through a variable, a
@@ -140,29 +140,29 @@ fn web_origins(http: &Http) -> Origins {
     origins
 }
 
-fn hide_in_request(http: &mut Http) {
+fn hide_in_request(http: &mut Http, secrets: &Secrets) {
     for step in &mut http.steps {
-        step.url = referenced_url(&step.url);
+        step.url = secrets.referenced_url(&step.url);
     }
-    http.url = referenced_url(&http.url);
+    http.url = secrets.referenced_url(&http.url);
     if let Some(proxy) = &mut http.proxy {
         // Without a scheme, its password would not be found.
         if Place::parse(proxy).url().is_none() && !proxy.starts_with('$') {
             proxy.insert_str(0, "http://");
         }
-        *proxy = referenced_url(proxy);
+        *proxy = secrets.referenced_url(proxy);
     }
 
     let home = &origin(&with_variables(http, &http.url));
     for (name, value) in http.query.iter_mut().chain(&mut http.headers).chain(&mut http.variables) {
         if holds_secret(name, value) {
-            *value = referenced(home, name, value);
+            *value = secrets.referenced(home, name, value);
         }
     }
     if let Some(body) = &mut http.body {
-        *body = hidden_in_body(home, body);
+        *body = hidden_in_body(home, body, secrets);
     }
-    hide_in_auth(home, &mut http.auth);
+    hide_in_auth(home, &mut http.auth, secrets);
 }
 
 /// A `{name}` is a variable, whose value is looked at where it is set.
@@ -170,29 +170,29 @@ fn holds_secret(name: &str, value: &str) -> bool {
     is_secret(name, value) && !value.starts_with('{')
 }
 
-fn hide_in_auth(home: &str, auth: &mut Auth) {
+fn hide_in_auth(home: &str, auth: &mut Auth, secrets: &Secrets) {
     match auth {
         Auth::Anonymous => {}
         Auth::Basic { user, password } => {
             // Some services take a key as the user, with no password or a dummy.
             if password.len() < 4 {
-                *user = referenced(home, "user", user);
+                *user = secrets.referenced(home, "user", user);
             }
-            *password = referenced(home, "password", password);
+            *password = secrets.referenced(home, "password", password);
         }
-        Auth::Bearer { token } => *token = referenced(home, "token", token),
-        Auth::ApiKey { key, .. } => *key = referenced(home, "api_key", key),
+        Auth::Bearer { token } => *token = secrets.referenced(home, "token", token),
+        Auth::ApiKey { key, .. } => *key = secrets.referenced(home, "api_key", key),
         Auth::OAuth2 { token_url, client_secret, .. } => {
-            *token_url = referenced_url(token_url);
-            *client_secret = referenced(home, "client_secret", client_secret);
+            *token_url = secrets.referenced_url(token_url);
+            *client_secret = secrets.referenced(home, "client_secret", client_secret);
         }
     }
 }
 
 /// Works on the text, string by string, since placeholders may keep a body from being valid JSON.
-fn hidden_in_body(home: &str, body: &str) -> String {
+fn hidden_in_body(home: &str, body: &str, secrets: &Secrets) -> String {
     if !is_json_body(body) {
-        return referenced_form(home, body);
+        return secrets.referenced_form(home, body);
     }
     let mut hidden = String::new();
     let mut rest = body;
@@ -205,7 +205,7 @@ fn hidden_in_body(home: &str, body: &str) -> String {
         hidden += between;
         // After a colon, the previous string is this one's key.
         if between.trim() == ":" && holds_secret(&previous, &text) {
-            hidden += &quoted(&referenced(home, &previous, &text));
+            hidden += &quoted(&secrets.referenced(home, &previous, &text));
         } else {
             hidden += as_written;
         }
@@ -229,7 +229,7 @@ mod tests {
             (r#"["token","x",{"key":"{key}"}]"#, r#"["token","x",{"key":"{key}"}]"#),
             ("q=1&password=p%261", "q=1&password=${ROWSMITH_BODY_TEST_PASSWORD}"),
         ] {
-            assert_eq!(hidden_in_body("https://body.test", body), expected);
+            assert_eq!(hidden_in_body("https://body.test", body, &Secrets::default()), expected);
         }
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Http, Project, is_default};
 use crate::base::error::Result;
 use crate::base::place::Place;
-use crate::base::secrets::{ShownUrl, referenced_url};
+use crate::base::secrets::{Secrets, ShownUrl};
 use crate::base::template::{self, Variables};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,12 +95,13 @@ impl Source {
     }
 
     /// The source for what a person names as input. No secret in a URL gets into it.
-    pub fn named(inputs: &[String]) -> Source {
+    pub fn named(inputs: &[String], secrets: &Secrets) -> Source {
         match inputs {
             [url] if Place::parse(url).is_http() => {
-                Source::Http(Box::new(Http { url: referenced_url(url), ..Http::default() }))
+                let url = secrets.referenced_url(url);
+                Source::Http(Box::new(Http { url, ..Http::default() }))
             }
-            _ => Source::files(inputs.iter().map(|input| referenced_url(input)).collect()),
+            _ => Source::files(inputs.iter().map(|input| secrets.referenced_url(input)).collect()),
         }
     }
 
@@ -115,14 +116,19 @@ impl Source {
 
     /// The source with its paths and mail settings expanded. Requests are left as they are, since
     /// each page has values of its own. Relative paths start at `folder`.
-    pub fn expanded(&self, folder: &Path, variables: &Variables) -> Result<Source> {
+    pub fn expanded(
+        &self,
+        folder: &Path,
+        variables: &Variables,
+        secrets: &Secrets,
+    ) -> Result<Source> {
         let mut source = self.clone();
         for path in source.paths_mut() {
             // As with globs, a file that has this very name is what was meant.
             if Place::parse(path).is_http() || folder.join(&*path).exists() {
                 continue;
             }
-            *path = template::expand_place(path, variables)?;
+            *path = template::expand_place(path, variables, secrets)?;
             if Place::parse(path).is_http() {
                 // It now becomes a request, which must find no placeholder in what was put in.
                 *path = path.replace('{', "%7B").replace('}', "%7D");
@@ -133,7 +139,7 @@ impl Source {
                 &mut **email;
             let optional = [mailbox, from, subject, attachment].into_iter().flatten();
             for text in [host, user, password].into_iter().chain(optional) {
-                *text = template::expand(text, variables)?;
+                *text = template::expand(text, variables, secrets)?;
             }
         }
         Ok(source)

@@ -8,21 +8,22 @@ use super::prepared::Prepared;
 use super::rejects::RejectsFile;
 use crate::base::error::{Error, Result};
 use crate::base::place::Place;
+use crate::base::secrets::Secrets;
 use crate::base::template;
 use crate::project::{Mode, Project};
 
 /// A target that is left to `--to`, or to a variable that is not set here, is not judged.
-pub fn check(project: &Project) -> Result<()> {
+pub fn check(project: &Project, secrets: &Secrets) -> Result<()> {
     if project.output.to.is_some() {
         keeps_what_is_used_up(project, project.source.as_ref().and_then(consumption))?;
     }
-    let target = known_target(project)?;
+    let target = known_target(project, secrets)?;
     let prepared = Prepared::as_it_is(Cow::Borrowed(project), project.output.table.as_deref())?;
     prepared.check_tables(target.as_ref())?;
     if let Some(target) = &target
-        && project.rejects.as_deref().is_none_or(is_known)
+        && project.rejects.as_deref().is_none_or(|name| is_known(name, secrets))
     {
-        RejectsFile::new(project, target, &prepared.tables, jiff::Timestamp::now())?;
+        RejectsFile::new(project, target, &prepared.tables, jiff::Timestamp::now(), secrets)?;
     }
     Ok(())
 }

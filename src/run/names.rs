@@ -3,7 +3,8 @@
 use jiff::Timestamp;
 
 use crate::base::error::{Error, Result};
-use crate::base::{secrets, template};
+use crate::base::secrets::{Secrets, references};
+use crate::base::template;
 use crate::output::Target;
 use crate::project::{OutputSettings, Project};
 
@@ -16,30 +17,35 @@ pub fn variables(started: Timestamp) -> [(String, String); 1] {
 }
 
 /// The project's output, with the placeholders in its schema expanded.
-pub fn output_options(project: &Project, started: Timestamp) -> Result<OutputSettings> {
+pub fn output_options(
+    project: &Project,
+    started: Timestamp,
+    secrets: &Secrets,
+) -> Result<OutputSettings> {
     let mut options = project.output.clone();
     if let Some(schema) = &mut options.schema {
-        *schema = template::expand(schema, &variables(started))?;
+        *schema = template::expand(schema, &variables(started), secrets)?;
     }
     Ok(options)
 }
 
-pub fn target(project: &Project, started: Timestamp) -> Result<Target> {
+pub fn target(project: &Project, started: Timestamp, secrets: &Secrets) -> Result<Target> {
     let Some(to) = &project.output.to else {
         return Err(Error::usage("the project has no output").with_help("name one with `--to`"));
     };
-    Target::new(&template::expand_place(to, &variables(started))?, &project.output, &project.folder)
+    let to = template::expand_place(to, &variables(started), secrets)?;
+    Target::new(&to, &project.output, &project.folder)
 }
 
 /// `None` if the target is left to `--to`, or to a variable that is not set here.
-pub fn known_target(project: &Project) -> Result<Option<Target>> {
+pub fn known_target(project: &Project, secrets: &Secrets) -> Result<Option<Target>> {
     match &project.output.to {
-        Some(to) if is_known(to) => target(project, Timestamp::now()).map(Some),
+        Some(to) if is_known(to, secrets) => target(project, Timestamp::now(), secrets).map(Some),
         _ => Ok(None),
     }
 }
 
 /// Whether each `${NAME}` in `text` has a value here.
-pub fn is_known(text: &str) -> bool {
-    secrets::references(text).all(|name| secrets::value_of(name).is_ok())
+pub fn is_known(text: &str, secrets: &Secrets) -> bool {
+    references(text).all(|name| secrets.is_set(name))
 }

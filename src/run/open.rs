@@ -22,14 +22,14 @@ pub fn consumption(source: &Source) -> Option<&'static str> {
 /// Opening consumes nothing: only a committed run does.
 pub fn open(project: &Project, opening: &Opening, control: &Control) -> Result<Inputs> {
     let (source, folder) = chosen_source(project, opening)?;
-    source.check_secrets()?;
+    source.check_secrets(&opening.secrets)?;
     let mut values = Vec::new();
     if let Some(started) = opening.started {
         values.extend(variables(started));
     }
     values.extend_from_slice(&opening.variables);
 
-    match &source.expanded(folder, &values)? {
+    match &source.expanded(folder, &values, &opening.secrets)? {
         Source::File { paths, move_to } => {
             places::open(project, paths, move_to.as_deref(), folder, opening, control)
         }
@@ -57,7 +57,7 @@ pub fn open(project: &Project, opening: &Opening, control: &Control) -> Result<I
 /// With the folder that its relative paths start at.
 fn chosen_source<'a>(project: &'a Project, opening: &Opening) -> Result<(Source, &'a Path)> {
     if !opening.inputs.is_empty() {
-        return Ok((Source::named(&opening.inputs), Path::new("")));
+        return Ok((Source::named(&opening.inputs, &opening.secrets), Path::new("")));
     }
     match &project.source {
         Some(source) => Ok((source.clone(), &project.folder)),

@@ -5,6 +5,7 @@ use super::prepared::Prepared;
 use super::report::Report;
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::base::secrets::Secrets;
 use crate::drive::{DryRun, Progress};
 use crate::engine::Purpose;
 use crate::output::Committed;
@@ -17,11 +18,12 @@ impl Prepared<'_> {
         &mut self,
         inputs: &Inputs,
         rows: usize,
+        secrets: &Secrets,
         control: &Control,
         watch: impl FnMut(&Progress) -> bool + Send,
     ) -> Result<DryRun> {
         // A target that is wrong is for `check` to refuse. The rows can be shown without it.
-        if let Ok(Some(target)) = known_target(&self.project) {
+        if let Ok(Some(target)) = known_target(&self.project, secrets) {
             self.aim_at(&target);
         }
         DryRun::of_plan(&self.plan, Purpose::Preview, inputs, rows, control, watch)

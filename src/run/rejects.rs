@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::names::variables;
 use crate::base::disk::{self, Access};
 use crate::base::error::{Context, Result};
+use crate::base::secrets::Secrets;
 use crate::base::spill::Spill;
 use crate::base::template;
 use crate::engine::Table;
@@ -57,12 +58,13 @@ impl RejectsFile {
         target: &Target,
         tables: &[Table],
         started: jiff::Timestamp,
+        secrets: &Secrets,
     ) -> Result<RejectsFile> {
         let (folder, name) = match &project.rejects {
             Some(named) => (&*project.folder, &named[..]),
             None => (target.folder().unwrap_or(&project.folder), "rejects-{run}.jsonl"),
         };
-        let wanted = folder.join(template::expand(name, &variables(started))?);
+        let wanted = folder.join(template::expand(name, &variables(started), secrets)?);
         target.keep_apart(&wanted, "the rejects")?;
         let readers = if target.is_database() && target.path().is_none() {
             Readers::OwnerOnly

@@ -12,6 +12,7 @@ use super::rejects::RejectsFile;
 use super::report::Report;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
+use crate::base::secrets::Secrets;
 use crate::output::{Committed, Job, Origin, Request};
 use crate::project::Project;
 use crate::source::Inputs;
@@ -20,31 +21,35 @@ impl Project {
     /// Runs the project from its own source to its own output.
     pub fn run(&self, control: &Control) -> Result<Report> {
         let started = Timestamp::now();
-        let opening = Opening { started: Some(started), ..Opening::default() };
-        run(self, &open(self, &opening, control)?, started, control)
+        let secrets = Secrets::default();
+        let opening = Opening { started: Some(started), ..Opening::new(&secrets) };
+        run(self, &open(self, &opening, control)?, started, &secrets, control)
     }
 }
 
+/// `secrets` are those that `inputs` were opened with.
 pub fn run(
     project: &Project,
     inputs: &Inputs,
     started: Timestamp,
+    secrets: &Secrets,
     control: &Control,
 ) -> Result<Report> {
-    let target = target(project, started)?;
-    let options = output_options(project, started)?;
+    let target = target(project, started, secrets)?;
+    let options = output_options(project, started, secrets)?;
     keeps_what_is_used_up(project, inputs.consumption())?;
     let only = project.output.table.as_deref();
     let mut prepared = Prepared::new(Cow::Borrowed(project), only, inputs, control)?;
     prepared.check_tables(Some(&target))?;
     prepared.aim_at(&target);
-    let rejects_file = RejectsFile::new(project, &target, &prepared.tables, started)?;
+    let rejects_file = RejectsFile::new(project, &target, &prepared.tables, started, secrets)?;
     let output = target.open(&Request {
         tables: prepared.tables.clone(),
         job: &Job::new(&prepared.project, &prepared.plan.tables, Origin::of(project, inputs)),
         options: &options,
         inputs: &inputs.files(),
         threads: control.threads,
+        secrets,
     })?;
     let (totals, rejects) = prepared.drive(inputs, &*output, control)?;
     control.check()?;
@@ -58,7 +63,7 @@ pub fn run(
     let committed = committed?;
     let report = prepared.report(&totals, &committed);
     Ok(Report {
-        target: target.to_string(),
+        target: target.shown(secrets),
         rejects_file,
         warnings: after_commit(inputs, &report, &committed),
         seconds: Timestamp::now().duration_since(started).as_secs_f64(),

@@ -1,10 +1,13 @@
 //! What a caller adds to a project's source.
 
 use super::Log;
+use crate::base::secrets::Secrets;
 use crate::project::WebOverrides;
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Opening {
+    /// What `${NAME}` stands for. The source adds those that it comes by, such as a token.
+    pub secrets: Secrets,
     /// Files, folders, globs, URLs or `-` that replace the source, relative to the current folder.
     pub inputs: Vec<String>,
     pub variables: Vec<(String, String)>,
@@ -19,8 +22,22 @@ pub struct Opening {
 }
 
 impl Opening {
-    pub fn sample() -> Opening {
-        Opening { is_sample: true, ..Opening::default() }
+    /// For the whole of the project's own source.
+    pub fn new(secrets: &Secrets) -> Opening {
+        Opening {
+            secrets: secrets.clone(),
+            inputs: Vec::new(),
+            variables: Vec::new(),
+            web: WebOverrides::default(),
+            started: None,
+            is_sample: false,
+            log: None,
+            depth: 0,
+        }
+    }
+
+    pub fn sample(secrets: &Secrets) -> Opening {
+        Opening { is_sample: true, ..Opening::new(secrets) }
     }
 
     /// How many inputs to take at most, from a source whose sample has `in_sample`.

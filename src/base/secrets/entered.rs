@@ -1,10 +1,8 @@
-//! The secrets that were typed or pasted in this process, each with the servers that it is for.
+//! The secrets that were typed or pasted, each with the servers that it is for.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Mutex;
 
 use crate::base::error::{Error, Result};
-use crate::base::sync::lock;
 use crate::base::url_text::UrlParts;
 
 /// Servers, each as `origin` spells it.
@@ -16,8 +14,11 @@ struct Entered {
     origins: Origins,
 }
 
-/// By the name that stands for each.
-static ENTERED: Mutex<BTreeMap<String, Entered>> = Mutex::new(BTreeMap::new());
+#[derive(Default)]
+pub struct EnteredSecrets {
+    /// By the name that stands for each.
+    by_name: BTreeMap<String, Entered>,
+}
 
 /// The scheme, host and port of `url`. A placeholder that stands for any of them is kept as it is.
 pub fn origin(url: &str) -> String {
@@ -52,48 +53,44 @@ fn variable_name(origin: &str, purpose: &str) -> String {
     words.collect::<Vec<_>>().join("_")
 }
 
-/// Keeps `value` in memory for `origin`, and gives the `${NAME}` that stands for it.
-pub fn remember(origin: &str, purpose: &str, value: &str) -> String {
-    let stem = variable_name(origin, purpose);
-    let mut entered = lock(&ENTERED);
-    let mut name = stem.clone();
-    let mut number = 1;
-    while entered.get(&name).is_some_and(|known| known.value != value) {
-        number += 1;
-        name = format!("{stem}_{number}");
+impl EnteredSecrets {
+    /// Keeps `value` for `origin`, and gives the `${NAME}` that stands for it.
+    pub fn remember(&mut self, origin: &str, purpose: &str, value: &str) -> String {
+        let stem = variable_name(origin, purpose);
+        let mut name = stem.clone();
+        let mut number = 1;
+        while self.value(&name).is_some_and(|known| known != value) {
+            number += 1;
+            name = format!("{stem}_{number}");
+        }
+        let new = Entered { value: value.to_owned(), origins: Origins::new() };
+        self.by_name.entry(name.clone()).or_insert(new).origins.insert(origin.to_owned());
+        format!("${{{name}}}")
     }
-    let new = Entered { value: value.to_owned(), origins: Origins::new() };
-    entered.entry(name.clone()).or_insert(new).origins.insert(origin.to_owned());
-    format!("${{{name}}}")
-}
 
-/// Lets a secret that has just been remembered go to `origins` as well.
-pub fn allow(name: &str, origins: &Origins) {
-    if let Some(known) = lock(&ENTERED).get_mut(name) {
-        known.origins.extend(origins.iter().cloned());
+    pub fn allow(&mut self, name: &str, origins: &Origins) {
+        if let Some(known) = self.by_name.get_mut(name) {
+            known.origins.extend(origins.iter().cloned());
+        }
     }
-}
 
-/// Gives `${name}` a value for `origins`, in place of any that it had for others.
-#[cfg(feature = "editor")]
-pub fn set(name: &str, value: &str, origins: Origins) {
-    lock(&ENTERED).insert(name.to_owned(), Entered { value: value.to_owned(), origins });
-}
+    pub fn set(&mut self, name: &str, value: &str, origins: Origins) {
+        self.by_name.insert(name.to_owned(), Entered { value: value.to_owned(), origins });
+    }
 
-pub fn value(name: &str) -> Option<String> {
-    lock(&ENTERED).get(name).map(|known| known.value.clone())
-}
+    pub fn value(&self, name: &str) -> Option<&str> {
+        Some(&self.by_name.get(name)?.value)
+    }
 
-/// Refuses `${name}` in a setting that goes to `origins`, if it was entered for other servers.
-pub fn check_use(name: &str, origins: &Origins) -> Result<()> {
-    let entered = lock(&ENTERED);
-    let Some(known) = entered.get(name) else { return Ok(()) };
-    let Some(stranger) = origins.difference(&known.origins).next() else { return Ok(()) };
-    let allowed = Vec::from_iter(known.origins.iter().map(String::as_str)).join(" and ");
-    Err(Error::new(format!(
-        "the secret {name} was entered for {allowed}, and is not sent to {stranger}"
-    ))
-    .with_help("enter a secret for this server in the source's settings"))
+    pub fn check_use(&self, name: &str, origins: &Origins) -> Result<()> {
+        let Some(known) = self.by_name.get(name) else { return Ok(()) };
+        let Some(stranger) = origins.difference(&known.origins).next() else { return Ok(()) };
+        let allowed = Vec::from_iter(known.origins.iter().map(String::as_str)).join(" and ");
+        Err(Error::new(format!(
+            "the secret {name} was entered for {allowed}, and is not sent to {stranger}"
+        ))
+        .with_help("enter a secret for this server in the source's settings"))
+    }
 }
 
 #[cfg(test)]

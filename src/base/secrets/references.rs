@@ -1,10 +1,8 @@
-//! Replaces the secrets in a setting: by `${NAME}` for a project, and by `***` for a message.
+//! Finds the secrets in a setting by where they stand, and the `${NAME}`s that stand for some.
 
 use std::fmt;
 
-use super::entered::{origin, remember};
 use super::names::is_secret;
-use super::used::scrubbed;
 use crate::base::url_text::{UrlParts, percent_decoded};
 
 /// The names in each `${NAME}` of `text`.
@@ -15,39 +13,25 @@ pub fn references(text: &str) -> impl Iterator<Item = &str> {
     text.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0)).filter(is_name)
 }
 
-/// A secret for `origin` as a project may hold it: it is remembered, and a reference stands for it.
-pub fn referenced(origin: &str, purpose: &str, value: &str) -> String {
-    if is_literal(value) { remember(origin, purpose, value) } else { value.to_owned() }
-}
-
-/// Like `referenced`, for each secret in a form's body.
-pub fn referenced_form(origin: &str, body: &str) -> String {
-    replace_in_pairs(body, &|name, value| remember(origin, name, &percent_decoded(value)))
-}
-
-/// Like `referenced`, for each secret in `url`.
-pub fn referenced_url(url: &str) -> String {
-    replace_in_url(url, &|name, value| remember(&origin(url), name, &percent_decoded(value)))
-}
-
-/// The only way that a URL is ever shown.
+/// The only way that a URL is ever shown: without its password and its secret parameters. A secret
+/// may stand elsewhere in it too, so the text that this goes into needs `Secrets::scrubbed`.
 pub struct ShownUrl<'a>(pub &'a str);
 
 impl fmt::Display for ShownUrl<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&scrubbed(&replace_in_url(self.0, &|_, _| "***".to_owned())))
+        f.write_str(&replace_in_url(self.0, &|_, _| "***".to_owned()))
     }
 }
 
 /// What to put in place of a secret, given its name and its value.
 type Replace<'a> = &'a dyn Fn(&str, &str) -> String;
 
-fn is_literal(value: &str) -> bool {
+pub fn is_literal(value: &str) -> bool {
     !value.is_empty() && references(value).next().is_none()
 }
 
 /// Replaces the password and the secret parameters.
-fn replace_in_url(url: &str, replace: Replace) -> String {
+pub fn replace_in_url(url: &str, replace: Replace) -> String {
     let Some(parts) = UrlParts::of(url) else { return url.to_owned() };
     let mut replaced = format!("{}://", parts.scheme);
     if let Some(credentials) = parts.credentials {
@@ -82,7 +66,7 @@ fn replace_in_credentials(credentials: &str, is_web: bool, replace: Replace) -> 
 }
 
 /// Replaces the secret values among `name=value&…`.
-fn replace_in_pairs(pairs: &str, replace: Replace) -> String {
+pub fn replace_in_pairs(pairs: &str, replace: Replace) -> String {
     let mut replaced = Vec::new();
     for pair in pairs.split('&') {
         if let Some((name, value)) = pair.split_once('=')

@@ -1,53 +1,58 @@
-//! Looks secrets up, and remembers each that has been used, so that no message can repeat one.
+//! The secrets that have been used, so that no message can repeat one.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::sync::Mutex;
 
-use super::entered;
-use crate::base::error::{Error, Result};
-use crate::base::sync::lock;
 use crate::base::url_text::{form_encoded, percent_encoded};
 use crate::base::words::escaped;
 
 /// Masking something shorter would garble messages without hiding much.
 const SHORTEST_HIDDEN: usize = 4;
 
-/// Each secret in every spelling that a request may have given it.
-static HIDDEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-
-#[cfg(feature = "editor")]
-pub fn is_set(name: &str) -> bool {
-    entered::value(name).is_some() || std::env::var_os(name).is_some()
+#[derive(Default)]
+pub struct UsedSecrets {
+    /// Each secret in every spelling that a request may have given it. The longest come first:
+    /// masking a secret that is part of a longer one would leave the rest of that one showing.
+    spellings: BTreeSet<(Reverse<usize>, String)>,
 }
 
-/// What `${name}` stands for: a secret that was entered, or else an environment variable.
-pub fn value_of(name: &str) -> Result<String> {
-    let Some(value) = entered::value(name).or_else(|| std::env::var(name).ok()) else {
-        return Err(Error::new(format!("the environment variable {name} is not set"))
-            .with_help("the project reads a secret from it"));
-    };
-    hide(&value);
-    Ok(value)
-}
+impl UsedSecrets {
+    pub fn add(&mut self, secret: &str) {
+        if secret.len() < SHORTEST_HIDDEN {
+            return;
+        }
+        for spelling in
+            [secret.to_owned(), percent_encoded(secret), escaped(secret), form_encoded(secret)]
+        {
+            self.spellings.insert((Reverse(spelling.len()), spelling));
+        }
+    }
 
-/// From now on, `scrubbed` masks `secret`.
-pub fn hide(secret: &str) {
-    if secret.len() >= SHORTEST_HIDDEN {
-        let spellings =
-            [secret.to_owned(), percent_encoded(secret), escaped(secret), form_encoded(secret)];
-        lock(&HIDDEN).extend(spellings);
+    pub fn masked_in(&self, text: &str) -> String {
+        let mut masked = text.to_owned();
+        for (_, spelling) in &self.spellings {
+            masked = masked.replace(spelling, "***");
+        }
+        masked
     }
 }
 
-/// `text` without any secret that has been used. Servers like to quote what they refuse.
-pub fn scrubbed(text: &str) -> String {
-    let mut secrets: Vec<_> = lock(&HIDDEN).iter().cloned().collect();
-    // Masking a secret that is part of a longer one would leave the rest of that one showing.
-    secrets.sort_by_key(|secret| Reverse(secret.len()));
-    let mut scrubbed = text.to_owned();
-    for secret in secrets {
-        scrubbed = scrubbed.replace(&secret, "***");
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_is_masked_whole_and_in_every_spelling() {
+        let mut used = UsedSecrets::default();
+        for secret in ["abc", "word", "sword-fish", "a \"b\""] {
+            used.add(secret);
+        }
+        for (text, expected) in [
+            ("abc", "abc"),
+            ("a sword-fish, a sword", "a ***, a s***"),
+            (r#"a%20%22b%22 a+%22b%22 a \"b\""#, "*** *** ***"),
+        ] {
+            assert_eq!(used.masked_in(text), expected);
+        }
     }
-    scrubbed
 }

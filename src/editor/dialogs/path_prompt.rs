@@ -8,6 +8,7 @@ use rfd::FileDialog;
 
 use super::browse::Browse;
 use super::{Dialog, Flow, buttons, focus_once, form, refresh};
+use crate::base::secrets::Secrets;
 use crate::editor::context::Context;
 use crate::editor::document::Document;
 use crate::editor::intent::{Intent, Leaving};
@@ -25,7 +26,7 @@ pub struct PathPrompt {
 enum PathUse {
     Open,
     Save(Option<Leaving>),
-    Refresh(Arc<Project>),
+    Refresh(Arc<Project>, Secrets),
 }
 
 impl PathPrompt {
@@ -38,7 +39,8 @@ impl PathPrompt {
     }
 
     pub fn to_refresh(cx: &Context) -> PathPrompt {
-        PathPrompt::new(PathUse::Refresh(cx.document.project.clone()), String::new())
+        let purpose = PathUse::Refresh(cx.document.project.clone(), cx.secrets.clone());
+        PathPrompt::new(purpose, String::new())
     }
 
     pub fn to_save(document: &Document, then: Option<Leaving>) -> PathPrompt {
@@ -77,8 +79,8 @@ impl PathPrompt {
         match &self.purpose {
             PathUse::Open => Intent::Start(Start::typed(&self.typed)),
             PathUse::Save(then) => Intent::SaveAs(self.file_to_save(), then.clone()),
-            PathUse::Refresh(project) => {
-                refresh(project, vec![typed_path(&self.typed).display().to_string()])
+            PathUse::Refresh(project, secrets) => {
+                refresh(project, vec![typed_path(&self.typed).display().to_string()], secrets)
             }
         }
     }
@@ -109,7 +111,7 @@ impl Dialog for PathPrompt {
         let title = match self.purpose {
             PathUse::Open => "Open a path or URL",
             PathUse::Save(_) => "Save the project",
-            PathUse::Refresh(_) => "Refresh from other samples",
+            PathUse::Refresh(..) => "Refresh from other samples",
         };
         title.to_owned()
     }
@@ -127,7 +129,7 @@ impl Dialog for PathPrompt {
         let confirm = match self.purpose {
             PathUse::Open => "Open",
             PathUse::Save(_) => "Save",
-            PathUse::Refresh(_) => "Compare",
+            PathUse::Refresh(..) => "Compare",
         };
         let flow = buttons(ui, "", confirm, !self.typed.trim().is_empty());
         if flow == Flow::Confirm {

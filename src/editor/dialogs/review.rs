@@ -8,6 +8,7 @@ use super::{Dialog, Flow, buttons, form};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::limits;
+use crate::base::secrets::Secrets;
 use crate::base::words::{counted, grouped, shortened};
 use crate::changes::{self, Action, Change, ChangeKind, Hoisting, Wording};
 use crate::editor::context::Context;
@@ -52,14 +53,15 @@ struct HoistForm {
 }
 
 /// Reads the project's source afresh, or `inputs` in its place, and opens the review.
-pub fn refresh(project: &Arc<Project>, inputs: Vec<String>) -> Intent {
+pub fn refresh(project: &Arc<Project>, inputs: Vec<String>, secrets: &Secrets) -> Intent {
+    let secrets = secrets.clone();
     let project = project.clone();
     Intent::Work(
         "Refresh schema",
         Box::new(move |control| {
             compare(
                 &project,
-                &open(&project, &Opening { inputs, ..Opening::sample() }, control)?,
+                &open(&project, &Opening { inputs, ..Opening::sample(&secrets) }, control)?,
                 control,
             )
         }),

@@ -8,7 +8,7 @@ use super::output_form::OutputForm;
 use super::source_form::SourceForm;
 use super::{Dialog, Flow, form};
 use crate::base::error::{Error, Result};
-use crate::base::secrets::references;
+use crate::base::secrets::{Secrets, references};
 use crate::editor::context::Context;
 use crate::editor::detection::detect_again;
 use crate::editor::intent::Intent;
@@ -49,6 +49,7 @@ pub struct SettingsDialog {
     output: OutputForm,
     /// Why the dialog stayed open when it was last confirmed.
     refusal: Option<Error>,
+    secrets: Secrets,
 }
 
 struct PatternList {
@@ -87,15 +88,15 @@ impl SettingsDialog {
             tab,
             original: Some(cx.document.project.clone()),
             scanned: cx.sample.scanned.clone(),
-            ..SettingsDialog::of(cx.project.clone())
+            ..SettingsDialog::of(cx.project.clone(), cx.secrets)
         }
     }
 
-    pub fn for_new_source() -> SettingsDialog {
-        SettingsDialog::of(for_sample(Source::Http(Box::default()), Default::default()))
+    pub fn for_new_source(secrets: &Secrets) -> SettingsDialog {
+        SettingsDialog::of(for_sample(Source::Http(Box::default()), Default::default()), secrets)
     }
 
-    fn of(mut draft: Project) -> SettingsDialog {
+    fn of(mut draft: Project, secrets: &Secrets) -> SettingsDialog {
         let patterns = PATTERN_LISTS.map(|list| {
             let lines: Vec<_> = (list.of)(&mut draft).iter().map(Pattern::to_string).collect();
             lines.join("\n")
@@ -110,6 +111,7 @@ impl SettingsDialog {
             source: SourceForm::default(),
             output: OutputForm::default(),
             refusal: None,
+            secrets: secrets.clone(),
         }
     }
 
@@ -145,11 +147,11 @@ impl SettingsDialog {
             *(list.of)(&mut project) = Pattern::parse_list(text)
                 .map_err(|error| Error::new(format!("{}: {error}", list.label)))?;
         }
-        self.source.take_secrets(&mut project);
+        self.source.take_secrets(&mut project, &self.secrets);
         project.no_worse_than(self.original.as_deref().unwrap_or(&Project::default()))?;
         // A variable may be set only where the project runs.
         if project.output.to.as_ref().is_some_and(|to| references(to).next().is_none()) {
-            crate::run::target(&project, jiff::Timestamp::now())?;
+            crate::run::target(&project, jiff::Timestamp::now(), &self.secrets)?;
         }
         Ok(project)
     }
@@ -219,7 +221,7 @@ impl Dialog for SettingsDialog {
             // One height for every tab, so that the tabs stay under the pointer.
             ui.set_min_height(form::most_height(ui));
             match self.tab {
-                SettingsTab::Source => self.source.ui(ui, &mut self.draft),
+                SettingsTab::Source => self.source.ui(ui, &mut self.draft, &self.secrets),
                 SettingsTab::Reading => reading(ui, &mut self.draft.reading),
                 SettingsTab::Detection => self.detection(ui),
                 SettingsTab::Output => self.output.ui(ui, &mut self.draft),

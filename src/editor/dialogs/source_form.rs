@@ -8,7 +8,7 @@ use super::browse::Browse;
 use super::form;
 use super::source_test::SourceTest;
 use super::web_form::WebForm;
-use crate::base::secrets;
+use crate::base::secrets::Secrets;
 use crate::editor::widgets::text_edit;
 use crate::project::{Email, Project, Source};
 
@@ -64,13 +64,13 @@ impl SourceKind {
 
 impl SourceForm {
     /// Keeps the secrets in `project`, and those typed for its variables, in memory for its servers.
-    pub fn take_secrets(&self, project: &mut Project) {
-        project.hide_secrets();
+    pub fn take_secrets(&self, project: &mut Project, secrets: &Secrets) {
+        project.hide_secrets(secrets);
         for (name, origins) in project.secret_uses() {
             if let Some(typed) = self.typed_secrets.get(&name)
                 && !typed.is_empty()
             {
-                secrets::set(&name, typed, origins);
+                secrets.set(&name, typed, origins);
             }
         }
     }
@@ -83,7 +83,7 @@ impl SourceForm {
         self.web.refusal()
     }
 
-    pub fn ui(&mut self, ui: &mut Ui, project: &mut Project) {
+    pub fn ui(&mut self, ui: &mut Ui, project: &mut Project, secrets: &Secrets) {
         let source = project.source.get_or_insert_with(|| Source::files(Vec::new()));
         self.kind(ui, source);
         match source {
@@ -97,12 +97,12 @@ impl SourceForm {
             }
         }
         ui.separator();
-        self.missing_secrets(ui, project);
+        self.missing_secrets(ui, project, secrets);
         let label = if self.is_busy() { "Testing…" } else { "Test" };
         if form::row(ui, "", |ui| ui.button(label)).clicked() {
             let mut project = project.clone();
-            self.take_secrets(&mut project);
-            self.test = SourceTest::start(ui.ctx(), project);
+            self.take_secrets(&mut project, secrets);
+            self.test = SourceTest::start(ui.ctx(), project, secrets);
         }
         self.test.ui(ui);
     }
@@ -125,9 +125,9 @@ impl SourceForm {
         form::optional(ui, "After a run, move to", move_to, "Leave the files where they are");
     }
 
-    fn missing_secrets(&mut self, ui: &mut Ui, project: &Project) {
+    fn missing_secrets(&mut self, ui: &mut Ui, project: &Project, secrets: &Secrets) {
         for (name, origins) in project.secret_uses() {
-            let has_value = secrets::check_use(&name, &origins).is_ok() && secrets::is_set(&name);
+            let has_value = secrets.check_use(&name, &origins).is_ok() && secrets.is_set(&name);
             // A box stays after a test has given its variable a value, so that it can be corrected.
             if has_value && !self.typed_secrets.contains_key(&name) {
                 continue;

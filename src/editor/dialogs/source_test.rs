@@ -4,6 +4,7 @@ use eframe::egui::{self, CollapsingHeader, Label, RichText, Ui};
 
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::base::secrets::Secrets;
 use crate::base::sync::lock;
 use crate::base::words::{counted, shortened};
 use crate::editor::task::Task;
@@ -27,9 +28,9 @@ pub struct SourceTest {
 }
 
 impl SourceTest {
-    pub fn start(context: &egui::Context, project: Project) -> SourceTest {
+    pub fn start(context: &egui::Context, project: Project, secrets: &Secrets) -> SourceTest {
         let log = Log::default();
-        let opening = Opening { log: Some(log.clone()), ..Opening::sample() };
+        let opening = Opening { log: Some(log.clone()), ..Opening::sample(secrets) };
         let task = Task::spawn(context, move |control, _| read(&project, &opening, control));
         SourceTest { task: Some(task), outcome: None, log }
     }

@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use super::bars::of_total;
 use crate::base::control::Control;
 use crate::base::error::{Error, Remedy, Result};
+use crate::base::secrets::Secrets;
 use crate::base::words::grouped;
 use crate::editor::command::Command;
 use crate::editor::context::Context;
@@ -45,7 +46,7 @@ impl LastRun {
     /// Asks for a run; or asks the user, if it would replace files that this window has not written.
     pub fn request(&self, cx: &mut Context) {
         // A project whose files cannot be named cannot run either, and the run says why.
-        let files = files_replaced_by(cx.project).unwrap_or_default();
+        let files = files_replaced_by(cx.project, cx.secrets).unwrap_or_default();
         let mut at_risk = files.clone();
         at_risk.retain(|file| file.is_file() && !self.written.contains(file));
         let run = Intent::RunReplacing(files);
@@ -70,7 +71,9 @@ impl LastRun {
     }
 
     fn spawn(&mut self, cx: &Context, project: Arc<Project>) {
-        self.task = Some(Task::spawn(cx.egui, move |control, _| run_to_end(&project, control)));
+        let secrets = cx.secrets.clone();
+        self.task =
+            Some(Task::spawn(cx.egui, move |control, _| run_to_end(&project, &secrets, control)));
     }
 
     /// The task is kept until it says whether it had committed already.
@@ -116,13 +119,13 @@ impl LastRun {
     }
 }
 
-fn run_to_end(project: &Project, control: &Control) -> Result<Finished> {
-    project.check_secrets()?;
+fn run_to_end(project: &Project, secrets: &Secrets, control: &Control) -> Result<Finished> {
+    project.check_secrets(secrets)?;
     let started = Timestamp::now();
-    let opening = Opening { started: Some(started), ..Opening::default() };
+    let opening = Opening { started: Some(started), ..Opening::new(secrets) };
     let inputs = run::open(project, &opening, control)?;
-    let output = run::target(project, started)?.path().map(Path::to_owned);
-    Ok(Finished { report: run::run(project, &inputs, started, control)?, output })
+    let output = run::target(project, started, secrets)?.path().map(Path::to_owned);
+    Ok(Finished { report: run::run(project, &inputs, started, secrets, control)?, output })
 }
 
 fn progress(ui: &mut Ui, control: &Control) {

@@ -44,7 +44,7 @@ impl Toolbar {
             ui.spacing_mut().interact_size.y = 28.0;
             weak(ui, "Source");
             let source = cx.project.source.as_ref().map_or("None".to_owned(), ToString::to_string);
-            if setting_clicked(ui, "Source settings", &source, room) {
+            if setting_clicked(ui, "Source settings", &cx.secrets.scrubbed(&source), room) {
                 cx.command(Command::Source);
             }
             if cx.placed.is_empty() {
@@ -59,7 +59,8 @@ impl Toolbar {
             change_count(ui, cx);
             at_right(ui, |ui| {
                 run_button(ui, cx, run.is_running());
-                if setting_clicked(ui, "Output settings", &shown_target(&cx.project.output), room) {
+                let target = cx.secrets.scrubbed(&shown_target(&cx.project.output));
+                if setting_clicked(ui, "Output settings", &target, room) {
                     cx.command(Command::Output);
                 }
                 weak(ui, "Output");

@@ -17,6 +17,7 @@ use eframe::egui;
 
 use super::task::Task;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::secrets::Secrets;
 use crate::drive::DryRun;
 use crate::engine::FieldFindings;
 use crate::path::Path;
@@ -49,12 +50,13 @@ pub struct Sample {
     dry_run_basis: Option<Project>,
     /// The document's revision at the last `sync`.
     synced: Option<u64>,
+    secrets: Secrets,
     egui: egui::Context,
 }
 
 impl Sample {
-    pub fn new(egui: &egui::Context) -> Sample {
-        Sample { egui: egui.clone(), ..Sample::default() }
+    pub fn new(egui: &egui::Context, secrets: &Secrets) -> Sample {
+        Sample { secrets: secrets.clone(), egui: egui.clone(), ..Sample::default() }
     }
 
     /// Reads the source again, as the user has asked.
@@ -67,8 +69,9 @@ impl Sample {
         self.dry_run_basis = None;
         self.is_compared = false;
         let project = project.clone();
+        let secrets = self.secrets.clone();
         self.scan = Some(Task::spawn(&self.egui, move |control, interim| {
-            Scanned::read(&project, control, interim)
+            Scanned::read(&project, &secrets, control, interim)
         }));
     }
 
@@ -93,8 +96,9 @@ impl Sample {
         let Some(inputs) = self.inputs() else { return };
         self.dry_run_basis = basis;
         let project = project.clone();
+        let secrets = self.secrets.clone();
         self.dry_run = Some(Task::spawn(&self.egui, move |control, interim| {
-            Tried::read(&project, &inputs, control, interim)
+            Tried::read(&project, &inputs, &secrets, control, interim)
         }));
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::base::secrets::Secrets;
 use crate::detect::{self, Candidate};
 use crate::editor::detection;
 use crate::editor::task::{Interim, Pace};
@@ -29,10 +30,11 @@ pub struct Scanned {
 impl Scanned {
     pub(super) fn read(
         project: &Project,
+        secrets: &Secrets,
         control: &Control,
         interim: Interim<Scanned>,
     ) -> Result<Scanned> {
-        let inputs = Arc::new(open(project, &Opening::sample(), control)?);
+        let inputs = Arc::new(open(project, &Opening::sample(secrets), control)?);
         inputs.will_read_again();
         let stamps = stamps(&inputs);
         let scanned = |profile: Profile| {

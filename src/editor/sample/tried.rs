@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::place::Place;
+use crate::base::secrets::Secrets;
 use crate::changes;
 use crate::drive::DryRun;
 use crate::editor::task::{Interim, Pace};
@@ -30,12 +31,14 @@ impl Tried {
     pub(super) fn read(
         project: &Arc<Project>,
         inputs: &Inputs,
+        secrets: &Secrets,
         control: &Control,
         interim: Interim<Tried>,
     ) -> Result<Tried> {
         let mut pace = Pace::default();
         let mut was_full = false;
-        let dry_run = prepared(project)?.preview(inputs, PREVIEW_ROWS, control, |progress| {
+        let mut prepared = prepared(project)?;
+        let dry_run = prepared.preview(inputs, PREVIEW_ROWS, secrets, control, |progress| {
             // The preview is shown as soon as it has all its rows.
             let is_full = progress.tables.0[0].is_full;
             if pace.is_due() || (is_full && !was_full) {

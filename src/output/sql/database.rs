@@ -7,7 +7,7 @@ use super::dialect::SqlDialect;
 use crate::base::error::Result;
 use crate::output::{Output, Request};
 
-/// It is displayed in messages, so without any secret.
+/// It is displayed without its password. `Target::shown` takes out any other secret.
 pub trait Database: Display + Send + Sync {
     fn dialect(&self) -> &'static dyn SqlDialect;
 

@@ -3,7 +3,7 @@
 use ureq::http::HeaderMap;
 use url::Url;
 
-use crate::base::secrets::scrubbed;
+use crate::base::secrets::Secrets;
 use crate::base::words::shortened;
 use crate::source::Input;
 
@@ -26,7 +26,8 @@ pub fn header_text(headers: &HeaderMap, name: &str) -> Option<String> {
 }
 
 /// The start of what a service said, fit for a message.
-pub fn excerpt(text: &[u8]) -> String {
-    let start = scrubbed(&String::from_utf8_lossy(&text[..text.len().min(START_BYTES)]));
+pub fn excerpt(text: &[u8], secrets: &Secrets) -> String {
+    // Later would be too late for a secret that the shortening cuts in two.
+    let start = secrets.scrubbed(&String::from_utf8_lossy(&text[..text.len().min(START_BYTES)]));
     shortened(&Vec::from_iter(start.split_whitespace()).join(" "), 400)
 }

@@ -4,13 +4,14 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use url::{Url, form_urlencoded};
 
 use super::request::{Headers, HttpRequest, parse_url};
 use super::retry::Outlook;
 use super::transport::{Transport, failure};
 use crate::base::error::{Error, Result};
-use crate::base::secrets;
+use crate::base::secrets::Secrets;
 use crate::base::sync::lock;
 use crate::base::template::{Variables, expand, expand_strictly, expand_url};
 use crate::base::url_text::{form_encoded, percent_decoded};
@@ -21,6 +22,7 @@ pub struct Credentials {
     /// The source's first URL, whose user and password count if `auth` names none.
     home: Url,
     variables: Vec<(String, String)>,
+    secrets: Secrets,
     /// Only ever set for OAuth2. It stays locked while a new one is fetched, so that requests which
     /// run side by side ask only once.
     token: Mutex<Option<AccessToken>>,
@@ -33,11 +35,12 @@ struct AccessToken {
 }
 
 impl Credentials {
-    pub fn new(auth: &Auth, home: &Url, variables: &Variables) -> Credentials {
+    pub fn new(auth: &Auth, home: &Url, variables: &Variables, secrets: &Secrets) -> Credentials {
         Credentials {
             auth: auth.clone(),
             home: home.clone(),
             variables: variables.to_vec(),
+            secrets: secrets.clone(),
             token: Mutex::new(None),
         }
     }
@@ -54,11 +57,11 @@ impl Credentials {
                 if has_login(&self.home) {
                     let user = percent_decoded(self.home.username());
                     let password = percent_decoded(self.home.password().unwrap_or(""));
-                    headers.push(basic(&user, &password));
+                    headers.push(self.basic(&user, &password));
                 }
             }
             Auth::Basic { user, password } => {
-                headers.push(basic(&self.text(user)?, &self.secret(password)?));
+                headers.push(self.basic(&self.text(user)?, &self.secret(password)?));
             }
             Auth::Bearer { token } => headers.push(bearer(&self.secret(token)?)),
             Auth::ApiKey { name, key, in_query: false } => {
@@ -87,14 +90,20 @@ impl Credentials {
     }
 
     fn text(&self, template: &str) -> Result<String> {
-        expand(template, &self.variables)
+        expand(template, &self.variables, &self.secrets)
     }
 
     /// Like `text`, and from then on masked in messages.
     fn secret(&self, template: &str) -> Result<String> {
         let secret = self.text(template)?;
-        secrets::hide(&secret);
+        self.secrets.hide(&secret);
         Ok(secret)
+    }
+
+    fn basic(&self, user: &str, password: &str) -> (String, String) {
+        let encoded = STANDARD.encode(format!("{user}:{password}"));
+        self.secrets.hide(&encoded);
+        ("Authorization".to_owned(), format!("Basic {encoded}"))
     }
 
     /// Follows no redirect, and logs no successful answer.
@@ -109,7 +118,7 @@ impl Credentials {
         let Some((value, lifetime)) = token_in(&answer) else {
             return Err(Error::new("the token server's answer has no bearer `access_token`"));
         };
-        secrets::hide(&value);
+        self.secrets.hide(&value);
         let renew_at = lifetime.and_then(|lifetime| Instant::now().checked_add(lifetime));
         Ok(AccessToken { value, renew_at })
     }
@@ -124,18 +133,18 @@ impl Credentials {
         let mut form = form_urlencoded::Serializer::new(String::new());
         form.append_pair("grant_type", "client_credentials");
         if let Some(scope) = scope {
-            form.append_pair("scope", &expand_strictly(scope, &self.variables)?);
+            form.append_pair("scope", &expand_strictly(scope, &self.variables, &self.secrets)?);
         }
         let mut headers = Headers::new();
         if *in_body {
             form.append_pair("client_id", &id).append_pair("client_secret", &password);
         } else {
             // Section 2.3.1: both are form-encoded before they go into Basic.
-            headers.push(basic(&form_encoded(&id), &form_encoded(&password)));
+            headers.push(self.basic(&form_encoded(&id), &form_encoded(&password)));
         }
         let request = HttpRequest {
             method: "POST".to_owned(),
-            url: parse_url(&expand_url(token_url, &self.variables)?, None)?,
+            url: parse_url(&expand_url(token_url, &self.variables, &self.secrets)?, None)?,
             body: Some(form.finish()),
             has_named_origin: true,
         };
@@ -146,12 +155,6 @@ impl Credentials {
 /// Whether `url` has a user or a password in it.
 pub fn has_login(url: &Url) -> bool {
     !url.username().is_empty() || url.password().is_some()
-}
-
-fn basic(user: &str, password: &str) -> (String, String) {
-    let encoded = base64::engine::general_purpose::STANDARD.encode(format!("{user}:{password}"));
-    secrets::hide(&encoded);
-    ("Authorization".to_owned(), format!("Basic {encoded}"))
 }
 
 fn bearer(token: &str) -> (String, String) {

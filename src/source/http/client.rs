@@ -13,10 +13,10 @@ use super::retry::{Outlook, Setback};
 use super::transport::{Transport, failure};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::secrets::{ShownUrl, scrubbed};
+use crate::base::secrets::{Secrets, ShownUrl};
 use crate::base::template::{Variables, expand, expand_strictly};
 use crate::project::{Http, Reading};
-use crate::source::{Log, Store};
+use crate::source::{Opening, Store};
 
 const MOST_REDIRECTS: usize = 10;
 
@@ -25,6 +25,7 @@ pub struct WebClient {
     pub http: Http,
     /// Their values are final: a `${NAME}` in one is not expanded.
     pub variables: Vec<(String, String)>,
+    pub secrets: Secrets,
     pub reading: Reading,
     /// Holds every answer.
     pub store: Store,
@@ -42,22 +43,24 @@ impl WebClient {
         http: Http,
         given_variables: &Variables,
         reading: &Reading,
+        opening: &Opening,
         control: &Control,
-        log: Option<Log>,
     ) -> Result<WebClient> {
+        let secrets = &opening.secrets;
         let mut variables = Vec::new();
         for (name, value) in &http.variables {
             // Expanded here, once: what a server sends later must never be taken for a `${NAME}`.
-            variables.push((name.clone(), expand(value, &[])?));
+            variables.push((name.clone(), expand(value, &[], secrets)?));
         }
         variables.extend_from_slice(given_variables);
 
-        let transport = Transport::new(&http, &variables, control, log)?;
+        let transport = Transport::new(&http, &variables, opening, control)?;
         let first_page = PagingValue::first(&http.paging, &variables);
-        let home = HttpRequest::first(&http, &variables, first_page.as_ref())?.url;
+        let home = HttpRequest::first(&http, &variables, secrets, first_page.as_ref())?.url;
         Ok(WebClient {
-            origins: TrustedOrigins::new(&http, &home, &variables)?,
-            credentials: Credentials::new(&http.auth, &home, &variables),
+            origins: TrustedOrigins::new(&http, &home, &variables, secrets)?,
+            credentials: Credentials::new(&http.auth, &home, &variables, secrets),
+            secrets: secrets.clone(),
             http,
             variables,
             reading: reading.clone(),
@@ -79,7 +82,8 @@ impl WebClient {
                 return Err(self.pending(&mut current, &url, response)?);
             }
             let (head, body) = self.transport.successful(&current, response)?.into_parts();
-            let name = ShownUrl(request.url.as_str()).to_string();
+            // The name goes into `#source`, the rejects and the engine's errors.
+            let name = self.secrets.scrubbed(&ShownUrl(request.url.as_str()).to_string());
             let stored = self.store.put(&name, &mut self.transport.cancellable(body));
             let mut content = stored.map_err(|error| {
                 failure(&current, &error, self.transport.outlook_after_cut(&current))
@@ -105,7 +109,7 @@ impl WebClient {
             let response = if is_trusted {
                 self.send_with_credentials(request.clone(), variables)?
             } else {
-                check_for_stranger(first, &request)?;
+                check_for_stranger(first, &request, &self.secrets)?;
                 self.transport.send(&request, &Headers::new())?
             };
             let status = response.status().as_u16();
@@ -143,7 +147,8 @@ impl WebClient {
     ) -> Result<Response<Body>, Setback> {
         let mut headers = Headers::new();
         for (name, value) in &self.http.headers {
-            headers.push((expand(name, variables)?, expand_strictly(value, variables)?));
+            let name = expand(name, variables, &self.secrets)?;
+            headers.push((name, expand_strictly(value, variables, &self.secrets)?));
         }
         self.credentials.add_to(&mut request, &mut headers, &self.transport)?;
         self.transport.send(&request, &headers)
@@ -172,10 +177,10 @@ impl WebClient {
 
 /// Refuses to take a secret or a body to an origin that is not trusted, unless the project itself
 /// has named that origin for `first`.
-fn check_for_stranger(first: &HttpRequest, request: &HttpRequest) -> Result<()> {
+fn check_for_stranger(first: &HttpRequest, request: &HttpRequest, secrets: &Secrets) -> Result<()> {
     let url = request.url.as_str();
     let is_named = first.has_named_origin && request.url.origin() == first.url.origin();
-    let is_private = request.body.is_some() || scrubbed(url) != url;
+    let is_private = request.body.is_some() || secrets.scrubbed(url) != url;
     if is_named || !is_private {
         return Ok(());
     }

@@ -4,12 +4,13 @@ use ureq::Body;
 use ureq::http::Response;
 
 use super::request::{Headers, HttpRequest};
-use crate::base::secrets::{is_secret, scrubbed};
+use crate::base::secrets::{Secrets, is_secret};
 use crate::base::sync::lock;
 use crate::source::exchange::{Exchange, Log};
 
 pub fn add_exchange(
     log: &Log,
+    secrets: &Secrets,
     request: &HttpRequest,
     headers: &Headers,
     outcome: &Result<Response<Body>, ureq::Error>,
@@ -30,16 +31,16 @@ pub fn add_exchange(
         Err(error) => error.to_string(),
     };
     lock(log).push(Exchange {
-        summary: scrubbed(&format!("{request} → {status}")),
-        request: scrubbed(&sent),
-        response: scrubbed(&received),
+        summary: secrets.scrubbed(&format!("{request} → {status}")),
+        request: secrets.scrubbed(&sent),
+        response: secrets.scrubbed(&received),
     });
 }
 
 /// Adds the start of a body to the last exchange.
-pub fn add_body(log: &Log, start: &[u8]) {
+pub fn add_body(log: &Log, secrets: &Secrets, start: &[u8]) {
     if let Some(last) = lock(log).last_mut() {
-        last.response += &format!("\n{}", scrubbed(&String::from_utf8_lossy(start)));
+        last.response += &format!("\n{}", secrets.scrubbed(&String::from_utf8_lossy(start)));
     }
 }
 

@@ -81,7 +81,8 @@ pub(super) fn pages_at(
     }
 }
 
-/// The pages of a web service, each with the answers to its stepped requests in it.
+/// The pages of a web service, each with the answers to its stepped requests in it. Every error of
+/// a request leaves through here, and is scrubbed on the way.
 struct Web {
     client: Arc<WebClient>,
     pages: Pages,
@@ -98,8 +99,8 @@ impl Web {
         control: &Control,
     ) -> Result<Web> {
         let http = opening.web.applied_to(http);
-        let client =
-            WebClient::new(http, variables, &project.reading, control, opening.log.clone())?;
+        let client = WebClient::new(http, variables, &project.reading, opening, control)
+            .map_err(|error| opening.secrets.scrubbed_error(error))?;
         let client = Arc::new(client);
         let entry = match project.transactions.first() {
             Some(top) if !top.is_at_root() => Some(top.steps(true)),
@@ -125,6 +126,6 @@ impl Iterator for Web {
     type Item = Result<Input>;
 
     fn next(&mut self) -> Option<Result<Input>> {
-        self.fetch().transpose()
+        self.fetch().map_err(|error| self.client.secrets.scrubbed_error(error)).transpose()
     }
 }

@@ -5,7 +5,7 @@ use url::{Origin, Url};
 use super::auth::has_login;
 use super::request::parse_url;
 use crate::base::error::{Error, Result};
-use crate::base::secrets::{ShownUrl, is_secret, references};
+use crate::base::secrets::{Secrets, ShownUrl, is_secret, references};
 use crate::base::template::{Variables, expand_url};
 use crate::project::{Auth, Http};
 
@@ -20,9 +20,15 @@ pub struct TrustedOrigins {
 
 impl TrustedOrigins {
     /// `home` is the first URL.
-    pub fn new(http: &Http, home: &Url, variables: &Variables) -> Result<TrustedOrigins> {
+    pub fn new(
+        http: &Http,
+        home: &Url,
+        variables: &Variables,
+        secrets: &Secrets,
+    ) -> Result<TrustedOrigins> {
         let parsed = |urls: &[String]| -> Result<Vec<Origin>> {
-            let origin = |url: &String| Ok(parse_url(&expand_url(url, variables)?, None)?.origin());
+            let origin =
+                |url: &String| Ok(parse_url(&expand_url(url, variables, secrets)?, None)?.origin());
             urls.iter().map(origin).collect()
         };
         let is_credential = |(name, value): &(String, String)| {

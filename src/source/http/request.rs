@@ -5,7 +5,7 @@ use std::fmt;
 use url::Url;
 
 use crate::base::error::{Error, Result};
-use crate::base::secrets::ShownUrl;
+use crate::base::secrets::{Secrets, ShownUrl};
 use crate::base::template::{Variables, expand, expand_strictly, expand_url, fill, variable};
 use crate::base::url_text::{percent_decoded, percent_encoded};
 use crate::base::words::{escaped, quoted};
@@ -86,17 +86,18 @@ impl HttpRequest {
     pub fn first(
         http: &Http,
         variables: &Variables,
+        secrets: &Secrets,
         position: Option<&PagingValue>,
     ) -> Result<HttpRequest> {
         let variables = &PagingValue::among(position, variables);
-        let mut url = parse_url(&expand_url(http.url.trim(), variables)?, None)?;
+        let mut url = parse_url(&expand_url(http.url.trim(), variables, secrets)?, None)?;
         for (name, value) in &http.query {
-            url.query_pairs_mut()
-                .append_pair(&expand(name, variables)?, &expand_strictly(value, variables)?);
+            let name = expand(name, variables, secrets)?;
+            url.query_pairs_mut().append_pair(&name, &expand_strictly(value, variables, secrets)?);
         }
-        let body = http.body.as_ref().map(|body| fill_body(body, variables, position));
+        let body = http.body.as_ref().map(|body| fill_body(body, variables, secrets, position));
         let method = match &http.method {
-            Some(method) => expand_strictly(method, variables)?.to_uppercase(),
+            Some(method) => expand_strictly(method, variables, secrets)?.to_uppercase(),
             None if body.is_some() => "POST".to_owned(),
             None => "GET".to_owned(),
         };
@@ -125,10 +126,15 @@ impl fmt::Display for HttpRequest {
 }
 
 /// Where the paging parameter stands for a whole JSON value, it is put in as one.
-fn fill_body(body: &str, variables: &Variables, position: Option<&PagingValue>) -> Result<String> {
+fn fill_body(
+    body: &str,
+    variables: &Variables,
+    secrets: &Secrets,
+    position: Option<&PagingValue>,
+) -> Result<String> {
     let encode = if is_json_body(body) { escaped } else { percent_encoded };
     // Bodies are full of braces that are not variables, so none has to have a value.
-    let fill = |part: &str| fill(part, encode, |name| Ok(variable(variables, name)));
+    let fill = |part: &str| fill(part, secrets, encode, |name| Ok(variable(variables, name)));
     let position = match position {
         Some(position) if is_json_body(body) => position,
         _ => return fill(body),
@@ -193,7 +199,8 @@ mod tests {
         ] {
             let position = PagingValue { name: "c".into(), text: text.into(), json: json.into() };
             let variables = PagingValue::among(Some(&position), &Vec::new());
-            assert_eq!(fill_body(body, &variables, Some(&position)).unwrap(), expected);
+            let filled = fill_body(body, &variables, &Secrets::default(), Some(&position));
+            assert_eq!(filled.unwrap(), expected);
         }
     }
 }

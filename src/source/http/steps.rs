@@ -98,7 +98,7 @@ fn request_for(
     tape: &mut Tape,
     item: u32,
 ) -> Result<HttpRequest> {
-    let url = fill_url(&step.url, |name| {
+    let url = fill_url(&step.url, &client.secrets, |name| {
         let path = name.parse().map_err(|error: PathError| Error::new(error.to_string()))?;
         match plain_value(tape, item, &path).or_else(|| variable(&client.variables, name)) {
             Some(value) if !value.is_empty() => Ok(Some(value)),

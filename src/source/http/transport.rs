@@ -14,12 +14,12 @@ use super::request::{Headers, HttpRequest};
 use super::retry::{LONGEST_WAIT, Outlook, Patience, Setback, stated_wait};
 use crate::base::control::Control;
 use crate::base::error::{Context, Error, Result};
-use crate::base::secrets::{ShownUrl, scrubbed};
+use crate::base::secrets::{Secrets, ShownUrl};
 use crate::base::sync::lock;
 use crate::base::template::{Variables, expand_url};
 use crate::base::tls;
 use crate::project::{Http, is_json_body};
-use crate::source::Log;
+use crate::source::{Log, Opening};
 
 const USUAL_TIMEOUT_SECONDS: u32 = 60;
 
@@ -37,26 +37,28 @@ pub struct Transport {
     next_start: Mutex<Instant>,
     control: Control,
     log: Option<Log>,
+    secrets: Secrets,
 }
 
 impl Transport {
     pub fn new(
         http: &Http,
         variables: &Variables,
+        opening: &Opening,
         control: &Control,
-        log: Option<Log>,
     ) -> Result<Transport> {
         let gap = match http.requests_per_minute {
             Some(rate) => Duration::from_secs(60) / rate.max(1),
             None => Duration::ZERO,
         };
         Ok(Transport {
-            agent: agent(http, variables)?,
+            agent: agent(http, variables, &opening.secrets)?,
             retries: http.retries,
             gap,
             next_start: Mutex::new(Instant::now()),
             control: control.clone(),
-            log,
+            log: opening.log.clone(),
+            secrets: opening.secrets.clone(),
         })
     }
 
@@ -117,7 +119,7 @@ impl Transport {
             None => self.agent.run(head.body(()).context(malformed)?),
         };
         if let Some(log) = &self.log {
-            log::add_exchange(log, request, headers, &outcome);
+            log::add_exchange(log, &self.secrets, request, headers, &outcome);
         }
         outcome.map_err(|error| {
             let may_pass = match &error {
@@ -167,7 +169,8 @@ impl Transport {
     /// A response that is not the answer, with the service's own words.
     pub fn refusal(&self, request: &HttpRequest, mut response: Response<Body>) -> Setback {
         let status = response.status();
-        let words = excerpt(&self.log_start_of_body(response.body_mut().as_reader()));
+        let start = self.log_start_of_body(response.body_mut().as_reader());
+        let words = excerpt(&start, &self.secrets);
         let colon = if words.is_empty() { "" } else { ": " };
         let stated_wait = stated_wait(status.as_u16(), response.headers());
         let outlook = match status.as_u16() {
@@ -192,7 +195,7 @@ impl Transport {
         // A service's own words are a help, but its status stands without them.
         let _ = body.take(START_BYTES as u64).read_to_end(&mut start);
         if let Some(log) = &self.log {
-            log::add_body(log, &start);
+            log::add_body(log, &self.secrets, &start);
         }
         start
     }
@@ -205,7 +208,7 @@ impl Transport {
 
 /// A request that got no answer, or only a part of one.
 pub fn failure(request: &HttpRequest, cause: &dyn std::fmt::Display, outlook: Outlook) -> Setback {
-    let error = Error::new(scrubbed(&format!("{request} failed: {cause}")));
+    let error = Error::new(format!("{request} failed: {cause}"));
     Setback { outlook, ..error.into() }
 }
 
@@ -227,7 +230,7 @@ fn head_of(request: &HttpRequest, headers: &Headers) -> http::request::Builder {
     }
 }
 
-fn agent(http: &Http, variables: &Variables) -> Result<Agent> {
+fn agent(http: &Http, variables: &Variables, secrets: &Secrets) -> Result<Agent> {
     let seconds = http.timeout_seconds.unwrap_or(USUAL_TIMEOUT_SECONDS);
     let timeout = Some(Duration::from_secs(seconds.into()));
     let tls = TlsConfig::builder()
@@ -236,7 +239,7 @@ fn agent(http: &Http, variables: &Variables) -> Result<Agent> {
         .build();
     let config = Agent::config_builder()
         .tls_config(tls)
-        .proxy(proxy(http, variables)?)
+        .proxy(proxy(http, variables, secrets)?)
         .user_agent(concat!("rowsmith/", env!("CARGO_PKG_VERSION")))
         .accept("application/json, */*;q=0.5")
         .allow_non_standard_methods(true)
@@ -251,9 +254,9 @@ fn agent(http: &Http, variables: &Variables) -> Result<Agent> {
 }
 
 /// The project's proxy, or else the environment's.
-fn proxy(http: &Http, variables: &Variables) -> Result<Option<Proxy>> {
+fn proxy(http: &Http, variables: &Variables, secrets: &Secrets) -> Result<Option<Proxy>> {
     if let Some(url) = &http.proxy {
-        let proxy = Proxy::new(&expand_url(url, variables)?);
+        let proxy = Proxy::new(&expand_url(url, variables, secrets)?);
         return proxy.map(Some).context(|| format!("bad proxy {}", ShownUrl(url)));
     }
     // The library takes the first that it understands, and with none it connects directly.

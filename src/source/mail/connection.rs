@@ -14,7 +14,7 @@ use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 
 use crate::base::error::{Error, Result};
-use crate::base::secrets::{self, scrubbed};
+use crate::base::secrets::Secrets;
 use crate::base::tls::{self, Trust};
 use crate::project::Email;
 
@@ -33,6 +33,7 @@ pub struct ImapConnection {
     session: ImapSession,
     runtime: Runtime,
     host: String,
+    secrets: Secrets,
     /// How many messages the mailbox had when it was opened.
     pub message_count: u32,
     /// UIDs mean the same messages only while this stays the same.
@@ -54,11 +55,11 @@ pub struct MessageHead {
 }
 
 impl ImapConnection {
-    pub fn open(email: &Email, access: MailboxAccess) -> Result<ImapConnection> {
+    pub fn open(email: &Email, access: MailboxAccess, secrets: &Secrets) -> Result<ImapConnection> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        secrets::hide(&email.password);
+        secrets.hide(&email.password);
         let connector = TlsConnector::from(Arc::new(tls::client(Trust::System)?));
-        let (session, mailbox) = wait(&runtime, &email.host, async {
+        let (session, mailbox) = wait(&runtime, &email.host, secrets, async {
             let mut session = log_in(email, &connector).await?;
             let name = encoded_mailbox_name(email.mailbox());
             let mailbox = match access {
@@ -71,6 +72,7 @@ impl ImapConnection {
             session,
             runtime,
             host: email.host.clone(),
+            secrets: secrets.clone(),
             message_count: mailbox.exists,
             uid_validity: mailbox.uid_validity,
         })
@@ -78,7 +80,7 @@ impl ImapConnection {
 
     /// Of the messages at these positions, which count from 1.
     pub fn heads(&mut self, positions: RangeInclusive<u32>) -> Result<Vec<MessageHead>> {
-        wait(&self.runtime, &self.host, async {
+        wait(&self.runtime, &self.host, &self.secrets, async {
             let set = format!("{}:{}", positions.start(), positions.end());
             let answers = self.session.fetch(set, "(UID FLAGS BODY.PEEK[HEADER])").await?;
             let answers: Vec<Fetch> = answers.try_collect().await?;
@@ -99,7 +101,7 @@ impl ImapConnection {
     }
 
     pub fn message(&mut self, uid: u32) -> Result<Vec<u8>> {
-        wait(&self.runtime, &self.host, async {
+        wait(&self.runtime, &self.host, &self.secrets, async {
             let answers = self.session.uid_fetch(uid.to_string(), "(UID BODY.PEEK[])").await?;
             let answers: Vec<Fetch> = answers.try_collect().await?;
             match answers.iter().filter(|answer| answer.uid == Some(uid)).find_map(Fetch::body) {
@@ -112,7 +114,7 @@ impl ImapConnection {
     /// Deletes these messages and no others, and logs out. `uid_validity` is the mailbox's from
     /// when the UIDs were learned.
     pub fn delete(mut self, uids: &[u32], uid_validity: Option<u32>) -> Result<()> {
-        wait(&self.runtime, &self.host, async {
+        wait(&self.runtime, &self.host, &self.secrets, async {
             if self.uid_validity != uid_validity {
                 return Err("it has renumbered the mailbox since it was read".into());
             }
@@ -130,6 +132,7 @@ impl ImapConnection {
 fn wait<T>(
     runtime: &Runtime,
     host: &str,
+    secrets: &Secrets,
     work: impl Future<Output = Result<T, ImapError>>,
 ) -> Result<T> {
     // The timer can be made only inside the runtime.
@@ -138,7 +141,7 @@ fn wait<T>(
         Ok(Err(error)) => error.to_string(),
         Err(_) => "it did not answer in time".to_owned(),
     };
-    Err(Error::new(scrubbed(&format!("the mail server {host}: {cause}"))))
+    Err(Error::new(secrets.scrubbed(&format!("the mail server {host}: {cause}"))))
 }
 
 async fn log_in(email: &Email, connector: &TlsConnector) -> Result<ImapSession, ImapError> {

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 
 use super::{Input, Inputs, Opening, Store};
 use crate::base::error::{Error, Result};
+use crate::base::secrets::Secrets;
 use crate::base::sync::lock;
 use crate::project::{Consumption, Email, Project};
 use connection::{ImapConnection, MailboxAccess};
@@ -20,7 +21,7 @@ const HEADS_AT_ONCE: u32 = 500;
 
 /// Logs in and lists the matching messages. `email` has been expanded.
 pub fn open(project: &Project, email: &Email, opening: &Opening) -> Result<Inputs> {
-    let mailbox = Arc::new(Mutex::new(Mailbox::open(email)?));
+    let mailbox = Arc::new(Mutex::new(Mailbox::open(email, &opening.secrets)?));
     let reading = mailbox.clone();
     let messages = std::iter::from_fn(move || lock(&reading).next().transpose());
     let inputs = Inputs::fetched(messages, opening.most(SAMPLE_INPUTS), &project.reading);
@@ -34,6 +35,7 @@ pub fn open(project: &Project, email: &Email, opening: &Opening) -> Result<Input
 struct Mailbox {
     /// It has no placeholders left.
     email: Email,
+    secrets: Secrets,
     connection: ImapConnection,
     /// The UIDs of the matching messages that have not been fetched, in the mailbox's order.
     waiting: VecDeque<u32>,
@@ -45,8 +47,8 @@ struct Mailbox {
 }
 
 impl Mailbox {
-    fn open(email: &Email) -> Result<Mailbox> {
-        let mut connection = ImapConnection::open(email, MailboxAccess::Read)?;
+    fn open(email: &Email, secrets: &Secrets) -> Result<Mailbox> {
+        let mut connection = ImapConnection::open(email, MailboxAccess::Read, secrets)?;
         let mut waiting = VecDeque::new();
         for first in (1..=connection.message_count).step_by(HEADS_AT_ONCE as usize) {
             let last = connection.message_count.min(first + HEADS_AT_ONCE - 1);
@@ -58,6 +60,7 @@ impl Mailbox {
         }
         Ok(Mailbox {
             email: email.clone(),
+            secrets: secrets.clone(),
             connection,
             waiting,
             ready: VecDeque::new(),
@@ -89,7 +92,7 @@ impl Mailbox {
 
     fn delete_read(&self) -> Result<()> {
         // The first connection may have timed out during a long run.
-        let writer = ImapConnection::open(&self.email, MailboxAccess::Write)?;
+        let writer = ImapConnection::open(&self.email, MailboxAccess::Write, &self.secrets)?;
         writer.delete(&self.read, self.connection.uid_validity)
     }
 }

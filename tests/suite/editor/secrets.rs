@@ -108,3 +108,14 @@ fn a_variable_without_a_server_in_its_name_is_read_from_the_environment() {
     Ran::from(folder.command("run p.ron").env("ROWSMITH_TOKEN", "as-ever").output().unwrap()).ok();
     assert_eq!(server.requests()[0].header("authorization"), Some("Bearer as-ever"));
 }
+
+#[test]
+fn a_token_is_known_only_to_the_window_that_it_was_pasted_in() {
+    let server = server();
+    let (_first, variable) = with_pasted_token(&server, "pasted-for-three");
+    let requests = server.requests().len();
+    let mut second = Window::on(Folder::new(), None);
+    second.load_sample_of(&project(&server.url, &variable, ""));
+    second.shows(&format!("{variable} is not set"));
+    assert_eq!(server.requests().len(), requests);
+}

@@ -5,6 +5,7 @@ mod editor;
 mod ends;
 mod failures;
 mod markers;
+mod scrubbing;
 mod settings;
 mod unsteady;
 mod waits;

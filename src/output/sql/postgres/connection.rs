@@ -1,17 +1,16 @@
 //! One transaction on a PostgreSQL server.
 
-use std::error::Error as _;
 use std::fmt;
 use std::io::Write;
 use std::time::Duration;
 
 use postgres::Client;
 
-use super::connect::connect;
+use super::client::PostgresClient;
 use super::copy::{self, CopyAs};
 use super::dialect::PostgresDialect;
 use crate::base::error::{Error, Result};
-use crate::base::secrets::{self, ShownUrl};
+use crate::base::secrets::ShownUrl;
 use crate::engine::{Batch, Column, TableRows};
 use crate::output::publish::staging::Doubt;
 use crate::output::sql::connection::{
@@ -26,23 +25,6 @@ use crate::output::{Committing, Output, Request};
 const WAITING_BYTES: usize = 4 << 20;
 /// The driver copies all that it is given at once before it sends any.
 const PIECE_BYTES: usize = 256 << 10;
-
-impl From<postgres::Error> for Error {
-    fn from(error: postgres::Error) -> Error {
-        if let Some(server) = error.as_db_error() {
-            let mut parts = vec![server.message()];
-            parts.extend(server.detail());
-            parts.extend(server.where_());
-            return Error::new(format!("PostgreSQL: {}", parts.join("; ")))
-                .with_any_help(server.hint());
-        }
-        let mut message = format!("PostgreSQL: {error}");
-        for cause in std::iter::successors(error.source(), |cause| (*cause).source()) {
-            message += &format!(": {cause}");
-        }
-        Error::new(secrets::scrubbed(&message))
-    }
-}
 
 pub struct PostgresServer {
     /// It may have a password in it.
@@ -73,8 +55,7 @@ impl Database for PostgresServer {
 }
 
 struct PostgresConnection {
-    client: Client,
-    url: String,
+    client: PostgresClient,
     /// It exists, and the transaction has its lock.
     schema: String,
     /// For each table, the rows that are not sent yet, in COPY's text format.
@@ -83,23 +64,37 @@ struct PostgresConnection {
 
 impl PostgresConnection {
     fn open(url: &str, request: &Request) -> Result<PostgresConnection> {
-        let mut client = connect(url)?;
-        client.batch_execute("BEGIN ISOLATION LEVEL READ COMMITTED")?;
-        let current: Option<String> =
-            client.query_one("SELECT current_schema()::text", &[])?.get(0);
-        let schema =
-            request.options.schema.clone().or(current).unwrap_or_else(|| "public".to_owned());
-        // Runs take turns, so that two never continue from the same `#id` or make the same table.
-        let lock = "SELECT pg_advisory_xact_lock(hashtext('rowsmith'), hashtext($1))";
-        client.execute(lock, &[&schema])?;
-        // Asked first, because IF NOT EXISTS needs the right to create even when it does nothing.
-        let find_schema = "SELECT 1 FROM pg_namespace WHERE nspname::text = $1";
-        if client.query_opt(find_schema, &[&schema])?.is_none() {
-            client.batch_execute(&format!("CREATE SCHEMA {}", PostgresDialect.quote(&schema)))?;
-        }
+        let mut client = PostgresClient::connect(url, request.secrets)?;
+        let schema = client.ask(|client| begin(client, request.options.schema.clone()))?;
         let waiting = vec![Vec::new(); request.tables.len()];
-        Ok(PostgresConnection { client, url: url.to_owned(), schema, waiting })
+        Ok(PostgresConnection { client, schema, waiting })
     }
+}
+
+/// Begins the transaction, and gives the schema that it has locked.
+fn begin(client: &mut Client, named_schema: Option<String>) -> Result<String> {
+    client.batch_execute("BEGIN ISOLATION LEVEL READ COMMITTED")?;
+    let current: Option<String> = client.query_one("SELECT current_schema()::text", &[])?.get(0);
+    let schema = named_schema.or(current).unwrap_or_else(|| "public".to_owned());
+    // Runs take turns, so that two never continue from the same `#id` or make the same table.
+    let lock = "SELECT pg_advisory_xact_lock(hashtext('rowsmith'), hashtext($1))";
+    client.execute(lock, &[&schema])?;
+    // Asked first, because IF NOT EXISTS needs the right to create even when it does nothing.
+    let find_schema = "SELECT 1 FROM pg_namespace WHERE nspname::text = $1";
+    if client.query_opt(find_schema, &[&schema])?.is_none() {
+        client.batch_execute(&format!("CREATE SCHEMA {}", PostgresDialect.quote(&schema)))?;
+    }
+    Ok(schema)
+}
+
+/// `rows` are in COPY's text format.
+fn copy_in(client: &mut Client, destination: &str, rows: &[u8]) -> Result<()> {
+    let mut copy = client.copy_in(&format!("COPY {destination} FROM STDIN"))?;
+    for piece in rows.chunks(PIECE_BYTES) {
+        copy.write_all(piece).map_err(|error| Error::new(format!("PostgreSQL: {error}")))?;
+    }
+    copy.finish()?;
+    Ok(())
 }
 
 impl SqlConnection for PostgresConnection {
@@ -112,27 +107,28 @@ impl SqlConnection for PostgresConnection {
     }
 
     fn execute(&mut self, sql: &str) -> Result<u64> {
-        Ok(self.client.execute(sql, &[])?)
+        self.client.ask(|client| client.execute(sql, &[]))
     }
 
     fn execute_with(&mut self, sql: &str, text: &str) -> Result<()> {
-        self.client.execute(sql, &[&text])?;
+        self.client.ask(|client| client.execute(sql, &[&text]))?;
         Ok(())
     }
 
     fn number(&mut self, query: &str) -> Result<i64> {
-        Ok(self.client.query_one(query, &[])?.try_get(0)?)
+        self.client.ask(|client| client.query_one(query, &[])?.try_get(0))
     }
 
     fn texts(&mut self, query: &str) -> Result<Vec<String>> {
-        let rows = self.client.query(query, &[])?;
-        Ok(rows.iter().map(|row| row.try_get(0)).collect::<Result<_, _>>()?)
+        self.client
+            .ask(|client| client.query(query, &[])?.iter().map(|row| row.try_get(0)).collect())
     }
 
     fn tables(&mut self) -> Result<Vec<String>> {
         let query = "SELECT relname::text FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
             WHERE nspname::text = $1 AND relkind IN ('r', 'p', 'v', 'f')";
-        Ok(self.client.query(query, &[&self.schema])?.iter().map(|row| row.get(0)).collect())
+        let rows = self.client.ask(|client| client.query(query, &[&self.schema]))?;
+        Ok(rows.iter().map(|row| row.get(0)).collect())
     }
 
     /// A domain is reported as the type that it is made of, and every enum as `enum`.
@@ -144,7 +140,7 @@ impl SqlConnection for PostgresConnection {
             SELECT name, CASE typtype WHEN 'e' THEN 'enum' ELSE format_type(type, modifier) END
             FROM typed JOIN pg_type ON pg_type.oid = type WHERE typtype <> 'd'";
         let reference = PostgresDialect.reference(Some(&self.schema), table);
-        let rows = self.client.query(query, &[&reference])?;
+        let rows = self.client.ask(|client| client.query(query, &[&reference]))?;
         Ok(rows
             .iter()
             .map(|row| DeclaredColumn { name: row.get(0), sql_type: row.get(1) })
@@ -159,7 +155,7 @@ impl SqlConnection for PostgresConnection {
             JOIN pg_class other ON other.oid = confrelid JOIN pg_namespace other_schema ON other_schema.oid = other.relnamespace
             WHERE contype = 'f' AND conparentid = 0 AND other_schema.nspname::text = $1";
         let mut keys = Vec::new();
-        for row in self.client.query(query, &[&self.schema])? {
+        for row in self.client.ask(|client| client.query(query, &[&self.schema]))? {
             let schema: &str = row.get(0);
             let table: &str = row.get(1);
             keys.push(ForeignKey {
@@ -174,7 +170,7 @@ impl SqlConnection for PostgresConnection {
 
     fn may_create_tables(&mut self) -> Result<bool> {
         let query = "SELECT has_schema_privilege($1::text, 'CREATE')";
-        Ok(self.client.query_one(query, &[&self.schema])?.try_get(0)?)
+        self.client.ask(|client| client.query_one(query, &[&self.schema])?.try_get(0))
     }
 }
 
@@ -209,13 +205,7 @@ impl Driver for PostgresConnection {
             if rows.is_empty() {
                 continue;
             }
-            let statement = format!("COPY {} FROM STDIN", insertion.destination);
-            let mut copy = self.client.copy_in(&statement)?;
-            for piece in rows.chunks(PIECE_BYTES) {
-                copy.write_all(piece)
-                    .map_err(|error| Error::new(format!("PostgreSQL: {error}")))?;
-            }
-            copy.finish()?;
+            self.client.ask(|client| copy_in(client, &insertion.destination, rows))?;
             rows.clear();
         }
         Ok(())
@@ -224,12 +214,14 @@ impl Driver for PostgresConnection {
     fn commit(mut self, run: &Committing) -> Result<Doubt> {
         let transaction = self.number("SELECT txid_current()")?;
         run.control.begin_commit()?;
-        let Err(error) = self.client.batch_execute("COMMIT") else { return Ok(None) };
+        let Err(error) = self.client.ask(|client| client.batch_execute("COMMIT")) else {
+            return Ok(None);
+        };
         // The connection may have broken after the server had committed.
-        match outcome(&self.url, transaction) {
+        match outcome(&self.client, transaction) {
             CommitOutcome::Committed => Ok(None),
-            CommitOutcome::Aborted => Err(error.into()),
-            CommitOutcome::Unknown => Err(Error::from(error).with_help(format!(
+            CommitOutcome::Aborted => Err(error),
+            CommitOutcome::Unknown => Err(error.with_help(format!(
                 "whether the rows were loaded is unknown; before running again, ask the server: SELECT txid_status({transaction});"
             ))),
         }
@@ -243,10 +235,10 @@ enum CommitOutcome {
 }
 
 /// Asks on a new connection, for a few seconds if the server is restarting or has not yet noticed.
-fn outcome(url: &str, transaction: i64) -> CommitOutcome {
+fn outcome(broken: &PostgresClient, transaction: i64) -> CommitOutcome {
     let ask = || -> Result<String> {
-        let row = connect(url)?.query_one("SELECT txid_status($1)", &[&transaction])?;
-        Ok(row.try_get(0)?)
+        let query = "SELECT txid_status($1)";
+        broken.another()?.ask(|client| client.query_one(query, &[&transaction])?.try_get(0))
     };
     for wait in [0, 100, 400, 1500, 3000] {
         std::thread::sleep(Duration::from_millis(wait));

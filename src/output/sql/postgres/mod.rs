@@ -1,5 +1,8 @@
-//! PostgreSQL, by COPY in one transaction. Only `connect` and `connection` know the driver's crate.
+//! PostgreSQL, by COPY in one transaction. Only `client`, `connect` and `connection` know the
+//! driver's crate.
 
+#[cfg(feature = "postgres")]
+mod client;
 mod column_type;
 #[cfg(feature = "postgres")]
 mod connect;

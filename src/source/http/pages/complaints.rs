@@ -6,6 +6,7 @@ use super::page::{Page, PageNode};
 use super::records::Records;
 use super::standing::Standing;
 use crate::base::error::{Error, Result};
+use crate::base::secrets::Secrets;
 use crate::project::Errors;
 use crate::source::http::answer::excerpt;
 use crate::value::Kind;
@@ -17,6 +18,7 @@ pub fn check(
     records: Option<&Records>,
     errors: &Errors,
     follows_page: bool,
+    secrets: &Secrets,
 ) -> Result<()> {
     let complaint = match errors {
         Errors::Off => None,
@@ -36,7 +38,7 @@ pub fn check(
     let error = Error::new(format!(
         "{} tells of a failure: {}",
         page.name,
-        excerpt(words.join(", ").as_bytes())
+        excerpt(words.join(", ").as_bytes(), secrets)
     ));
     if *errors != Errors::Auto {
         return Err(error);
@@ -137,7 +139,9 @@ mod tests {
             (r#"{"errors":[],"status":"ok"}"#, false, false),
         ] {
             let mut page = Page::parse("", json.into()).unwrap();
-            let fails = [false, true].map(|it| check(&mut page, None, &Errors::Auto, it).is_err());
+            let secrets = Secrets::default();
+            let fails = [false, true]
+                .map(|follows| check(&mut page, None, &Errors::Auto, follows, &secrets).is_err());
             assert_eq!(fails, [fails_as_first, fails_as_further], "{json}");
         }
     }

@@ -8,6 +8,7 @@ use super::neighbours::beside;
 use super::page::{Page, PageNode};
 use super::records::Records;
 use crate::base::error::{Error, Result};
+use crate::base::secrets::Secrets;
 use crate::base::words::nearest;
 use crate::path::{Path, Step};
 use crate::source::http::answer::excerpt;
@@ -32,12 +33,12 @@ impl Lead {
 }
 
 /// The text of a link, or of a cursor that has to go where only text can.
-pub fn text_of(value: PageNode, page: &Page, path: &Path) -> Result<String> {
+pub fn text_of(value: PageNode, page: &Page, path: &Path, secrets: &Secrets) -> Result<String> {
     value.text().ok_or_else(|| {
         Error::new(format!(
             "`{path}` in {} is neither a text nor a number: {}",
             page.name,
-            excerpt(value.json().as_bytes())
+            excerpt(value.json().as_bytes(), secrets)
         ))
         .with_help("in `paging`, name the value that leads to the next page; a cursor that is an object can be sent only in a JSON body")
     })

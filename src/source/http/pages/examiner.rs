@@ -12,6 +12,7 @@ use super::standing::Standing;
 use crate::base::error::{Error, Result};
 use crate::project::Paging;
 use crate::source::http::answer::{Answer, excerpt};
+use crate::source::http::client::WebClient;
 
 pub struct Examiner {
     pub reader: PageReader,
@@ -34,7 +35,8 @@ impl Examiner {
             self.reader.page(&answer.content, route.paging(), follows_records)?
         };
         let mut records = self.finder.find(&mut page, &answer.url, route.paging());
-        complaints::check(&mut page, records.as_ref(), &route.client.http.errors, follows_records)?;
+        let WebClient { http, secrets, .. } = &*route.client;
+        complaints::check(&mut page, records.as_ref(), &http.errors, follows_records, secrets)?;
 
         let standing =
             if follows_records { Standing::Page } else { standing(route, &page, records.as_ref()) };
@@ -47,7 +49,7 @@ impl Examiner {
             let error = Error::new(format!(
                 "{} has no list of records where paging expects one: {}",
                 page.name,
-                excerpt(&page.tape.text)
+                excerpt(&page.tape.text, secrets)
             ));
             if follows_records {
                 return Err(error);

@@ -99,8 +99,9 @@ fn by_lead(
 ) -> Result<WayOn> {
     let Lead::At(token) = Lead::find(&mut reply.page, path) else { return Ok(WayOn::Nothing) };
     let lead = reply.page.node(token);
+    let as_text = || cursor::text_of(lead, &reply.page, path, &route.client.secrets);
     let Some(parameter) = parameter else {
-        return to_link(route, reply, &cursor::text_of(lead, &reply.page, path)?);
+        return to_link(route, reply, &as_text()?);
     };
     if lead.word() == "nextcursor" && lead.is_end_number() {
         return Ok(WayOn::End);
@@ -109,7 +110,7 @@ fn by_lead(
     let text = if lead.kind().is_container() && route.sends_as_json(parameter) {
         json.clone()
     } else {
-        cursor::text_of(lead, &reply.page, path)?
+        as_text()?
     };
     to_cursor(route, PagingValue { name: parameter.to_owned(), text, json })
 }

@@ -6,10 +6,8 @@ use foldhash::HashMap;
 
 use super::abridge::Abridged;
 use super::keys;
-use crate::base::error::{Error, Result};
 use crate::json::{Hit, Reach, Selector, Span, Tape};
 use crate::path::{Path, Step, read_typed};
-use crate::source::http::answer::excerpt;
 use crate::value::{Kind, as_text};
 
 pub struct Page {
@@ -19,6 +17,10 @@ pub struct Page {
     /// How many members were left out, by the offset of their list. Empty if the page is whole.
     omitted: HashMap<usize, u64>,
 }
+
+/// The text of an answer that is not one JSON document. It may have secrets in it.
+#[derive(Debug)]
+pub struct NotJson(pub Vec<u8>);
 
 /// A value in a page.
 #[derive(Clone, Copy)]
@@ -33,20 +35,20 @@ impl Page {
         Page::parse(name, b"null".to_vec()).expect("null is JSON")
     }
 
-    pub fn parse(name: &str, text: Vec<u8>) -> Result<Page> {
+    pub fn parse(name: &str, text: Vec<u8>) -> Result<Page, NotJson> {
         if simdutf8::basic::from_utf8(&text).is_err() {
-            return Err(not_json(name, &text));
+            return Err(NotJson(text));
         }
         let all = Span::new(0, text.len());
         let mut tape = Tape::default();
         tape.text = text;
         match tape.parse_whole(all) {
             Some(root) => Ok(Page { name: name.into(), tape, root, omitted: HashMap::default() }),
-            None => Err(not_json(name, &tape.text)),
+            None => Err(NotJson(tape.text)),
         }
     }
 
-    pub fn parse_abridged(name: &str, abridged: Abridged) -> Result<Page> {
+    pub fn parse_abridged(name: &str, abridged: Abridged) -> Result<Page, NotJson> {
         Ok(Page { omitted: abridged.omitted, ..Page::parse(name, abridged.text)? })
     }
 
@@ -77,13 +79,6 @@ impl Page {
             _ => found,
         }
     }
-}
-
-pub fn not_json(name: &str, text: &[u8]) -> Error {
-    Error::new(format!(
-        "{name} did not answer with one JSON document of under 1 GiB: {}",
-        excerpt(text)
-    ))
 }
 
 impl<'a> PageNode<'a> {

@@ -4,14 +4,15 @@ use std::io::{BufReader, Read};
 use std::sync::Arc;
 
 use super::abridge::abridge;
-use super::page::{Page, not_json};
+use super::page::{NotJson, Page};
 use super::short_lists;
-use crate::base::error::{Context, Result};
+use crate::base::error::{Context, Error, Result};
 use crate::base::limits;
 use crate::path::Step;
 use crate::project::{Paging, Reading};
 use crate::source::Input;
 use crate::source::decode::open_json;
+use crate::source::http::answer::excerpt;
 use crate::source::http::client::WebClient;
 use crate::source::stream::read_start;
 
@@ -103,19 +104,24 @@ pub fn read_whole(client: &WebClient, input: &Input) -> Result<Page> {
 
 fn read(client: &WebClient, input: &Input, reading: &Reading, holding: Holding) -> Result<Page> {
     let name = &input.name;
+    let not_json = |NotJson(text)| {
+        let start = excerpt(&text, &client.secrets);
+        Error::new(format!("{name} did not answer with one JSON document of under 1 GiB: {start}"))
+    };
     let mut json = open_json(input, true, reading, &client.store)?;
     if holding == Holding::Whole {
-        return Page::parse(name, read_start(&mut json, limits::RECORD_BYTES, name)?);
+        let all = read_start(&mut json, limits::RECORD_BYTES, name)?;
+        return Page::parse(name, all).map_err(not_json);
     }
     let start = read_start(&mut json, HELD_BYTES, name)?;
     if start.len() < HELD_BYTES {
-        return Page::parse(name, start);
+        return Page::parse(name, start).map_err(not_json);
     }
     let all = BufReader::with_capacity(1 << 16, start.as_slice().chain(json));
     let abridged = abridge(all, HELD_BYTES, limits::RECORD_BYTES, short_lists::may_be_in);
     match abridged.context(|| format!("cannot read {name}"))? {
-        Some(abridged) => Page::parse_abridged(name, abridged),
-        None => Err(not_json(name, &start)),
+        Some(abridged) => Page::parse_abridged(name, abridged).map_err(not_json),
+        None => Err(not_json(NotJson(start))),
     }
 }
 

@@ -141,9 +141,9 @@ impl Route {
     }
 
     fn with_placeholder_filled(&self, position: Option<&PagingValue>) -> Result<Ask> {
-        let WebClient { http, variables, .. } = &*self.client;
+        let WebClient { http, variables, secrets, .. } = &*self.client;
         let request = match &self.first_request {
-            FirstRequest::OfSource => HttpRequest::first(http, variables, position)?,
+            FirstRequest::OfSource => HttpRequest::first(http, variables, secrets, position)?,
             FirstRequest::Given(request) => request.clone(),
         };
         Ok(Ask { request, variables: PagingValue::among(position, variables) })

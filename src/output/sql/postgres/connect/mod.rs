@@ -14,7 +14,7 @@ use postgres::{Client, Config, NoTls};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use crate::base::error::{Error, Result};
-use crate::base::secrets::{self, ShownUrl};
+use crate::base::secrets::{Secrets, ShownUrl};
 use parameters::{Parameters, Server};
 use password_file::PasswordFile;
 use security::Security;
@@ -32,14 +32,14 @@ impl From<Error> for ServerFailure {
     }
 }
 
-pub fn connect(url: &str) -> Result<Client> {
-    connect_to_any(url).map_err(|cause| {
+pub fn connect(url: &str, secrets: &Secrets) -> Result<Client> {
+    connect_to_any(url, secrets).map_err(|cause| {
         let error = Error::new(format!("cannot connect to {}: {}", ShownUrl(url), cause.message()));
-        error.with_any_help(cause.help())
+        secrets.scrubbed_error(error.with_any_help(cause.help()))
     })
 }
 
-fn connect_to_any(url: &str) -> Result<Client> {
+fn connect_to_any(url: &str, secrets: &Secrets) -> Result<Client> {
     let parameters = Parameters::resolve(url, &|name| std::env::var(name).ok())?;
     let mut servers = parameters.servers()?;
     if parameters.get("load_balance_hosts") == Some("random") {
@@ -49,7 +49,7 @@ fn connect_to_any(url: &str) -> Result<Client> {
     let mut causes = Vec::new();
     let mut help = None;
     for server in &servers {
-        let ServerFailure { error, is_final } = match connect_to(server, &parameters) {
+        let ServerFailure { error, is_final } = match connect_to(server, &parameters, secrets) {
             Ok(client) => return Ok(client),
             Err(failure) => failure,
         };
@@ -65,7 +65,11 @@ fn connect_to_any(url: &str) -> Result<Client> {
     Err(error.with_any_help(help))
 }
 
-fn connect_to(server: &Server, parameters: &Parameters) -> Result<Client, ServerFailure> {
+fn connect_to(
+    server: &Server,
+    parameters: &Parameters,
+    secrets: &Secrets,
+) -> Result<Client, ServerFailure> {
     let security = Security::choose(server, parameters, &|file| file.exists())?;
     let mut config = parameters.driver_config(server)?;
     let mut password_help = None;
@@ -85,7 +89,7 @@ fn connect_to(server: &Server, parameters: &Parameters) -> Result<Client, Server
         },
     };
     if let Some(password) = password {
-        secrets::hide(&password);
+        secrets.hide(&password);
         config.password(password);
     }
 
