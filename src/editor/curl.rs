@@ -124,7 +124,7 @@ mod tests {
             ),
             ("http://h -H Host:g -b a=1", r#"url: "http://h", headers: [("Cookie", "a=1")]"#),
         ] {
-            let text = format!("Project(version: 1, source: Http({settings}))");
+            let text = format!("Project(version: 1, source: Http({settings}), transactions: [])");
             let expected = crate::project::Project::parse(&text, "").unwrap().source;
             let found = parse(&format!("curl {arguments}")).unwrap();
             assert_eq!(Some(crate::project::Source::Http(Box::new(found))), expected);
