@@ -47,7 +47,7 @@ fn a_rejected_record_has_no_row_and_no_id() {
 #[test]
 fn a_new_field_in_a_rejected_record_is_up_for_review() {
     let past_a_cell = "x".repeat(40_000);
-    let folder = Folder::detected(&format!(r#"[{{"a":"b"}},{{"a":"{past_a_cell}"}}]"#));
+    let folder = Folder::detected(format!(r#"[{{"a":"b"}},{{"a":"{past_a_cell}"}}]"#));
     folder.replace(
         "p.ron",
         r#"output: (to: "out")"#,
