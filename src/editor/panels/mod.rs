@@ -3,12 +3,9 @@
 mod bars;
 mod bottom;
 mod grid;
-mod grid_row;
-mod grid_state;
 mod last_run;
 mod preview;
 mod sample;
-mod sample_actions;
 mod shapes;
 mod start;
 mod toolbar;
@@ -17,7 +14,7 @@ mod tree;
 
 pub use bars::{before_detection, has_notices, menus, notices, status_bar};
 pub use bottom::{Bottom, BottomTab};
-pub use grid_state::FieldGrid;
+pub use grid::FieldGrid;
 pub use last_run::{LastRun, copy_command};
 pub use sample::SamplePanel;
 pub use start::StartScreen;

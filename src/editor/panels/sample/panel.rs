@@ -5,11 +5,11 @@ use std::sync::Arc;
 use eframe::egui::{Align, DragValue, Id, Key, Rect, Role, ScrollArea, Ui, vec2};
 use foldhash::HashMap;
 
-use super::heading;
-use super::sample_actions::{self as actions, steps_to};
+use super::actions::{self, steps_to};
 use crate::base::words::{grouped, quoted};
 use crate::editor::context::Context;
 use crate::editor::outline::{self, Line};
+use crate::editor::panels::heading;
 use crate::editor::record::{self, Node};
 use crate::editor::task::Task;
 use crate::editor::theme::{icon, palette};

@@ -4,12 +4,12 @@
 use eframe::egui::{Id, Modifiers, Popup};
 use foldhash::{HashMap, HashSet};
 
-use super::sample_actions::typed_from_sample;
 use crate::base::error::{Error, Result};
 use crate::changes;
 use crate::editor::context::Context;
 use crate::editor::dialogs::FieldDetails;
 use crate::editor::intent::Intent;
+use crate::editor::panels::sample::actions::typed_from_sample;
 use crate::editor::path_input::{KnownPaths, Wanted};
 use crate::editor::widgets::sentence;
 use crate::path::{Base, Path, Step, name_parts};

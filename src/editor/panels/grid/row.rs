@@ -6,12 +6,12 @@ use eframe::egui::{
     StrokeKind, TextEdit, Ui, UiBuilder, WidgetInfo, vec2,
 };
 
-use super::grid_state::{Cell, Editing, FieldGrid, grid_id, move_selected};
-use super::transaction_actions::choose;
+use super::state::{Cell, Editing, FieldGrid, grid_id, move_selected};
 use crate::base::words::counted;
 use crate::changes::Choice;
 use crate::editor::command::Command;
 use crate::editor::context::Context;
+use crate::editor::panels::transaction_actions::choose;
 use crate::editor::problems::finds_nothing;
 use crate::editor::theme::{icon, palette};
 use crate::editor::widgets::{BODY, CODE, area, paint_chip, paint_rule, paint_text, paint_tick};

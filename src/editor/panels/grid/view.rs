@@ -2,13 +2,13 @@
 
 use eframe::egui::{Align, Button, Event, Key, Modifiers, Rect, Role, ScrollArea, Ui};
 
-use super::grid_row::{example_place, type_menu};
-use super::grid_state::{Cell, Editing, FieldGrid, grid_id, move_selected};
-use super::{heading, shapes};
+use super::row::{example_place, type_menu};
+use super::state::{Cell, Editing, FieldGrid, grid_id, move_selected};
 use crate::base::words::counted;
 use crate::editor::command::Command;
 use crate::editor::context::Context;
 use crate::editor::pacing;
+use crate::editor::panels::{heading, shapes};
 use crate::editor::theme::{ROW_HEIGHT, icon, palette, strong};
 use crate::editor::widgets::{
     self, area, at_right, dropdown, keyboard_focus, moved_by_keys, paint_rule, paint_text, pressed,

@@ -2,12 +2,12 @@
 
 use eframe::egui::{Button, Ui};
 
-use super::transaction_actions::{choose, set_entry};
 use crate::changes::{self, Choice};
 use crate::detect::Proposer;
 use crate::editor::context::Context;
 use crate::editor::intent::Intent;
 use crate::editor::outline::{Anchor, Line};
+use crate::editor::panels::transaction_actions::{choose, set_entry};
 use crate::path::{Base, End, Path, Step, name_parts};
 use crate::project::{Edit, Field, steps_from_root};
 use crate::value::{Kind, Type};

@@ -1,0 +1,6 @@
+//! The sample panel.
+
+pub(super) mod actions;
+mod panel;
+
+pub use panel::SamplePanel;
