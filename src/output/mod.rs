@@ -10,6 +10,8 @@ mod target;
 mod target_name;
 
 pub use formats::arrow::{ArrowOutput, ViaArrow, arrow_schema_of};
+#[cfg(feature = "editor")]
+pub use formats::csv::line_to_paste;
 pub use interface::{Committed, Committing, Encoder, Output, Request};
 pub use job::{Job, Origin};
 pub use publish::inputs::spare_inputs;

@@ -159,6 +159,30 @@ fn padded(text: &str) -> Vec<u8> {
     [text.as_bytes(), &[0; PADDING]].concat()
 }
 
+/// One line of TSV for pasting into a spreadsheet, without its end. `None` is NULL.
+#[cfg(feature = "editor")]
+pub fn line_to_paste(cells: &[Option<&str>], is_text: impl Fn(usize) -> bool) -> String {
+    let mut texts = Vec::new();
+    for (column, cell) in cells.iter().enumerate() {
+        let text = cell.unwrap_or("");
+        // A paste is split only at tabs, so only the start of a cell can begin a formula.
+        let starts_formula = text.bytes().next().is_some_and(|it| FORMULA_STARTS.contains(&it));
+        let guard = if starts_formula && is_text(column) { "'" } else { "" };
+        let text = format!("{guard}{text}");
+        let source = padded(&text);
+        let mut out = vec![0; 2 * text.len() + 2 + PADDING];
+        // A spreadsheet does not tell empty text from NULL.
+        if text.is_empty() || Csv::new(Format::Tsv, None).copy_plain(&source, text.len(), &mut out)
+        {
+            texts.push(text);
+        } else {
+            let length = quote(&source, text.len(), &mut out);
+            texts.push(crate::value::as_text(&out[..length]).to_owned());
+        }
+    }
+    texts.join("\t")
+}
+
 impl TextFormat for Csv {
     fn header(&self, table: &Table) -> Vec<u8> {
         let names: Vec<_> = table.columns.iter().map(|column| padded(&column.name)).collect();
@@ -184,6 +208,21 @@ impl TextFormat for Csv {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    #[cfg(feature = "editor")]
+    fn a_pasted_line_keeps_its_cells_and_runs_no_formula() {
+        let cases = [
+            ([Some("-1"), Some("-1")], "-1\t'-1"),
+            ([None, Some("")], "\t"),
+            ([Some("1"), Some("a,=b")], "1\ta,=b"),
+            ([Some("1"), Some("a\t\"b\"")], "1\t\"a\t\"\"b\"\"\""),
+            ([Some("1"), Some("=a\nb")], "1\t\"'=a\nb\""),
+        ];
+        for (cells, expected) in cases {
+            assert_eq!(line_to_paste(&cells, |column| column == 1), expected);
+        }
+    }
 
     #[test]
     fn a_cell_is_quoted_only_where_it_must_be() {
