@@ -8,6 +8,8 @@ mod indexes;
 mod plan;
 mod table;
 mod table_rows;
+#[cfg(feature = "editor")]
+mod usage;
 
 pub use batch::Batch;
 pub use evaluate::{Evaluator, Purpose};
@@ -18,3 +20,5 @@ pub use indexes::{
 pub use plan::Plan;
 pub use table::{Column, DEFAULT_DIGITS, Table};
 pub use table_rows::{CellText, Cells, TableRows};
+#[cfg(feature = "editor")]
+pub use usage::{Anchor, EntryItem, ParsedPortion, Tracer, Usage};
