@@ -16,7 +16,7 @@ struct Pacing {
     /// In the order of their arrival, each with its time.
     waiting: VecDeque<(Event, f64)>,
     /// Who would have got the keys when the last frame began.
-    receiver: Receiver,
+    key_target: KeyTarget,
     /// The last frame started something that the next one has to finish.
     is_held: bool,
     /// For how many frames in a row the window has been changing while input waited.
@@ -24,7 +24,7 @@ struct Pacing {
 }
 
 #[derive(Default, PartialEq)]
-struct Receiver {
+struct KeyTarget {
     focus: Option<Id>,
     dialog: Option<LayerId>,
     has_open_menu: bool,
@@ -53,7 +53,9 @@ enum Effect {
 pub fn install(context: &egui::Context) {
     context.add_plugin(Pacing::default());
     // What is being typed is then taken a frame before the click that ends the typing acts.
-    context.options_mut(|it| it.input_options.surrender_focus_on = SurrenderFocusOn::Presses);
+    context.options_mut(|options| {
+        options.input_options.surrender_focus_on = SurrenderFocusOn::Presses;
+    });
 }
 
 /// Keeps input out of the next frame, in which something is yet to appear or to take the focus.
@@ -77,15 +79,17 @@ impl Pacing {
     }
 
     fn readiness(&mut self, context: &egui::Context) -> Readiness {
-        let receiver = Receiver {
+        let key_target = KeyTarget {
             focus: context.memory(|memory| memory.focused()),
             dialog: context.memory(|memory| memory.top_modal_layer()),
             has_open_menu: Popup::is_any_open(context),
         };
-        let is_changing = std::mem::take(&mut self.is_held) || receiver != self.receiver;
-        self.receiver = receiver;
+        let is_changing = std::mem::take(&mut self.is_held) || key_target != self.key_target;
+        self.key_target = key_target;
         if is_changing && self.frames_waited < MOST_FRAMES_TO_SETTLE {
-            self.frames_waited += u32::from(!self.waiting.is_empty());
+            if !self.waiting.is_empty() {
+                self.frames_waited += 1;
+            }
             return Readiness::Changing;
         }
         self.frames_waited = 0;
@@ -93,8 +97,8 @@ impl Pacing {
     }
 
     fn effects(&self) -> impl Iterator<Item = Effect> {
-        (0..self.waiting.len()).map(|at| match &self.waiting[at].0 {
-            Event::Key { pressed: true, .. } => match self.waiting.get(at + 1) {
+        self.waiting.iter().enumerate().map(|(index, (event, _))| match event {
+            Event::Key { pressed: true, .. } => match self.waiting.get(index + 1) {
                 Some((Event::Text(_), _)) => Effect::CharacterKey,
                 _ => Effect::Action,
             },
@@ -113,7 +117,9 @@ impl Pacing {
 
 /// How many of the waiting events go into the next frame.
 fn batch_length(effects: impl Iterator<Item = Effect>, readiness: Readiness) -> usize {
-    let (mut length, mut has_moved, mut has_typed) = (0, false, false);
+    let mut length = 0;
+    let mut has_moved = false;
+    let mut has_typed = false;
     for effect in effects {
         match effect {
             Effect::Passive => {}
@@ -160,8 +166,8 @@ impl Plugin for Pacing {
 
 #[cfg(test)]
 mod tests {
-    use super::Effect::*;
-    use super::Readiness::*;
+    use super::Effect::{Action, Character, CharacterKey, Movement, Passive};
+    use super::Readiness::{Changing, Ready, ReadyForText};
     use super::*;
 
     #[test]

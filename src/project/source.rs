@@ -85,10 +85,6 @@ impl Consumption {
     }
 }
 
-pub fn is_url(input: &str) -> bool {
-    Place::parse(input).is_http()
-}
-
 impl Source {
     pub fn files(paths: Vec<String>) -> Source {
         Source::File { paths, move_to: None }

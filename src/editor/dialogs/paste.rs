@@ -5,7 +5,7 @@ use eframe::egui::{ScrollArea, TextEdit, Ui};
 use super::{Dialog, Flow, buttons, focus_once};
 use crate::editor::intent::Intent;
 use crate::editor::opening::Start;
-use crate::editor::widgets::CODE;
+use crate::editor::theme::font;
 
 /// Laying out megabytes of text would freeze the window.
 const MOST_SHOWN_BYTES: usize = 100_000;
@@ -31,7 +31,7 @@ impl Dialog for PasteJson {
         } else {
             ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
                 let edit = TextEdit::multiline(&mut self.text)
-                    .font(CODE)
+                    .font(font::CODE)
                     .hint_text("One document, or JSON Lines")
                     .desired_rows(14)
                     .desired_width(f32::INFINITY);

@@ -18,7 +18,7 @@ use crate::editor::dialogs::Question;
 use crate::editor::intent::Intent;
 use crate::editor::targets::files_replaced_by;
 use crate::editor::task::{Task, share_done};
-use crate::editor::theme::{palette, strong};
+use crate::editor::theme::{font, palette};
 use crate::editor::widgets::{at_right, error_box, weak};
 use crate::project::Project;
 use crate::run::{self, Opening, Report};
@@ -139,7 +139,9 @@ fn progress(ui: &mut Ui, control: &Control) {
 fn failure(ui: &mut Ui, error: &Error, may_adopt: bool) -> bool {
     const MEANING: &str = "Run once with the target's tables and columns taken for this job's";
     let heading = ui.horizontal(|ui| {
-        ui.label(RichText::new("The run failed, and the target is as it was").font(strong(13.0)));
+        ui.label(
+            RichText::new("The run failed, and the target is as it was").font(font::emphasis()),
+        );
         may_adopt && ui.button("Adopt and run").on_hover_text(MEANING).clicked()
     });
     error_box(ui, error);
@@ -153,7 +155,7 @@ fn verdict(ui: &mut Ui, cx: &mut Context, Finished { report, output }: &Finished
     } else {
         ("Done", colours.good)
     };
-    ui.label(RichText::new(verdict).font(strong(13.0)).color(tint.text));
+    ui.label(RichText::new(verdict).font(font::emphasis()).color(tint.text));
     if let Some(output) = output
         && output.exists()
         && ui.button("Show output").clicked()
@@ -180,7 +182,7 @@ fn details(ui: &mut Ui, report: &Report) {
     ui.spacing_mut().interact_size.y = 18.0;
     let grid = Grid::new("audit").spacing([24.0, 4.0]).min_col_width(70.0).max_col_width(240.0);
     grid.show(ui, |ui| {
-        let head = |text| RichText::new(text).font(strong(12.0)).color(colour);
+        let head = |text| RichText::new(text).font(font::column_heading()).color(colour);
         counts_row(ui, head("Transaction"), ["Processed", "Inserted", "Rejected"].map(head));
         for transaction in &report.transactions {
             let counts = [transaction.processed, transaction.inserted, transaction.rejected];

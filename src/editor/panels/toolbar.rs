@@ -14,7 +14,7 @@ use crate::editor::context::Context;
 use crate::editor::dialogs;
 use crate::editor::path_input::{KnownPaths, Wanted};
 use crate::editor::sample::Scanned;
-use crate::editor::theme::{icon, palette};
+use crate::editor::theme::{font, icon, palette};
 use crate::editor::widgets::{at_right, primary, submitted, text_edit, weak};
 use crate::path::Path;
 use crate::project::OutputSettings;
@@ -71,7 +71,7 @@ impl Toolbar {
     fn entry_point(&mut self, ui: &mut Ui, cx: &mut Context, room: usize) {
         let current = &cx.placed[0].transaction.path;
         let button = Button::new(RichText::new(shortened(&current.to_string(), room)).monospace())
-            .right_text(RichText::new(icon::DOWN).size(11.0));
+            .right_text(RichText::new(icon::DOWN).font(font::SMALL_ICON));
         // It has a text box, which a click must not close.
         let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
         let menu = MenuButton::from_button(button).config(config);

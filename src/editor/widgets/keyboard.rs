@@ -1,0 +1,59 @@
+//! The keyboard in panels that paint their own rows.
+
+use eframe::egui::{Event, EventFilter, Id, Key, Modifiers, Popup, Role, Sense, Ui, WidgetInfo};
+
+const ROWS_IN_A_PAGE: usize = 10;
+
+pub fn focus(ui: &Ui, id: Id) {
+    ui.memory_mut(|memory| memory.request_focus(id));
+}
+
+/// Gives the whole of `ui` a focus that keeps the arrow keys, and tells whether it has it.
+/// The panel that had the focus last gets it back after a dialog, a menu or a button.
+pub fn keyboard_focus(ui: &Ui, id: Id, name: &str) -> bool {
+    let last_focused = Id::unique("last focused panel");
+    if ui.data(|data| data.get_temp(last_focused)) == Some(id) && is_keyboard_free(ui) {
+        focus(ui, id);
+    }
+    let response = ui.interact(ui.available_rect_before_wrap(), id, Sense::FOCUSABLE);
+    response.widget_info(|| WidgetInfo::labeled(Role::Grid, true, name));
+    let arrows =
+        EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() };
+    ui.memory_mut(|memory| memory.set_focus_lock_filter(id, arrows));
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(last_focused, id));
+    }
+    response.has_focus() && !Popup::is_any_open(ui.ctx())
+}
+
+/// Whether nothing has the focus, and nothing is under way that may give it to something.
+fn is_keyboard_free(ui: &Ui) -> bool {
+    let is_press = |event: &Event| matches!(event, Event::Key { pressed: true, .. });
+    ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none())
+        && ui.input(|input| !input.pointer.any_down() && !input.events.iter().any(is_press))
+        && !Popup::is_any_open(ui.ctx())
+}
+
+/// Takes the press out of the frame's input.
+pub fn pressed(ui: &Ui, key: Key) -> bool {
+    ui.input_mut(|input| input.consume_key(Modifiers::NONE, key))
+}
+
+/// Where an arrow, page, Home or End key moves from `row`, among `count` rows.
+pub fn moved_by_keys(ui: &Ui, row: usize, count: usize) -> Option<usize> {
+    let last = count.checked_sub(1)?;
+    let moves = [
+        (Key::ArrowUp, row.saturating_sub(1)),
+        (Key::ArrowDown, row + 1),
+        (Key::PageUp, row.saturating_sub(ROWS_IN_A_PAGE)),
+        (Key::PageDown, row + ROWS_IN_A_PAGE),
+        (Key::Home, 0),
+        (Key::End, last),
+    ];
+    for (key, target) in moves {
+        if pressed(ui, key) {
+            return Some(target.min(last));
+        }
+    }
+    None
+}
