@@ -3,7 +3,7 @@
 use eframe::egui::{CentralPanel, Frame, Margin, Panel, Ui};
 
 use super::context::Context;
-use super::panels::{self, Bottom, FieldGrid, LastRun, SamplePanel, Toolbar, Tree};
+use super::panels::{self, Bottom, FieldGrid, LastRun, SamplePanel, Toolbar, TransactionTree};
 use super::theme::palette;
 
 /// What the grid needs, so that the other panels give way in a small window.
@@ -16,7 +16,7 @@ const LEAST_BOTTOM_HEIGHT: f32 = 110.0;
 #[derive(Default)]
 pub struct Panels {
     toolbar: Toolbar,
-    tree: Tree,
+    tree: TransactionTree,
     pub grid: FieldGrid,
     pub sample: SamplePanel,
     pub bottom: Bottom,

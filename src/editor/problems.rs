@@ -2,134 +2,169 @@
 
 use super::context::Context;
 use super::widgets::sentence;
-use crate::base::words::counted;
-use crate::project;
+use crate::base::words::{counted, grouped};
+use crate::drive::DryRun;
+use crate::engine::{FieldFindings, FieldIndex, TransactionIndex};
+use crate::project::Problem;
 
-pub struct Problem {
-    /// It would stop a run.
-    pub is_error: bool,
-    pub place: String,
+pub struct ListedProblem {
+    pub severity: Severity,
+    pub culprit: Culprit,
+    /// The culprit in words.
+    pub subject: String,
     pub text: String,
-    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// It would stop a run.
+    Error,
+    Warning,
 }
 
 #[derive(Clone, Copy)]
-pub enum Cause {
-    /// A transaction's number, and perhaps a field's.
-    Mapping(usize, Option<usize>),
+pub enum Culprit {
+    Transaction(TransactionIndex),
+    Field(FieldIndex),
     Source,
     Unmapped,
 }
 
+/// The selected transaction's field of this number.
+pub fn selected_field(cx: &Context, number: usize) -> FieldIndex {
+    FieldIndex { transaction: TransactionIndex(cx.selection.transaction), field: number }
+}
+
 /// Whether a field's path finds nothing although its transaction has items. The higher positions
 /// of a hoist are empty by design.
-pub fn finds_nothing(cx: &Context, transaction: usize, at: usize) -> bool {
-    let owner = cx.placed[transaction].transaction;
-    cx.sample.current().is_some_and(|dry_run| {
-        dry_run.complete
-            && dry_run.items(transaction) > 0
-            && !dry_run.fields[transaction][at].seen
-            && !owner.is_spare(&owner.fields[at])
-    })
+pub fn finds_nothing(cx: &Context, index: FieldIndex) -> bool {
+    let Some(dry_run) = cx.sample.current() else { return false };
+    let owner = cx.placed[index.transaction.0].transaction;
+    dry_run.complete
+        && dry_run.items(index.transaction.0) > 0
+        && !dry_run.fields[index.transaction.0][index.field].seen
+        && !owner.is_spare(&owner.fields[index.field])
 }
 
-fn cause_of(cx: &Context, fault: &project::Problem) -> Cause {
-    let Some((id, _)) = fault.transaction else { return Cause::Source };
-    let number = cx.project.number_of(id).expect("the problem is this project's");
-    let transaction = cx.placed[number].transaction;
-    Cause::Mapping(number, fault.field.as_ref().and_then(|(id, _)| transaction.number_of(*id)))
-}
-
-pub fn gather(cx: &Context) -> Vec<Problem> {
-    let mut all = Vec::new();
-    let mut add = |is_error, cause, text: &str| {
-        let place = match cause {
-            Cause::Mapping(at, None) => cx.placed[at].transaction.name.clone(),
-            Cause::Mapping(at, Some(field)) => format!(
-                "{} › {}",
-                cx.placed[at].transaction.name, cx.placed[at].transaction.fields[field].name
-            ),
-            Cause::Source => "Source".to_owned(),
-            Cause::Unmapped => "Not mapped".to_owned(),
-        };
-        all.push(Problem { is_error, place, text: sentence(text), cause });
-    };
-    let faults = cx.project.problems();
-    for fault in &faults {
-        add(true, cause_of(cx, fault), &fault.cause);
+/// The most severe come first.
+pub fn gather(cx: &Context) -> Vec<ListedProblem> {
+    let mut gathering = Gathering { cx, problems: Vec::new() };
+    gathering.add_failures();
+    if let Some(dry_run) = cx.sample.current() {
+        gathering.add_inputs(dry_run);
+        gathering.add_fields(dry_run);
+        gathering.add_unmapped(dry_run);
     }
-    let failure = cx.sample.scan_error.as_ref().or(cx
-        .sample
-        .dry_run_error
-        .as_ref()
-        .filter(|_| faults.is_empty()));
-    failure.inspect(|error| add(true, Cause::Source, &error.to_string()));
-    let Some(dry_run) = cx.sample.current() else { return all };
-    dry_run
-        .missing_entry
-        .iter()
-        .for_each(|error| add(true, Cause::Mapping(0, None), &error.to_string()));
-    dry_run.findings().first_reject.iter().for_each(|error| {
-        add(
-            false,
-            Cause::Source,
-            &format!(
-                "a run would reject {}. The first: {error}",
-                counted(dry_run.findings().rejected_records, "line")
-            ),
-        )
-    });
-    for (transaction, own) in cx.placed.iter().enumerate() {
-        for (at, (field, found)) in
-            own.transaction.fields.iter().zip(&dry_run.fields[transaction]).enumerate()
-        {
-            if let Some(error) = &found.first_misfit {
-                let line =
-                    error.location().map(|at| format!(", line {}", at.line)).unwrap_or_default();
-                let more = (found.misfits + found.containers)
-                    .checked_sub(1)
-                    .filter(|more| *more > 0)
-                    .map(|more| format!("; and {} more", crate::base::words::grouped(more)));
-                add(
-                    true,
-                    Cause::Mapping(transaction, Some(at)),
-                    &format!("{}{line}{}", error.message(), more.unwrap_or_default()),
-                );
-            } else if finds_nothing(cx, transaction, at) {
-                add(
-                    false,
-                    Cause::Mapping(transaction, Some(at)),
-                    &format!("the path {} is not in the sample", field.path),
-                );
+    gathering.problems.sort_by_key(|problem| problem.severity);
+    gathering.problems
+}
+
+struct Gathering<'a> {
+    cx: &'a Context<'a>,
+    problems: Vec<ListedProblem>,
+}
+
+impl Gathering<'_> {
+    fn add(&mut self, severity: Severity, culprit: Culprit, text: &str) {
+        let placed = self.cx.placed;
+        let subject = match culprit {
+            Culprit::Transaction(index) => placed[index.0].transaction.name.clone(),
+            Culprit::Field(index) => {
+                let owner = placed[index.transaction.0].transaction;
+                format!("{} › {}", owner.name, owner.fields[index.field].name)
+            }
+            Culprit::Source => "Source".to_owned(),
+            Culprit::Unmapped => "Not mapped".to_owned(),
+        };
+        self.problems.push(ListedProblem { severity, culprit, subject, text: sentence(text) });
+    }
+
+    /// What keeps the project from being tried at all.
+    fn add_failures(&mut self) {
+        let cx = self.cx;
+        let faults = cx.project.problems();
+        for fault in &faults {
+            self.add(Severity::Error, culprit_of(cx, fault), &fault.cause);
+        }
+        let mut failure = cx.sample.scan_error.as_ref();
+        // Otherwise the dry run has only failed with the first of those.
+        if faults.is_empty() {
+            failure = failure.or(cx.sample.dry_run_error.as_ref());
+        }
+        if let Some(error) = failure {
+            self.add(Severity::Error, Culprit::Source, &error.to_string());
+        }
+    }
+
+    fn add_inputs(&mut self, dry_run: &DryRun) {
+        if let Some(error) = &dry_run.missing_entry {
+            let entry = Culprit::Transaction(TransactionIndex::FIRST);
+            self.add(Severity::Error, entry, &error.to_string());
+        }
+        if let Some(error) = &dry_run.findings().first_reject {
+            let lines = counted(dry_run.findings().rejected_records, "line");
+            let text = format!("a run would reject {lines}. The first: {error}");
+            self.add(Severity::Warning, Culprit::Source, &text);
+        }
+    }
+
+    fn add_fields(&mut self, dry_run: &DryRun) {
+        let cx = self.cx;
+        for (transaction, placed) in cx.placed.iter().enumerate() {
+            for (number, field) in placed.transaction.fields.iter().enumerate() {
+                let index =
+                    FieldIndex { transaction: TransactionIndex(transaction), field: number };
+                if let Some(text) = misfits_in_words(&dry_run.fields[transaction][number]) {
+                    self.add(Severity::Error, Culprit::Field(index), &text);
+                } else if finds_nothing(cx, index) {
+                    let text = format!("the path {} is not in the sample", field.path);
+                    self.add(Severity::Warning, Culprit::Field(index), &text);
+                }
             }
         }
     }
-    for (&(transaction, hoist), overflow) in &dry_run.findings().overflows {
-        let hoist = &cx.placed[transaction.0].transaction.hoisted[hoist];
-        add(
-            true,
-            Cause::Unmapped,
-            &format!(
-                "the list {} has up to {}, but only {} hoisted",
-                hoist.path,
-                counted(overflow.most_items, "item"),
-                hoist.count
-            ),
-        );
+
+    fn add_unmapped(&mut self, dry_run: &DryRun) {
+        for (&(transaction, number), overflow) in &dry_run.findings().overflows {
+            let hoist = &self.cx.placed[transaction.0].transaction.hoisted[number];
+            let items = counted(overflow.most_items, "item");
+            let text = format!(
+                "the list {} has up to {items}, but only {} hoisted",
+                hoist.path, hoist.count
+            );
+            self.add(Severity::Error, Culprit::Unmapped, &text);
+        }
+        for left in &dry_run.left_behind {
+            let why = if left.repeated_key {
+                "a later value has the same key"
+            } else {
+                "nothing reads it"
+            };
+            let values = counted(left.count, "value");
+            let text = format!("{values} would be left behind at {}: {why}", left.path);
+            self.add(Severity::Warning, Culprit::Unmapped, &text);
+        }
     }
-    for path in &dry_run.left_behind {
-        let why =
-            if path.repeated_key { "a later value has the same key" } else { "nothing reads it" };
-        add(
-            false,
-            Cause::Unmapped,
-            &format!(
-                "{} would be left behind at {}: {why}",
-                counted(path.count, "value"),
-                path.path
-            ),
-        );
+}
+
+fn culprit_of(cx: &Context, fault: &Problem) -> Culprit {
+    let Some((id, _)) = fault.transaction else { return Culprit::Source };
+    let number = cx.project.number_of(id).expect("the problem is this project's");
+    let transaction = TransactionIndex(number);
+    let Some((id, _)) = fault.field else { return Culprit::Transaction(transaction) };
+    let field = cx.placed[number].transaction.number_of(id).expect("it is that one's field");
+    Culprit::Field(FieldIndex { transaction, field })
+}
+
+fn misfits_in_words(found: &FieldFindings) -> Option<String> {
+    let first = found.first_misfit.as_ref()?;
+    let mut text = first.message().to_owned();
+    if let Some(location) = first.location() {
+        text += &format!(", line {}", location.line);
     }
-    all.sort_by_key(|problem| !problem.is_error);
-    all
+    let count = found.misfits + found.containers;
+    if count > 1 {
+        text += &format!("; and {} more", grouped(count - 1));
+    }
+    Some(text)
 }

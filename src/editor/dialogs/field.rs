@@ -1,10 +1,10 @@
-//! A field's further settings and what it holds; and renaming many by their prefix.
+//! A field's further settings, and what it holds in the sample.
 
 use std::sync::Arc;
 
 use eframe::egui::{DragValue, Label, Ui};
 
-use super::{Dialog, Flow, focus_once, form};
+use super::{Dialog, Flow, form};
 use crate::base::error::{Error, Result};
 use crate::base::words::{counted, grouped, shortened};
 use crate::changes::{Distinct, distinct};
@@ -12,7 +12,8 @@ use crate::editor::context::Context;
 use crate::editor::intent::Intent;
 use crate::editor::task::Task;
 use crate::editor::widgets::{title, weak};
-use crate::project::{Edit, Field, FieldEdit, FieldId, Project};
+use crate::engine::DEFAULT_DIGITS;
+use crate::project::{Edit, Field, Project};
 use crate::value::Type;
 
 pub struct FieldDetails {
@@ -22,6 +23,7 @@ pub struct FieldDetails {
     field: Field,
     /// Kept apart from `field`, so that a look at another type does not clear it.
     exact: bool,
+    /// At most one of the two is set. Neither is if the sample is not loaded.
     counting: Option<Task<Distinct>>,
     counted: Option<Result<Distinct>>,
     refusal: Option<Error>,
@@ -31,13 +33,14 @@ impl FieldDetails {
     /// For the selected transaction's field of this number.
     pub fn new(cx: &Context, number: usize) -> FieldDetails {
         let field = cx.selected().fields[number].clone();
-        let counting = cx.sample.inputs().map(|inputs| {
+        let mut counting = None;
+        if let Some(inputs) = cx.sample.inputs() {
             let project = cx.document.project.clone();
             let transaction = cx.selected().clone();
-            Task::spawn(cx.egui, move |control, _| {
+            counting = Some(Task::spawn(cx.egui, move |control, _| {
                 distinct(&project, &transaction, &transaction.fields[number], &inputs, control)
-            })
-        });
+            }));
+        }
         FieldDetails {
             project: cx.document.project.clone(),
             original: field.clone(),
@@ -50,44 +53,13 @@ impl FieldDetails {
     }
 
     fn settings(&mut self, ui: &mut Ui) {
-        let (field, names) = (&mut self.field, Type::ALL.map(|ty| ty.to_string()));
-        let mut ty = field.ty;
-        form::choice(
-            ui,
-            "Type",
-            &mut ty,
-            &Type::ALL.into_iter().zip(names.iter().map(String::as_str)).collect::<Vec<_>>(),
-        );
-        (ty != field.ty).then(|| field.pin_type(ty));
-        if ty.is_temporal() {
-            form::optional(
-                ui,
-                "Format",
-                &mut field.format,
-                if ty == Type::Timestamp {
-                    "ISO 8601, epoch_seconds, epoch_millis or a pattern"
-                } else {
-                    "ISO 8601, or a pattern such as dd/MM/yyyy"
-                },
-            );
-            (ty != Type::Date).then(|| {
-                form::tick(ui, "Keep nanoseconds in typed outputs", &mut field.nanoseconds)
-            });
+        let field = &mut self.field;
+        type_choice(ui, field);
+        if field.ty.is_temporal() {
+            time_settings(ui, field);
         }
-        if ty == Type::Decimal {
-            let before @ (mut precision, mut scale) =
-                field.digits.unwrap_or(crate::engine::DEFAULT_DIGITS);
-            form::row(ui, "Digits", |ui| {
-                ui.horizontal(|ui| {
-                    ui.add(DragValue::new(&mut precision).range(1..=38))
-                        .accessible_name("Precision");
-                    ui.label("in all, with");
-                    ui.add(DragValue::new(&mut scale).range(0..=precision))
-                        .accessible_name("Scale");
-                    ui.label("after the point");
-                });
-            });
-            (before != (precision, scale)).then(|| field.digits = Some((precision, scale)));
+        if field.ty == Type::Decimal {
+            digits(ui, field);
             form::tick(ui, "Exact: SQLite keeps it as text, not as a number", &mut self.exact);
             field.exact = self.exact;
         }
@@ -99,36 +71,68 @@ impl FieldDetails {
     }
 }
 
-fn statistics(ui: &mut Ui, found: &Distinct) {
-    let mut fact = |label: &str, text: String| {
-        form::row(ui, label, |ui| ui.horizontal(|ui| drop(ui.add(Label::new(text).truncate()))))
+fn type_choice(ui: &mut Ui, field: &mut Field) {
+    let names = Type::ALL.map(|ty| ty.to_string());
+    let options: Vec<_> = Type::ALL.into_iter().zip(names.iter().map(String::as_str)).collect();
+    let mut chosen = field.ty;
+    form::choice(ui, "Type", &mut chosen, &options);
+    if chosen != field.ty {
+        field.pin_type(chosen);
+    }
+}
+
+fn time_settings(ui: &mut Ui, field: &mut Field) {
+    let hint = if field.ty == Type::Timestamp {
+        "ISO 8601, epoch_seconds, epoch_millis or a pattern"
+    } else {
+        "ISO 8601, or a pattern such as dd/MM/yyyy"
     };
-    fact(
-        "Distinct",
-        format!(
-            "{}{}",
-            if found.more { "More than " } else { "" },
-            counted(found.values.len(), "value")
-        ),
-    );
+    form::optional(ui, "Format", &mut field.format, hint);
+    if field.ty != Type::Date {
+        form::tick(ui, "Keep nanoseconds in typed outputs", &mut field.nanoseconds);
+    }
+}
+
+fn digits(ui: &mut Ui, field: &mut Field) {
+    let before = field.digits.unwrap_or(DEFAULT_DIGITS);
+    let (mut precision, mut scale) = before;
+    form::row(ui, "Digits", |ui| {
+        ui.horizontal(|ui| {
+            ui.add(DragValue::new(&mut precision).range(1..=38)).accessible_name("Precision");
+            ui.label("in all, with");
+            ui.add(DragValue::new(&mut scale).range(0..=precision)).accessible_name("Scale");
+            ui.label("after the point");
+        });
+    });
+    // Merely showing the default must not write it into the project.
+    if (precision, scale) != before {
+        field.digits = Some((precision, scale));
+    }
+}
+
+fn statistics(ui: &mut Ui, found: &Distinct) {
+    let values = counted(found.values.len(), "value");
+    fact(ui, "Distinct", if found.more { format!("More than {values}") } else { values });
     if let (Some(least), Some(greatest)) = (&found.least, &found.greatest) {
-        fact("Range", format!("{} to {}", shortened(least, 26), shortened(greatest, 26)));
+        fact(ui, "Range", format!("{} to {}", shortened(least, 26), shortened(greatest, 26)));
     }
     let kinds = [
-        (found.stats.strings, "text"),
-        (found.stats.numbers, "number"),
-        (found.stats.booleans, "true or false"),
-        (found.nulls, "null or missing"),
+        ("text", found.stats.strings),
+        ("number", found.stats.numbers),
+        ("true or false", found.stats.booleans),
+        ("null or missing", found.nulls),
     ];
-    fact(
-        "Kinds seen",
-        kinds
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, kind)| format!("{kind}: {}", grouped(*count)))
-            .collect::<Vec<_>>()
-            .join(" · "),
-    );
+    let mut seen = Vec::new();
+    for (kind, count) in kinds {
+        if count > 0 {
+            seen.push(format!("{kind}: {}", grouped(count)));
+        }
+    }
+    fact(ui, "Kinds seen", seen.join(" · "));
+}
+
+fn fact(ui: &mut Ui, label: &str, text: String) {
+    form::row(ui, label, |ui| ui.horizontal(|ui| ui.add(Label::new(text).truncate())));
 }
 
 impl Dialog for FieldDetails {
@@ -145,7 +149,9 @@ impl Dialog for FieldDetails {
     }
 
     fn ui(&mut self, ui: &mut Ui, intents: &mut Vec<Intent>) -> Flow {
-        self.counted = Task::poll(&mut self.counting).or(self.counted.take());
+        if let Some(result) = Task::poll(&mut self.counting) {
+            self.counted = Some(result);
+        }
         form::scrolled(ui, |ui| {
             self.settings(ui);
             ui.separator();
@@ -154,81 +160,17 @@ impl Dialog for FieldDetails {
             match &self.counted {
                 Some(Ok(found)) => statistics(ui, found),
                 Some(Err(error)) => form::complaint(ui, &error.to_string()),
-                None => drop(weak(
-                    ui,
-                    if self.is_busy() { "Counting…" } else { "The sample is not loaded." },
-                )),
+                None => {
+                    weak(
+                        ui,
+                        if self.is_busy() { "Counting…" } else { "The sample is not loaded." },
+                    );
+                }
             }
         });
         form::confirmed(ui, ("", "OK"), &mut self.refusal, intents, || {
             let edits = Edit::between_fields(&self.original, &self.field);
             Ok(vec![Intent::checked_edit("Edit field", edits, &self.project)?])
-        })
-    }
-}
-
-pub struct RenamePrefix {
-    /// As it was when the dialog opened.
-    project: Arc<Project>,
-    /// The selected fields; or all, unless several are selected.
-    fields: Vec<(FieldId, String)>,
-    old: String,
-    new: String,
-    refusal: Option<Error>,
-    focused: bool,
-}
-
-impl RenamePrefix {
-    pub fn new(cx: &Context) -> RenamePrefix {
-        let mut fields = cx.selected_fields();
-        let old = shared_prefix(&fields, cx.project.detection.separator()).to_owned();
-        if fields.len() <= 1 {
-            fields = cx.selected().fields.iter().collect();
-        }
-        RenamePrefix {
-            project: cx.document.project.clone(),
-            fields: fields.iter().map(|field| (field.id, field.name.clone())).collect(),
-            old,
-            new: String::new(),
-            refusal: None,
-            focused: false,
-        }
-    }
-}
-
-/// The longest start of all their names that ends in `separator`; empty if there is none.
-fn shared_prefix<'a>(fields: &[&'a Field], separator: &str) -> &'a str {
-    let Some(first) = fields.first() else { return "" };
-    let ends = first.name.rmatch_indices(separator).map(|(start, _)| start + separator.len());
-    let mut prefixes = ends.map(|end| &first.name[..end]);
-    prefixes.find(|prefix| fields.iter().all(|field| field.name.starts_with(prefix))).unwrap_or("")
-}
-
-impl Dialog for RenamePrefix {
-    fn title(&self) -> String {
-        "Rename by prefix".to_owned()
-    }
-
-    fn ui(&mut self, ui: &mut Ui, intents: &mut Vec<Intent>) -> Flow {
-        form::text(ui, "Names that start with", &mut self.old, "Anything");
-        let new = form::text(ui, "Start instead with", &mut self.new, "Nothing");
-        focus_once(ui, &new, &mut self.focused);
-        let renamed: Vec<_> = self
-            .fields
-            .iter()
-            .filter_map(|(id, name)| {
-                Some((*id, name, format!("{}{}", self.new, name.strip_prefix(&self.old)?)))
-            })
-            .collect();
-        let example = renamed
-            .first()
-            .map(|(_, old, new)| format!(", such as {old} → {new}"))
-            .unwrap_or_default();
-        form::hint(ui, &format!("{}{example}", counted(renamed.len(), "field")));
-        form::confirmed(ui, ("", "Rename"), &mut self.refusal, intents, || {
-            let edits =
-                renamed.into_iter().map(|(id, _, new)| Edit::Field(id, FieldEdit::Rename(new)));
-            Ok(vec![Intent::checked_edit("Rename fields", edits.collect(), &self.project)?])
         })
     }
 }

@@ -36,44 +36,56 @@ const KEYS: [(&str, &str); 6] = [
     ("Delete", "Delete the selected fields or transaction"),
 ];
 
+/// What the dialog's title, button and margins take of the window.
+const HEIGHT_AROUND: f32 = 190.0;
+
 impl Dialog for Help {
     fn title(&self) -> String {
-        if matches!(self, Help::Paths) { "Paths and keys" } else { "About Rowsmith" }.to_owned()
+        match self {
+            Help::Paths => "Paths and keys".to_owned(),
+            Help::About => "About Rowsmith".to_owned(),
+        }
     }
 
     fn width(&self) -> f32 {
-        if matches!(self, Help::Paths) { 640.0 } else { 440.0 }
+        match self {
+            Help::Paths => 640.0,
+            Help::About => 440.0,
+        }
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut Vec<Intent>) -> Flow {
-        if matches!(self, Help::About) {
-            ui.label(concat!("Version ", env!("CARGO_PKG_VERSION"), ", under the MIT licence."));
-            weak(
-                ui,
-                "Set in Inter and JetBrains Mono (SIL Open Font License), with Phosphor icons (MIT).",
-            );
-        } else {
-            ScrollArea::vertical()
-                .auto_shrink([false, true])
-                .max_height(ui.ctx().content_rect().height() - 190.0)
-                .show(ui, |ui| {
-                    ui.spacing_mut().interact_size.y = 16.0;
-                    for (heading, rows) in [("Paths", &PATHS[..]), ("Keys", &KEYS)] {
-                        title(ui, heading);
-                        Grid::new(heading).min_col_width(260.0).show(ui, |ui| {
-                            for (typed, meaning) in rows {
-                                ui.label(RichText::new(*typed).monospace());
-                                weak(ui, *meaning);
-                                ui.end_row();
-                            }
-                        });
-                    }
-                });
+        match self {
+            Help::Paths => paths_and_keys(ui),
+            Help::About => about(ui),
         }
-        if ui.horizontal(|ui| at_right(ui, |ui| ui.add(primary(ui, "Close")).clicked())).inner {
-            Flow::Close
-        } else {
-            Flow::Stay
-        }
+        let close = ui.horizontal(|ui| at_right(ui, |ui| ui.add(primary(ui, "Close")))).inner;
+        if close.clicked() { Flow::Close } else { Flow::Stay }
     }
+}
+
+fn about(ui: &mut Ui) {
+    ui.label(concat!("Version ", env!("CARGO_PKG_VERSION"), ", under the MIT licence."));
+    weak(ui, "Set in Inter and JetBrains Mono (SIL Open Font License), with Phosphor icons (MIT).");
+}
+
+fn paths_and_keys(ui: &mut Ui) {
+    let height = ui.ctx().content_rect().height() - HEIGHT_AROUND;
+    ScrollArea::vertical().auto_shrink([false, true]).max_height(height).show(ui, |ui| {
+        // The rows have only text, and need not be as high as a control.
+        ui.spacing_mut().interact_size.y = 16.0;
+        section(ui, "Paths", &PATHS);
+        section(ui, "Keys", &KEYS);
+    });
+}
+
+fn section(ui: &mut Ui, heading: &str, rows: &[(&str, &str)]) {
+    title(ui, heading);
+    Grid::new(heading).min_col_width(260.0).show(ui, |ui| {
+        for &(typed, meaning) in rows {
+            ui.label(RichText::new(typed).monospace());
+            weak(ui, meaning);
+            ui.end_row();
+        }
+    });
 }

@@ -2,10 +2,12 @@
 
 mod auth_form;
 mod browse;
+mod change_table;
 mod field;
 mod form;
 mod frame;
 mod help;
+mod hoist_form;
 mod message;
 mod output_form;
 mod paging_form;
@@ -13,6 +15,7 @@ mod palette;
 mod paste;
 mod path_prompt;
 mod question;
+mod rename_prefix;
 mod review;
 mod saving;
 mod settings;
@@ -24,7 +27,7 @@ mod web_inputs;
 
 pub use super::intent::{Dialog, Flow};
 pub use browse::pick_to_open;
-pub use field::{FieldDetails, RenamePrefix};
+pub use field::FieldDetails;
 pub use frame::{buttons, focus_once, show_top, waiting};
 pub use help::Help;
 pub use message::Message;
@@ -32,6 +35,7 @@ pub use palette::Palette;
 pub use paste::PasteJson;
 pub use path_prompt::PathPrompt;
 pub use question::Question;
+pub use rename_prefix::RenamePrefix;
 pub use review::{Review, refresh, review_sample};
 pub use saving::{ask_to_save, save, save_as};
 pub use settings::{SettingsDialog, SettingsTab};

@@ -5,28 +5,78 @@ use eframe::egui::{Button, Key, ScrollArea, Ui, vec2};
 use super::{Dialog, Flow};
 use crate::editor::command::{Command, State};
 use crate::editor::intent::Intent;
+use crate::editor::theme::size;
 use crate::editor::widgets::{pressed, text_input};
 use crate::project::TransactionId;
 
+const MOST_MATCHES: usize = 60;
+const LIST_HEIGHT: f32 = 300.0;
+
 pub struct Palette {
     typed: String,
+    /// Among the entries that match.
     chosen: usize,
-    commands: Vec<Command>,
-    transactions: Vec<(TransactionId, String)>,
+    entries: Vec<PaletteEntry>,
+}
+
+struct PaletteEntry {
+    label: String,
+    action: PaletteAction,
+}
+
+#[derive(Clone, Copy)]
+enum PaletteAction {
+    Command(Command),
+    GoTo(TransactionId),
 }
 
 impl Palette {
     pub fn new(state: State) -> Palette {
-        let commands = Command::all()
-            .filter(|command| command.is_enabled(state) && *command != Command::Palette)
-            .collect();
-        let transactions = state
-            .document
-            .iter()
-            .flat_map(|document| document.project.all_transactions())
-            .map(|transaction| (transaction.id, transaction.name.clone()))
-            .collect();
-        Palette { typed: String::new(), chosen: 0, commands, transactions }
+        let mut entries = Vec::new();
+        for command in Command::all() {
+            if command.is_enabled(state) && command != Command::Palette {
+                let label = command.label().to_owned();
+                entries.push(PaletteEntry { label, action: PaletteAction::Command(command) });
+            }
+        }
+        if let Some(document) = state.document {
+            for transaction in document.project.all_transactions() {
+                let label = format!("Go to {}", transaction.name);
+                entries.push(PaletteEntry { label, action: PaletteAction::GoTo(transaction.id) });
+            }
+        }
+        Palette { typed: String::new(), chosen: 0, entries }
+    }
+}
+
+/// The entries that have every typed word. Those that start with the text come first.
+fn matching<'a>(entries: &'a [PaletteEntry], typed: &str) -> Vec<&'a PaletteEntry> {
+    let typed = typed.to_lowercase();
+    let has_all_words = |entry: &&PaletteEntry| {
+        let label = entry.label.to_lowercase();
+        typed.split_whitespace().all(|word| label.contains(word))
+    };
+    let mut found: Vec<_> = entries.iter().filter(has_all_words).take(MOST_MATCHES).collect();
+    found.sort_by_key(|entry| !entry.label.to_lowercase().starts_with(&typed));
+    found
+}
+
+impl PaletteEntry {
+    fn button(&self, ui: &Ui, is_chosen: bool) -> Button<'_> {
+        let shortcut = match self.action {
+            PaletteAction::Command(command) => command.shortcut(),
+            PaletteAction::GoTo(_) => None,
+        };
+        let keys = shortcut.map_or_else(String::new, |keys| ui.ctx().format_shortcut(&keys));
+        let least_size = vec2(ui.available_width(), size::ROW);
+        Button::selectable(is_chosen, &self.label).shortcut_text(keys).min_size(least_size)
+    }
+
+    fn intent(&self) -> Intent {
+        match self.action {
+            PaletteAction::Command(command) => Intent::Command(command),
+            PaletteAction::GoTo(transaction) => Intent::Select(transaction, None),
+        }
     }
 }
 
@@ -36,56 +86,58 @@ impl Dialog for Palette {
     }
 
     fn ui(&mut self, ui: &mut Ui, intents: &mut Vec<Intent>) -> Flow {
-        let (up, down, enter) =
-            (pressed(ui, Key::ArrowUp), pressed(ui, Key::ArrowDown), pressed(ui, Key::Enter));
+        // These are taken first, or the text box would have them.
+        let before = self.chosen;
+        if pressed(ui, Key::ArrowUp) {
+            self.chosen = self.chosen.saturating_sub(1);
+        }
+        if pressed(ui, Key::ArrowDown) {
+            self.chosen += 1;
+        }
+        let is_entered = pressed(ui, Key::Enter);
         let input =
             text_input(ui, "Find a command", &mut self.typed, "Type a command or a transaction");
         input.request_focus();
-        let commands = self
-            .commands
-            .iter()
-            .map(|it| (it.label().to_owned(), it.shortcut(), Intent::Command(*it)));
-        let transactions = self
-            .transactions
-            .iter()
-            .map(|(id, name)| (format!("Go to {name}"), None, Intent::Select(*id, None)));
-        let typed = self.typed.to_lowercase();
-        let mut found: Vec<_> = commands
-            .chain(transactions)
-            .filter(|(label, ..)| {
-                typed.split_whitespace().all(|word| label.to_lowercase().contains(word))
-            })
-            .take(60)
-            .collect();
-        found.sort_by_key(|(label, ..)| !label.to_lowercase().starts_with(&typed));
-        self.chosen = if input.changed() {
-            0
-        } else {
-            (self.chosen + usize::from(down))
-                .saturating_sub(up.into())
-                .min(found.len().saturating_sub(1))
-        };
+        if input.changed() {
+            self.chosen = 0;
+        }
+        let found = matching(&self.entries, &self.typed);
+        self.chosen = self.chosen.min(found.len().saturating_sub(1));
         let mut flow = Flow::Stay;
-        ScrollArea::vertical()
-            .max_height(300.0)
-            .min_scrolled_height(300.0)
-            .auto_shrink(false)
-            .show(ui, |ui| {
-                ui.spacing_mut().item_spacing.y = 0.0;
-                for (at, (label, shortcut, intent)) in found.into_iter().enumerate() {
-                    let keys = shortcut.map(|it| ui.ctx().format_shortcut(&it)).unwrap_or_default();
-                    let item = ui.add(
-                        Button::selectable(at == self.chosen, label)
-                            .shortcut_text(keys)
-                            .min_size(vec2(ui.available_width(), 28.0)),
-                    );
-                    (at == self.chosen && (up || down)).then(|| item.scroll_to_me(None));
-                    if item.clicked() || (enter && at == self.chosen) {
-                        intents.push(intent);
-                        flow = Flow::Close;
-                    }
+        let list = ScrollArea::vertical().max_height(LIST_HEIGHT).min_scrolled_height(LIST_HEIGHT);
+        list.auto_shrink(false).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            for (index, entry) in found.into_iter().enumerate() {
+                let is_chosen = index == self.chosen;
+                let item = ui.add(entry.button(ui, is_chosen));
+                if is_chosen && self.chosen != before {
+                    item.scroll_to_me(None);
                 }
-            });
+                if item.clicked() || (is_chosen && is_entered) {
+                    intents.push(entry.intent());
+                    flow = Flow::Close;
+                }
+            }
+        });
         flow
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_matches_by_words_in_any_order_and_its_start_counts_most() {
+        let entry = |label: &str| PaletteEntry {
+            label: label.to_owned(),
+            action: PaletteAction::Command(Command::Run),
+        };
+        let entries = ["Stop the run", "Run", "Add field"].map(entry);
+        for (typed, expected) in [("RUN", "Run, Stop the run"), ("fie add", "Add field"), ("x", "")]
+        {
+            let found: Vec<_> = matching(&entries, typed).iter().map(|it| &it.label[..]).collect();
+            assert_eq!(found.join(", "), expected, "{typed}");
+        }
     }
 }

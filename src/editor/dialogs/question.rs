@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use eframe::egui::{Label, Ui};
 
 use super::{Dialog, Flow, focus_once};
+use crate::base::control::Control;
 use crate::base::words::{counted, shortened};
 use crate::editor::command::Command;
 use crate::editor::home::Unsaved;
 use crate::editor::intent::Intent;
 use crate::editor::opening::Start;
+use crate::editor::theme::size;
 use crate::editor::widgets::{at_right, primary};
 
 pub struct Question {
@@ -68,15 +70,16 @@ impl Question {
     }
 
     pub fn recover(unsaved: Unsaved) -> Question {
-        let name = unsaved
-            .file
-            .as_ref()
-            .map_or("a new project".to_owned(), |file| file.display().to_string());
+        let name = match &unsaved.file {
+            Some(file) => file.display().to_string(),
+            None => "a new project".to_owned(),
+        };
         let recover = Intent::Start(Start::Recovered(unsaved.clone()));
-        let discard = Intent::Work(
-            "Discard",
-            Box::new(move |_| Ok(Vec::new()).inspect(|_| unsaved.discard())),
-        );
+        let discard = move |_: &Control| {
+            unsaved.discard();
+            Ok(Vec::new())
+        };
+        let discard = Intent::Work("Discard", Box::new(discard));
         let answers =
             vec![("Recover", vec![recover]), ("Not now", Vec::new()), ("Discard", vec![discard])];
         Question::new(
@@ -88,7 +91,7 @@ impl Question {
 }
 
 fn name_of(file: &Path) -> String {
-    file.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    file.file_name().unwrap_or(file.as_os_str()).to_string_lossy().into_owned()
 }
 
 impl Dialog for Question {
@@ -98,7 +101,7 @@ impl Dialog for Question {
 
     fn ui(&mut self, ui: &mut Ui, intents: &mut Vec<Intent>) -> Flow {
         ui.add(Label::new(&self.text).wrap());
-        ui.add_space(10.0);
+        ui.add_space(size::BUTTON_GAP);
         let mut flow = Flow::Stay;
         ui.horizontal(|ui| {
             at_right(ui, |ui| {

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Id, Ui};
+use eframe::egui::{Id, Response, Ui};
 
 use super::{Dialog, Flow, focus_once, form};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::changes::{self, Choice};
 use crate::editor::context::Context;
@@ -12,6 +13,7 @@ use crate::editor::intent::Intent;
 use crate::editor::path_input::{KnownPaths, Wanted};
 use crate::editor::sample::Scanned;
 use crate::editor::widgets::text_edit;
+use crate::engine::TransactionIndex;
 use crate::path::{Base, Path, PathError};
 use crate::profile::Profile;
 use crate::project::{Edit, Header, Project, Transaction};
@@ -30,6 +32,7 @@ pub struct TransactionForm {
     /// The transaction that is edited; `None` while one is added.
     old: Option<Transaction>,
     parent: Option<Transaction>,
+    /// Only set if there is a `parent`.
     is_child: bool,
     name: String,
     path: String,
@@ -37,8 +40,8 @@ pub struct TransactionForm {
     header: HeaderChoice,
     header_path: String,
     note: String,
-    /// The sample's lists from the root, and from the parent's item.
-    known: [KnownPaths; 2],
+    lists_from_root: KnownPaths,
+    lists_from_parent: KnownPaths,
     refusal: Option<Error>,
     focused: bool,
 }
@@ -48,12 +51,12 @@ impl TransactionForm {
         TransactionForm::new(cx, Some(parent), &Transaction::default())
     }
 
-    pub fn to_edit(cx: &Context, at: usize) -> TransactionForm {
-        let old = cx.placed[at].transaction;
+    pub fn to_edit(cx: &Context, number: usize) -> TransactionForm {
+        let old = cx.placed[number].transaction;
         TransactionForm {
             old: Some(old.clone()),
             path: old.path.to_string(),
-            ..TransactionForm::new(cx, cx.placed[at].parent, old)
+            ..TransactionForm::new(cx, cx.placed[number].parent, old)
         }
     }
 
@@ -71,18 +74,20 @@ impl TransactionForm {
             is_child: parent.is_some(),
             name: from.name.clone(),
             path: String::new(),
-            recurs: from.recurs.as_ref().map(Path::to_string).unwrap_or_default(),
+            recurs: from.recurs.as_ref().map_or_else(String::new, Path::to_string),
             header,
             header_path,
             note: from.note.clone(),
-            known: [None, parent].map(|from| KnownPaths::new(cx, from, Wanted::Lists)),
+            lists_from_root: KnownPaths::new(cx, None, Wanted::Lists),
+            lists_from_parent: KnownPaths::new(cx, parent.map(TransactionIndex), Wanted::Lists),
             refusal: None,
             focused: false,
         }
     }
 
     fn intents(&self) -> Result<Vec<Intent>> {
-        let mut path = self.known[usize::from(self.is_child)].read(&self.path).map_err(bad_path)?;
+        let lists = if self.is_child { &self.lists_from_parent } else { &self.lists_from_root };
+        let mut path = lists.read(&self.path).map_err(bad_path)?;
         if !self.is_child && path.base == Base::Item {
             path.base = Base::Root;
         }
@@ -126,18 +131,54 @@ impl TransactionForm {
         if header != old.header
             && let Some(scanned) = self.scanned.clone()
         {
-            let rebind = move |control: &_| {
-                edits.extend(Choice::Columns(header).edits(
-                    &edited,
-                    id,
-                    &scanned.inputs,
-                    control,
-                )?);
+            let rebind = move |control: &Control| {
+                let columns = Choice::Columns(header);
+                edits.extend(columns.edits(&edited, id, &scanned.inputs, control)?);
                 Ok(vec![Intent::Edit(LABEL, edits), Intent::Select(id, None)])
             };
             return Ok(vec![Intent::Work(LABEL, Box::new(rebind))]);
         }
         Ok(vec![Intent::Edit(LABEL, edits), Intent::Select(id, None)])
+    }
+
+    fn path_input(&mut self, ui: &mut Ui) -> Response {
+        let (lists, hint) = if self.is_child {
+            (&self.lists_from_parent, "lines[]")
+        } else {
+            (&self.lists_from_root, "/orders[]")
+        };
+        let edit = text_edit(&mut self.path, hint);
+        let input =
+            form::row(ui, "Path", |ui| lists.input(ui, Id::unique("transaction path"), edit));
+        input.accessible_name("Path")
+    }
+
+    fn adding_ui(&mut self, ui: &mut Ui) {
+        form::text(ui, "Name", &mut self.name, "After its key");
+        if let Some(parent) = &self.parent {
+            let under = format!("Under {}", parent.name);
+            let places = [(true, &under[..]), (false, "At the top level")];
+            form::choice(ui, "Place", &mut self.is_child, &places);
+        }
+        let path = self.path_input(ui);
+        focus_once(ui, &path, &mut self.focused);
+    }
+
+    fn editing_ui(&mut self, ui: &mut Ui) {
+        let name = form::text(ui, "Name", &mut self.name, "");
+        focus_once(ui, &name, &mut self.focused);
+        self.path_input(ui);
+        form::text(ui, "Recurs through", &mut self.recurs, "For a tree: children[]");
+        let headers = [
+            (HeaderChoice::None, "None"),
+            (HeaderChoice::FirstRow, "The first row"),
+            (HeaderChoice::Names, "A list of names"),
+        ];
+        form::choice(ui, "Header", &mut self.header, &headers);
+        if self.header == HeaderChoice::Names {
+            form::text(ui, "Path of the names", &mut self.header_path, "/columns[]");
+        }
+        form::lines(ui, "Note", &mut self.note, "", 2);
     }
 }
 
@@ -155,45 +196,14 @@ impl Dialog for TransactionForm {
     }
 
     fn ui(&mut self, ui: &mut Ui, intents: &mut Vec<Intent>) -> Flow {
-        let name = form::text(
-            ui,
-            "Name",
-            &mut self.name,
-            if self.old.is_none() { "After its key" } else { "" },
-        );
-        if let (None, Some(parent)) = (&self.old, &self.parent) {
-            form::choice(
-                ui,
-                "Place",
-                &mut self.is_child,
-                &[(true, &format!("Under {}", parent.name)), (false, "At the top level")],
-            );
-        }
-        let edit = text_edit(&mut self.path, if self.is_child { "lines[]" } else { "/orders[]" });
-        let path = form::row(ui, "Path", |ui| {
-            self.known[usize::from(self.is_child)]
-                .input(ui, Id::unique("transaction path"), edit)
-                .accessible_name("Path")
-        });
-        focus_once(ui, if self.old.is_some() { &name } else { &path }, &mut self.focused);
-        if self.old.is_some() {
-            form::text(ui, "Recurs through", &mut self.recurs, "For a tree: children[]");
-            let headers = [
-                (HeaderChoice::None, "None"),
-                (HeaderChoice::FirstRow, "The first row"),
-                (HeaderChoice::Names, "A list of names"),
-            ];
-            form::choice(ui, "Header", &mut self.header, &headers);
-            if self.header == HeaderChoice::Names {
-                form::text(ui, "Path of the names", &mut self.header_path, "/columns[]");
-            }
-            form::lines(ui, "Note", &mut self.note, "", 2);
-        }
         let labels = if self.old.is_some() {
+            self.editing_ui(ui);
             ("", "OK")
         } else {
+            self.adding_ui(ui);
             ("Its fields are detected from the sample.", "Add")
         };
+        // Taken out, since the edits are made from all of the form.
         let mut refusal = self.refusal.take();
         let flow = form::confirmed(ui, labels, &mut refusal, intents, || self.intents());
         self.refusal = refusal;

@@ -7,7 +7,7 @@ use eframe::egui::{self, Grid, Label, ProgressBar, RichText, Ui};
 use foldhash::HashSet;
 use jiff::Timestamp;
 
-use super::bars::of_total;
+use super::status_bar::of_total;
 use crate::base::control::Control;
 use crate::base::error::{Error, Remedy, Result};
 use crate::base::secrets::Secrets;

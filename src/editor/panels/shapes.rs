@@ -6,6 +6,7 @@ use super::transaction_actions as actions;
 use crate::changes::Choice;
 use crate::editor::command::Command;
 use crate::editor::context::Context;
+use crate::editor::theme::size;
 use crate::editor::widgets::weak;
 use crate::path::Step;
 use crate::project::{Field, FieldId, Header, Transaction};
@@ -16,10 +17,10 @@ const MOST_OPTIONS: usize = 300;
 /// For the transaction of this number.
 pub fn menu(ui: &mut Ui, cx: &mut Context, number: usize) {
     ui.spacing_mut().item_spacing.y = 0.0;
-    ui.spacing_mut().interact_size.y = 24.0;
+    ui.spacing_mut().interact_size.y = size::SMALL_CONTROL;
     let transaction = cx.placed[number].transaction;
     let values = transaction.fields.iter().filter(|field| field.reads_item()).collect();
-    let mut menu = Menu { transaction, values, chosen: None };
+    let mut menu = ShapeMenu { transaction, values, chosen: None };
     if let Some(parent) = cx.placed[number].parent {
         weak(ui, format!("In {}, as", cx.placed[parent].transaction.name));
         if ui.button("Numbered columns (hoist)…").clicked() {
@@ -44,7 +45,7 @@ pub fn menu(ui: &mut Ui, cx: &mut Context, number: usize) {
     }
 }
 
-struct Menu<'a> {
+struct ShapeMenu<'a> {
     transaction: &'a Transaction,
     /// Its fields that read the item.
     values: Vec<&'a Field>,
@@ -52,7 +53,7 @@ struct Menu<'a> {
     chosen: Option<(&'static str, Choice)>,
 }
 
-impl Menu<'_> {
+impl ShapeMenu<'_> {
     fn shapes_in_parent(&mut self, ui: &mut Ui) {
         if self.transaction.repeats_parent {
             self.item(ui, "A table of its own", Choice::Table);

@@ -1,5 +1,13 @@
-//! The field grid.
+//! The field grid. A field's number is its index in the selected transaction.
 
+mod cell;
+mod column;
+mod editing;
+mod edits;
+mod findings;
+mod keys;
+mod menus;
+mod order;
 mod row;
 mod state;
 mod view;

@@ -3,11 +3,12 @@
 use eframe::egui::{Button, Ui};
 
 use crate::changes::{self, Choice};
-use crate::detect::Proposer;
 use crate::editor::context::Context;
 use crate::editor::intent::Intent;
 use crate::editor::outline::{Anchor, Line};
 use crate::editor::panels::transaction_actions::{choose, set_entry};
+use crate::editor::panels::typing::typed_from_sample;
+use crate::engine::TransactionIndex;
 use crate::path::{Base, End, Path, Step, name_parts};
 use crate::project::{Edit, Field, steps_from_root};
 use crate::value::{Kind, Type};
@@ -98,28 +99,6 @@ pub fn can_add(lines: &[Line], at: usize) -> bool {
         && is_reachable(lines, at)
 }
 
-/// `field` with the type that its values in the sample have.
-pub fn typed_from_sample(cx: &Context, transaction: usize, mut field: Field) -> Field {
-    let steps = steps_from_root(cx.placed, transaction, &field.effective_path());
-    let stats = cx
-        .sample
-        .scanned
-        .as_ref()
-        .zip(steps)
-        .map(|(scanned, steps)| scanned.profile.root.stats_at(&steps));
-    if field.path.end == End::Count || field.path.as_meta().is_some_and(|meta| meta.is_number()) {
-        (field.ty, field.untyped) = (Type::Integer, false);
-    } else if let Some(stats) = stats.filter(|_| field.path.end == End::Value) {
-        // Only the type is taken: the user may have set the rest already.
-        let proposed = Proposer::new(cx.project).field(field.name.clone(), &[], &stats);
-        let Field { ty, digits, format, nanoseconds, untyped, .. } = proposed;
-        let exact = ty == Type::Decimal && (field.exact || proposed.exact);
-        let note = if field.note.is_empty() { proposed.note } else { field.note };
-        field = Field { ty, digits, format, nanoseconds, exact, untyped, note, ..field };
-    }
-    field
-}
-
 pub fn add(cx: &mut Context, lines: &[Line], at: usize) {
     if lines[at].kind == Kind::Array {
         add_transaction(cx, lines, at)
@@ -135,7 +114,7 @@ fn add_field(cx: &mut Context, lines: &[Line], at: usize, as_json: bool) {
         (field.path.base, field.relative) = (Base::Item, false);
     }
     if !as_json {
-        field = typed_from_sample(cx, reading.transaction, field);
+        field = typed_from_sample(cx, TransactionIndex(reading.transaction), field);
     }
     let to = cx.placed[reading.transaction].transaction.id;
     let select = Intent::Select(to, Some(field.id));

@@ -9,7 +9,7 @@ use super::actions::{self, steps_to};
 use crate::base::words::{grouped, quoted};
 use crate::editor::context::Context;
 use crate::editor::outline::{self, Line};
-use crate::editor::panels::heading;
+use crate::editor::widgets::heading;
 use crate::editor::record::{self, Node};
 use crate::editor::task::Task;
 use crate::editor::theme::{icon, palette};

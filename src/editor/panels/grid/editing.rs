@@ -1,0 +1,74 @@
+//! Typing a name or a path in its cell.
+
+use eframe::egui::text::{CCursor, CCursorRange};
+use eframe::egui::{Id, Key, Margin, TextEdit, Ui, UiBuilder, vec2};
+
+use super::column::{GridColumn, grid_id};
+use super::state::{Editing, FieldGrid, StartingCursor};
+use crate::editor::context::Context;
+use crate::editor::theme::size;
+use crate::editor::widgets::focus;
+use crate::project::Field;
+
+impl FieldGrid {
+    /// Puts `editing` back for as long as the text box keeps the focus.
+    pub(super) fn edit_in_place(
+        &mut self,
+        ui: &mut Ui,
+        cx: &mut Context,
+        field: &Field,
+        mut editing: Editing,
+    ) {
+        self.has_drawn_editing = true;
+        let id = grid_id().with("text");
+        if let Some(cursor) = editing.starting.take() {
+            start_text_box(ui, id, &editing.text, cursor);
+        }
+        let rect = ui.max_rect().shrink2(vec2(0.0, size::HAIRLINE));
+        let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect));
+        let edit = TextEdit::singleline(&mut editing.text)
+            .margin(Margin::symmetric(size::PADDING as i8, 5))
+            .desired_width(f32::INFINITY);
+        let response = if editing.column == GridColumn::Name {
+            ui.add(edit.id(id)).accessible_name("edit name")
+        } else {
+            let known = self.known_paths(cx, field.relative);
+            known.input(ui, id, edit.hint_text("Type a path")).accessible_name("edit path")
+        };
+        if response.has_focus() {
+            self.editing = Some(editing);
+        } else {
+            self.end_editing(ui, cx, editing);
+        }
+    }
+
+    fn end_editing(&mut self, ui: &Ui, cx: &mut Context, editing: Editing) {
+        let Editing { field, column, text, .. } = editing;
+        let is_pressed = |key| ui.input(|input| input.key_pressed(key));
+        if is_pressed(Key::Escape) {
+            self.refused.remove(&(field, column));
+        } else {
+            self.commit(cx, field, column, text);
+        }
+        // After a click, the focus belongs to what was clicked.
+        if is_pressed(Key::Escape) || is_pressed(Key::Enter) || is_pressed(Key::Tab) {
+            focus(ui, grid_id());
+        }
+        if is_pressed(Key::Tab) {
+            self.column = column.next();
+        }
+    }
+}
+
+fn start_text_box(ui: &Ui, id: Id, text: &str, cursor: StartingCursor) {
+    let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+    let end = CCursor::new(text.chars().count());
+    state.cursor.set_char_range(Some(match cursor {
+        StartingCursor::SelectsAll => CCursorRange::two(CCursor::new(0), end),
+        StartingCursor::AtEnd => CCursorRange::one(end),
+    }));
+    // All cells share the text box, and an undo must not bring back another's text.
+    state.clear_undoer();
+    state.store(ui.ctx(), id);
+    focus(ui, id);
+}

@@ -1,0 +1,78 @@
+//! The grid's keys, while no cell is being typed in.
+
+use eframe::egui::{Event, Key, Modifiers, Ui};
+
+use super::edits::move_selected;
+use super::state::{FieldGrid, StartingCursor};
+use crate::editor::command::Command;
+use crate::editor::context::Context;
+use crate::editor::widgets::{moved_by_keys, pressed};
+
+impl FieldGrid {
+    pub(super) fn keys(&mut self, ui: &Ui, cx: &mut Context) {
+        if pressed_with(ui, Modifiers::COMMAND, Key::A) {
+            cx.selection.fields = self.rows.iter().copied().collect();
+        }
+        // These come first, since a plain arrow would take the press.
+        if self.arrangement.is_table_order() {
+            reordering_keys(ui, cx);
+        }
+        self.moving_keys(ui, cx);
+        if pressed(ui, Key::Delete) {
+            cx.command(Command::DeleteFields);
+        }
+        let Some(number) = cx.selection.field else { return };
+        let typed = take_typed_text(ui);
+        if pressed(ui, Key::Enter) || pressed(ui, Key::F2) || pressed(ui, Key::Space) {
+            self.activate(cx, number, self.column);
+        } else if !typed.trim().is_empty() && self.column.is_text() {
+            let field = cx.selected().fields[number].id;
+            self.start_editing(field, self.column, typed, StartingCursor::AtEnd);
+        }
+    }
+
+    fn moving_keys(&mut self, ui: &Ui, cx: &mut Context) {
+        let row = cx.selection.field.and_then(|number| self.row_of(number));
+        if let Some(moved_to) = moved_by_keys(ui, row.unwrap_or(0), self.rows.len()) {
+            // Without a current row, any of the keys goes to the first.
+            let number = self.rows[if row.is_some() { moved_to } else { 0 }];
+            let shift = ui.input(|input| input.modifiers.shift);
+            self.select(cx, number, Modifiers { shift, ..Modifiers::NONE });
+        }
+        if pressed(ui, Key::ArrowLeft) {
+            self.column = self.column.previous();
+        }
+        if pressed(ui, Key::ArrowRight) {
+            self.column = self.column.next();
+        }
+    }
+}
+
+fn reordering_keys(ui: &Ui, cx: &mut Context) {
+    let selected = &cx.selection.fields;
+    let (Some(&first), Some(&last)) = (selected.first(), selected.last()) else { return };
+    if pressed_with(ui, Modifiers::ALT, Key::ArrowUp) {
+        move_selected(cx, first.saturating_sub(1));
+    }
+    if pressed_with(ui, Modifiers::ALT, Key::ArrowDown) {
+        move_selected(cx, last + 2);
+    }
+}
+
+fn pressed_with(ui: &Ui, modifiers: Modifiers, key: Key) -> bool {
+    ui.input_mut(|input| input.consume_key(modifiers, key))
+}
+
+/// Takes it out of the frame's input, so that a text box which it opens does not get it twice.
+fn take_typed_text(ui: &Ui) -> String {
+    let mut typed = String::new();
+    ui.input_mut(|input| {
+        for event in std::mem::take(&mut input.events) {
+            match event {
+                Event::Text(text) => typed += &text,
+                other => input.events.push(other),
+            }
+        }
+    });
+    typed
+}

@@ -1,0 +1,101 @@
+//! A dry run's first rows, as the preview names, nests and copies them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::drive::{DryRun, FirstRows};
+use crate::editor::context::Context;
+use crate::editor::sample::PREVIEW_ROWS;
+use crate::engine::{PerTable, TableIndex, TransactionIndex};
+use crate::output::line_to_paste;
+use crate::project::Placed;
+
+pub struct PreviewTables<'a> {
+    pub rows: &'a PerTable<Arc<FirstRows>>,
+    /// The selected transaction's table.
+    pub top: TableIndex,
+    pub dry_run: &'a DryRun,
+    /// The project's transactions, if they differ from the dry run's in no more than their names.
+    renamed: Option<&'a [Placed<'a>]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct RowIndex {
+    pub table: TableIndex,
+    pub row: usize,
+}
+
+impl<'a> PreviewTables<'a> {
+    /// `None` until a dry run has the selected transaction.
+    pub fn of_selection(cx: &Context<'a>) -> Option<PreviewTables<'a>> {
+        let dry_run = &cx.sample.tried.as_deref()?.dry_run;
+        let selected = TransactionIndex(cx.selection.transaction);
+        let mut tables = dry_run.tables.iter().map(|rows| &rows.table);
+        let top = tables.find(|table| {
+            table.transaction == selected
+                || table.columns.iter().any(|column| column.field.transaction == selected)
+        })?;
+        let renamed = cx.sample.is_current.then_some(cx.placed);
+        Some(PreviewTables { rows: &dry_run.tables, top: top.index, dry_run, renamed })
+    }
+
+    pub fn name(&self, table: TableIndex) -> &'a str {
+        let table = &self.rows[table].table;
+        match self.renamed {
+            Some(placed) => &placed[table.transaction.0].transaction.name,
+            None => &table.name,
+        }
+    }
+
+    pub fn column_name(&self, table: TableIndex, column: usize) -> &'a str {
+        let column = &self.rows[table].table.columns[column];
+        let field = column.field;
+        match self.renamed {
+            Some(placed) => &placed[field.transaction.0].transaction.fields[field.field].name,
+            None => &column.name,
+        }
+    }
+
+    pub fn column_count(&self, table: TableIndex) -> usize {
+        self.rows[table].table.columns.len()
+    }
+
+    /// How many rows it shows as a table of its own. It may keep more, to show under its parents.
+    pub fn row_count(&self, table: TableIndex) -> usize {
+        self.rows[table].links.len().min(PREVIEW_ROWS)
+    }
+
+    /// Each child table that has rows under `parent`, with those rows.
+    pub fn rows_under(&self, parent: RowIndex) -> impl Iterator<Item = (TableIndex, Range<usize>)> {
+        let parents = &self.rows[parent.table];
+        let id = Some(parents.links[parent.row].id);
+        let children = self.rows.iter().filter(|child| child.table.is_child_of(&parents.table));
+        children.filter_map(move |child| {
+            let start = child.links.partition_point(|link| link.parent < id);
+            let end = child.links.partition_point(|link| link.parent <= id);
+            (start < end).then_some((child.table.index, start..end))
+        })
+    }
+
+    pub fn header_to_paste(&self, table: TableIndex) -> String {
+        let columns = 0..self.column_count(table);
+        let names: Vec<_> = columns.map(|column| Some(self.column_name(table, column))).collect();
+        line_to_paste(&names, |_| true)
+    }
+
+    pub fn row_to_paste(&self, index: RowIndex) -> String {
+        let rows = &self.rows[index.table];
+        let columns = &rows.table.columns;
+        let cells: Vec<_> = (0..columns.len()).map(|column| rows.cell(index.row, column)).collect();
+        line_to_paste(&cells, |column| !columns[column].ty.is_numeric())
+    }
+
+    pub fn table_to_paste(&self, table: TableIndex) -> String {
+        let mut text = self.header_to_paste(table) + "\n";
+        for row in 0..self.row_count(table) {
+            text += &self.row_to_paste(RowIndex { table, row });
+            text.push('\n');
+        }
+        text
+    }
+}
