@@ -14,6 +14,7 @@ mod detection;
 mod dialogs;
 mod document;
 mod examples;
+mod excerpt;
 mod home;
 mod intent;
 mod layout;

@@ -1,180 +1,210 @@
-//! One record of the sample, in its document, as a tree to show.
+//! Finds one record of the sample, and reads what is to be shown of its document.
+//!
+//! The sample is cut as for a run, so this holds no more of it at once than a run would.
 
+use super::excerpt::Excerpt;
+use super::outline::Outline;
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::base::words::shortened;
-use crate::engine::Plan;
-use crate::json::{CutPlan, Hit, Owner, Portion, Portions, Reach, Selector, Tape, flag};
-use crate::path::Step;
+use crate::engine::{ParsedPortion, Plan, Tracer};
+use crate::json::{Chunk, CutPlan, Portion, Portions, Tape};
 use crate::pipeline::Chunks;
 use crate::project::Project;
 use crate::source::Inputs;
-use crate::value::{Kind, as_text};
 
-const MOST_ITEMS: usize = 100;
-const MOST_MEMBERS: usize = 16_000;
-const MOST_NODES: usize = 40_000;
 /// How far past the record to read for the document's later values.
 const MOST_BYTES_AFTER: u64 = 4 << 20;
 
-#[derive(Clone, Debug)]
-pub struct Node {
-    /// A key or a position. The root has the key "".
-    pub step: Step,
-    pub kind: Kind,
-    pub text: String,
-    /// How many items or members it has; `children` may be fewer.
-    pub count: usize,
-    pub children: Vec<Node>,
-    /// It is the record, or a container around it.
-    pub leads_to_record: bool,
-}
-
 /// The document that holds the first transaction's item `number`, from 0, without its other items.
-pub fn load(
-    project: &Project,
-    inputs: &Inputs,
-    number: u64,
-    control: &Control,
-) -> Result<Option<Node>> {
-    let mut document = read_document(project, inputs, number, control)?;
-    if let Some(root) = &mut document {
-        keep_own_outer_items(root, &project.transactions[0].steps(true));
-    }
-    Ok(document)
-}
-
-/// Of each list that `steps` pass on the way to the record, keeps the item that holds it. The
-/// values of the other items belong to other rows.
-fn keep_own_outer_items(node: &mut Node, steps: &[Step]) {
-    let Some((step, rest)) = steps.split_first().filter(|_| node.leads_to_record) else { return };
-    if !step.is_list() && step.as_key().is_none() {
-        // A choice of paths or `json()` need not be one level of the tree.
-        return;
-    }
-    if step.is_list() && *step != Step::Members && node.kind != Kind::Array {
-        // A single value counts as a list of one.
-        return keep_own_outer_items(node, rest);
-    }
-    if matches!(step, Step::Each | Step::Members) && !rest.is_empty() {
-        node.children.retain(|child| child.leads_to_record);
-    }
-    for child in &mut node.children {
-        keep_own_outer_items(child, rest);
-    }
-}
-
-fn read_document(
-    project: &Project,
-    inputs: &Inputs,
-    number: u64,
-    control: &Control,
-) -> Result<Option<Node>> {
-    let cutting = Plan::compile(project)?.cutting;
-    let cutting = CutPlan {
-        absolute: Vec::new(),
-        inner: Vec::new(),
-        rejects: false,
-        needs_first_line: false,
-        ..cutting
+pub fn load(project: &Project, inputs: &Inputs, number: u64, control: &Control) -> Result<Outline> {
+    let plan = Plan::compile(project)?;
+    let mut search = RecordSearch {
+        tracer: Tracer::new(&plan),
+        wanted: number,
+        counted: 0,
+        document: Excerpt::default(),
+        without_records: Excerpt::default(),
     };
-    let steps = project.transactions[0].steps(true);
-    let (mut chunks, mut tape, mut selector, mut spare) =
-        (Chunks::new(inputs, cutting, control), Tape::default(), Selector::default(), Vec::new());
-    let (mut document, mut seen, mut bytes_after, mut budget) = (None, 0, 0, MOST_NODES);
-    // Shown if no document has the record, so that an entry point can be picked from it.
-    let mut without_records = None;
-    while let Some(mut chunk) = chunks.next(&mut spare)? {
+    let mut chunks = Chunks::new(inputs, cut_plan(&plan, project), control);
+    let mut tape = Tape::default();
+    let mut bytes_after = 0;
+    while let Some(mut chunk) = chunks.next(&mut tape.text)? {
         control.check()?;
         tape.text = std::mem::take(&mut chunk.bytes);
-        let mut units = Portions::new(&chunk, &mut tape);
-        while let Some(unit) = units
-            .next(&mut tape)
-            .or_else(|broken| broken.line.map(|_| Some(Portion::OuterValues)).ok_or(broken.error))?
-        {
-            if unit != Portion::OuterValues {
-                selector.clear();
-                selector.select(&mut tape, &steps, Hit::at(units.root), Reach::Entry);
-                let record = number
-                    .checked_sub(seen)
-                    .and_then(|at| selector.hits.get(at as usize))
-                    .map(|hit| hit.token);
-                selector
-                    .hits
-                    .iter()
-                    .filter(|hit| Some(hit.token) != record)
-                    .for_each(|hit| tape[hit.token].owner = Some(Owner::new(0)));
-                seen += selector.hits.len() as u64;
-                if record.is_some() || selector.hits.is_empty() {
-                    let root =
-                        document.get_or_insert_with(|| node(&mut tape, units.root, Step::key("")));
-                    budget = if record.is_some() { MOST_NODES } else { budget };
-                    add_children(root, &mut tape, units.root, record, &mut budget);
-                }
-            }
-            match unit {
-                Portion::Member { .. } => {}
-                _ if seen > number => return Ok(document),
-                _ => (without_records, budget) = (without_records.or(document.take()), MOST_NODES),
-            }
+        if search.read_chunk(&chunk, &mut tape)? {
+            break;
         }
-        spare = std::mem::take(&mut tape.text);
-        bytes_after += if seen > number { chunk.size } else { 0 };
-        if bytes_after > MOST_BYTES_AFTER {
+        if search.has_found() {
+            bytes_after += chunk.size;
+        }
+        // The second long list of a large record starts only after all of the first.
+        let awaits_list = || chunk.window.is_some() && search.document.lacks_start_of_list();
+        if bytes_after > MOST_BYTES_AFTER && !awaits_list() {
             break;
         }
     }
-    Ok(document.or(without_records))
+    let shown = if search.has_found() { search.document } else { search.without_records };
+    Ok(shown.into_outline(project))
 }
 
-fn node(tape: &mut Tape, token: u32, step: Step) -> Node {
-    let kind = tape[token].kind;
-    let text = (!kind.is_container())
-        .then(|| tape.plain(token))
-        .map(|text| shortened(as_text(tape.bytes(text)), 2000));
-    Node {
-        step,
-        kind,
-        text: text.unwrap_or_default(),
-        count: 0,
-        children: Vec::new(),
-        leads_to_record: false,
+/// A run's, without the passes ahead that only rows need.
+fn cut_plan(plan: &Plan, project: &Project) -> CutPlan {
+    let mut cutting = CutPlan { rejects: false, ..plan.cutting.clone() };
+    // An absolute value is seen where it stands. Only a header is needed at the rows that it names.
+    if project.all_transactions().all(|transaction| transaction.header.is_none()) {
+        cutting.absolute.clear();
+    }
+    cutting
+}
+
+struct RecordSearch<'p> {
+    tracer: Tracer<'p>,
+    wanted: u64,
+    /// How many records the portions so far have had.
+    counted: u64,
+    /// Of the document that is being read. It has the record once `counted` is past `wanted`.
+    document: Excerpt,
+    /// The first document that gave lines but not the record. It is shown if none has the record,
+    /// so that an entry point can be picked from it.
+    without_records: Excerpt,
+}
+
+impl RecordSearch<'_> {
+    fn has_found(&self) -> bool {
+        self.counted > self.wanted
+    }
+
+    /// Tells whether the record's document has ended.
+    fn read_chunk(&mut self, chunk: &Chunk, tape: &mut Tape) -> Result<bool> {
+        let mut portions = Portions::new(chunk, tape);
+        let mut is_first_of_input = chunk.first;
+        loop {
+            match portions.next(tape) {
+                Ok(None) => return Ok(false),
+                // Its values have all come before.
+                Ok(Some(Portion::OuterValues)) => {}
+                Ok(Some(portion)) => {
+                    let Portions { root, context, .. } = portions;
+                    self.read_portion(
+                        tape,
+                        ParsedPortion { chunk, portion, root, context, is_first_of_input },
+                    );
+                }
+                // The lines after a broken one can still be shown.
+                Err(broken) if broken.line.is_some() => {}
+                Err(broken) => return Err(broken.error),
+            }
+            is_first_of_input = false;
+            if chunk.ends_documents() {
+                if self.has_found() {
+                    return Ok(true);
+                }
+                let ended = std::mem::take(&mut self.document);
+                if self.without_records.is_empty() {
+                    self.without_records = ended;
+                }
+            }
+        }
+    }
+
+    fn read_portion(&mut self, tape: &mut Tape, parsed: ParsedPortion) {
+        let items = self.tracer.entry_items(tape, parsed);
+        let counted_before = self.counted;
+        let mut record = None;
+        for item in items.iter().filter(|item| item.is_counted) {
+            if self.counted == self.wanted {
+                record = Some(item.token);
+            }
+            self.counted += 1;
+        }
+        let is_for_other_records = record.is_none() && self.counted > counted_before;
+        if is_for_other_records {
+            return;
+        }
+        let shown = self.document.add(tape, parsed.root, &items, record);
+        if !shown.is_empty() {
+            self.document.note_usages(&shown, &self.tracer.usages(tape, parsed));
+        }
     }
 }
 
-/// Adds what `token` holds to `parent`, which may have earlier parts of the same container.
-fn add_children(
-    parent: &mut Node,
-    tape: &mut Tape,
-    token: u32,
-    record: Option<u32>,
-    budget: &mut usize,
-) {
-    let holds_record = |tape: &Tape, token: u32| {
-        record.is_some_and(|record| (token..tape[token].next).contains(&record))
-    };
-    parent.leads_to_record |= holds_record(tape, token);
-    let (mut children, mut position) = (tape.children(token), tape.members_before(token) as usize);
-    while let Some(child) = children.next(tape) {
-        position += 1;
-        parent.count = position;
-        let (step, most) = match parent.kind {
-            Kind::Object => (Step::key(as_text(tape.key(child))), MOST_MEMBERS),
-            _ => (Step::Position(position), MOST_ITEMS),
-        };
-        let continues = tape[child].flags & flag::PARTIAL != 0
-            && parent.children.last().is_some_and(|last| last.step == step);
-        let has_room = parent.children.len() < most && *budget > 0;
-        if !continues && tape[child].owner.is_none() && (has_room || holds_record(tape, child)) {
-            *budget = budget.saturating_sub(1);
-            parent.children.push(node(tape, child, step));
-        } else if !continues {
-            continue;
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::path::Path;
+    use crate::source::Input;
+
+    /// The path of each plain value that is shown, with a `*` if it is mapped.
+    fn shown(json: &str, transactions: &str, number: u64, chunk_bytes: usize) -> String {
+        let project: Project =
+            format!("Project(version: 1, transactions: [{transactions}])").parse().unwrap();
+        let inputs = Inputs::listed(vec![Input::bytes("in", json.as_bytes())], &Default::default());
+        let control = Control::default().with_chunk_bytes(chunk_bytes);
+        let outline = load(&project, &inputs, number, &control).unwrap();
+        let mut values = Vec::new();
+        for (index, line) in outline.lines.iter().enumerate() {
+            if !line.kind.is_container() {
+                let mark = if line.is_mapped { "*" } else { "" };
+                values.push(format!("{}{mark}", Path::absolute(outline.steps_to(index))));
+            }
         }
-        parent
-            .children
-            .last_mut()
-            .into_iter()
-            .for_each(|last| add_children(last, tape, child, record, budget));
+        values.join(" ")
+    }
+
+    fn transaction(path: &str, field: &str, more: &str) -> String {
+        format!(
+            "(name: {path:?}, path: {path:?}, fields: [(name: \"f\", path: {field:?})], {more}),"
+        )
+    }
+
+    #[test]
+    fn the_second_record_is_shown_alike_however_its_document_is_cut() {
+        let child = format!("children: [{}]", transaction("l[]", "../z", ""));
+        let cases = [
+            (
+                r#"{"n":2,"r":[{"a":1},{"a":2,"b":3},{"a":4}],"z":0}"#,
+                transaction("/r[]", "a", "") + &transaction("/", "n", ""),
+                "/n* /r[2]/a* /r[2]/b /z",
+            ),
+            (
+                r#"[{"l":["TEXT"],"z":1},{"id":2,"l":["TEXT","TEXT"],"m":["TEXT"],"z":3}]"#,
+                transaction("/", "id", &child),
+                "/[2]/id* /[2]/l[1] /[2]/l[2] /[2]/m[1] /[2]/z*",
+            ),
+            (
+                r#"[{"k":1,"l":["TEXT"]},{"k":2,"l":["TEXT","TEXT"],"z":3},{"k":3,"l":[]}]"#,
+                transaction("/[]/l[]", "#via(1)/z", ""),
+                "/[2]/k /[2]/l[1] /[2]/z*",
+            ),
+            (
+                r#"{"a":"TEXT","r":[1]} {"a":"TEXT","r":[2],"z":3}"#,
+                transaction("/", "a", "") + &transaction("/r[]", ".", ""),
+                "/a* /r[1]* /z",
+            ),
+            (
+                r#"[["a","b"],[1,2],[3,4]]"#,
+                transaction("/", "b", "header: FirstRow"),
+                "/[1][1]* /[1][2]* /[3][1] /[3][2]*",
+            ),
+            (
+                r#"[{"a":1,"s":[{"a":2,"s":[{"a":3}]},{"a":4}]}]"#,
+                transaction("/", "a", r#"recurs: "s[]""#),
+                "/[1]/a* /[1]/s[1]/a* /[1]/s[1]/s[1]/a*",
+            ),
+            (r#"{"a":1,"r":[2,3],"a":4}"#, transaction("/r[]", "/a", ""), "/a /r[2] /a*"),
+        ];
+        for (json, transactions, expected) in cases {
+            let json = json.replace("TEXT", &"x".repeat(200));
+            for chunk_bytes in [1, 4, 16, 1 << 16] {
+                let found = shown(&json, &transactions, 1, chunk_bytes);
+                assert_eq!(found, expected, "{transactions} in chunks of {chunk_bytes}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_document_without_records_is_shown_if_no_other_has_any() {
+        let json = r#"{"a":1} {"b":2}"#;
+        assert_eq!(shown(json, &transaction("/r[]", "x", ""), 0, 1 << 16), "/a");
     }
 }

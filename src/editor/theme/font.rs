@@ -38,7 +38,7 @@ pub fn product_name() -> FontId {
     strong(30.0)
 }
 
-pub fn strong(size: f32) -> FontId {
+fn strong(size: f32) -> FontId {
     FontId::new(size, strong_family())
 }
 

@@ -8,4 +8,3 @@ mod style;
 
 pub use colours::{Colours, Tint, palette};
 pub use style::install;
-pub use {colours::Colours as Palette, font::strong, size::ROW as ROW_HEIGHT};

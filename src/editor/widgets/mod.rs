@@ -15,18 +15,3 @@ pub use layout::{at_left, at_right, heading, table};
 pub use list::{ListRow, RowShape, list};
 pub use messages::{banner, error_box, sentence};
 pub use paint::{Pen, area, paint_chip, paint_outline, paint_rule, paint_tick};
-
-pub use super::theme::font::{BODY, CODE, SMALL};
-
-/// `Pen::write`, for the panels that have no pens yet.
-pub fn paint_text(
-    ui: &eframe::egui::Ui,
-    rect: eframe::egui::Rect,
-    align: eframe::egui::Align,
-    text: &str,
-    font: eframe::egui::FontId,
-    colour: eframe::egui::Color32,
-) -> (eframe::egui::Rect, bool) {
-    let painted = Pen::new(font, colour).aligned(align).write(ui, rect, text);
-    (painted.rect, painted.is_cut)
-}

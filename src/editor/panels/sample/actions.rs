@@ -5,68 +5,30 @@ use eframe::egui::{Button, Ui};
 use crate::changes::{self, Choice};
 use crate::editor::context::Context;
 use crate::editor::intent::Intent;
-use crate::editor::outline::{Anchor, Line};
+use crate::editor::outline::{Outline, OutlineLine};
 use crate::editor::panels::transaction_actions::{choose, set_entry};
 use crate::editor::panels::typing::typed_from_sample;
-use crate::engine::TransactionIndex;
+use crate::engine::{Anchor, TransactionIndex};
 use crate::path::{Base, End, Path, Step, name_parts};
 use crate::project::{Edit, Field, steps_from_root};
 use crate::value::{Kind, Type};
 
-/// The line, and then each line around it up to the root.
-fn outwards(lines: &[Line], at: usize) -> impl Iterator<Item = usize> {
-    std::iter::successors(Some(at), |at| lines[*at].parent)
-}
-
-/// What `step_of` makes of each line from the root down to this one.
-fn steps_by(lines: &[Line], at: usize, step_of: fn(&Line) -> Step) -> Vec<Step> {
-    let mut steps: Vec<_> =
-        outwards(lines, at).filter(|at| *at > 0).map(|at| step_of(&lines[at])).collect();
-    steps.reverse();
-    steps
-}
-
-/// The keys and positions that lead from the root to exactly this value.
-pub fn steps_to(lines: &[Line], at: usize) -> Vec<Step> {
-    steps_by(lines, at, |line| line.step.clone())
-}
-
-/// The steps from the root to every item of the array, in every item of the lists around it.
-fn steps_to_every_item(lines: &[Line], at: usize) -> Vec<Step> {
-    let mut steps = steps_by(lines, at, |line| match &line.step {
-        _ if line.is_member => Step::Members,
-        Step::Position(_) => Step::Each,
-        key => key.clone(),
-    });
-    steps.push(Step::Each);
-    steps
+/// One line of an outline. To act on it, the outline must have the current project's transactions.
+#[derive(Clone, Copy)]
+pub struct SampleValue<'a> {
+    pub outline: &'a Outline,
+    pub index: usize,
 }
 
 /// A transaction, and the path by which each of its rows reads its own counterpart of a value.
-struct Reading {
-    transaction: usize,
+struct RowPath {
+    transaction: TransactionIndex,
     path: Path,
 }
 
-impl Reading {
-    /// Starts at the nearest item around the line, so that no position or key of the one record
-    /// that is shown gets into the path. A value outside every item goes to the selected transaction.
-    fn of(cx: &Context, lines: &[Line], at: usize) -> Reading {
-        let (selected, mut steps) = (cx.selection.transaction, steps_to(lines, at));
-        for outer in outwards(lines, at) {
-            let best = lines[outer].anchors.iter().min_by_key(|anchor| {
-                (anchor.transaction != selected, anchor.base != Base::Item, anchor.transaction)
-            });
-            if let Some(&Anchor { transaction, base }) = best {
-                let steps = steps.split_off(lines[outer].depth);
-                return Reading { transaction, path: Path { base, steps, end: End::Value } };
-            }
-        }
-        Reading { transaction: selected, path: Path::absolute(steps) }
-    }
-
+impl RowPath {
     fn steps_from_root(&self, cx: &Context) -> Vec<Step> {
-        steps_from_root(cx.placed, self.transaction, &self.path)
+        steps_from_root(cx.placed, self.transaction.0, &self.path)
             .expect("an anchor is an item on its transaction's path")
     }
 
@@ -75,107 +37,177 @@ impl Reading {
         let naming = &cx.project.detection;
         let parts = name_parts(&self.path.steps);
         let name = naming.name(&parts);
-        let mut columns = cx.project.column_names(cx.placed[self.transaction].transaction.id);
+        let mut columns = cx.project.column_names(cx.placed[self.transaction.0].transaction.id);
         if !matches!(self.path.base, Base::Via(_)) || columns.take(&name) {
             return name;
         }
-        let all = name_parts(&self.steps_from_root(cx));
-        naming.name(&all[all.len().saturating_sub(parts.len() + 1)..])
+        let all_parts = name_parts(&self.steps_from_root(cx));
+        naming.name(&all_parts[all_parts.len().saturating_sub(parts.len() + 1)..])
     }
 }
 
-/// Whether a path from the nearest item leads to this value, and not to a later one with its key.
-fn is_reachable(lines: &[Line], at: usize) -> bool {
-    let mut inside_item = outwards(lines, at).take_while(|at| lines[*at].anchors.is_empty());
-    inside_item.all(|at| !lines[at].is_shadowed)
-}
-
-pub fn can_add(lines: &[Line], at: usize) -> bool {
-    let line = &lines[at];
-    !line.is_mapped
-        && !line.is_hoisted
-        && line.kind != Kind::Object
-        && (line.kind != Kind::Array || (line.end > at + 1 && lines[at + 1].item_of.is_none()))
-        && is_reachable(lines, at)
-}
-
-pub fn add(cx: &mut Context, lines: &[Line], at: usize) {
-    if lines[at].kind == Kind::Array {
-        add_transaction(cx, lines, at)
-    } else {
-        add_field(cx, lines, at, false)
+impl<'a> SampleValue<'a> {
+    pub fn line(self) -> &'a OutlineLine {
+        &self.outline.lines[self.index]
     }
-}
 
-fn add_field(cx: &mut Context, lines: &[Line], at: usize, as_json: bool) {
-    let reading = Reading::of(cx, lines, at);
-    let mut field = Field::new(reading.field_name(cx), reading.path.clone(), Type::Json);
-    if field.path.base == Base::Root {
-        (field.path.base, field.relative) = (Base::Item, false);
+    fn outwards(self) -> impl Iterator<Item = &'a OutlineLine> {
+        self.outline.outwards(self.index).map(|outer| &self.outline.lines[outer])
     }
-    if !as_json {
-        field = typed_from_sample(cx, TransactionIndex(reading.transaction), field);
-    }
-    let to = cx.placed[reading.transaction].transaction.id;
-    let select = Intent::Select(to, Some(field.id));
-    let stop_ignoring = Edit::StopIgnoring(reading.steps_from_root(cx));
-    cx.edit("Add field", vec![stop_ignoring, Edit::AddField { to, before: None, field }]);
-    cx.intents.push(select);
-}
 
-fn add_transaction(cx: &mut Context, lines: &[Line], at: usize) {
-    const LABEL: &str = "Add transaction";
-    let Some(scanned) = cx.sample.scanned.clone() else { return };
-    let loose = cx.project.loose_transaction().map(|loose| loose.id);
-    let owner = outwards(lines, at)
-        .find_map(|outer| Some((cx.placed[lines[outer].item_of?].transaction, outer)))
-        .filter(|(owner, _)| Some(owner.id) != loose);
-    let mut steps = steps_to_every_item(lines, at);
-    let (parent, path) = match owner {
-        Some((owner, item)) => {
-            (Some(owner.clone()), Path::relative(steps.split_off(lines[item].depth)))
+    /// For a container, the transaction that has its first child as an item.
+    fn list_of(self) -> Option<TransactionIndex> {
+        self.outline.children(self.index).next()?.usage.item_of()
+    }
+
+    /// The steps from the root to every item of the array, in every item of the lists around it.
+    fn steps_to_every_item(self) -> Vec<Step> {
+        let mut steps = self.outline.steps_by(self.index, |line| match &line.step {
+            _ if line.usage.is_keyed => Step::Members,
+            Step::Position(_) => Step::Each,
+            key => key.clone(),
+        });
+        steps.push(Step::Each);
+        steps
+    }
+
+    /// Starts at the nearest item around the line, so that no position or key of the one record
+    /// that is shown gets into the path. A value outside every item goes to the selected transaction.
+    fn row_path(self, cx: &Context) -> RowPath {
+        let selected = TransactionIndex(cx.selection.transaction);
+        let mut steps = self.outline.steps_to(self.index);
+        let preference = |anchor: &&Anchor| {
+            (anchor.transaction != selected, anchor.base != Base::Item, anchor.transaction)
+        };
+        for outer in self.outwards() {
+            let anchors = outer.usage.anchors.iter().filter(|anchor| !is_fixed(cx, anchor));
+            if let Some(&Anchor { transaction, base }) = anchors.min_by_key(preference) {
+                let steps = steps.split_off(outer.depth);
+                return RowPath { transaction, path: Path { base, steps, end: End::Value } };
+            }
         }
-        None => (None, Path::absolute(steps)),
-    };
-    cx.with_sample(LABEL, move |project, _, _| {
-        let (id, edits) = changes::add_list(project, &scanned.profile, parent.as_ref(), path, None);
-        Ok(vec![Intent::Edit(LABEL, edits), Intent::Select(id, None)])
-    });
-}
+        RowPath { transaction: selected, path: Path::absolute(steps) }
+    }
 
-pub fn use_as_entry(cx: &mut Context, lines: &[Line], at: usize) {
-    set_entry(cx, Some(Path::absolute(steps_to_every_item(lines, at))));
-}
+    /// Whether a path from the nearest item leads to this value, and not to a later one with its key.
+    fn is_reachable(self) -> bool {
+        let mut inside_item = self.outwards().take_while(|line| line.usage.anchors.is_empty());
+        inside_item.all(|line| !line.usage.is_hidden)
+    }
 
-pub fn menu(ui: &mut Ui, cx: &mut Context, lines: &[Line], at: usize) {
-    ui.spacing_mut().item_spacing.y = 0.0;
-    let (line, reading) = (&lines[at], Reading::of(cx, lines, at));
-    if line.kind == Kind::Array {
-        if ui.button("Add as a transaction").clicked() {
-            add_transaction(cx, lines, at);
-        }
-        if ui.button("Use as the entry point").clicked() {
-            use_as_entry(cx, lines, at);
+    pub fn can_add(self) -> bool {
+        let line = self.line();
+        let has_something_to_add = match line.kind {
+            Kind::Object => false,
+            Kind::Array => self.outline.has_children(self.index) && self.list_of().is_none(),
+            _ => true,
+        };
+        has_something_to_add && !line.is_mapped && !line.usage.is_hoisted && self.is_reachable()
+    }
+
+    /// Selects the field that reads it, or else the transaction whose item or list it is.
+    pub fn select_reader(self, cx: &mut Context) {
+        let usage = &self.line().usage;
+        if let Some(&field) = usage.fields.first() {
+            let transaction = cx.placed[field.transaction.0].transaction;
+            let number = transaction.number_of(self.outline.field_id(field));
+            cx.selection.set(field.transaction.0, number);
+        } else if let Some(transaction) = usage.item_of().or(self.list_of()) {
+            cx.selection.set(transaction.0, None);
         }
     }
-    let is_container = line.kind.is_container();
-    let add = Button::new(if is_container { "Add as JSON text" } else { "Add as a field" });
-    let add = ui.add_enabled(is_reachable(lines, at), add);
-    if add.on_disabled_hover_text("A later value has the same key").clicked() {
-        add_field(cx, lines, at, is_container);
+
+    pub fn add(self, cx: &mut Context) {
+        if self.line().kind == Kind::Array {
+            self.add_transaction(cx);
+        } else {
+            self.add_field(cx);
+        }
     }
-    if line.kind == Kind::Object
-        && reading.path.base == Base::Item
-        && ui.button("Turn its members into rows").clicked()
-    {
-        let choice = Choice::MembersAsRows(reading.path.steps.clone());
-        choose(cx, reading.transaction, "Members as rows", choice);
+
+    /// A container is taken as JSON text.
+    fn add_field(self, cx: &mut Context) {
+        let row_path = self.row_path(cx);
+        let mut field = Field::new(row_path.field_name(cx), row_path.path.clone(), Type::Json);
+        if field.path.base == Base::Root {
+            // The grid shows a leading `/` as a cleared Relative.
+            field.path.base = Base::Item;
+            field.relative = false;
+        }
+        if !self.line().kind.is_container() {
+            field = typed_from_sample(cx, row_path.transaction, field);
+        }
+        let to = cx.placed[row_path.transaction.0].transaction.id;
+        let select = Intent::Select(to, Some(field.id));
+        let stop_ignoring = Edit::StopIgnoring(row_path.steps_from_root(cx));
+        cx.edit("Add field", vec![stop_ignoring, Edit::AddField { to, before: None, field }]);
+        cx.intents.push(select);
     }
-    if !line.is_mapped && ui.button("Ignore it").clicked() {
-        let steps = reading.steps_from_root(cx);
-        cx.edit("Ignore", vec![Edit::Ignore(steps)]);
+
+    fn add_transaction(self, cx: &mut Context) {
+        const LABEL: &str = "Add transaction";
+        let Some(scanned) = cx.sample.scanned.clone() else { return };
+        let loose = cx.project.loose_transaction().map(|loose| loose.id);
+        let nearest_item = self
+            .outwards()
+            .find_map(|outer| Some((cx.placed[outer.usage.item_of()?.0].transaction, outer.depth)));
+        let mut steps = self.steps_to_every_item();
+        let (parent, path) = match nearest_item {
+            // The loose values of a document are no parent for its lists.
+            Some((owner, depth)) if Some(owner.id) != loose => {
+                (Some(owner.clone()), Path::relative(steps.split_off(depth)))
+            }
+            _ => (None, Path::absolute(steps)),
+        };
+        cx.with_sample(LABEL, move |project, _, _| {
+            let profile = &scanned.profile;
+            let (id, edits) = changes::add_list(project, profile, parent.as_ref(), path, None);
+            Ok(vec![Intent::Edit(LABEL, edits), Intent::Select(id, None)])
+        });
     }
-    if ui.button("Copy its path").clicked() {
-        ui.ctx().copy_text(reading.path.to_string());
+
+    pub fn use_as_entry(self, cx: &mut Context) {
+        set_entry(cx, Some(Path::absolute(self.steps_to_every_item())));
     }
+
+    pub fn menu(self, ui: &mut Ui, cx: &mut Context) {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let line = self.line();
+        let row_path = self.row_path(cx);
+        if line.kind == Kind::Array {
+            if ui.button("Add as a transaction").clicked() {
+                self.add_transaction(cx);
+            }
+            if ui.button("Use as the entry point").clicked() {
+                self.use_as_entry(cx);
+            }
+        }
+        let label = if line.kind.is_container() { "Add as JSON text" } else { "Add as a field" };
+        let add = ui.add_enabled(self.is_reachable(), Button::new(label));
+        if add.on_disabled_hover_text("A later value has the same key").clicked() {
+            self.add_field(cx);
+        }
+        if line.kind == Kind::Object
+            && row_path.path.base == Base::Item
+            && ui.button("Turn its members into rows").clicked()
+        {
+            let choice = Choice::MembersAsRows(row_path.path.steps.clone());
+            choose(cx, row_path.transaction.0, "Members as rows", choice);
+        }
+        if !line.is_mapped && ui.button("Ignore it").clicked() {
+            let steps = row_path.steps_from_root(cx);
+            cx.edit("Ignore", vec![Edit::Ignore(steps)]);
+        }
+        if ui.button("Copy its path").clicked() {
+            ui.ctx().copy_text(row_path.path.to_string());
+        }
+    }
+}
+
+/// An outer item at one position is the same for every row, so a path from further out reaches it too.
+fn is_fixed(cx: &Context, anchor: &Anchor) -> bool {
+    let start = Path { base: anchor.base, ..Path::default() };
+    let steps = steps_from_root(cx.placed, anchor.transaction.0, &start);
+    anchor.base != Base::Item
+        && steps.is_some_and(|steps| matches!(steps.last(), Some(Step::Position(_))))
 }

@@ -1,6 +1,9 @@
-//! The sample panel.
+//! The sample as a searchable tree, record by record, showing what is mapped.
 
-pub(super) mod actions;
+mod actions;
+mod folding;
+mod line;
+mod loader;
 mod panel;
 
 pub use panel::SamplePanel;
