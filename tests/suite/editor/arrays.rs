@@ -33,10 +33,8 @@ fn one_column() {
 fn repeated_parent_rows_and_back() {
     let (flat, mut window) = chosen(TAGS, "t", &["More rows, repeating the parent"]);
     assert_eq!(flat, "in:\n_id,t\n1,a\n1,b\n2,\n");
-    assert_eq!(
-        window.right_click("Transaction t").click("A table of its own").tables(),
-        crate::support::converted(TAGS, "")
-    );
+    window.right_click("Transaction t").click("A table of its own");
+    assert_eq!(window.tables(), crate::support::converted(TAGS, ""));
 }
 
 #[test]
@@ -45,7 +43,7 @@ fn pairs_pivot_to_columns_and_new_names_join_them() {
     let (tables, mut window) =
         chosen(json, "attrs", &["A column for each value of", "A column for each value of name"]);
     assert_eq!(tables, "in:\n_id,attrs_hue,attrs_kg,attrs_tag\n1,red,2,\"x, y\"\n");
-    assert!(window.saved().contains("attrs[name='kg']/value\", type: Integer"));
+    window.saves("attrs[name='kg']/value\", type: Integer");
     window
         .folder
         .write("in.json", r#"[{"attrs":[{"name":"it's","value":true}]}]"#)
@@ -66,10 +64,8 @@ fn members_become_rows_and_columns_again() {
         window.tables(),
         "in:\n_id,no\n1,1\ntel:\n_parent_id,_index,key,value\n1,1,desk,1\n1,2,van,2\n"
     );
-    assert_eq!(
-        window.right_click("Transaction tel").click("A column for each member").tables(),
-        "in:\n_id,no,tel_desk,tel_van\n1,1,1,2\n"
-    );
+    window.right_click("Transaction tel").click("A column for each member");
+    assert_eq!(window.tables(), "in:\n_id,no,tel_desk,tel_van\n1,1,1,2\n");
 }
 
 #[test]
@@ -120,8 +116,9 @@ fn json_in_a_string_opens_as_if_nested() {
         .click("Open the JSON in it as fields")
         .shows("holds no JSON")
         .click("OK");
+    window.right_click("Name of p").click("Open the JSON in it as fields");
     assert_eq!(
-        window.right_click("Name of p").click("Open the JSON in it as fields").tables(),
+        window.tables(),
         "in:\n_id,s,p_id\n1,plain,7\nl:\n_parent_id,_index,value\n1,1,true\n"
     );
 }

@@ -57,9 +57,7 @@ fn many_fields_change_at_once_and_everything_can_be_undone() {
         window.press_with(Modifiers::COMMAND, Key::Z);
     }
     assert_eq!(window.saved(), before);
-    assert!(
-        window.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z).saved().contains("stown")
-    );
+    window.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z).saves("stown");
 }
 
 #[test]
@@ -71,7 +69,7 @@ fn filtering_and_sorting_change_only_the_view() {
         .press(Key::ArrowDown)
         .write("second")
         .press(Key::Enter);
-    assert!(!window.fill("Filter fields", "zip").shows("Field site_zip").has("Field site_town"));
+    window.fill("Filter fields", "zip").shows("Field site_zip").lacks("Field site_town");
     assert_eq!(header(&mut window), "no,site_town,site_zip,second");
 }
 
@@ -105,12 +103,8 @@ fn paths_complete_and_wrong_ones_are_marked() {
 fn toggling_relative_rewrites_the_path() {
     let mut window = window();
     let before = window.saved();
-    assert!(
-        window
-            .click("Relative of site_zip")
-            .saved()
-            .contains(r#"path: "shops[]/site/zip", type: Text, relative: false"#)
-    );
+    window.click("Relative of site_zip");
+    window.saves(r#"path: "shops[]/site/zip", type: Text, relative: false"#);
     assert_eq!(window.click("Relative of site_zip").saved(), before);
 }
 
@@ -144,7 +138,7 @@ fn a_misfit_shows_in_the_problems_and_details_mend_it() {
 
 #[test]
 fn saving_takes_what_is_being_typed() {
-    assert!(window().click("Name of no").write("Number").saved().contains("Number"));
+    window().click("Name of no").write("Number").saves("Number");
 }
 
 #[test]
@@ -166,16 +160,17 @@ fn a_decimal_can_be_made_exact_and_stays_so_through_other_edits() {
     window.click("Field town").press_with(Modifiers::COMMAND, Key::I).shows("Details of town");
     assert!(!window.has(TICK));
     window.click("Cancel").click("Field fee").press_with(Modifiers::COMMAND, Key::I);
-    assert!(window.click(TICK).click("OK").saved().contains("exact: true"));
+    window.click(TICK).click("OK").saves("exact: true");
 
     window.edit("Name of fee", "due").edit("Path of due", "tax");
     window.click("Type of due").click("Decimal");
     window.click("Field due").press_with(Modifiers::COMMAND, Key::I).click("Trim white space");
     window.click("Type").click("Text").click("Type").click("Decimal").click("OK");
-    assert!(window.saved().contains("exact: true"));
+    window.saves("exact: true");
 
     window.click("Field due").press_with(Modifiers::COMMAND, Key::I);
-    assert!(!window.click(TICK).click("OK").saved().contains("exact"));
+    window.click(TICK).click("OK");
+    assert!(!window.saved().contains("exact"));
 }
 
 #[test]

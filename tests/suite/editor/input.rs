@@ -47,7 +47,8 @@ impl Window {
 
     #[track_caller]
     fn tap_on(&self, label: &str) -> Vec<Event> {
-        let (pos, button) = (self.node(label).rect().center(), PointerButton::Primary);
+        let pos = self.node(label).rect().center();
+        let button = PointerButton::Primary;
         let event =
             |pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
         vec![Event::PointerMoved(pos), event(true), event(false)]
@@ -122,7 +123,7 @@ fn a_new_field_out_of_sight_gets_its_keys() {
     let members: Vec<_> = ('a'..='z').map(|key| format!(r#""{key}":1,"{key}{key}":2"#)).collect();
     let mut window = Window::detected(&format!("[{{{}}}]", members.join(",")));
     window.in_one_frame(&[chord(Modifiers::COMMAND, Key::N), typed("zz"), key(Key::Enter)]);
-    assert!(window.saved().contains(r#"(name: "zz_2", path: "zz""#));
+    window.saves(r#"(name: "zz_2", path: "zz""#);
 }
 
 #[test]
@@ -132,16 +133,15 @@ fn a_list_in_a_dialog_opens_every_time() {
     for format in ["TSV", "Parquet", "JSON Lines"] {
         window.tap("Format").tap(format).tap("Target");
     }
-    assert!(window.click("OK").saved().contains("format: Jsonl"));
+    window.click("OK").saves("format: Jsonl");
 }
 
 #[test]
 fn escape_closes_only_the_open_list() {
     let mut window = Window::detected(SAMPLE);
     window.click("Output settings").fill("Target", "elsewhere").click("Format").press(Key::Escape);
-    assert!(!window.has("Parquet"));
-    assert!(window.click("OK").saved().contains("elsewhere"));
-    assert!(!window.click("Output settings").press(Key::Escape).has("Project settings"));
+    window.lacks("Parquet").click("OK").saves("elsewhere");
+    window.click("Output settings").press(Key::Escape).lacks("Project settings");
 }
 
 #[test]

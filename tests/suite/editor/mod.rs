@@ -7,6 +7,7 @@ mod input;
 mod moving;
 mod panels;
 mod previewing;
+mod random_clicks;
 mod replacing;
 mod review;
 mod sample;
@@ -16,8 +17,8 @@ mod speed;
 
 use std::time::{Duration, Instant};
 
-use eframe::egui::{Key, Modifiers, OutputCommand};
-use egui_kittest::kittest::Queryable;
+use eframe::egui::{Event, Key, Modifiers, OutputCommand, vec2};
+use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, Node};
 use rowsmith::editor::Editor;
 
@@ -31,7 +32,8 @@ pub struct Window {
 
 impl Window {
     pub fn on(folder: Folder, file: Option<&str>) -> Window {
-        let (home, file) = (folder.path("home"), file.map(|file| folder.path(file)));
+        let home = folder.path("home");
+        let file = file.map(|file| folder.path(file));
         let harness = Harness::builder()
             .with_size([1440.0, 900.0])
             .with_step_dt(0.4)
@@ -49,12 +51,17 @@ impl Window {
 
     /// Draws frames until the work in the background has ended and shown.
     pub fn settle(&mut self) -> &mut Window {
-        let (deadline, mut quiet_frames) = (Instant::now() + Duration::from_secs(120), 0);
+        let deadline = Instant::now() + Duration::from_secs(120);
+        let mut quiet_frames = 0;
         while quiet_frames < 5 {
             assert!(Instant::now() < deadline, "the editor never came to rest");
             self.step();
-            quiet_frames = if self.harness.state().is_busy() { 0 } else { quiet_frames + 1 };
-            std::thread::sleep(Duration::from_millis(if quiet_frames == 0 { 2 } else { 0 }));
+            if self.harness.state().is_busy() {
+                quiet_frames = 0;
+                std::thread::sleep(Duration::from_millis(2));
+            } else {
+                quiet_frames += 1;
+            }
         }
         self
     }
@@ -78,7 +85,6 @@ impl Window {
     }
 
     fn labels(&self) -> Vec<String> {
-        use egui_kittest::kittest::NodeT;
         self.harness
             .root()
             .children_recursive()
@@ -94,6 +100,12 @@ impl Window {
     #[track_caller]
     pub fn shows(&mut self, words: &str) -> &mut Window {
         assert!(self.has(words), "no {words:?} among {:?}", self.labels());
+        self
+    }
+
+    #[track_caller]
+    pub fn lacks(&mut self, words: &str) -> &mut Window {
+        assert!(!self.has(words), "{words:?} is among {:?}", self.labels());
         self
     }
 
@@ -124,10 +136,9 @@ impl Window {
 
     #[track_caller]
     pub fn drag(&mut self, from: &str, to: &str) -> &mut Window {
-        let (from, to) = (
-            self.node(from).rect().center(),
-            self.node(to).rect().center() - eframe::egui::vec2(0.0, 3.0),
-        );
+        let from = self.node(from).rect().center();
+        // Above the middle, so that a field lands before the one that it is dropped on.
+        let to = self.node(to).rect().center() - vec2(0.0, 3.0);
         self.harness.hover_at(from);
         self.harness.drag_at(from);
         self.harness.hover_at(from.lerp(to, 0.5));
@@ -145,13 +156,13 @@ impl Window {
         self.settle()
     }
 
-    pub fn event(&mut self, event: eframe::egui::Event) -> &mut Window {
+    pub fn event(&mut self, event: Event) -> &mut Window {
         self.harness.event(event);
         self.settle()
     }
 
     pub fn write(&mut self, text: &str) -> &mut Window {
-        self.event(eframe::egui::Event::Text(text.to_owned()))
+        self.event(Event::Text(text.to_owned()))
     }
 
     /// Replaces the text of a text box.
@@ -172,6 +183,13 @@ impl Window {
 
     pub fn saved(&mut self) -> String {
         self.press_with(Modifiers::COMMAND, Key::S).folder.read("p.ron")
+    }
+
+    #[track_caller]
+    pub fn saves(&mut self, text: &str) -> &mut Window {
+        let project = self.saved();
+        assert!(project.contains(text), "no {text:?} in {project}");
+        self
     }
 
     /// `name` starts at the test's folder.

@@ -11,7 +11,7 @@ const SAMPLE: &str = r#"{"on":"mon","shops":[{"no":1,"tills":[{"t":"a","sales":[
 fn transactions_are_added_renamed_and_deleted() {
     let mut window = Window::detected(SAMPLE);
     window.click("Transaction tills").press(Key::Delete);
-    assert!(window.saved().contains("\"shops/tills\"") && !window.has("Transaction sales"));
+    window.saves("\"shops/tills\"").lacks("Transaction sales");
     window
         .click("Add transaction")
         .write("til")
@@ -42,28 +42,18 @@ fn dragging_elsewhere_moves_a_transaction_or_says_why_not() {
         .drag("Transaction sales", "Transaction vans")
         .shows("are not inside those of `vans`")
         .click("OK");
-    assert!(
-        window
-            .drag("Transaction sales", "Transaction shops")
-            .saved()
-            .contains("path: \"tills[]/sales[]\"")
-    );
+    window.drag("Transaction sales", "Transaction shops").saves("path: \"tills[]/sales[]\"");
     assert!(window.tables().contains("sales:\n_parent_id,_index,value\n1,1,5\n"));
 }
 
 #[test]
 fn the_entry_point_is_picked_or_typed() {
     let mut window = Window::detected(SAMPLE);
-    assert_eq!(
-        window
-            .click("Entry point")
-            .shows("Entry point /shops[], 2 records")
-            .click("Entry point /vans[], 1 records")
-            .tables(),
-        "vans:\nv\n1\n"
-    );
+    window.click("Entry point").shows("Entry point /shops[], 2 records");
+    window.click("Entry point /vans[], 1 records");
+    assert_eq!(window.tables(), "vans:\nv\n1\n");
     window.click("Entry point").fill("Typed entry point", "$.shops[*].tills").press(Key::Enter);
-    assert!(window.saved().contains("path: \"/shops[]/tills[]\""));
+    window.saves("path: \"/shops[]/tills[]\"");
 }
 
 #[test]
@@ -79,19 +69,13 @@ fn one_click_in_the_sample_maps_a_value_or_an_array() {
         .click("Add as a transaction /shops[1]/tills")
         .click("Transaction shops");
     assert!(window.tables().contains("shops:\n_id,n,on\n1,1,mon\n2,2,mon\ntills:"));
-    assert!(
-        !window
-            .click("Next record")
-            .shows("Sample /shops[2]/no")
-            .fill("Search the record", "mon")
-            .shows("Sample /on")
-            .has("Sample /vans")
-    );
+    window.click("Next record").shows("Sample /shops[2]/no");
+    window.fill("Search the record", "mon").shows("Sample /on").lacks("Sample /vans");
     window
         .fill("Search the record", "van")
         .click("Sample /vans")
         .click("Use as the entry point /vans");
-    assert!(window.saved().contains("path: \"/vans[]\""));
+    window.saves("path: \"/vans[]\"");
 }
 
 #[test]
@@ -103,7 +87,7 @@ fn a_value_a_field_and_a_column_select_one_another() {
         .click("Transaction shops")
         .click("Column no")
         .click("Delete");
-    assert!(window.saved().contains(r#"ignore: ["on", "shops/no"]"#));
+    window.saves(r#"ignore: ["on", "shops/no"]"#);
     window.click("Transaction tills").click("Field t").shows("Sample /shops[1]/tills[1]/t");
 }
 
@@ -111,24 +95,29 @@ fn a_value_a_field_and_a_column_select_one_another() {
 fn the_preview_opens_parents_and_copies_cells() {
     let mut window = Window::detected(SAMPLE);
     window.click("Open row 1 of shops").click("Open row 1 of tills").shows("value in row 1: 5");
-    assert_eq!(window.click("t in row 1: a").event(Event::Copy).clipboard, "a");
+    window.click("t in row 1: a").event(Event::Copy);
+    assert_eq!(window.clipboard, "a");
+}
+
+#[test]
+fn copied_rows_paste_as_cells_and_never_as_formulas() {
+    let mut window = Window::detected(r#"[{"n":-1,"=t":"a\tb"},{"n":null,"=t":"@c"}]"#);
+    window.right_click("n in row 1: -1").click("Copy row");
+    assert_eq!(window.clipboard, "-1\t\"a\tb\"");
+    window.edit("Name of n", "-n").right_click("Column -n").click("Copy all rows shown");
+    assert!(window.clipboard.starts_with("'-n\t"), "{}", window.clipboard);
+    assert!(window.clipboard.ends_with("\n-1\t\"a\tb\"\n\t'@c\n"), "{}", window.clipboard);
 }
 
 #[test]
 fn a_run_shows_its_audit_or_its_error_and_gives_its_command() {
     let mut window = Window::detected(SAMPLE);
-    assert!(
-        window
-            .click("Run")
-            .shows("Processed")
-            .shows("Show output")
-            .folder
-            .tables()
-            .contains("vans:")
-    );
+    window.click("Run").shows("Processed").shows("Show output");
+    assert!(window.folder.tables().contains("vans:"));
     let file = window.folder.path("p.ron");
+    window.click("Copy command");
     assert_eq!(
-        shlex::split(&window.click("Copy command").clipboard).unwrap(),
+        shlex::split(&window.clipboard).unwrap(),
         ["rowsmith", "run", file.to_str().unwrap()]
     );
     window.folder.write("in.json", "{");
@@ -138,9 +127,11 @@ fn a_run_shows_its_audit_or_its_error_and_gives_its_command() {
 #[test]
 fn themes_and_zoom() {
     let mut window = Window::detected(SAMPLE);
-    assert!(!window.command("light theme").harness.ctx.global_style().visuals.dark_mode);
-    assert!(
-        window.click("View menu").click("Dark theme").harness.ctx.global_style().visuals.dark_mode
-    );
-    assert!(window.command("zoom in").harness.ctx.zoom_factor() > 1.0);
+    let context = window.harness.ctx.clone();
+    window.command("light theme");
+    assert!(!context.global_style().visuals.dark_mode);
+    window.click("View menu").click("Dark theme");
+    assert!(context.global_style().visuals.dark_mode);
+    window.command("zoom in");
+    assert!(context.zoom_factor() > 1.0);
 }

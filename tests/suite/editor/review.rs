@@ -32,15 +32,8 @@ fn cancel_changes_nothing_and_each_action_does_what_it_says() {
 fn other_samples_can_be_compared() {
     let mut window = Window::detected(r#"[{"a":1}]"#);
     let other = window.folder.write("other.json", r#"[{"a":1,"b":2}]"#).path("other.json");
-    assert!(
-        window
-            .command("other samples")
-            .write(other.to_str().unwrap())
-            .press(Key::Enter)
-            .click("Apply 1 change")
-            .saved()
-            .contains("path: \"b\"")
-    );
+    window.command("other samples").write(other.to_str().unwrap()).press(Key::Enter);
+    window.click("Apply 1 change").saves("path: \"b\"");
 }
 
 #[test]
@@ -49,10 +42,8 @@ fn dragging_onto_the_parent_hoists_and_a_click_restores() {
     let before = window.tables();
     window.drag("Transaction c", "Transaction in").shows("c[2]/a").click("Apply 3 changes");
     assert_eq!(window.tables(), "in:\n_id,c_1_a,c_2_a\n1,1,2\n");
-    assert_eq!(
-        window.click("Hoisted c").click("Turn back into a child transaction").tables(),
-        before
-    );
+    window.click("Hoisted c").click("Turn back into a child transaction");
+    assert_eq!(window.tables(), before);
     window
         .click("Transaction c")
         .click("Read as")
@@ -81,7 +72,7 @@ fn the_grid_suggests_what_the_review_does() {
     let mut window = Window::detected(r#"[{"len":1.5,"lon":2.5,"tag":"a","tip":"b"}]"#);
     window.folder.write("in.json", r#"[{"length":3.5,"lon":4.5,"tip":"c"}]"#);
     window.click("Refresh schema").shows("→ length").click("Cancel");
-    assert!(!window.has("Use lon") && !window.has("Use tip"));
+    window.lacks("Use lon").lacks("Use tip");
     window.click("Use length").shows("len in row 1: 3.5");
 }
 

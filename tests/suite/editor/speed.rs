@@ -8,6 +8,7 @@ use eframe::egui::Key;
 use super::Window;
 use crate::support::Folder;
 
+/// In milliseconds.
 fn median(mut times: Vec<Duration>) -> f64 {
     times.sort();
     times[times.len() / 2].as_secs_f64() * 1000.0
@@ -19,63 +20,64 @@ fn timed(work: impl FnOnce()) -> Duration {
     started.elapsed()
 }
 
+/// Letters only, since keys with digits would be taken for ids.
+fn key(number: usize) -> String {
+    number.to_string().bytes().map(|digit| char::from(digit - b'0' + b'a')).collect()
+}
+
+/// 200 lines, each with the key `first` and then others, `members` in all.
+fn sample(members: usize, value: impl Fn(usize) -> String) -> String {
+    let others: Vec<_> =
+        (1..members).map(|number| format!("\"{}\":{}", key(number), value(number))).collect();
+    format!("{{\"first\":1,{}}}\n", others.join(",")).repeat(200)
+}
+
+/// From the Enter that gives `first` a new path until the preview has `shown`.
+fn edit_to_preview(window: &mut Window, path: &str, shown: &str) -> Duration {
+    window.click("Type of first").click("Text").click("Path of first").write(path);
+    window.harness.key_press(Key::Enter);
+    // Only the frames count, not the search among their labels.
+    let mut time = timed(|| window.step());
+    while !window.has(shown) {
+        time += timed(|| window.step());
+    }
+    window.settle().click("Field first");
+    time
+}
+
+fn measure_edits(name: &str, json: &str) {
+    let mut window = Window::detected(json);
+    let frame = median((0..50).map(|_| timed(|| window.step())).collect());
+    let turns = [("#index", "first in row 1: 1"), ("#source", "first in row 1: /")];
+    let mut edits = Vec::new();
+    for (path, shown) in turns.into_iter().cycle().take(9) {
+        edits.push(edit_to_preview(&mut window, path, shown));
+    }
+    println!("{name}: a frame {frame:.1} ms, an edit to the preview {:.0} ms", median(edits));
+}
+
+fn measure_opening(file: &str) {
+    let mut window = Window::on(Folder::new(), None);
+    window.fill("Path or URL", file).harness.key_press(Key::Enter);
+    let started = Instant::now();
+    while !window.has(" in row 1: ") {
+        window.step();
+    }
+    let shown = started.elapsed().as_secs_f64();
+    window.settle();
+    let read = started.elapsed().as_secs_f64();
+    println!("{file}: tree and preview after {shown:.2} s, all read after {read:.1} s");
+}
+
 #[test]
 #[ignore = "a benchmark"]
 fn editor_benchmark() {
-    let word = |number: usize| {
-        number.to_string().bytes().map(|digit| char::from(digit + 49)).collect::<String>()
+    let number_or_text = |number: usize| {
+        if number.is_multiple_of(2) { number.to_string() } else { "\"text\"".into() }
     };
-    let record = |count, value: &dyn Fn(usize) -> String| {
-        format!(
-            "{{\"first\":1,{}}}\n",
-            (1..count)
-                .map(|at| format!("\"{}\":{}", word(at), value(at)))
-                .collect::<Vec<_>>()
-                .join(",")
-        )
-    };
-    let wide = record(5000, &|at| if at % 2 == 0 { at.to_string() } else { "\"text\"".to_owned() })
-        .repeat(200);
-    for (name, json) in [
-        ("5,000 fields", wide),
-        ("500 transactions", record(500, &|_| "[{\"x\":1,\"y\":\"z\"}]".to_owned()).repeat(200)),
-    ] {
-        let mut window = Window::detected(&json);
-        let frame = median((0..50).map(|_| timed(|| window.step())).collect());
-        let edits = (0..9).map(|number| {
-            let path = ["#index", "#source"][number % 2];
-            window.click("Type of first").click("Text").click("Path of first").write(path);
-            window.harness.key_press(Key::Enter);
-            let shown = if number % 2 == 0 { "first in row 1: 1" } else { "first in row 1: /" };
-            let mut checking = Duration::ZERO;
-            let whole = timed(|| {
-                let mut is_shown = false;
-                while !is_shown {
-                    window.step();
-                    checking += timed(|| is_shown = window.has(shown));
-                }
-            });
-            window.settle().click("Field first");
-            whole - checking
-        });
-        println!(
-            "{name}: a frame {frame:.1} ms, an edit to the preview {:.0} ms",
-            median(edits.collect())
-        );
+    measure_edits("5,000 fields", &sample(5000, number_or_text));
+    measure_edits("500 transactions", &sample(500, |_| r#"[{"x":1,"y":"z"}]"#.to_owned()));
+    if let Ok(file) = std::env::var("ROWSMITH_LARGE_SAMPLE") {
+        measure_opening(&file);
     }
-    let Some(large) = std::env::var_os("ROWSMITH_LARGE_SAMPLE") else { return };
-    let mut window = Window::on(Folder::new(), None);
-    window.fill("Path or URL", large.to_str().unwrap()).harness.key_press(Key::Enter);
-    let shown = timed(|| {
-        while !window.has(" in row 1: ") {
-            window.step();
-        }
-    });
-    let read = shown + timed(|| _ = window.settle());
-    println!(
-        "{}: tree and preview after {:.2} s, all read after {:.1} s",
-        large.display(),
-        shown.as_secs_f64(),
-        read.as_secs_f64()
-    );
 }
