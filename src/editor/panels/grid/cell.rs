@@ -31,7 +31,7 @@ impl FieldGrid {
         let inner = response.rect.shrink2(vec2(size::PADDING, 0.0));
         match column {
             GridColumn::Name | GridColumn::Path => {
-                self.text_cell(ui, cx, &response, number, column)
+                self.text_cell(ui, cx, &response, number, column);
             }
             GridColumn::Type => {
                 let label = format!("{} {}", field.ty, icon::DOWN);

@@ -38,7 +38,7 @@ fn tree_id() -> Id {
     Id::unique("sample tree")
 }
 
-fn selected_field(cx: &Context) -> Option<FieldId> {
+fn selected_field_id(cx: &Context) -> Option<FieldId> {
     Some(cx.selected().fields[cx.selection.field?].id)
 }
 
@@ -70,7 +70,7 @@ impl SamplePanel {
             reveals |= self.keys(ui, cx);
         }
         let reveal = if reveals { self.current_row() } else { None };
-        let selected_field = selected_field(cx);
+        let selected_field = selected_field_id(cx);
         let outline = &self.loader.outline;
         let mut clicked = None;
         list(ui, size::DENSE_ROW, self.listed.len(), reveal, |ui, row, rect| {
@@ -148,7 +148,7 @@ impl SamplePanel {
     /// Unfolds the way to the selected field's value. Tells whether the current line moved there.
     fn follow_selection(&mut self, cx: &Context) -> bool {
         let outline = &self.loader.outline;
-        let Some(field) = selected_field(cx) else { return false };
+        let Some(field) = selected_field_id(cx) else { return false };
         if self.current.is_some_and(|line| outline.is_read_by(line, field)) {
             return false;
         }
