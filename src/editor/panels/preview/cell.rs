@@ -5,7 +5,7 @@ use eframe::egui::{Align, Id, Rect, Response, Role, Ui, vec2};
 use super::layout::{CELL_PADDING, PreviewLine};
 use super::tables::PreviewTables;
 use crate::base::words::shortened;
-use crate::editor::theme::{font, palette};
+use crate::editor::theme::{font, palette, size};
 use crate::editor::widgets::{Pen, area, sentence};
 use crate::engine::{Column, FieldIndex};
 
@@ -47,10 +47,12 @@ impl PreviewCell<'_> {
     pub fn ui(&self, ui: &Ui, rect: Rect, id: Id, selected: Option<FieldIndex>) -> Response {
         let colours = palette(ui);
         let misfit = self.misfit();
+        // Without the rule under the row.
+        let ground = rect.with_max_y(rect.bottom() - size::HAIRLINE);
         if misfit.is_some() {
-            ui.painter().rect_filled(rect, 0.0, colours.bad.ground);
+            ui.painter().rect_filled(ground, 0.0, colours.bad.ground);
         } else if selected == Some(self.column().field) {
-            ui.painter().rect_filled(rect, 0.0, colours.related);
+            ui.painter().rect_filled(ground, 0.0, colours.related);
         }
         let (text, colour) = match self.value() {
             value if misfit.is_some() => (value.unwrap_or("null"), colours.bad.text),
