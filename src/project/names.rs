@@ -1,6 +1,6 @@
 //! Names for tables and columns: readable, unique ignoring case, and the same on every run.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::{Detection, Field, Transaction};
 use crate::path::{Path, Step};
@@ -45,31 +45,40 @@ fn sql_name(name: &str) -> String {
 
 /// The names in use in one table or project, in lower case.
 #[derive(Default)]
-pub struct Taken(HashSet<String>);
+pub struct Taken {
+    names: HashSet<String>,
+    /// The last suffix given to each name, so that thousands of clashes do not each count from 2.
+    last_suffix: HashMap<String, usize>,
+}
 
 impl Taken {
     pub fn of<'a>(names: impl IntoIterator<Item = &'a String>) -> Taken {
-        Taken(names.into_iter().map(|name| name.to_lowercase()).collect())
+        let names = names.into_iter().map(|name| name.to_lowercase()).collect();
+        Taken { names, ..Taken::default() }
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.0.contains(&name.to_lowercase())
+        self.names.contains(&name.to_lowercase())
     }
 
     /// Takes `name` if it is free.
     pub fn take(&mut self, name: &str) -> bool {
-        self.0.insert(name.to_lowercase())
+        self.names.insert(name.to_lowercase())
     }
 
     /// Takes `name`, or else `name_2`, `name_3` and so on.
     pub fn take_like(&mut self, name: &str) -> String {
-        let mut candidate = name.to_owned();
-        let mut number = 1;
-        while !self.take(&candidate) {
-            number += 1;
-            candidate = format!("{name}_{number}");
+        if self.take(name) {
+            return name.to_owned();
         }
-        candidate
+        let suffix = self.last_suffix.entry(name.to_lowercase()).or_insert(1);
+        loop {
+            *suffix += 1;
+            let candidate = format!("{name}_{suffix}");
+            if self.names.insert(candidate.to_lowercase()) {
+                return candidate;
+            }
+        }
     }
 
     /// Makes `names` unique. A name that is free as it stands is never given to another.
