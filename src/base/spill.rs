@@ -35,7 +35,7 @@ impl Spill {
         let mut appended = lock(&self.0);
         let start = appended.length;
         appended.file.seek(SeekFrom::Start(start))?;
-        appended.file.write_all(bytes)?;
+        appended.file.write_all(bytes).map_err(|error| in_temporary_folder(&error))?;
         appended.length += bytes.len() as u64;
         Ok(start..appended.length)
     }
@@ -58,6 +58,13 @@ impl Spill {
         unread.reverse();
         SpillReader { spill: self.clone(), unread }
     }
+}
+
+/// Without this, a full or missing folder reads like a fault of the input.
+fn in_temporary_folder(error: &io::Error) -> io::Error {
+    let folder = std::env::temp_dir();
+    let message = format!("{error}, in {}; set TMPDIR to a folder with room", folder.display());
+    io::Error::new(error.kind(), message)
 }
 
 pub struct SpillReader {

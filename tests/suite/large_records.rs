@@ -7,7 +7,7 @@ use fastrand::Rng;
 use rowsmith::{Control, Project};
 
 use crate::generate::pick;
-use crate::support::{Folder, files_in, seeds};
+use crate::support::{Folder, Ran, files_in, seeds};
 
 const LISTS: [&str; 3] = ["a", "b", "c"];
 
@@ -239,4 +239,12 @@ fn a_small_record_is_rejected_without_the_large_item_around_it() {
     assert!(sizes.len() > 1 && sizes.iter().sum::<usize>() == 80, "{sizes:?}");
     let rejects = std::io::read_to_string(batches.finish().unwrap().rejects()).unwrap();
     assert!(rejects.contains(r##""absolute":{"#via(1)/id":[7]},"record":{"n":"x"}"##), "{rejects}");
+}
+
+#[test]
+fn a_missing_temporary_folder_is_named() {
+    let folder = Folder::detected(ORDER);
+    let mut command = folder.command("run p.ron --chunk-bytes 1");
+    let output = command.env("TMPDIR", folder.path("gone")).output().unwrap();
+    Ran::from(output).exits(1).says("gone; set TMPDIR");
 }
