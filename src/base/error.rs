@@ -18,6 +18,7 @@ struct Details {
     help: Option<String>,
     /// Only ever one that `help` speaks of.
     remedy: Option<Remedy>,
+    is_broken_json: bool,
 }
 
 /// A way out of an error that a front end can take for the user.
@@ -147,9 +148,22 @@ impl Error {
         Error::of_kind(ErrorKind::Cancelled, "cancelled; nothing was written")
     }
 
+    pub(crate) fn broken_json(cause: impl fmt::Display) -> Error {
+        let mut error = Error::new(format!("broken JSON: {cause}"));
+        error.0.is_broken_json = true;
+        error
+    }
+
     fn of_kind(kind: ErrorKind, message: impl Into<String>) -> Error {
         let message = message.into();
-        Error(Box::new(Details { kind, message, location: None, help: None, remedy: None }))
+        Error(Box::new(Details {
+            kind,
+            message,
+            location: None,
+            help: None,
+            remedy: None,
+            is_broken_json: false,
+        }))
     }
 
     pub(crate) fn at(mut self, location: Location) -> Error {
@@ -203,6 +217,10 @@ impl Error {
             Some(help) => self.with_help(help),
             None => self,
         }
+    }
+
+    pub(crate) fn is_broken_json(&self) -> bool {
+        self.0.is_broken_json
     }
 
     pub(crate) fn offers(&self, remedy: Remedy) -> bool {

@@ -4,7 +4,8 @@ use std::sync::Mutex;
 
 use super::had_items::HadItems;
 use crate::base::control::Control;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::base::sync::{self, lock};
 use crate::engine::{Batch, Counts, Evaluator, Findings, PerTable, Plan, Purpose};
 use crate::json::Chunk;
@@ -71,13 +72,29 @@ pub fn feed(
         written: Mutex::new((totals, watch)),
     };
     let shared = &feed;
-    for_each_chunk(Chunks::new(inputs, plan.cutting.clone(), control), control, || {
-        let (mut evaluator, mut encoder) = (Evaluator::new(plan, purpose), output.encoder());
-        move |chunk: &mut Chunk, turn: &Turn| {
-            shared.chunk(chunk, turn, &mut evaluator, &mut *encoder)
-        }
-    })?;
-    Ok(sync::unwrap(feed.written).0)
+    let outcome =
+        for_each_chunk(Chunks::new(inputs, plan.cutting.clone(), control), control, || {
+            let (mut evaluator, mut encoder) = (Evaluator::new(plan, purpose), output.encoder());
+            move |chunk: &mut Chunk, turn: &Turn| {
+                shared.chunk(chunk, turn, &mut evaluator, &mut *encoder)
+            }
+        });
+    match outcome {
+        Ok(()) => Ok(sync::unwrap(feed.written).0),
+        Err(error) if plan.cutting.rejects && error.is_broken_json() => Err(not_rejected(error)),
+        Err(error) => Err(error),
+    }
+}
+
+/// Says why broken JSON stops a run that rejects what does not fit.
+fn not_rejected(error: Error) -> Error {
+    let most = limits::LINE_BYTES >> 20;
+    let reason = format!("only a broken line of JSON Lines, of up to {most} MiB, can be rejected");
+    let help = match error.help() {
+        Some(help) => format!("{help}; {reason}"),
+        None => reason,
+    };
+    error.with_help(help)
 }
 
 fn growth(plan: &Plan, purpose: Purpose) -> usize {

@@ -39,7 +39,7 @@ impl Fault {
     /// `rest` is the text from the fault onwards.
     pub fn explain(self, rest: &[u8]) -> Error {
         let rest = String::from_utf8_lossy(&rest[..rest.len().min(24)]);
-        let broken = |cause: &str| Error::new(format!("broken JSON: {cause}"));
+        let broken = Error::broken_json;
         match self {
             Fault::Value => unexpected("a value", &rest),
             Fault::Key => unexpected("a key in double quotes", &rest),
@@ -81,12 +81,10 @@ impl Fault {
 
 /// Names what stands at the start of `rest`, and the habit that may have put it there.
 fn unexpected(expected: &str, rest: &str) -> Error {
-    let found = |what: &str| Error::new(format!("broken JSON: expected {expected}, found {what}"));
+    let found = |what: &str| Error::broken_json(format!("expected {expected}, found {what}"));
     let is_python = ["True", "False", "None"].iter().any(|word| rest.starts_with(word));
     match rest.chars().next() {
-        None => {
-            Error::new(format!("broken JSON: the input is cut off where {expected} should follow"))
-        }
+        None => Error::broken_json(format!("the input is cut off where {expected} should follow")),
         Some('<') => Error::new("this is HTML or XML, not JSON")
             .with_help("the source may have sent an error page"),
         Some('/') if rest.starts_with("//") || rest.starts_with("/*") => {

@@ -162,6 +162,14 @@ fn a_large_broken_line_is_rejected_like_a_small_one() {
 }
 
 #[test]
+fn a_broken_line_that_is_too_long_to_reject_names_the_limit() {
+    let folder = Folder::detected("{\"q\":1}\n{\"q\":2}");
+    let broken = format!(r#"{{"q":"{}"#, "x".repeat(17 << 20));
+    folder.write("in.json", [r#"{"q":1}"#, &broken, r#"{"q":2}"#].join("\n"));
+    folder.run("run p.ron --on-error reject").exits(1).says("broken JSON").says("16 MiB");
+}
+
+#[test]
 fn a_reject_is_not_converted_a_second_time() {
     let transaction = r#"(name: "t", fields: [(name: "s", path: "s"), (name: "price", path: "price", type: Decimal), (name: "q", path: "q", type: Integer)])"#;
     let script = "value = JSON.parse(message).map(it => ({...it, price: it.price / 100}))";
