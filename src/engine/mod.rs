@@ -4,8 +4,10 @@ mod batch;
 mod cell;
 mod evaluate;
 mod findings;
+mod header_rules;
 mod indexes;
 mod plan;
+mod portion;
 mod table;
 mod table_rows;
 #[cfg(feature = "editor")]
@@ -18,7 +20,9 @@ pub use indexes::{
     Counter, Counts, FieldIndex, PerTable, PerTransaction, TableIndex, TransactionIndex,
 };
 pub use plan::Plan;
+#[cfg(feature = "editor")]
+pub use portion::ParsedPortion;
 pub use table::{Column, DEFAULT_DIGITS, Table};
 pub use table_rows::{CellText, Cells, TableRows};
 #[cfg(feature = "editor")]
-pub use usage::{Anchor, EntryItem, ParsedPortion, Tracer, Usage};
+pub use usage::{Anchor, EntryItem, Tracer, Usage};

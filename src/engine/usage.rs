@@ -2,9 +2,11 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::header_rules;
 use super::indexes::{FieldIndex, PerTransaction, TransactionIndex};
 use super::plan::{FieldPlan, HeaderPlan, Plan, Read, TransactionPlan, Trie};
-use crate::json::{Chunk, Hit, Portion, Reach, Selector, Shows, Tape, flag};
+use super::portion::ParsedPortion;
+use crate::json::{Hit, Portion, Reach, Selector, Shows, Tape, flag};
 use crate::path::{Base, End, Step};
 use crate::value::Kind;
 
@@ -59,17 +61,6 @@ fn add_once<T: PartialEq>(list: &mut Vec<T>, new: T) {
     }
 }
 
-/// A portion that is on a tape.
-#[derive(Clone, Copy)]
-pub struct ParsedPortion<'a> {
-    pub chunk: &'a Chunk,
-    pub portion: Portion,
-    pub root: u32,
-    /// The token of the chunk's context. Only headers are looked up there.
-    pub context: Option<u32>,
-    pub is_first_of_input: bool,
-}
-
 /// An item of the first transaction.
 #[derive(Clone, Copy, Debug)]
 pub struct EntryItem {
@@ -80,7 +71,7 @@ pub struct EntryItem {
 
 impl ParsedPortion<'_> {
     fn counts(&self, tape: &Tape, item: u32) -> bool {
-        if tape[item].has(flag::PARTIAL) && tape[item].text.len == 0 {
+        if tape[item].is_opened_earlier() {
             // It is the open document itself, which counts with its very first member.
             return (self.root..tape[self.root].next).all(|token| tape.members_before(token) == 0);
         }
@@ -209,11 +200,12 @@ impl<'p> Tracer<'p> {
         let has_header_row = matches!(transaction.header, Some(HeaderPlan::FirstRow));
         let mut header_row = None;
         if has_header_row && transaction.parent.is_none() {
-            header_row = self.earlier_header_row(tape, parsed, transaction);
+            header_row = header_rules::earlier_row(&mut self.selector, tape, transaction, parsed);
+            self.selector.hits.clear();
         }
         let mut items = Vec::new();
         for top in hits {
-            if has_header_row && (top.index == 1 || header_row == Some(top.token)) {
+            if has_header_row && header_rules::is_first_row(top, header_row) {
                 // Only an array can be a header. Anything else has values of its own, and is a row.
                 header_row = (tape[top.token].kind == Kind::Array).then_some(top.token);
                 if header_row.is_some() {
@@ -234,22 +226,6 @@ impl<'p> Tracer<'p> {
         items
     }
 
-    fn earlier_header_row(
-        &mut self,
-        tape: &mut Tape,
-        parsed: ParsedPortion,
-        transaction: &TransactionPlan,
-    ) -> Option<u32> {
-        match transaction.steps_from_root.split_last() {
-            // Each line is a row, and the input's first is the header.
-            None if parsed.is_first_of_input => Some(parsed.root),
-            None => parsed.context,
-            Some((_, list)) => {
-                self.selector.first(tape, &[list, &[Step::Position(1)]].concat(), parsed.context?)
-            }
-        }
-    }
-
     fn item(
         &mut self,
         tape: &mut Tape,
@@ -263,7 +239,7 @@ impl<'p> Tracer<'p> {
         self.frames.push(item.hit);
         if kind == Kind::Array && transaction.header.is_some() {
             let names = self.header_names(tape, parsed, transaction, item);
-            name_cells(tape, token, &names);
+            header_rules::name_cells(tape, token, &names);
         }
         self.tries[transaction.index].locate(tape, token);
         for (number, field) in transaction.fields.iter().enumerate() {
@@ -297,14 +273,14 @@ impl<'p> Tracer<'p> {
         parsed: ParsedPortion,
         transaction: &TransactionPlan,
         item: RowItem,
-    ) -> Vec<u32> {
+    ) -> Vec<Hit> {
         let Some(HeaderPlan::From(read)) = &transaction.header else {
             let row = item.header_row.filter(|row| tape[*row].kind == Kind::Array);
-            return row.into_iter().flat_map(|row| tape.each_child(row)).collect();
+            return row.into_iter().flat_map(|row| tape.each_child(row)).map(Hit::at).collect();
         };
         let start = if read.is_absolute() { parsed.document() } else { self.start_of(read) };
         let Some(start) = start else { return Vec::new() };
-        self.select(tape, &read.steps, start, read.reach()).iter().map(|hit| hit.token).collect()
+        self.select(tape, &read.steps, start, read.reach())
     }
 
     /// Where a field of the current item starts, and its steps from there.
@@ -400,22 +376,6 @@ impl<'p> Tracer<'p> {
             }
         }
     }
-}
-
-/// Lets `array` read as an object, until its kind is set back.
-fn name_cells(tape: &mut Tape, array: u32, names: &[u32]) {
-    let cells: Vec<u32> = tape.each_child(array).collect();
-    for (index, cell) in cells.into_iter().enumerate() {
-        tape[cell].key = match names.get(index) {
-            Some(name) => tape.plain(*name),
-            None => tape.append(format!("column_{}", index + 1).as_bytes()),
-        };
-    }
-    for &name in names {
-        tape[name].flags &= !flag::UNREAD;
-    }
-    tape[array].kind = Kind::Object;
-    tape[array].flags |= flag::HEADED;
 }
 
 #[cfg(test)]

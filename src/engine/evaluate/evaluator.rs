@@ -15,8 +15,10 @@ use super::scope::{Outside, Scope};
 use super::unread::UnreadSearch;
 use crate::base::error::{Error, Result};
 use crate::engine::findings::Findings;
+use crate::engine::header_rules;
 use crate::engine::indexes::{PerTransaction, TransactionIndex};
 use crate::engine::plan::{HeaderPlan, Plan, Reader, TransactionPlan};
+use crate::engine::portion::ParsedPortion;
 use crate::json::{Chunk, Hit, Owner, Portion, Portions, Reach, Shows, Window, flag};
 use crate::path::{Path, Step};
 use crate::project::{OnError, OnNewField};
@@ -27,16 +29,6 @@ pub struct Evaluator<'p> {
     purpose: Purpose,
     maker: RowMaker<'p>,
     unread: UnreadSearch<'p>,
-}
-
-/// A portion that is on the tape.
-#[derive(Clone, Copy)]
-struct Parsed {
-    portion: Portion,
-    root: u32,
-    /// The token of the chunk's context.
-    context: Option<u32>,
-    is_first_of_input: bool,
 }
 
 impl<'p> Evaluator<'p> {
@@ -72,7 +64,8 @@ impl<'p> Evaluator<'p> {
                 Ok(None) => break,
                 Ok(Some(portion)) => {
                     let (root, context) = (portions.root, portions.context);
-                    self.portion(work, Parsed { portion, root, context, is_first_of_input })?;
+                    let parsed = ParsedPortion { chunk, portion, root, context, is_first_of_input };
+                    self.portion(work, parsed)?;
                 }
                 Err(broken) => match broken.line {
                     Some(line) if self.plan.on_error == OnError::Reject => {
@@ -88,7 +81,7 @@ impl<'p> Evaluator<'p> {
         rows.deliver(&mut scope.tape.text, work.deliver, Some(std::mem::take(findings)))
     }
 
-    fn portion(&mut self, work: &mut ChunkWork, parsed: Parsed) -> Result<()> {
+    fn portion(&mut self, work: &mut ChunkWork, parsed: ParsedPortion) -> Result<()> {
         self.maker.items_above.clear();
         if let Some(window) = &work.chunk.window {
             return self.window(work, window, parsed);
@@ -101,7 +94,7 @@ impl<'p> Evaluator<'p> {
         self.document_or_member(work, parsed)
     }
 
-    fn document_or_member(&mut self, work: &mut ChunkWork, parsed: Parsed) -> Result<()> {
+    fn document_or_member(&mut self, work: &mut ChunkWork, parsed: ParsedPortion) -> Result<()> {
         let purpose = self.purpose;
         self.begin(parsed);
         self.each_record(work, parsed, |record, maker, work| {
@@ -123,7 +116,7 @@ impl<'p> Evaluator<'p> {
         self.find_unread(work.chunk, &[], parsed.root)
     }
 
-    fn begin(&mut self, parsed: Parsed) {
+    fn begin(&mut self, parsed: ParsedPortion) {
         let scope = &mut self.maker.scope;
         if matches!(parsed.portion, Portion::Member { .. }) {
             scope.begin_portion(Outside::Document(parsed.context));
@@ -137,7 +130,7 @@ impl<'p> Evaluator<'p> {
     fn each_record(
         &mut self,
         work: &mut ChunkWork,
-        parsed: Parsed,
+        parsed: ParsedPortion,
         mut take: impl FnMut(Record, &mut RowMaker<'p>, &mut ChunkWork) -> Result<()>,
     ) -> Result<()> {
         let maker = &mut self.maker;
@@ -147,8 +140,7 @@ impl<'p> Evaluator<'p> {
         for &index in &self.plan.top_levels {
             let (transaction, scope) = (&self.plan.transactions[index], &mut maker.scope);
             if matches!(transaction.header, Some(HeaderPlan::FirstRow)) {
-                scope.header_rows[index] =
-                    earlier_header_row(transaction, scope, work.chunk, parsed)?;
+                scope.header_rows[index] = earlier_header_row(transaction, scope, parsed)?;
             }
             let steps = &transaction.steps_from_root;
             scope.selector.clear();
@@ -183,7 +175,12 @@ impl<'p> Evaluator<'p> {
         }
     }
 
-    fn window(&mut self, work: &mut ChunkWork, window: &Window, parsed: Parsed) -> Result<()> {
+    fn window(
+        &mut self,
+        work: &mut ChunkWork,
+        window: &Window,
+        parsed: ParsedPortion,
+    ) -> Result<()> {
         let purpose = self.purpose;
         self.begin(parsed);
         if let Some(misfits) = &window.misfits {
@@ -222,7 +219,7 @@ impl<'p> Evaluator<'p> {
     fn check_window(
         &mut self,
         work: &mut ChunkWork,
-        parsed: Parsed,
+        parsed: ParsedPortion,
         misfits: &Sender<Error>,
     ) -> Result<()> {
         if !self.purpose.rejects_misfits(self.plan.on_error) {
@@ -289,7 +286,13 @@ impl<'p> Evaluator<'p> {
             Replayed::Record { steps, token } => self.find_unread(work.chunk, steps, token)?,
             Replayed::Mended { root } => {
                 let portion = Portion::Document;
-                let parsed = Parsed { portion, root, context: None, is_first_of_input: false };
+                let parsed = ParsedPortion {
+                    chunk: work.chunk,
+                    portion,
+                    root,
+                    context: None,
+                    is_first_of_input: false,
+                };
                 self.document_or_member(work, parsed)?;
             }
             Replayed::StillBroken => {}
@@ -321,27 +324,23 @@ fn has_entry(plan: &Plan, scope: &mut Scope, root: u32) -> bool {
 fn earlier_header_row(
     transaction: &TransactionPlan,
     scope: &mut Scope,
-    chunk: &Chunk,
-    parsed: Parsed,
+    parsed: ParsedPortion,
 ) -> Result<Option<u32>> {
-    let Some((_, list)) = transaction.steps_from_root.split_last() else {
-        // Each line is a row, and the input's first is the header.
-        return Ok(if parsed.is_first_of_input { Some(parsed.root) } else { parsed.context });
-    };
-    let Some(context) = parsed.context else { return Ok(None) };
     let Scope { selector, tape, .. } = scope;
     selector.clear();
-    selector.select(tape, &[list, &[Step::Position(1)]].concat(), Hit::at(context), Reach::Entry);
-    let Some((first, others)) = selector.hits.split_first() else { return Ok(None) };
+    let Some(first) = header_rules::earlier_row(selector, tape, transaction, parsed) else {
+        return Ok(None);
+    };
     // A key that comes twice gives two lists, and a chunk does not say which of them it is from.
-    for other in others {
-        let (one, another) = (tape.compact(first.token), tape.compact(other.token));
+    for other in selector.hits.iter().skip(1) {
+        let (one, another) = (tape.compact(first), tape.compact(other.token));
         if tape.bytes(one) != tape.bytes(another) {
-            let list = Path::absolute(list.to_vec());
+            let steps = &transaction.steps_from_root;
+            let list = Path::absolute(steps[..steps.len() - 1].to_vec());
             let cause = format!("this large document has `{list}` twice, with different headers");
             let error = Error::new(cause).with_help("put each list into a document of its own");
-            return Err(error.at(locate(chunk, tape, other.token)));
+            return Err(error.at(locate(parsed.chunk, tape, other.token)));
         }
     }
-    Ok(Some(first.token))
+    Ok(Some(first))
 }

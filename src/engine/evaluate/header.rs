@@ -2,8 +2,9 @@
 
 use super::misfit::Misfit;
 use super::scope::Scope;
+use crate::engine::header_rules::name_cells;
 use crate::engine::plan::{HeaderPlan, TransactionPlan};
-use crate::json::{Hit, Owner, flag};
+use crate::json::{Hit, Owner};
 use crate::value::Kind;
 
 /// For the scope's current item, which is an array. Its kind stays `Object` until it is set back.
@@ -22,22 +23,9 @@ pub fn apply(scope: &mut Scope, transaction: &TransactionPlan) -> Result<(), Box
         return Err(Misfit::in_item(scope, transaction.index, item, cause));
     }
     let Scope { selector, tape, .. } = scope;
-    let mut cells = tape.children(item);
-    let mut position = 0;
-    while let Some(cell) = cells.next(tape) {
-        let name = selector.hits.get(first + position);
-        position += 1;
-        tape[cell].key = match name {
-            Some(name) => tape.plain(name.token),
-            None => tape.append(format!("column_{position}").as_bytes()),
-        };
-    }
-    for name in selector.hits.drain(first..) {
-        tape[name.token].flags &= !flag::UNREAD;
-    }
+    name_cells(tape, item, &selector.hits[first..]);
+    selector.hits.truncate(first);
     // What is left in it is reported under these keys, so it is this transaction's.
     tape[item].owner = Some(Owner::new(transaction.index.0));
-    tape[item].kind = Kind::Object;
-    tape[item].flags |= flag::HEADED;
     Ok(())
 }

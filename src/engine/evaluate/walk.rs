@@ -8,6 +8,7 @@ use super::scope::Frame;
 use super::window::{self, Role, Shell};
 use crate::base::error::Result;
 use crate::engine::batch::Link;
+use crate::engine::header_rules;
 use crate::engine::indexes::TransactionIndex;
 use crate::engine::plan::{HeaderPlan, TransactionPlan};
 use crate::json::{Hit, Owner, Window, flag};
@@ -95,10 +96,7 @@ impl<'p> Walk<'_, 'p, '_, '_> {
         if self.maker.scope.is_replaying() && transaction.parent.is_none() {
             return false;
         }
-        // Under `/.` each line is an item of no list.
-        hit.index == 1
-            || (hit.index == 0
-                && self.maker.scope.header_rows[transaction.index] == Some(hit.token))
+        header_rules::is_first_row(hit, self.maker.scope.header_rows[transaction.index])
     }
 
     #[inline(always)]
