@@ -102,8 +102,8 @@ impl Gathering<'_> {
             self.add(Severity::Error, entry, &error.to_string());
         }
         if let Some(error) = &dry_run.findings().first_reject {
-            let lines = counted(dry_run.findings().rejected_records, "line");
-            let text = format!("a run would reject {lines}. The first: {error}");
+            let records = counted(dry_run.findings().rejected_records, "record");
+            let text = format!("a run would reject {records}. The first: {error}");
             self.add(Severity::Warning, Culprit::Source, &text);
         }
     }

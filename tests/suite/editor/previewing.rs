@@ -41,7 +41,7 @@ fn a_rejected_record_has_no_row_and_no_id() {
     let mut window = on_prices(r#"output: (to: "out.parquet"), on_error: Reject"#);
     window.shows("price in row 2: 3").shows("id in row 2: 2");
     assert!(!window.has("in row 3"));
-    window.command("show problems").shows("would reject 1");
+    window.command("show problems").shows("would reject 1 record");
 }
 
 #[test]
