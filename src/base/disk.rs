@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, path};
 
-use super::error::{Context, Error, Result};
+use super::error::{Error, ErrorContext, Result};
 
 /// UTF-8, unless a byte order mark says otherwise.
 pub fn read_text(file: &Path) -> Result<String> {

@@ -257,7 +257,7 @@ impl From<io::Error> for Error {
 }
 
 /// Says what was being done when another library failed.
-pub(crate) trait Context<T> {
+pub(crate) trait ErrorContext<T> {
     fn context(self, doing: impl FnOnce() -> String) -> Result<T>;
 
     fn cannot(self, verb: &str, file: &std::path::Path) -> Result<T>
@@ -268,7 +268,7 @@ pub(crate) trait Context<T> {
     }
 }
 
-impl<T, E: fmt::Display> Context<T> for Result<T, E> {
+impl<T, E: fmt::Display> ErrorContext<T> for Result<T, E> {
     fn context(self, doing: impl FnOnce() -> String) -> Result<T> {
         self.map_err(|error| Error::new(format!("{}: {error}", doing())))
     }

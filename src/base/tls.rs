@@ -14,7 +14,7 @@ use rustls::{
 };
 use rustls_platform_verifier::BuilderVerifierExt;
 
-use super::error::{Context, Result};
+use super::error::{ErrorContext, Result};
 
 /// Whose certificates a client accepts.
 #[derive(Debug)]

@@ -26,11 +26,11 @@ pub struct Arguments {
     /// A project or a JSON sample to open in the editor
     pub file: Option<PathBuf>,
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<CliCommand>,
 }
 
 #[derive(Subcommand)]
-pub enum Command {
+pub enum CliCommand {
     /// Propose a mapping for a sample
     Detect {
         /// Files, folders, globs, URLs or `-`

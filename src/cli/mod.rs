@@ -14,7 +14,7 @@ mod report_file;
 mod run;
 mod terminal;
 
-pub use arguments::{Arguments, Command};
+pub use arguments::{Arguments, CliCommand};
 pub use outcome::fail;
 pub(crate) use outcome::{Done, print};
 
@@ -27,7 +27,7 @@ use crate::base::error::{Error, Result};
 use crate::base::{limits, words};
 use arguments::Subject;
 
-pub fn execute(command: Command) -> ExitCode {
+pub fn execute(command: CliCommand) -> ExitCode {
     // The main thread's stack is too small for the deepest document, and cannot be made larger.
     let builder = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
     let worker = match builder.spawn(|| dispatch(command)) {
@@ -59,33 +59,33 @@ pub fn check_editor_argument(file: Option<&Path>) -> Result<()> {
     Err(Error::new(format!("there is no file {}", file.display())))
 }
 
-fn dispatch(command: Command) -> Result<Done> {
+fn dispatch(command: CliCommand) -> Result<Done> {
     match command {
-        Command::Detect { inputs, output, force, on_error, detection, common } => {
+        CliCommand::Detect { inputs, output, force, on_error, detection, common } => {
             let mut settings = detection.settings(&inputs, &common)?;
             if let Some(on_error) = on_error {
                 settings.on_error = on_error;
             }
             detect::detect(settings, &detection, output.as_deref(), force, &common)
         }
-        Command::Convert { inputs, options, detection, common } => {
+        CliCommand::Convert { inputs, options, detection, common } => {
             run::convert(&inputs, &detection, &options, &common)
         }
-        Command::Run { subject, options } => run::run(&subject, &options),
-        Command::Refresh { subject, apply, json } => refresh::refresh(&subject, apply, json),
-        Command::Hoist { project, transaction, restore: true, .. } => {
+        CliCommand::Run { subject, options } => run::run(&subject, &options),
+        CliCommand::Refresh { subject, apply, json } => refresh::refresh(&subject, apply, json),
+        CliCommand::Hoist { project, transaction, restore: true, .. } => {
             refresh::restore(&project, &transaction)
         }
-        Command::Hoist { project, transaction, inputs, count, common, .. } => {
+        CliCommand::Hoist { project, transaction, inputs, count, common, .. } => {
             let subject = Subject { project, inputs, common };
             refresh::hoist(&subject, &transaction, count.map(usize::from))
         }
-        Command::Preview { subject, rows, table } => {
+        CliCommand::Preview { subject, rows, table } => {
             preview::preview(&subject, rows, table.as_deref())
         }
-        Command::Check { project } => describe::check(&project),
-        Command::Ddl { project, dialect } => describe::ddl(&project, dialect),
-        Command::Completions { shell } => {
+        CliCommand::Check { project } => describe::check(&project),
+        CliCommand::Ddl { project, dialect } => describe::ddl(&project, dialect),
+        CliCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "rowsmith", &mut script);
             print(script)

@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub use super::recovery::Unsaved;
 use crate::base::disk::write_atomically;
 
 const RECENT_FILE: &str = "recent.json";

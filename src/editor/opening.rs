@@ -9,7 +9,7 @@ use super::examples::ExampleProject;
 use super::recovery::Unsaved;
 use super::targets::Proposed;
 use crate::base::disk::write_atomically;
-use crate::base::error::{Context, Error, Result};
+use crate::base::error::{Error, ErrorContext, Result};
 use crate::base::place::Place;
 use crate::base::secrets::Secrets;
 use crate::project::{Project, Source, has_comments};

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::document::Document;
 use crate::base::disk::write_atomically;
-use crate::base::error::{Context, Result};
+use crate::base::error::{ErrorContext, Result};
 
 /// How long after an edit the copy is written, so that a burst of edits costs one write.
 const DELAY: Duration = Duration::from_secs(1);

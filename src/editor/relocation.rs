@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::targets::Proposed;
 use crate::base::disk::create_unused;
-use crate::base::error::{Context, Result};
+use crate::base::error::{ErrorContext, Result};
 use crate::project::Project;
 
 /// One move, which is applied alike to the project and to every version that undo can bring back.

@@ -1,7 +1,7 @@
 //! Rows on their way to an output. Cells are pieces of one text, mostly the source's own bytes.
 
 use super::cell::{Cell, CellContent};
-use super::indexes::{Counter, Counts, PerTable, TableIndex};
+use super::indexes::{Counted, Counts, PerTable, TableIndex};
 use super::table::Table;
 use crate::json::{PADDING, REJECT_MARK, Span};
 use crate::value::as_text;
@@ -83,7 +83,7 @@ impl Batch {
             }
         }
         let documents = self.rejects.iter_mut().map(|reject| &mut reject.document);
-        write_numbers(documents, before[Counter::Documents], &mut self.text);
+        write_numbers(documents, before[Counted::Documents], &mut self.text);
         self.text.extend_from_slice(&[b' '; PADDING]);
     }
 

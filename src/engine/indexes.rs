@@ -87,7 +87,7 @@ pub struct FieldIndex {
 
 /// What a column of row numbers counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Counter {
+pub enum Counted {
     Items(TransactionIndex),
     Documents,
 }
@@ -120,22 +120,22 @@ impl Counts {
     }
 }
 
-impl Index<Counter> for Counts {
+impl Index<Counted> for Counts {
     type Output = u64;
 
-    fn index(&self, counter: Counter) -> &u64 {
+    fn index(&self, counter: Counted) -> &u64 {
         match counter {
-            Counter::Items(transaction) => &self.items[transaction],
-            Counter::Documents => &self.documents,
+            Counted::Items(transaction) => &self.items[transaction],
+            Counted::Documents => &self.documents,
         }
     }
 }
 
-impl IndexMut<Counter> for Counts {
-    fn index_mut(&mut self, counter: Counter) -> &mut u64 {
+impl IndexMut<Counted> for Counts {
+    fn index_mut(&mut self, counter: Counted) -> &mut u64 {
         match counter {
-            Counter::Items(transaction) => &mut self.items[transaction],
-            Counter::Documents => &mut self.documents,
+            Counted::Items(transaction) => &mut self.items[transaction],
+            Counted::Documents => &mut self.documents,
         }
     }
 }

@@ -17,7 +17,7 @@ pub use batch::Batch;
 pub use evaluate::{Evaluator, Purpose};
 pub use findings::{FieldFindings, Findings, LeftBehind};
 pub use indexes::{
-    Counter, Counts, FieldIndex, PerTable, PerTransaction, TableIndex, TransactionIndex,
+    Counted, Counts, FieldIndex, PerTable, PerTransaction, TableIndex, TransactionIndex,
 };
 pub use plan::Plan;
 #[cfg(feature = "editor")]

@@ -1,6 +1,6 @@
 //! A table as its outputs know it.
 
-use super::indexes::{Counter, FieldIndex, TableIndex, TransactionIndex};
+use super::indexes::{Counted, FieldIndex, TableIndex, TransactionIndex};
 use crate::path::Meta;
 use crate::value::{Digits, Type};
 
@@ -46,7 +46,7 @@ pub struct Column {
     pub is_id: bool,
     pub field: FieldIndex,
     /// Set if its cells are row numbers.
-    pub counter: Option<Counter>,
+    pub counter: Option<Counted>,
 }
 
 impl Table {

@@ -46,7 +46,7 @@ impl Match {
 }
 
 #[derive(Clone, Copy)]
-struct State {
+struct Reached {
     node: usize,
     /// It has let a list pass, so only its keys remain.
     has_passed_list: bool,
@@ -55,7 +55,7 @@ struct State {
 pub struct Matcher<'a> {
     set: &'a PatternSet,
     /// Only grows between two calls of `start`, so that every `Match` since stays valid.
-    states: Vec<State>,
+    states: Vec<Reached>,
 }
 
 impl PatternSet {
@@ -174,9 +174,9 @@ impl Matcher<'_> {
         }
         let start = self.states.len();
         for state in states.clone() {
-            let State { node, has_passed_list } = self.states[state];
+            let Reached { node, has_passed_list } = self.states[state];
             if !nodes[node].by_key.is_empty() || !nodes[node].by_other_keys.is_empty() {
-                self.states.push(State { node, has_passed_list: true });
+                self.states.push(Reached { node, has_passed_list: true });
             }
             for (step, next) in &nodes[node].by_item {
                 if !has_passed_list && takes(step) {
@@ -211,7 +211,7 @@ impl Matcher<'_> {
 
     fn enter(&mut self, node: usize) {
         if !self.set.is_empty() {
-            self.states.push(State { node, has_passed_list: false });
+            self.states.push(Reached { node, has_passed_list: false });
         }
     }
 

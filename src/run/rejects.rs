@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::names::variables;
 use crate::base::disk::{self, Access};
-use crate::base::error::{Context, Result};
+use crate::base::error::{ErrorContext, Result};
 use crate::base::secrets::Secrets;
 use crate::base::spill::Spill;
 use crate::base::template;

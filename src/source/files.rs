@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use super::decode::{archive, file_names};
 use super::watched::{Stamp, Watched};
 use super::{ByteStream, Input};
-use crate::base::error::{Context, Error, Result};
+use crate::base::error::{Error, ErrorContext, Result};
 use crate::base::place::Place;
 use crate::base::words;
 

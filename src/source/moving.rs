@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::watched::Stamp;
 use crate::base::disk::create_unused;
-use crate::base::error::{Context, Error, Result};
+use crate::base::error::{Error, ErrorContext, Result};
 
 pub struct PlannedMove {
     /// Each once, with how it was before it was read.

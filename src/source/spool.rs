@@ -13,14 +13,14 @@ const IN_MEMORY_BYTES: usize = 64 << 10;
 pub struct Spool(Mutex<SpoolState>);
 
 struct SpoolState {
-    stream: Stream,
+    stream: Inflow,
     /// The start of the stream, without gaps. It is never longer than `taken`.
     copy: Spill,
     /// How many bytes the stream has given.
     taken: u64,
 }
 
-enum Stream {
+enum Inflow {
     Open(ByteStream),
     Ended,
     /// Remembered, so that a second reader does not take a failed stream for a complete one.
@@ -30,7 +30,7 @@ enum Stream {
 impl Spool {
     pub fn new(stream: ByteStream) -> Arc<Spool> {
         let copy = Spill::new(IN_MEMORY_BYTES);
-        Arc::new(Spool(Mutex::new(SpoolState { stream: Stream::Open(stream), copy, taken: 0 })))
+        Arc::new(Spool(Mutex::new(SpoolState { stream: Inflow::Open(stream), copy, taken: 0 })))
     }
 
     /// Reads from the start. Only if `keep` can a later reader have what this one takes.
@@ -53,7 +53,7 @@ impl Read for SpoolReader {
         let mut copied = self.position..state.copy.length();
         let count = if !copied.is_empty() {
             state.copy.read(&mut copied, buffer)?
-        } else if let Stream::Failed(failure) = &state.stream {
+        } else if let Inflow::Failed(failure) = &state.stream {
             return Err(io::Error::other(failure.clone()));
         } else if self.position < state.taken {
             return Err(io::Error::other("the stream was read already"));
@@ -62,7 +62,7 @@ impl Read for SpoolReader {
             if let Err(error) = &taken
                 && error.kind() != io::ErrorKind::Interrupted
             {
-                state.stream = Stream::Failed(error.to_string());
+                state.stream = Inflow::Failed(error.to_string());
             }
             taken?
         };
@@ -74,10 +74,10 @@ impl Read for SpoolReader {
 impl SpoolState {
     /// Reads bytes that no reader has had yet.
     fn take(&mut self, buffer: &mut [u8], keep: bool) -> io::Result<usize> {
-        let Stream::Open(stream) = &mut self.stream else { return Ok(0) };
+        let Inflow::Open(stream) = &mut self.stream else { return Ok(0) };
         let count = stream.read(buffer)?;
         if count == 0 && !buffer.is_empty() {
-            self.stream = Stream::Ended;
+            self.stream = Inflow::Ended;
         }
         let has_no_gap = self.copy.length() == self.taken;
         self.taken += count as u64;

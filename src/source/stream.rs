@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Read};
 
-use crate::base::error::{Context, Result};
+use crate::base::error::{ErrorContext, Result};
 
 pub type ByteStream = Box<dyn Read + Send>;
 

@@ -8,9 +8,9 @@ use super::{Dialog, Flow, focus_once};
 use crate::base::control::Control;
 use crate::base::words::{counted, shortened};
 use crate::editor::command::Command;
-use crate::editor::home::Unsaved;
 use crate::editor::intent::Intent;
 use crate::editor::opening::Start;
+use crate::editor::recovery::Unsaved;
 use crate::editor::theme::size;
 use crate::editor::widgets::{at_right, primary};
 

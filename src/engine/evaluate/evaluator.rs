@@ -17,7 +17,7 @@ use crate::base::error::{Error, Result};
 use crate::engine::findings::Findings;
 use crate::engine::header_rules;
 use crate::engine::indexes::{PerTransaction, TransactionIndex};
-use crate::engine::plan::{HeaderPlan, Plan, Reader, TransactionPlan};
+use crate::engine::plan::{HeaderPlan, Plan, ReadFor, TransactionPlan};
 use crate::engine::portion::ParsedPortion;
 use crate::json::{Chunk, Hit, Owner, Portion, Portions, Reach, Shows, Window, flag};
 use crate::path::{Path, Step};
@@ -168,7 +168,7 @@ impl<'p> Evaluator<'p> {
         }
         for transaction in self.plan.transactions.iter() {
             for read in transaction.outer_reads().filter(|read| read.is_absolute()) {
-                if read.reader == Reader::Header || work.had_items[transaction.index] {
+                if read.reader == ReadFor::Header || work.had_items[transaction.index] {
                     scope.mark_taken_from(read, root);
                 }
             }

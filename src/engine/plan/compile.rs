@@ -2,12 +2,12 @@
 
 use super::cutting::cut_plan;
 use super::mapped::Mapped;
-use super::reads::{Read, Reader};
+use super::reads::{Read, ReadFor};
 use super::transaction::{FieldPlan, HeaderPlan, HoistPlan, TransactionPlan};
 use super::trie::Trie;
 use crate::base::error::{Error, Result};
 use crate::engine::indexes::{
-    Counter, Counts, FieldIndex, PerTable, PerTransaction, TableIndex, TransactionIndex,
+    Counted, Counts, FieldIndex, PerTable, PerTransaction, TableIndex, TransactionIndex,
 };
 use crate::engine::table::{Column, DEFAULT_DIGITS, Parent, Table};
 use crate::json::CutPlan;
@@ -116,7 +116,7 @@ struct Compiler<'a> {
     placed: &'a [Placed<'a>],
     mapped: Mapped<'a>,
     tables: PerTable<Table>,
-    /// Those whose `Reader::Items` has come.
+    /// Those whose `ReadFor::Items` has come.
     transactions: PerTransaction<TransactionPlan>,
     field_count: usize,
 }
@@ -125,11 +125,11 @@ impl Compiler<'_> {
     fn add(&mut self, read: Read) -> Result<()> {
         let (index, own) = (read.transaction, self.placed[read.transaction.0].transaction);
         match read.reader {
-            Reader::Items => self.add_transaction(&read),
-            Reader::Field(number) => self.add_field(&own.fields[number], read)?,
-            Reader::Header => self.transactions[index].header = Some(HeaderPlan::From(read)),
-            Reader::Recursion => self.transactions[index].recurs = Some(read.steps),
-            Reader::Hoist(number) => {
+            ReadFor::Items => self.add_transaction(&read),
+            ReadFor::Field(number) => self.add_field(&own.fields[number], read)?,
+            ReadFor::Header => self.transactions[index].header = Some(HeaderPlan::From(read)),
+            ReadFor::Recursion => self.transactions[index].recurs = Some(read.steps),
+            ReadFor::Hoist(number) => {
                 let transaction = &mut self.transactions[index];
                 transaction.hoists.push(HoistPlan {
                     route: transaction.trie.route_to_items(&read.steps),
@@ -242,9 +242,9 @@ impl Compiler<'_> {
         let above =
             |levels| (0..levels).try_fold(*transaction, |it, _| self.transactions[it].parent());
         let counter = match path.as_meta() {
-            Some(Meta::Id | Meta::Above) => above(levels).map(Counter::Items),
-            Some(Meta::Parent) => above(levels + 1).map(Counter::Items),
-            Some(Meta::Document) => Some(Counter::Documents),
+            Some(Meta::Id | Meta::Above) => above(levels).map(Counted::Items),
+            Some(Meta::Parent) => above(levels + 1).map(Counted::Items),
+            Some(Meta::Document) => Some(Counted::Documents),
             _ => None,
         };
         // The rows of a table are those of its first transaction, however often they are repeated.

@@ -1,6 +1,6 @@
 //! Works out from a project's reads where large documents may be cut.
 
-use super::reads::{Read, Reader};
+use super::reads::{Read, ReadFor};
 use crate::json::{CutPlan, InnerRead, ListReader};
 use crate::path::{Base, End, Path, Step};
 use crate::project::{Header, Placed};
@@ -85,7 +85,7 @@ fn add_inner_reads(inner: &mut Vec<InnerRead>, read: &Read, owner: &Placed, reje
     let steps = read.steps_from_root();
     // A reject keeps all that its record reads from outside, even the items of a count.
     let may_go_into_reject = rejects && !matches!(read.path.base, Base::Item | Base::Up(_));
-    if read.reader == Reader::Items {
+    if read.reader == ReadFor::Items {
         add_items(inner, read, owner);
     } else if read.path.end == End::Count && is_plain_list(&read.steps) && !may_go_into_reject {
         // A hole knows how many members it has.

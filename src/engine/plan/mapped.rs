@@ -3,7 +3,7 @@
 
 use foldhash::HashMap;
 
-use super::reads::{Read, Reader};
+use super::reads::{Read, ReadFor};
 use crate::path::{End, PatternSet, Step};
 use crate::project::{Placed, Project};
 
@@ -29,11 +29,13 @@ impl<'a> Mapped<'a> {
         }
         for read in reads {
             match (read.reader, &read.path.end) {
-                (Reader::Items | Reader::Recursion, _) => paths.add(&read.steps_from_root(), false),
-                (Reader::Field(_), End::Value) => {
+                (ReadFor::Items | ReadFor::Recursion, _) => {
+                    paths.add(&read.steps_from_root(), false);
+                }
+                (ReadFor::Field(_), End::Value) => {
                     paths.add(&read.steps_from_root(), read.takes_all);
                 }
-                (Reader::Field(_), End::Join(_)) => {
+                (ReadFor::Field(_), End::Join(_)) => {
                     paths.add(&[&read.to_start[..], &read.path.steps].concat(), false);
                 }
                 _ => {}

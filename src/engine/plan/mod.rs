@@ -8,6 +8,6 @@ mod transaction;
 mod trie;
 
 pub use compile::Plan;
-pub use reads::{Read, Reader};
+pub use reads::{Read, ReadFor};
 pub use transaction::{FieldPlan, HeaderPlan, HoistPlan, Shortcut, TransactionPlan};
 pub use trie::Trie;

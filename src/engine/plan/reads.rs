@@ -9,7 +9,7 @@ use crate::value::Type;
 #[derive(Clone, Debug)]
 pub struct Read {
     pub transaction: TransactionIndex,
-    pub reader: Reader,
+    pub reader: ReadFor,
     /// As it is in the project.
     pub path: Path,
     /// From the root to the item that it starts at. Empty if it starts at the root.
@@ -22,7 +22,7 @@ pub struct Read {
 
 /// What in its transaction a read is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reader {
+pub enum ReadFor {
     /// The transaction's own path, which starts at its parent's item.
     Items,
     /// The items of the next level of a tree.
@@ -48,7 +48,7 @@ impl Read {
             };
             reads.push(Read {
                 transaction: TransactionIndex(index),
-                reader: Reader::Items,
+                reader: ReadFor::Items,
                 path: transaction.path.clone(),
                 to_start: own.parent.map_or(Vec::new(), |parent| placed[parent].steps.clone()),
                 steps: transaction.steps(own.parent.is_none()),
@@ -62,16 +62,16 @@ impl Read {
                     End::Count => (Path::absolute(path.steps.clone()).list_steps(), false),
                     End::Join(_) => (Path::absolute(path.steps.clone()).list_steps(), true),
                 };
-                reads.push(Read { takes_all, ..read(Reader::Field(number), &path, steps) });
+                reads.push(Read { takes_all, ..read(ReadFor::Field(number), &path, steps) });
             }
             if let Some(Header::From(path)) = &transaction.header {
-                reads.push(read(Reader::Header, path, path.list_steps()));
+                reads.push(read(ReadFor::Header, path, path.list_steps()));
             }
             for (number, hoist) in transaction.hoisted.iter().enumerate() {
-                reads.push(read(Reader::Hoist(number), &hoist.path, hoist.path.list_steps()));
+                reads.push(read(ReadFor::Hoist(number), &hoist.path, hoist.path.list_steps()));
             }
             if let Some(path) = &transaction.recurs {
-                reads.push(read(Reader::Recursion, path, path.list_steps()));
+                reads.push(read(ReadFor::Recursion, path, path.list_steps()));
             }
         }
         reads
@@ -83,7 +83,7 @@ impl Read {
 
     pub fn reach(&self) -> Reach {
         match (self.reader, &self.path.end) {
-            (Reader::Field(_), End::Value) => Reach::First,
+            (ReadFor::Field(_), End::Value) => Reach::First,
             _ => Reach::All,
         }
     }
@@ -95,7 +95,7 @@ impl Read {
 
     /// Whether it is for a row, but does not start at that row's own item.
     pub fn is_outer(&self) -> bool {
-        self.reader != Reader::Items && self.path.base != Base::Item
+        self.reader != ReadFor::Items && self.path.base != Base::Item
     }
 
     pub fn is_absolute(&self) -> bool {

@@ -10,7 +10,7 @@ use super::lookahead::Lookahead;
 use super::nest::{Beginning, Nest, Run, too_large};
 use super::plan::{CutPlan, Spot, Treatment};
 use super::sizes::Sizes;
-use crate::base::error::{Context, Error, Location, Position, Result};
+use crate::base::error::{Error, ErrorContext, Location, Position, Result};
 use crate::base::limits;
 use crate::base::spill::Spill;
 use crate::json::syntax::Fault;

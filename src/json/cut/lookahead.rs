@@ -4,7 +4,7 @@ use std::io::Read;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::base::error::{Context, Error, Location, Position, Result};
+use crate::base::error::{Error, ErrorContext, Location, Position, Result};
 use crate::base::spill::Spill;
 use crate::json::parse::skip_space;
 use crate::json::token::PADDING;

@@ -8,7 +8,7 @@ use super::folder::Folder;
 use super::inputs::spare_inputs;
 use super::sink::Sink;
 use super::staging::Staging;
-use crate::base::error::{Context, Result};
+use crate::base::error::{ErrorContext, Result};
 use crate::output::{Committed, Committing, Request};
 
 /// A process may often have no more than 256 files open.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::inputs::spare_inputs;
 use super::staging::{MANIFEST, Manifest, Staging};
-use crate::base::error::{Context, Error, Result};
+use crate::base::error::{Error, ErrorContext, Result};
 use crate::output::legal::file_stems;
 use crate::output::{Committed, Committing, Job, Request};
 use crate::project::OutputSettings;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
 use crate::base::disk;
-use crate::base::error::{Context, Result};
+use crate::base::error::{ErrorContext, Result};
 
 /// The disk is set to work after this many bytes, so that little is left for the final sync.
 const SYNC_BYTES: usize = 4 << 20;

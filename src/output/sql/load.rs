@@ -7,7 +7,7 @@ use super::connection::SqlConnection;
 use super::merge::Merging;
 use super::table::SqlTable;
 use crate::base::error::Result;
-use crate::engine::{Counter, Counts};
+use crate::engine::{Counted, Counts};
 use crate::output::job::{Documents, JobTable};
 use crate::output::{Committed, Committing, Request};
 use crate::path::Meta;
@@ -19,12 +19,12 @@ pub struct Load {
     /// gives none, and rows without a number would be given one that old children still refer to.
     implied_ids: Vec<Option<String>>,
     /// Counters, each with a number that it must continue above. Empty unless rows stay.
-    highest: Vec<(Counter, u64)>,
+    highest: Vec<(Counted, u64)>,
 }
 
 /// A column that has the numbers of a counter, or refers to them.
 struct NumberedColumn<'a> {
-    counter: Counter,
+    counter: Counted,
     table: &'a str,
     column: &'a str,
 }
@@ -185,7 +185,7 @@ impl Load {
     }
 
     /// New rows are numbered above every number that a row of the job has or refers to.
-    fn find_highest(&self, connection: &mut dyn SqlConnection) -> Result<Vec<(Counter, u64)>> {
+    fn find_highest(&self, connection: &mut dyn SqlConnection) -> Result<Vec<(Counted, u64)>> {
         let catalog = &self.baseline.catalog;
         let dialect = catalog.dialect;
         let mut highest = Vec::new();
@@ -211,7 +211,7 @@ impl Load {
     fn numbered_columns(&self) -> Vec<NumberedColumn<'_>> {
         let mut numbered = Vec::new();
         for (target, implied_id) in self.tables().iter().zip(&self.implied_ids) {
-            let (table, items) = (&target.name, Counter::Items(target.table.transaction));
+            let (table, items) = (&target.name, Counted::Items(target.table.transaction));
             for (column, name) in target.table.columns.iter().zip(&target.columns) {
                 if let Some(counter) = column.counter {
                     numbered.push(NumberedColumn { counter, table, column: name });

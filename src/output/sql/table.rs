@@ -1,7 +1,7 @@
 //! A table as a database knows it: its legal names, its keys and its indexes.
 
 use super::dialect::{ExistingColumn, SqlDialect};
-use crate::engine::{Counter, Table};
+use crate::engine::{Counted, Table};
 use crate::path::Meta;
 use crate::value::Limit;
 
@@ -38,7 +38,7 @@ pub struct ParentLink {
 impl ParentLink {
     pub fn of(child: &Table, tables: &[Table]) -> Option<ParentLink> {
         let parent = parent_position(child, tables)?;
-        let items = Counter::Items(child.parent?.transaction);
+        let items = Counted::Items(child.parent?.transaction);
         let mut columns = tables[parent].columns.iter();
         let id_column = columns.position(|column| column.is_id && column.counter == Some(items))?;
         Some(ParentLink { parent, column: child.column_of(Meta::Parent)?, id_column })

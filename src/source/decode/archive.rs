@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use zip::ZipArchive;
 
 use super::file_names::{is_archive, is_input};
-use crate::base::error::{Context, Error, Result};
+use crate::base::error::{Error, ErrorContext, Result};
 use crate::base::sync::lock;
 use crate::source::watched::{Stamp, Watched};
 use crate::source::{ByteStream, Input};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use crate::base::disk::write_atomically;
-use crate::base::error::{Context, Result};
+use crate::base::error::{ErrorContext, Result};
 use crate::base::template::Variables;
 use crate::base::words::stable_hash;
 use crate::project::Http;

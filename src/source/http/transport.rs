@@ -13,7 +13,7 @@ use super::log;
 use super::request::{Headers, HttpRequest};
 use super::retry::{LONGEST_WAIT, Outlook, Patience, Setback, stated_wait};
 use crate::base::control::Control;
-use crate::base::error::{Context, Error, Result};
+use crate::base::error::{Error, ErrorContext, Result};
 use crate::base::secrets::{Secrets, ShownUrl};
 use crate::base::sync::lock;
 use crate::base::template::{Variables, expand_url};

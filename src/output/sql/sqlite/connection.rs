@@ -9,7 +9,7 @@ use rusqlite::types::ValueRef;
 
 use super::binding::{BindAs, Bound};
 use super::dialect::SqliteDialect;
-use crate::base::error::{Context, Error, Result};
+use crate::base::error::{Error, ErrorContext, Result};
 use crate::engine::{Batch, CellText, Column, TableRows};
 use crate::output::publish::file_set::{FileSet, is_stream};
 use crate::output::publish::inputs::spare_inputs;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use rquickjs::context::EvalOptions;
 use rquickjs::{CatchResultExt, Context, Ctx, Function, Runtime, Value};
 
-use crate::base::error::{Context as _, Error, Result};
+use crate::base::error::{Error, ErrorContext as _, Result};
 
 const BASE_SECONDS: u64 = 10;
 const BASE_MEMORY: usize = 256 << 20;

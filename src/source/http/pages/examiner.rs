@@ -7,7 +7,7 @@ use super::reader::PageReader;
 use super::record_finder::RecordFinder;
 use super::records::Records;
 use super::reply::Reply;
-use super::route::{Ask, Route};
+use super::route::{Ask, PageRoute};
 use super::standing::Standing;
 use crate::base::error::{Error, Result};
 use crate::project::Paging;
@@ -23,7 +23,7 @@ impl Examiner {
     /// Fails if the answer tells of a failure, or is no page where one is due.
     pub fn examine(
         &mut self,
-        route: &Route,
+        route: &PageRoute,
         ask: Ask,
         answer: Answer,
         is_first: bool,
@@ -67,7 +67,7 @@ impl Examiner {
 }
 
 /// How to take an answer, until one has had records. Paging that is set counts for its being a page.
-fn standing(route: &Route, page: &Page, records: Option<&Records>) -> Standing {
+fn standing(route: &PageRoute, page: &Page, records: Option<&Records>) -> Standing {
     if route.counts() {
         return Standing::Page;
     }

@@ -2,7 +2,7 @@
 
 use super::cursor::{self, Lead};
 use super::reply::Reply;
-use super::route::{Ask, Route};
+use super::route::{Ask, PageRoute};
 use crate::base::error::Result;
 use crate::base::words::quoted;
 use crate::path::Path;
@@ -22,7 +22,7 @@ enum WayOn {
 }
 
 /// `None` at the end. It is an error if the page tells of more but no way leads there.
-pub fn next_ask(route: &Route, reply: &mut Reply) -> Result<Option<Ask>> {
+pub fn next_ask(route: &PageRoute, reply: &mut Reply) -> Result<Option<Ask>> {
     if reply.markers.says_end() {
         return Ok(None);
     }
@@ -64,7 +64,7 @@ pub fn next_ask(route: &Route, reply: &mut Reply) -> Result<Option<Ask>> {
     }))
 }
 
-fn by_link_header(route: &Route, reply: &mut Reply) -> Result<WayOn> {
+fn by_link_header(route: &PageRoute, reply: &mut Reply) -> Result<WayOn> {
     if let Some(link) = reply.next_link() {
         return if link.has_results { to_link(route, reply, &link.target) } else { Ok(WayOn::End) };
     }
@@ -77,7 +77,7 @@ fn by_link_header(route: &Route, reply: &mut Reply) -> Result<WayOn> {
 
 /// Like `by_lead`, for the paging's own path, which on a first page may turn out to be a slip.
 fn by_path(
-    route: &Route,
+    route: &PageRoute,
     reply: &mut Reply,
     path: &Path,
     parameter: Option<&str>,
@@ -92,7 +92,7 @@ fn by_path(
 
 /// Follows what is at `path`: a cursor for `parameter`, or without one a link.
 fn by_lead(
-    route: &Route,
+    route: &PageRoute,
     reply: &mut Reply,
     path: &Path,
     parameter: Option<&str>,
@@ -115,7 +115,7 @@ fn by_lead(
     to_cursor(route, PagingValue { name: parameter.to_owned(), text, json })
 }
 
-fn by_header(route: &Route, reply: &Reply, header: &str, parameter: &str) -> Result<WayOn> {
+fn by_header(route: &PageRoute, reply: &Reply, header: &str, parameter: &str) -> Result<WayOn> {
     let headers = &reply.answer.headers;
     if let Some(text) = header_text(headers, header) {
         return to_cursor(
@@ -131,7 +131,7 @@ fn by_header(route: &Route, reply: &Reply, header: &str, parameter: &str) -> Res
 
 /// For a later page that has nothing where the paging looks: the request that it calls for in a
 /// new way. This holds for paging that is set too, since that may be what detection saved.
-fn by_moved_lead(route: &Route, reply: &mut Reply) -> Result<WayOn> {
+fn by_moved_lead(route: &PageRoute, reply: &mut Reply) -> Result<WayOn> {
     if !route.first_leads.has_link_header
         && let Some(link) = reply.next_link()
         && link.has_results
@@ -172,12 +172,12 @@ fn elsewhere(reply: &Reply, slip: Option<String>) -> WayOn {
     }
 }
 
-fn to_link(route: &Route, reply: &Reply, url: &str) -> Result<WayOn> {
+fn to_link(route: &PageRoute, reply: &Reply, url: &str) -> Result<WayOn> {
     let request = HttpRequest::get(parse_url(url, Some(&reply.answer.url))?);
     route.client.origins.check_link(&reply.ask.request.url, &request.url)?;
     Ok(WayOn::To(Box::new(Ask { request, variables: reply.ask.variables.clone() })))
 }
 
-fn to_cursor(route: &Route, cursor: PagingValue) -> Result<WayOn> {
+fn to_cursor(route: &PageRoute, cursor: PagingValue) -> Result<WayOn> {
     Ok(WayOn::To(Box::new(route.ask_at_cursor(cursor)?)))
 }

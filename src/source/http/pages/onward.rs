@@ -4,7 +4,7 @@ use super::history::{History, MOST_EMPTY_PAGES, Novelty};
 use super::record_finder::KnownList;
 use super::repeats::links_from_only_record;
 use super::reply::Reply;
-use super::route::{Ask, FirstLeads, Route};
+use super::route::{Ask, FirstLeads, PageRoute};
 use super::{cursor, follow};
 use crate::base::error::{Error, Result};
 use crate::path::Path;
@@ -12,7 +12,7 @@ use crate::project::Paging;
 
 /// Notes the first answer's ways on, and under `Auto` takes up the paging that it shows. It is an
 /// error if it tells of more but shows no way there.
-pub fn settle_route(route: &mut Route, first: &Reply) -> Result<()> {
+pub fn settle_route(route: &mut PageRoute, first: &Reply) -> Result<()> {
     let markers = &first.markers;
     let has_link_header = first.next_link().is_some();
     route.first_leads = FirstLeads { keys: markers.leads.clone(), has_link_header };
@@ -36,7 +36,11 @@ pub fn settle_route(route: &mut Route, first: &Reply) -> Result<()> {
 }
 
 /// For paging that counts. `None` at the end.
-pub fn by_count(route: &mut Route, list: Option<&KnownList>, reply: &Reply) -> Result<Option<Ask>> {
+pub fn by_count(
+    route: &mut PageRoute,
+    list: Option<&KnownList>,
+    reply: &Reply,
+) -> Result<Option<Ask>> {
     if let Paging::Offset { .. } = route.paging()
         && let Some(KnownList { steps, rival: Some(rival), .. }) = list
     {
@@ -62,7 +66,7 @@ pub fn by_count(route: &mut Route, list: Option<&KnownList>, reply: &Reply) -> R
 
 /// For any other paging. `None` at the end.
 pub fn by_link_or_cursor(
-    route: &Route,
+    route: &PageRoute,
     history: &History,
     reply: &mut Reply,
     novelty: Novelty,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::abridge::abridge;
 use super::page::{NotJson, Page};
 use super::short_lists;
-use crate::base::error::{Context, Error, Result};
+use crate::base::error::{Error, ErrorContext, Result};
 use crate::base::limits;
 use crate::path::Step;
 use crate::project::{Paging, Reading};

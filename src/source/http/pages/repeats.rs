@@ -4,7 +4,7 @@ use super::examiner::Examiner;
 use super::follow;
 use super::history::{History, Novelty};
 use super::reply::Reply;
-use super::route::Route;
+use super::route::PageRoute;
 use crate::base::error::{Error, Result};
 use crate::base::words::quoted;
 use crate::path::Step;
@@ -14,7 +14,7 @@ use crate::source::http::request::PagingValue;
 const AS_THEY_COME: &str = "to take the pages as they come, set `pages_may_overlap: true`";
 
 pub struct RepeatCheck<'a> {
-    pub route: &'a Route,
+    pub route: &'a PageRoute,
     /// It has the reply in question already.
     pub history: &'a History,
     pub examiner: &'a Examiner,
@@ -116,7 +116,7 @@ impl RepeatCheck<'_> {
 
 /// Whether all that has come is one record, on a page with room for more. A link that holds
 /// that record's time cannot move. A cursor that does not may have been sent the wrong way.
-pub fn links_from_only_record(route: &Route, history: &History, reply: &Reply) -> bool {
+pub fn links_from_only_record(route: &PageRoute, history: &History, reply: &Reply) -> bool {
     let is_link = route.paging().parameter().is_none();
     is_link && history.records == 1 && reply.markers.page_size != Some(1)
 }

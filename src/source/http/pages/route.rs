@@ -43,7 +43,7 @@ pub struct FirstLeads {
     pub has_link_header: bool,
 }
 
-pub struct Route {
+pub struct PageRoute {
     pub client: Arc<WebClient>,
     first_request: FirstRequest,
     /// `Auto` gives way to what the first answer shows, unless that is a `Link` header.
@@ -56,9 +56,9 @@ pub struct Route {
     pub first_leads: FirstLeads,
 }
 
-impl Route {
-    pub fn new(client: Arc<WebClient>, first_request: FirstRequest, paging: Paging) -> Route {
-        Route {
+impl PageRoute {
+    pub fn new(client: Arc<WebClient>, first_request: FirstRequest, paging: Paging) -> PageRoute {
+        PageRoute {
             client,
             first_request,
             counter: Counter::new(&paging),

@@ -7,13 +7,13 @@ use super::reader::PageReader;
 use super::record_finder::RecordFinder;
 use super::repeats::RepeatCheck;
 use super::reply::Reply;
-use super::route::{Ask, Route};
+use super::route::{Ask, PageRoute};
 use crate::base::error::{Error, Result};
 use crate::path::Step;
 use crate::source::http::retry::Setback;
 
 pub struct Series {
-    pub route: Route,
+    pub route: PageRoute,
     pub examiner: Examiner,
     history: History,
     upcoming: Upcoming,
@@ -30,7 +30,7 @@ enum Upcoming {
 
 impl Series {
     /// `entry` is where the project reads its records.
-    pub fn new(route: Route, entry: Option<Vec<Step>>) -> Series {
+    pub fn new(route: PageRoute, entry: Option<Vec<Step>>) -> Series {
         let reader = PageReader::new(route.client.clone());
         Series {
             route,

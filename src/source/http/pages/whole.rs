@@ -7,7 +7,7 @@ use url::Url;
 use super::page::Page;
 use super::reader::read_whole;
 use super::reply::Reply;
-use super::route::{FirstRequest, Route};
+use super::route::{FirstRequest, PageRoute};
 use super::series::Series;
 use super::short_lists::{self, Rest, ShortList};
 use crate::base::error::{Error, Result};
@@ -30,12 +30,12 @@ impl Pages {
     /// `entry` is where the project reads its records.
     pub fn of_source(client: Arc<WebClient>, entry: Option<Vec<Step>>) -> Pages {
         let paging = client.http.paging.clone();
-        let route = Route::new(client, FirstRequest::OfSource, paging);
+        let route = PageRoute::new(client, FirstRequest::OfSource, paging);
         Pages { series: Series::new(route, entry), depth: 0 }
     }
 
     pub fn of_request(client: Arc<WebClient>, paging: Paging, request: HttpRequest) -> Pages {
-        let route = Route::new(client, FirstRequest::Given(request), paging);
+        let route = PageRoute::new(client, FirstRequest::Given(request), paging);
         Pages { series: Series::new(route, None), depth: 0 }
     }
 
