@@ -6,7 +6,7 @@ use super::make_cell::CellMaker;
 use super::manner::{AtMisfit, ChunkWork, Manner, Outcome, RowFate, Stop};
 use super::misfit::{Found, Misfit};
 use super::rows::RowBuilder;
-use super::scope::Scope;
+use super::scope::{Frame, Scope};
 use crate::base::error::Result;
 use crate::base::words::counted;
 use crate::engine::cell::Cell;
@@ -72,17 +72,18 @@ impl<'p> RowMaker<'p> {
     #[inline(always)]
     pub fn row(&mut self, work: &mut ChunkWork, transaction: &'p TransactionPlan) -> Outcome {
         self.rows.begin(self.plan, transaction, self.scope.frame().link);
-        let mut field = 0;
-        loop {
-            // A shortcut takes no notes.
-            if self.manner.at_misfit != AtMisfit::Note {
+        if self.manner.at_misfit == AtMisfit::Note {
+            self.fill_with_notes(work, transaction)?;
+        } else {
+            let mut field = 0;
+            loop {
                 field = self.take_shortcuts(transaction, field);
+                if field == transaction.fields.len() {
+                    break;
+                }
+                self.fill_cell(work, transaction, field)?;
+                field += 1;
             }
-            if field == transaction.fields.len() {
-                break;
-            }
-            self.fill_cell(work, transaction, field)?;
-            field += 1;
         }
         for (number, hoist) in transaction.hoists.iter().enumerate() {
             self.check_hoist(transaction, number, hoist)?;
@@ -121,16 +122,31 @@ impl<'p> RowMaker<'p> {
                     token.flags &= !flag::UNREAD;
                     if kind == Kind::Null { Cell::NULL } else { Cell::text(token.text) }
                 }
-                Shortcut::Id => Cell::number(frame.link.id),
-                Shortcut::Parent => frame.link.parent.map_or(Cell::NULL, Cell::number),
-                Shortcut::Index if (1..10).contains(&frame.hit.index) => {
-                    Cell::text(Span { start: self.digits.start + frame.hit.index, len: 1 })
-                }
-                Shortcut::Index | Shortcut::None => return field,
+                shortcut => match numbering_cell(shortcut, &frame, self.digits) {
+                    Some(cell) => cell,
+                    None => return field,
+                },
             };
             seen[field] = true;
         }
         count
+    }
+
+    /// A dry run studies every value, so only the cells that number rows keep their shortcuts.
+    #[inline(never)]
+    fn fill_with_notes(&mut self, work: &ChunkWork, transaction: &'p TransactionPlan) -> Outcome {
+        let frame = *self.scope.frame();
+        for (field, &shortcut) in transaction.shortcuts.iter().enumerate() {
+            let Some(cell) = numbering_cell(shortcut, &frame, self.digits) else {
+                self.fill_cell(work, transaction, field)?;
+                continue;
+            };
+            let number = transaction.first_field + field;
+            self.findings.seen[number] = true;
+            self.findings.fields[number].filled += u64::from(cell != Cell::NULL);
+            self.rows.cells(transaction)[field] = cell;
+        }
+        Ok(())
     }
 
     fn fill_cell(
@@ -263,5 +279,18 @@ impl<'p> RowMaker<'p> {
                 Ok(())
             }
         }
+    }
+}
+
+/// The cell of an `#id`, a `#parent` or a low `#index`, which need no look at the item.
+#[inline(always)]
+fn numbering_cell(shortcut: Shortcut, frame: &Frame, digits: Span) -> Option<Cell> {
+    match shortcut {
+        Shortcut::Id => Some(Cell::number(frame.link.id)),
+        Shortcut::Parent => Some(frame.link.parent.map_or(Cell::NULL, Cell::number)),
+        Shortcut::Index if (1..10).contains(&frame.hit.index) => {
+            Some(Cell::text(Span { start: digits.start + frame.hit.index, len: 1 }))
+        }
+        Shortcut::Index | Shortcut::Value { .. } | Shortcut::None => None,
     }
 }
