@@ -4,6 +4,7 @@ pub mod control;
 pub mod disk;
 pub mod error;
 pub mod features;
+pub mod indexed;
 pub mod limits;
 pub mod parallel;
 pub mod place;

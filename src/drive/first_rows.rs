@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::engine::{Batch, Cells, FieldIndex, PerTable, Table, TableIndex, TableRows};
+use crate::engine::{Batch, Cells, PerTable, Table, TableIndex, TableRows};
+use crate::project::FieldIndex;
 use crate::value::as_text;
 
 /// What all tables together may keep, so that a wide sample gets fewer rows.

@@ -1,6 +1,7 @@
 //! Which transactions have had items in each of the values that span several chunks.
 
-use crate::engine::{Counts, Findings, PerTransaction, Plan};
+use crate::engine::{Counts, Findings, Plan};
+use crate::project::PerTransaction;
 
 pub struct HadItems {
     none: PerTransaction<bool>,

@@ -6,10 +6,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::outline::{Outline, OutlineLine};
 use crate::base::words::shortened;
-use crate::engine::{EntryItem, TransactionIndex, Usage};
+use crate::engine::{EntryItem, Usage};
 use crate::json::{Tape, flag};
 use crate::path::Step;
-use crate::project::Project;
+use crate::project::{Project, TransactionIndex};
 use crate::value::{Kind, as_text};
 
 const MOST_ITEMS: usize = 100;

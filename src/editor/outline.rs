@@ -1,8 +1,10 @@
 //! A record in its document as lines, each with what the engine says that a run does with it.
 
-use crate::engine::{FieldIndex, PerTransaction, TransactionIndex, Usage};
+use crate::engine::Usage;
 use crate::path::Step;
-use crate::project::{FieldId, Placed, Project, TransactionId};
+use crate::project::{
+    FieldId, FieldIndex, PerTransaction, Placed, Project, TransactionId, TransactionIndex,
+};
 use crate::value::Kind;
 
 #[derive(Default)]

@@ -6,9 +6,9 @@ use foldhash::HashSet;
 use super::context::Context;
 use super::theme::font;
 use crate::base::words::shortened;
-use crate::engine::TransactionIndex;
 use crate::path::{Base, Meta, Path, PathError, Step, read_typed};
 use crate::profile::Summary;
+use crate::project::TransactionIndex;
 
 const MOST_PATHS: usize = 20_000;
 /// Only so many of the paths that match are ranked.

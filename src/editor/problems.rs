@@ -4,8 +4,8 @@ use super::context::Context;
 use super::widgets::sentence;
 use crate::base::words::{counted, grouped};
 use crate::drive::DryRun;
-use crate::engine::{FieldFindings, FieldIndex, TransactionIndex};
-use crate::project::Problem;
+use crate::engine::FieldFindings;
+use crate::project::{FieldIndex, Problem, TransactionIndex};
 
 pub struct ListedProblem {
     pub severity: Severity,

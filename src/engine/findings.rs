@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::indexes::{Counts, TransactionIndex};
+use super::indexes::Counts;
 use super::plan::Plan;
 use crate::base::error::Error;
 use crate::path::{Path, Step, missing_entry};
 use crate::profile::Summary;
+use crate::project::TransactionIndex;
 use crate::value::Stats;
 
 /// How many different texts that do not fit are remembered for a field.

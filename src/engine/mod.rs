@@ -16,9 +16,7 @@ mod usage;
 pub use batch::Batch;
 pub use evaluate::{Evaluator, Purpose};
 pub use findings::{FieldFindings, Findings, LeftBehind};
-pub use indexes::{
-    Counted, Counts, FieldIndex, PerTable, PerTransaction, TableIndex, TransactionIndex,
-};
+pub use indexes::{Counted, Counts, PerTable, TableIndex};
 pub use plan::Plan;
 #[cfg(feature = "editor")]
 pub use portion::ParsedPortion;

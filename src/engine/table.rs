@@ -1,7 +1,8 @@
 //! A table as its outputs know it.
 
-use super::indexes::{Counted, FieldIndex, TableIndex, TransactionIndex};
+use super::indexes::{Counted, TableIndex};
 use crate::path::Meta;
+use crate::project::{FieldIndex, TransactionIndex};
 use crate::value::{Digits, Type};
 
 /// The precision and scale of a decimal that states none.

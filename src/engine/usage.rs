@@ -3,11 +3,11 @@
 use foldhash::{HashMap, HashSet};
 
 use super::header_rules;
-use super::indexes::{FieldIndex, PerTransaction, TransactionIndex};
 use super::plan::{FieldPlan, HeaderPlan, Plan, Read, TransactionPlan, Trie};
 use super::portion::ParsedPortion;
 use crate::json::{Hit, Portion, Reach, Selector, Shows, Tape, flag};
 use crate::path::{Base, End, Step};
+use crate::project::{FieldIndex, PerTransaction, TransactionIndex};
 use crate::value::Kind;
 
 /// What becomes of one value.

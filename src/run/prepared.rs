@@ -9,9 +9,9 @@ use crate::base::error::{Error, Result};
 use crate::base::words;
 use crate::changes::{self, ChangeKind};
 use crate::drive::{Totals, feed};
-use crate::engine::{Column, Plan, Purpose, Table, TransactionIndex};
+use crate::engine::{Column, Plan, Purpose, Table};
 use crate::output::{Committed, Committing, Output, Target, check_merge};
-use crate::project::{Mode, OnNewField, Project};
+use crate::project::{Mode, OnNewField, Project, TransactionIndex};
 use crate::source::Inputs;
 use crate::value::Limit;
 

@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use crate::base::words::{counted, shortened};
 use crate::drive::Totals;
-use crate::engine::{LeftBehind, Plan, Table, TransactionIndex};
+use crate::engine::{LeftBehind, Plan, Table};
 use crate::output::Committed;
-use crate::project::{OnNewField, Project};
+use crate::project::{OnNewField, Project, TransactionIndex};
 
 /// What a run did. `--report` writes it as JSON.
 #[derive(Clone, Debug, Default, Serialize)]

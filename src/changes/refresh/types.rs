@@ -2,8 +2,10 @@
 
 use crate::changes::change::{Action, Change, ChangeExample, ChangeKind, Detail};
 use crate::drive::DryRun;
-use crate::engine::{DEFAULT_DIGITS, FieldFindings, TransactionIndex};
-use crate::project::{Edit, Field, FieldEdit, Hoist, HoistEdit, Project, Transaction};
+use crate::engine::{DEFAULT_DIGITS, FieldFindings};
+use crate::project::{
+    Edit, Field, FieldEdit, Hoist, HoistEdit, Project, Transaction, TransactionIndex,
+};
 use crate::value::{Number, Recognizer, Type, Typing, is_code};
 
 /// Settles the fields without a type that the dry run found text in. That is no change to review.

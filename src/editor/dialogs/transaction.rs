@@ -13,10 +13,9 @@ use crate::editor::intent::Intent;
 use crate::editor::path_input::{KnownPaths, Wanted};
 use crate::editor::sample::Scanned;
 use crate::editor::widgets::text_edit;
-use crate::engine::TransactionIndex;
 use crate::path::{Base, Path, PathError};
 use crate::profile::Profile;
-use crate::project::{Edit, Header, Project, Transaction};
+use crate::project::{Edit, Header, Project, Transaction, TransactionIndex};
 
 #[derive(Clone, Copy, PartialEq)]
 enum HeaderChoice {

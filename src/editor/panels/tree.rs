@@ -12,8 +12,7 @@ use crate::editor::widgets::{
     ListRow, Pen, RowShape, area, at_left, at_right, focus, heading, keyboard_focus, list,
     moved_by_keys, paint_outline, pressed, title,
 };
-use crate::engine::TransactionIndex;
-use crate::project::{Edit, HoistEdit, Placed, TransactionId};
+use crate::project::{Edit, HoistEdit, Placed, TransactionId, TransactionIndex};
 
 const INDENT: f32 = 14.0;
 

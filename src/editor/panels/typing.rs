@@ -2,9 +2,8 @@
 
 use crate::detect::Proposer;
 use crate::editor::context::Context;
-use crate::engine::TransactionIndex;
 use crate::path::End;
-use crate::project::{Field, steps_from_root};
+use crate::project::{Field, TransactionIndex, steps_from_root};
 use crate::value::Type;
 
 /// `field` with the type that its values in the sample have.

@@ -16,12 +16,11 @@ use super::unread::UnreadSearch;
 use crate::base::error::{Error, Result};
 use crate::engine::findings::Findings;
 use crate::engine::header_rules;
-use crate::engine::indexes::{PerTransaction, TransactionIndex};
 use crate::engine::plan::{HeaderPlan, Plan, ReadFor, TransactionPlan};
 use crate::engine::portion::ParsedPortion;
 use crate::json::{Chunk, Hit, Owner, Portion, Portions, Reach, Shows, Window, flag};
 use crate::path::{Path, Step};
-use crate::project::{OnError, OnNewField};
+use crate::project::{OnError, OnNewField, PerTransaction, TransactionIndex};
 
 /// One thread's engine. Everything in it is reused from chunk to chunk.
 pub struct Evaluator<'p> {

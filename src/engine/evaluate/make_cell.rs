@@ -5,10 +5,10 @@ use super::scope::Scope;
 use crate::base::words::quoted;
 use crate::engine::cell::Cell;
 use crate::engine::findings::FieldFindings;
-use crate::engine::indexes::FieldIndex;
 use crate::engine::plan::{FieldPlan, Plan, Trie};
 use crate::json::{Hit, Span, Takes, flag};
 use crate::path::{End, Meta, Step};
+use crate::project::FieldIndex;
 use crate::value::{Fit, Kind, Type, as_text};
 
 type Made = Result<Cell, Box<Misfit>>;

@@ -3,8 +3,8 @@
 use super::misfit::Misfit;
 use super::rows::Deliver;
 use crate::base::error::Error;
-use crate::engine::indexes::PerTransaction;
 use crate::json::Chunk;
+use crate::project::PerTransaction;
 
 /// The chunk that is being read, and where its batches go.
 pub struct ChunkWork<'a, 'd> {

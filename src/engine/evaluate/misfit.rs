@@ -3,9 +3,9 @@
 use super::scope::{Outside, Scope};
 use crate::base::error::{Error, Location};
 use crate::base::words::{grouped, shortened};
-use crate::engine::indexes::{FieldIndex, TransactionIndex};
 use crate::engine::plan::Plan;
 use crate::json::{Chunk, Hit, Span, Tape};
+use crate::project::{FieldIndex, TransactionIndex};
 use crate::value::as_text;
 
 pub struct Misfit {

@@ -7,9 +7,8 @@ use super::reject::Rejecter;
 use super::row_maker::RowMaker;
 use super::walk::{Walked, walk};
 use crate::base::error::Result;
-use crate::engine::indexes::TransactionIndex;
 use crate::json::{Hit, Shows};
-use crate::project::OnError;
+use crate::project::{OnError, TransactionIndex};
 
 /// An item of a top-level transaction.
 #[derive(Clone, Copy)]

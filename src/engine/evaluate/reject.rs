@@ -12,10 +12,10 @@ use crate::base::words::quoted;
 use crate::engine::batch::{Link, RejectedRecord};
 use crate::engine::cell::Cell;
 use crate::engine::findings::Findings;
-use crate::engine::indexes::TransactionIndex;
 use crate::engine::plan::{HeaderPlan, Plan, Read, TransactionPlan};
 use crate::json::{Chunk, Hit, Span, flag};
 use crate::path::{Base, End, Meta, Path, Step};
+use crate::project::TransactionIndex;
 use crate::value::{Kind, as_text};
 
 /// The members of a JSON object, without its braces.

@@ -11,10 +11,9 @@ use crate::base::error::Result;
 use crate::base::words::counted;
 use crate::engine::cell::Cell;
 use crate::engine::findings::{Findings, Overflow};
-use crate::engine::indexes::{FieldIndex, PerTransaction};
 use crate::engine::plan::{HoistPlan, Plan, Shortcut, TransactionPlan, Trie};
 use crate::json::{Span, flag};
-use crate::project::Extras;
+use crate::project::{Extras, FieldIndex, PerTransaction};
 use crate::value::{Kind, as_text};
 
 /// One thread's. Everything in it is reused from chunk to chunk.

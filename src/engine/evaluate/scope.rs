@@ -5,10 +5,10 @@ use std::ops::Range;
 use super::reject_line::RejectLine;
 use crate::engine::batch::Link;
 use crate::engine::cell::Cell;
-use crate::engine::indexes::{PerTransaction, TransactionIndex};
 use crate::engine::plan::{Plan, Read};
 use crate::json::{Hit, Reach, Selector, Span, Tape, flag};
 use crate::path::{Base, End, Step};
+use crate::project::{PerTransaction, TransactionIndex};
 
 /// An item that is being read.
 #[derive(Clone, Copy)]

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, VecDeque};
 use foldhash::HashMap;
 
 use super::scope::Scope;
-use crate::engine::indexes::TransactionIndex;
 use crate::engine::plan::Plan;
 use crate::json::{Tape, flag};
 use crate::path::{Match, Matcher, Step};
 use crate::profile::Summary;
+use crate::project::TransactionIndex;
 use crate::value::Kind;
 
 /// Positions beyond this are summed up as `[]`.

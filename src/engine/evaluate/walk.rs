@@ -9,10 +9,10 @@ use super::window::{self, Role, Shell};
 use crate::base::error::Result;
 use crate::engine::batch::Link;
 use crate::engine::header_rules;
-use crate::engine::indexes::TransactionIndex;
 use crate::engine::plan::{HeaderPlan, TransactionPlan};
 use crate::json::{Hit, Owner, Window, flag};
 use crate::path::Step;
+use crate::project::TransactionIndex;
 use crate::value::Kind;
 
 /// How a walk went.

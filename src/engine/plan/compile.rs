@@ -6,14 +6,15 @@ use super::reads::{Read, ReadFor};
 use super::transaction::{FieldPlan, HeaderPlan, HoistPlan, TransactionPlan};
 use super::trie::Trie;
 use crate::base::error::{Error, Result};
-use crate::engine::indexes::{
-    Counted, Counts, FieldIndex, PerTable, PerTransaction, TableIndex, TransactionIndex,
-};
+use crate::engine::indexes::{Counted, Counts, PerTable, TableIndex};
 use crate::engine::table::{Column, DEFAULT_DIGITS, Parent, Table};
 use crate::json::CutPlan;
 use crate::path::{Base, End, Meta, PatternSet};
 use crate::profile::Observer;
-use crate::project::{Field, Header, OnError, OnNewField, Placed, Project};
+use crate::project::{
+    Field, FieldIndex, Header, OnError, OnNewField, PerTransaction, Placed, Project,
+    TransactionIndex,
+};
 use crate::value::Limit;
 
 /// It does not change once rows are being made.

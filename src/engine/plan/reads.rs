@@ -1,9 +1,8 @@
 //! Everything that a project reads, as one list. The tries, the cut plan and the rest derive from it.
 
-use crate::engine::indexes::TransactionIndex;
 use crate::json::Reach;
 use crate::path::{Base, End, Path, Step};
-use crate::project::{Header, Placed, steps_from_root};
+use crate::project::{Header, Placed, TransactionIndex, steps_from_root};
 use crate::value::Type;
 
 #[derive(Clone, Debug)]

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::reads::Read;
 use super::trie::{Route, Slot, Trie};
-use crate::engine::indexes::{TableIndex, TransactionIndex};
+use crate::engine::indexes::TableIndex;
 use crate::path::{Base, End, Meta, Path, Step};
-use crate::project::Extras;
+use crate::project::{Extras, TransactionIndex};
 use crate::value::{Kind, Limit, Rules};
 
 pub struct TransactionPlan {

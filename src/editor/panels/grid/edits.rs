@@ -12,9 +12,8 @@ use crate::editor::dialogs::FieldDetails;
 use crate::editor::intent::Intent;
 use crate::editor::panels::typing::typed_from_sample;
 use crate::editor::widgets::sentence;
-use crate::engine::TransactionIndex;
 use crate::path::{Base, Path, Step, name_parts};
-use crate::project::{Edit, Field, FieldEdit, FieldId, steps_from_root};
+use crate::project::{Edit, Field, FieldEdit, FieldId, TransactionIndex, steps_from_root};
 use crate::value::Type;
 
 /// The name and path of a field that has just been added.

@@ -9,7 +9,7 @@ use crate::editor::context::Context;
 use crate::editor::problems::{finds_nothing, selected_field};
 use crate::editor::theme::{font, palette, size};
 use crate::editor::widgets::{Pen, area};
-use crate::engine::FieldIndex;
+use crate::project::FieldIndex;
 
 /// What the bar and the percentage take, with the space after them.
 const SHARE_WIDTH: f32 = 112.0;

@@ -8,8 +8,7 @@ use super::order::Arrangement;
 use crate::editor::context::Context;
 use crate::editor::path_input::{KnownPaths, Wanted};
 use crate::editor::widgets::focus;
-use crate::engine::TransactionIndex;
-use crate::project::{Field, FieldId, TransactionId};
+use crate::project::{Field, FieldId, TransactionId, TransactionIndex};
 
 #[derive(Default)]
 pub struct FieldGrid {

@@ -7,7 +7,8 @@ use super::tables::PreviewTables;
 use crate::base::words::shortened;
 use crate::editor::theme::{font, palette, size};
 use crate::editor::widgets::{Pen, area, sentence};
-use crate::engine::{Column, FieldIndex};
+use crate::engine::Column;
+use crate::project::FieldIndex;
 
 const MOST_CHARACTERS_IN_NAME: usize = 200;
 const MOST_CHARACTERS_IN_TIP: usize = 2000;

@@ -14,7 +14,8 @@ use crate::editor::widgets::{
     ListRow, Pen, RowShape, area, focus, keyboard_focus, moved_by_keys, paint_outline, paint_rule,
     pressed,
 };
-use crate::engine::{FieldIndex, TableIndex};
+use crate::engine::TableIndex;
+use crate::project::FieldIndex;
 
 /// Under the last line, so that the scroll bar does not cover it.
 const SPACE_BELOW: f32 = 8.0;

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use crate::drive::{DryRun, FirstRows};
 use crate::editor::context::Context;
 use crate::editor::sample::PREVIEW_ROWS;
-use crate::engine::{PerTable, TableIndex, TransactionIndex};
+use crate::engine::{PerTable, TableIndex};
 use crate::output::line_to_paste;
-use crate::project::Placed;
+use crate::project::{Placed, TransactionIndex};
 
 pub struct PreviewTables<'a> {
     pub rows: &'a PerTable<Arc<FirstRows>>,

@@ -8,9 +8,9 @@ use crate::editor::intent::Intent;
 use crate::editor::outline::{Outline, OutlineLine};
 use crate::editor::panels::transaction_actions::{choose, set_entry};
 use crate::editor::panels::typing::typed_from_sample;
-use crate::engine::{Anchor, TransactionIndex};
+use crate::engine::Anchor;
 use crate::path::{Base, End, Path, Step, name_parts};
-use crate::project::{Edit, Field, steps_from_root};
+use crate::project::{Edit, Field, TransactionIndex, steps_from_root};
 use crate::value::{Kind, Type};
 
 /// One line of an outline. To act on it, the outline must have the current project's transactions.

@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use crate::editor::outline::{Outline, OutlineLine};
-use crate::engine::TransactionIndex;
 use crate::path::Step;
+use crate::project::TransactionIndex;
 use crate::value::Kind;
 
 /// An object outside the record starts unfolded if it has fewer lines than this.

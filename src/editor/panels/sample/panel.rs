@@ -14,8 +14,7 @@ use crate::editor::widgets::{
     at_right, focus, heading, icon_button, keyboard_focus, list, moved_by_keys, pressed,
     text_input, title, weak,
 };
-use crate::engine::TransactionIndex;
-use crate::project::FieldId;
+use crate::project::{FieldId, TransactionIndex};
 
 /// With less room, the pager leaves out the number of records.
 const WIDTH_FOR_TOTAL: f32 = 100.0;
