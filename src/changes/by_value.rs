@@ -118,7 +118,7 @@ impl ByValue<'_> {
         let probe = isolated(self.project, self.list.id, table.clone());
         let dry_run = DryRun::whole(&probe, self.inputs, self.control)?;
         let mut unseen = HashSet::default();
-        for (member, findings) in probe.all_transactions().zip(&dry_run.fields) {
+        for (member, findings) in probe.all_transactions().zip(dry_run.fields.iter()) {
             for (field, found) in member.fields.iter().zip(findings) {
                 if !found.seen {
                     unseen.insert(field.id);

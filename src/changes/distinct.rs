@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::drive::DryRun;
 use crate::engine::TableRows;
 use crate::path::{Meta, Pattern};
@@ -91,8 +91,7 @@ pub fn distinct(
 ) -> Result<Distinct> {
     let mut counter =
         DistinctCounter { is_numeric: field.ty.is_numeric(), ..DistinctCounter::default() };
-    let name = &transaction.name;
-    let (dry_run, _) = each_value(project, name, field, inputs, control, |text, parent| {
+    let (dry_run, _) = each_value(project, transaction, field, inputs, control, |text, parent| {
         counter.add(text, parent);
     })?;
     let findings = dry_run.fields.last().expect("the probe has the transaction");
@@ -103,15 +102,12 @@ pub fn distinct(
 /// Returns the dry run of that field, and the lines for a rejects file of what was not JSON.
 pub fn each_value(
     project: &Project,
-    name: &str,
+    transaction: &Transaction,
     field: &Field,
     inputs: &Inputs,
     control: &Control,
     mut visit: impl FnMut(Option<&str>, u64) + Send,
 ) -> Result<(DryRun, Vec<u8>)> {
-    let Some(transaction) = project.transaction(name) else {
-        return Err(Error::new(format!("there is no transaction `{name}`")));
-    };
     let probe = probe(project, transaction, field);
     let mut rejected_lines = Vec::new();
     let dry_run = DryRun::take(&probe, inputs, 0, control, |progress| {

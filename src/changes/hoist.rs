@@ -72,7 +72,7 @@ impl Hoisting {
     ) -> Result<()> {
         let mut reached = Vec::new();
         let index = Field::link(Meta::Index);
-        each_value(project, &self.child.name, &index, inputs, control, |text, _| {
+        each_value(project, &self.child, &index, inputs, control, |text, _| {
             // A single value in the place of the list is its first item.
             let position: usize = text.and_then(|text| text.parse().ok()).unwrap_or(1);
             reached.resize(reached.len().max(position), 0);

@@ -73,7 +73,7 @@ fn keep_web_settings(project: &mut Project, inputs: &Inputs, common: &Common) {
 /// A line for each transaction, with children indented.
 fn outline(project: &Project) -> String {
     let mut lines = Vec::new();
-    for placed in project.placed() {
+    for placed in project.placed().iter() {
         let indent = "  ".repeat(placed.depth);
         let fields = counted(placed.transaction.fields.len(), "field");
         lines.push(format!("{indent}{}: {fields}", placed.transaction.name));
@@ -140,7 +140,7 @@ impl DetectOptions {
         }
         check_patterns(&settings, &profile)?;
         let project = crate::detect::propose(&profile, &settings, &inputs.stem())?;
-        for placed in project.placed() {
+        for placed in project.placed().iter() {
             let table = &placed.transaction.name;
             for field in &placed.transaction.fields {
                 if !field.note.is_empty() {

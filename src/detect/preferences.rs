@@ -31,7 +31,7 @@ impl<'a> Preferences<'a> {
     pub fn extending(project: &'a Project) -> Preferences<'a> {
         let mut preferences = Preferences::new(project);
         let all = project.placed();
-        for (index, placed) in all.iter().enumerate() {
+        for (index, placed) in all.indexed() {
             preferences.note_read(&placed.steps);
             for field in &placed.transaction.fields {
                 if let Some(steps) = steps_from_root(&all, index, &field.effective_path()) {

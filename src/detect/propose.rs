@@ -11,7 +11,7 @@ use crate::base::limits;
 use crate::base::words::grouped;
 use crate::path::{Path, Pattern, Step};
 use crate::profile::Profile;
-use crate::project::{Project, Transaction};
+use crate::project::{Edit, Project, Transaction, TransactionId};
 use crate::source::Inputs;
 
 /// Reads all of `inputs` and gives `settings` the transactions that they need.
@@ -53,7 +53,7 @@ pub fn propose(profile: &Profile, settings: &Project, stem: &str) -> Result<Proj
 
 /// A profile pools an object's members once they pass the limit, whatever the user asked for.
 fn check_not_keyed(project: &Project) -> Result<()> {
-    for placed in project.placed() {
+    for placed in project.placed().iter() {
         if let Some((Step::Members, object)) = placed.steps.split_last()
             && project.detection.not_keyed.iter().any(|pattern| pattern.names(object))
         {
@@ -68,19 +68,19 @@ fn check_not_keyed(project: &Project) -> Result<()> {
 }
 
 /// Adds a transaction for the list at `path`, with the fields that its items have in the sample.
-/// Gives the name that it got.
+/// Gives its id.
 pub fn add_list(
     project: &mut Project,
     profile: &Profile,
-    parent: Option<&str>,
+    parent: Option<TransactionId>,
     path: Path,
     name: Option<&str>,
-) -> String {
+) -> TransactionId {
     // Without a parent, the path starts at the root.
-    let outer = parent.and_then(|parent| project.steps_to(parent)).unwrap_or_default();
+    let outer = parent.and_then(|parent| project.item_steps(parent)).unwrap_or_default();
     let inner = Transaction::new("", path.clone()).steps(parent.is_none());
     let steps = [&outer[..], &inner].concat();
-    project.remove_ignore(&steps);
+    project.apply(&[Edit::StopIgnoring(steps.clone())]);
 
     // A list may be added before any sample has it.
     let follow = |steps| profile.root.follow(steps).unwrap_or_default();
@@ -98,5 +98,7 @@ pub fn add_list(
     }
     let mut taken = project.transaction_names();
     proposer.name_tables(std::slice::from_mut(&mut added), &outer, "records", &mut taken);
-    project.add_transaction(parent, added)
+    let id = added.id;
+    project.apply(&[Edit::add_transaction(parent, added)]);
+    id
 }

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::proposer::Proposer;
 use crate::base::error::Result;
 use crate::profile::Profile;
-use crate::project::{Field, Project, Transaction};
+use crate::project::{Edit, Field, Project, Transaction, TransactionId};
 
 /// The template may have the shape of a whole document, or of one record.
 pub fn apply(project: &mut Project, text: &str) -> Result<()> {
@@ -16,31 +16,25 @@ pub fn apply(project: &mut Project, text: &str) -> Result<()> {
     let proposer = Proposer::new(project);
     let mut model = proposer.contents(&record, &steps);
     proposer.name_tables(&mut model.children, &steps, &name, &mut Default::default());
-    conform(project, &name, model);
+    conform(project, project.transactions[0].id, model);
     Ok(())
 }
 
-/// Gives the transaction `name` the fields and children of `model`.
-fn conform(project: &mut Project, name: &str, model: Transaction) {
-    conform_fields(project, name, model.fields);
+/// Gives the transaction the fields and children of `model`.
+fn conform(project: &mut Project, id: TransactionId, model: Transaction) {
+    conform_fields(project, id, model.fields);
     for child in model.children {
-        let children = &transaction(project, name).children;
-        match children.iter().find(|detected| detected.path == child.path) {
-            Some(detected) => {
-                let child_name = detected.name.clone();
-                conform(project, &child_name, child);
-            }
-            None => {
-                project.add_transaction(Some(name), child);
-            }
+        let children = &transaction(project, id).children;
+        match children.iter().find(|detected| detected.path == child.path).map(|found| found.id) {
+            Some(detected) => conform(project, detected, child),
+            None => project.apply(&[Edit::add_transaction(Some(id), child)]),
         }
     }
 }
 
 /// Puts the `wanted` fields after the links, in place of those that were detected for their paths.
-fn conform_fields(project: &mut Project, name: &str, wanted: Vec<Field>) {
-    let detected = transaction(project, name);
-    let id = detected.id;
+fn conform_fields(project: &mut Project, id: TransactionId, wanted: Vec<Field>) {
+    let detected = transaction(project, id);
     let links = detected.fields.iter().take_while(|field| field.path.as_meta().is_some()).count();
     let mut index_of = HashMap::default();
     for (index, field) in detected.fields.iter().enumerate() {
@@ -50,7 +44,7 @@ fn conform_fields(project: &mut Project, name: &str, wanted: Vec<Field>) {
     // For each field that the template has, its place there.
     let mut ranks = HashMap::default();
     for mut field in wanted.into_iter().filter(|field| field.path.as_meta().is_none()) {
-        let fields = &mut transaction(project, name).fields;
+        let fields = &mut transaction(project, id).fields;
         let index = match index_of.get(&field.path) {
             None => {
                 field.name = columns.take_like(&field.name);
@@ -67,11 +61,11 @@ fn conform_fields(project: &mut Project, name: &str, wanted: Vec<Field>) {
                 fields[index].name.clear();
                 columns = project.column_names(id);
                 field.name = columns.take_like(&field.name);
-                transaction(project, name).fields[index] = field;
+                transaction(project, id).fields[index] = field;
                 index
             }
         };
-        let field = &mut transaction(project, name).fields[index];
+        let field = &mut transaction(project, id).fields[index];
         field.pinned = !field.untyped;
         ranks.insert(field.path.clone(), (ranks.len(), field.id));
     }
@@ -80,9 +74,9 @@ fn conform_fields(project: &mut Project, name: &str, wanted: Vec<Field>) {
         _ => ranks.len(),
     };
     // The sort is stable, so the other fields follow in the order that they had.
-    transaction(project, name).fields[links..].sort_by_cached_key(rank);
+    transaction(project, id).fields[links..].sort_by_cached_key(rank);
 }
 
-fn transaction<'a>(project: &'a mut Project, name: &str) -> &'a mut Transaction {
-    project.transaction_mut(name).expect("the name was taken from this project")
+fn transaction(project: &mut Project, id: TransactionId) -> &mut Transaction {
+    project.find_mut(id).expect("the id was taken from this project")
 }

@@ -9,7 +9,7 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::engine::{Batch, FieldFindings, Findings, LeftBehind, PerTable, Plan, Purpose};
 use crate::output::{Committed, Committing, Encoder, Output};
-use crate::project::Project;
+use crate::project::{PerTransaction, Project, TransactionIndex};
 use crate::source::Inputs;
 
 #[derive(Clone, Debug)]
@@ -17,8 +17,8 @@ pub struct DryRun {
     /// Whether the whole sample was read.
     pub complete: bool,
     pub totals: Totals,
-    /// For each transaction, in the order of `Project::placed`, what each of its fields held.
-    pub fields: Vec<Vec<FieldFindings>>,
+    /// What each field held.
+    pub fields: PerTransaction<Vec<FieldFindings>>,
     pub tables: PerTable<Arc<FirstRows>>,
     pub left_behind: Vec<LeftBehind>,
     /// Set when no document has the entry point.
@@ -86,9 +86,8 @@ impl DryRun {
         &self.totals.findings
     }
 
-    /// How many items the transaction at this place in `Project::placed` has had.
-    pub fn items(&self, transaction: usize) -> u64 {
-        self.totals.counts.items.0[transaction]
+    pub fn items(&self, transaction: TransactionIndex) -> u64 {
+        self.totals.counts.items[transaction]
     }
 
     fn new(

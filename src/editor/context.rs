@@ -11,7 +11,7 @@ use super::selection::Selection;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::secrets::Secrets;
-use crate::project::{Edit, Field, FieldEdit, Placed, Project, Transaction};
+use crate::project::{Edit, Field, FieldEdit, Placement, Project, Transaction};
 use crate::source::Inputs;
 
 pub struct Context<'a> {
@@ -19,7 +19,7 @@ pub struct Context<'a> {
     /// The document's.
     pub project: &'a Project,
     /// Its transactions by number. Empty until a mapping has been detected.
-    pub placed: &'a [Placed<'a>],
+    pub placed: &'a Placement<'a>,
     pub sample: &'a Sample,
     pub selection: &'a mut Selection,
     pub intents: &'a mut Vec<Intent>,

@@ -3,7 +3,8 @@
 use crate::engine::Usage;
 use crate::path::Step;
 use crate::project::{
-    FieldId, FieldIndex, PerTransaction, Placed, Project, TransactionId, TransactionIndex,
+    FieldId, FieldIndex, PerTransaction, Placed, Placement, Project, TransactionId,
+    TransactionIndex,
 };
 use crate::value::Kind;
 
@@ -73,12 +74,12 @@ impl Outline {
             fields: placed.transaction.fields.iter().map(|field| field.id).collect(),
             steps: placed.steps,
         };
-        let transactions = PerTransaction(project.placed().into_iter().map(traced).collect());
+        let transactions = PerTransaction(project.placed().0.into_iter().map(traced).collect());
         Outline { lines, transactions }
     }
 
     /// Whether its transactions' indexes and items are still those of `placed`.
-    pub fn has_transactions_of(&self, placed: &[Placed]) -> bool {
+    pub fn has_transactions_of(&self, placed: &Placement) -> bool {
         let traced = self.transactions.iter().map(|traced| (traced.id, &traced.steps));
         traced.eq(placed.iter().map(|placed| (placed.transaction.id, &placed.steps)))
     }

@@ -46,7 +46,7 @@ impl Wanted {
 impl KnownPaths {
     /// From an item of the transaction `from`, or from the document's root.
     pub fn new(cx: &Context, from: Option<TransactionIndex>, wanted: Wanted) -> KnownPaths {
-        let start = from.map_or(&[][..], |transaction| &cx.placed[transaction.0].steps);
+        let start = from.map_or(&[][..], |transaction| &cx.placed[transaction].steps);
         let scanned = cx.sample.scanned.as_ref();
         let profiled = scanned.and_then(|scanned| scanned.profile.root.follow(start));
         // The dry run also knows the keys under a header, and inside strings.

@@ -32,17 +32,17 @@ pub enum Culprit {
 
 /// The selected transaction's field of this number.
 pub fn selected_field(cx: &Context, number: usize) -> FieldIndex {
-    FieldIndex { transaction: TransactionIndex(cx.selection.transaction), field: number }
+    FieldIndex { transaction: cx.selection.transaction, field: number }
 }
 
 /// Whether a field's path finds nothing although its transaction has items. The higher positions
 /// of a hoist are empty by design.
 pub fn finds_nothing(cx: &Context, index: FieldIndex) -> bool {
     let Some(dry_run) = cx.sample.current() else { return false };
-    let owner = cx.placed[index.transaction.0].transaction;
+    let owner = cx.placed[index.transaction].transaction;
     dry_run.complete
-        && dry_run.items(index.transaction.0) > 0
-        && !dry_run.fields[index.transaction.0][index.field].seen
+        && dry_run.items(index.transaction) > 0
+        && !dry_run.fields[index.transaction][index.field].seen
         && !owner.is_spare(&owner.fields[index.field])
 }
 
@@ -68,9 +68,9 @@ impl Gathering<'_> {
     fn add(&mut self, severity: Severity, culprit: Culprit, text: &str) {
         let placed = self.cx.placed;
         let subject = match culprit {
-            Culprit::Transaction(index) => placed[index.0].transaction.name.clone(),
+            Culprit::Transaction(index) => placed[index].transaction.name.clone(),
             Culprit::Field(index) => {
-                let owner = placed[index.transaction.0].transaction;
+                let owner = placed[index.transaction].transaction;
                 format!("{} › {}", owner.name, owner.fields[index.field].name)
             }
             Culprit::Source => "Source".to_owned(),
@@ -110,10 +110,9 @@ impl Gathering<'_> {
 
     fn add_fields(&mut self, dry_run: &DryRun) {
         let cx = self.cx;
-        for (transaction, placed) in cx.placed.iter().enumerate() {
+        for (transaction, placed) in cx.placed.indexed() {
             for (number, field) in placed.transaction.fields.iter().enumerate() {
-                let index =
-                    FieldIndex { transaction: TransactionIndex(transaction), field: number };
+                let index = FieldIndex { transaction, field: number };
                 if let Some(text) = misfits_in_words(&dry_run.fields[transaction][number]) {
                     self.add(Severity::Error, Culprit::Field(index), &text);
                 } else if finds_nothing(cx, index) {
@@ -126,7 +125,7 @@ impl Gathering<'_> {
 
     fn add_unmapped(&mut self, dry_run: &DryRun) {
         for (&(transaction, number), overflow) in &dry_run.findings().overflows {
-            let hoist = &self.cx.placed[transaction.0].transaction.hoisted[number];
+            let hoist = &self.cx.placed[transaction].transaction.hoisted[number];
             let items = counted(overflow.most_items, "item");
             let text = format!(
                 "the list {} has up to {items}, but only {} hoisted",
@@ -149,10 +148,9 @@ impl Gathering<'_> {
 
 fn culprit_of(cx: &Context, fault: &Problem) -> Culprit {
     let Some((id, _)) = fault.transaction else { return Culprit::Source };
-    let number = cx.project.number_of(id).expect("the problem is this project's");
-    let transaction = TransactionIndex(number);
+    let transaction = cx.project.index_of(id).expect("the problem is this project's");
     let Some((id, _)) = fault.field else { return Culprit::Transaction(transaction) };
-    let field = cx.placed[number].transaction.number_of(id).expect("it is that one's field");
+    let field = cx.placed[transaction].transaction.number_of(id).expect("it is that one's field");
     Culprit::Field(FieldIndex { transaction, field })
 }
 

@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use crate::project::Project;
+use crate::project::{Project, TransactionIndex};
 
 #[derive(Default)]
 pub struct Selection {
-    /// The transaction's number.
-    pub transaction: usize,
+    pub transaction: TransactionIndex,
     /// The numbers of fields in that transaction.
     pub fields: BTreeSet<usize>,
     /// The field that the keyboard is on, and that the other panels highlight.
@@ -19,7 +18,7 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn set(&mut self, transaction: usize, field: Option<usize>) {
+    pub fn set(&mut self, transaction: TransactionIndex, field: Option<usize>) {
         *self = Selection {
             transaction,
             fields: field.into_iter().collect(),
@@ -31,11 +30,11 @@ impl Selection {
     /// Stays on the same transaction and fields wherever an edit has moved them. Where the
     /// transaction is gone, the nearest one above it is selected.
     pub fn follow(&mut self, before: &Project, after: &Project) {
-        let Some(old) = before.all_transactions().nth(self.transaction) else { return };
-        let mut all = after.all_transactions().enumerate();
+        let Some(old) = before.at(self.transaction) else { return };
+        let mut all = after.indexed_transactions();
         let Some((number, new)) = all.find(|(_, transaction)| transaction.id == old.id) else {
-            let above = before.ancestors_of(old.id).find_map(|outer| after.number_of(outer.id));
-            self.set(above.unwrap_or(0), None);
+            let above = before.ancestors_of(old.id).find_map(|outer| after.index_of(outer.id));
+            self.set(above.unwrap_or(TransactionIndex::FIRST), None);
             return;
         };
         self.transaction = number;
@@ -51,11 +50,11 @@ impl Selection {
 
     /// Lets go of whatever `project` does not have.
     pub fn keep_within(&mut self, project: &Project) {
-        let last = project.all_transactions().count().saturating_sub(1);
+        let last = TransactionIndex(project.all_transactions().count().saturating_sub(1));
         if self.transaction > last {
             self.set(last, None);
         }
-        let selected = project.all_transactions().nth(self.transaction);
+        let selected = project.at(self.transaction);
         let field_count = selected.map_or(0, |transaction| transaction.fields.len());
         self.fields.retain(|field| *field < field_count);
         self.field = self.field.filter(|field| *field < field_count);
@@ -90,9 +89,9 @@ mod tests {
             ((1, 0), Edit::RemoveTransaction(u.id), (0, None)),
         ] {
             let mut selection = Selection::default();
-            selection.set(selected.0, Some(selected.1));
+            selection.set(TransactionIndex(selected.0), Some(selected.1));
             selection.follow(&before, &before.edited(&[edit]));
-            assert_eq!((selection.transaction, selection.field), expected, "{selected:?}");
+            assert_eq!((selection.transaction.0, selection.field), expected, "{selected:?}");
         }
     }
 
@@ -102,9 +101,9 @@ mod tests {
             [((0, 1), (0, Some(1))), ((1, 1), (1, None)), ((5, 0), (1, None))]
         {
             let mut selection = Selection::default();
-            selection.set(selected.0, Some(selected.1));
+            selection.set(TransactionIndex(selected.0), Some(selected.1));
             selection.keep_within(&project());
-            assert_eq!((selection.transaction, selection.field), expected);
+            assert_eq!((selection.transaction.0, selection.field), expected);
             assert_eq!(selection.fields.first().copied(), expected.1);
         }
     }

@@ -21,6 +21,7 @@ use super::recovery::Recovery;
 use super::task::Task;
 use super::workspace::Workspace;
 use crate::base::secrets::Secrets;
+use crate::project::TransactionIndex;
 
 pub struct Session {
     pub home: Home,
@@ -240,7 +241,7 @@ impl Session {
         self.in_panels(|_, cx| cx.intents.push(intent(cx)));
     }
 
-    fn on_transaction(&mut self, act: fn(&mut Context, usize)) {
+    fn on_transaction(&mut self, act: fn(&mut Context, TransactionIndex)) {
         self.in_panels(|_, cx| act(cx, cx.selection.transaction));
     }
 

@@ -66,7 +66,7 @@ impl Workspace {
 
     pub fn state(&self) -> State<'_> {
         let project = &self.document.project;
-        let selected = project.all_transactions().nth(self.selection.transaction);
+        let selected = project.at(self.selection.transaction);
         let is_top_level = |id| project.transactions.iter().any(|top| top.id == id);
         State {
             document: Some(&self.document),
@@ -144,7 +144,7 @@ impl Workspace {
     }
 
     pub fn select(&mut self, id: TransactionId, field: Option<FieldId>) {
-        let mut all = self.document.project.all_transactions().enumerate();
+        let mut all = self.document.project.indexed_transactions();
         if let Some((number, transaction)) = all.find(|(_, transaction)| transaction.id == id) {
             self.selection.set(number, field.and_then(|field| transaction.number_of(field)));
         }

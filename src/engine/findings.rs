@@ -10,7 +10,7 @@ use super::plan::Plan;
 use crate::base::error::Error;
 use crate::path::{Path, Step, missing_entry};
 use crate::profile::Summary;
-use crate::project::TransactionIndex;
+use crate::project::{PerTransaction, TransactionIndex};
 use crate::value::Stats;
 
 /// How many different texts that do not fit are remembered for a field.
@@ -164,15 +164,12 @@ impl Findings {
     }
 
     /// In a dry run, what each field of each transaction held.
-    pub fn fields(&self, plan: &Plan) -> Vec<Vec<FieldFindings>> {
+    pub fn fields(&self, plan: &Plan) -> PerTransaction<Vec<FieldFindings>> {
         let field = |number: usize| FieldFindings {
             seen: self.seen[number],
             ..self.fields[number].clone()
         };
-        let transactions = plan.transactions.iter();
-        transactions
-            .map(|it| (it.first_field..).take(it.fields.len()).map(field).collect())
-            .collect()
+        plan.transactions.map(|it| (it.first_field..).take(it.fields.len()).map(field).collect())
     }
 
     /// The transaction and name of each field that no item had, where there were items.

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use super::mapping::ancestor;
 use super::names::Taken;
 use super::{
-    Field, FieldId, Header, Hoist, Nesting, Placed, Project, TransactionId, steps_from_root,
+    Field, FieldId, Header, Hoist, Nesting, Placed, Placement, Project, TransactionId,
+    TransactionIndex, steps_from_root,
 };
 use crate::base::error::{Error, Result};
 use crate::base::limits;
@@ -54,8 +54,8 @@ impl Project {
             problems.push(Problem { transaction: None, field: None, cause });
         }
         let mut transaction_names = Taken::default();
-        let mut column_names: Vec<_> = placed.iter().map(|_| Taken::default()).collect();
-        for (number, Placed { transaction, .. }) in placed.iter().enumerate() {
+        let mut column_names = placed.map(|_| Taken::default());
+        for (number, Placed { transaction, .. }) in placed.indexed() {
             let problem = |field: Option<&Field>, cause| Problem {
                 transaction: Some((transaction.id, transaction.name.clone())),
                 field: field.map(|field| (field.id, field.name.clone())),
@@ -133,7 +133,7 @@ impl Project {
 }
 
 /// The number of the transaction whose table takes the fields of `placed[number]`.
-fn table_of(placed: &[Placed], number: usize) -> usize {
+fn table_of(placed: &Placement, number: TransactionIndex) -> TransactionIndex {
     match placed[number].parent {
         Some(parent) if placed[number].transaction.repeats_parent => table_of(placed, parent),
         _ => number,
@@ -151,7 +151,7 @@ fn name_fault(name: &str, taken: &mut Taken, what: &str) -> Option<String> {
 }
 
 /// The first fault only, since later ones often follow from it.
-fn transaction_fault(placed: &[Placed], number: usize) -> Option<String> {
+fn transaction_fault(placed: &Placement, number: TransactionIndex) -> Option<String> {
     let transaction = placed[number].transaction;
     if let Some(fault) = shape_fault(&placed[number]) {
         return Some(fault.to_owned());
@@ -216,7 +216,7 @@ fn leads_to_array(hoist: &Hoist) -> bool {
     goes_into_item(&hoist.path) && hoist.path.list_steps().last() == Some(&Step::Each)
 }
 
-fn path_fault(placed: &[Placed], number: usize, path: &Path) -> Option<String> {
+fn path_fault(placed: &Placement, number: TransactionIndex, path: &Path) -> Option<String> {
     let start = Path { base: path.base, ..Path::default() };
     if steps_from_root(placed, number, &start).is_none() {
         return Some(match path.base {
@@ -228,7 +228,7 @@ fn path_fault(placed: &[Placed], number: usize, path: &Path) -> Option<String> {
         });
     }
     let levels = if let Base::Up(levels) = path.base { levels } else { 0 };
-    let row = &placed[ancestor(placed, number, levels).expect("its start was found")];
+    let row = &placed[placed.lineage(number).nth(levels).expect("its start was found")];
     let fault = match path.as_meta()? {
         Meta::Index | Meta::Key => return None,
         _ if matches!(path.base, Base::Via(_)) => "only `#index` and `#key` can follow `#via`",

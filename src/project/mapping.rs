@@ -3,26 +3,54 @@
 use foldhash::HashMap;
 
 use super::names::Taken;
-use super::{Project, Transaction, TransactionId};
+use super::{PerTransaction, Project, Transaction, TransactionId, TransactionIndex};
 use crate::path::{Base, Path, Step};
 
 /// A transaction with its place in the tree.
 #[derive(Clone, Debug)]
 pub struct Placed<'a> {
     pub transaction: &'a Transaction,
-    /// An index into the same list.
-    pub parent: Option<usize>,
+    pub parent: Option<TransactionIndex>,
     pub depth: usize,
     /// From the document's root to each item.
     pub steps: Vec<Step>,
 }
 
+/// Every transaction of a project, each before its children.
+pub type Placement<'a> = PerTransaction<Placed<'a>>;
+
+impl Placement<'_> {
+    /// The transaction itself, its parent, and so on.
+    pub fn lineage(&self, index: TransactionIndex) -> impl Iterator<Item = TransactionIndex> {
+        std::iter::successors(Some(index), |inner| self[*inner].parent)
+    }
+
+    /// The transaction itself, and all that are under it.
+    pub fn family(&self, top: TransactionIndex) -> impl Iterator<Item = TransactionIndex> + use<> {
+        (top.0..top.0 + self[top].transaction.family().len()).map(TransactionIndex)
+    }
+
+    /// Whether `inner` is of the family of `top`.
+    pub fn is_within(&self, inner: TransactionIndex, top: TransactionIndex) -> bool {
+        self.lineage(inner).any(|outer| outer == top)
+    }
+}
+
 impl Project {
-    /// Every transaction, parents first. A transaction's index here is its number everywhere.
-    pub(crate) fn placed(&self) -> Vec<Placed<'_>> {
-        let mut all = Vec::new();
+    pub(crate) fn placed(&self) -> Placement<'_> {
+        let mut all = Placement::default();
         place(&self.transactions, None, &mut all);
         all
+    }
+
+    pub(crate) fn indexed_transactions(
+        &self,
+    ) -> impl Iterator<Item = (TransactionIndex, &Transaction)> {
+        (0..).map(TransactionIndex).zip(self.all_transactions())
+    }
+
+    pub(crate) fn at(&self, index: TransactionIndex) -> Option<&Transaction> {
+        self.all_transactions().nth(index.0)
     }
 
     /// Every transaction, in the order of `placed`.
@@ -35,15 +63,20 @@ impl Project {
         self.transactions.iter().skip(1).find(|transaction| transaction.is_at_root())
     }
 
-    pub(crate) fn number_of(&self, id: TransactionId) -> Option<usize> {
-        self.all_transactions().position(|transaction| transaction.id == id)
+    pub(crate) fn index_of(&self, id: TransactionId) -> Option<TransactionIndex> {
+        self.all_transactions().position(|transaction| transaction.id == id).map(TransactionIndex)
+    }
+
+    /// For a name that the user has written. All else goes by id.
+    pub(crate) fn transaction(&self, name: &str) -> Option<&Transaction> {
+        self.all_transactions().find(|transaction| transaction.name == name)
     }
 
     pub(crate) fn find(&self, id: TransactionId) -> Option<&Transaction> {
         self.all_transactions().find(|transaction| transaction.id == id)
     }
 
-    pub(super) fn find_mut(&mut self, id: TransactionId) -> Option<&mut Transaction> {
+    pub(crate) fn find_mut(&mut self, id: TransactionId) -> Option<&mut Transaction> {
         let (siblings, index) = siblings_mut(&mut self.transactions, id)?;
         Some(&mut siblings[index])
     }
@@ -71,7 +104,7 @@ impl Project {
 
     /// The steps from the document's root to each item of the transaction.
     pub(crate) fn item_steps(&self, id: TransactionId) -> Option<Vec<Step>> {
-        let placed = self.placed().into_iter().find(|placed| placed.transaction.id == id)?;
+        let placed = self.placed().0.into_iter().find(|placed| placed.transaction.id == id)?;
         Some(placed.steps)
     }
 
@@ -96,7 +129,11 @@ impl Project {
     }
 }
 
-fn place<'a>(siblings: &'a [Transaction], parent: Option<usize>, all: &mut Vec<Placed<'a>>) {
+fn place<'a>(
+    siblings: &'a [Transaction],
+    parent: Option<TransactionIndex>,
+    all: &mut Placement<'a>,
+) {
     for transaction in siblings {
         let mut placed = Placed { transaction, parent, depth: 0, steps: Vec::new() };
         if let Some(parent) = parent {
@@ -104,8 +141,8 @@ fn place<'a>(siblings: &'a [Transaction], parent: Option<usize>, all: &mut Vec<P
             placed.steps.clone_from(&all[parent].steps);
         }
         placed.steps.extend(transaction.steps(parent.is_none()));
-        all.push(placed);
-        place(&transaction.children, Some(all.len() - 1), all);
+        all.0.push(placed);
+        place(&transaction.children, Some(TransactionIndex(all.len() - 1)), all);
     }
 }
 
@@ -146,22 +183,21 @@ fn inherit_ids(siblings: &mut [Transaction], earlier: &[Transaction]) {
     }
 }
 
-/// The number of the transaction that is `levels` above `placed[number]`.
-pub(super) fn ancestor(placed: &[Placed], number: usize, levels: usize) -> Option<usize> {
-    (0..levels).try_fold(number, |inner, _| placed[inner].parent)
-}
-
-/// The steps from the document's root to what `path` reads in the transaction `placed[number]`.
+/// The steps from the document's root to what `path` reads in the transaction `placed[index]`.
 /// `None` for a `#` name, and for a start that this transaction does not have.
-pub fn steps_from_root(placed: &[Placed], number: usize, path: &Path) -> Option<Vec<Step>> {
+pub fn steps_from_root(
+    placed: &Placement,
+    index: TransactionIndex,
+    path: &Path,
+) -> Option<Vec<Step>> {
     if path.as_meta().is_some() {
         return None;
     }
-    let Placed { parent, steps, .. } = &placed[number];
+    let Placed { parent, steps, .. } = &placed[index];
     let start = match path.base {
         Base::Root | Base::Document => &[][..],
         Base::Item => steps,
-        Base::Up(levels) => &placed[ancestor(placed, number, levels)?].steps,
+        Base::Up(levels) => &placed[placed.lineage(index).nth(levels)?].steps,
         Base::Via(list) => {
             // Only the lists in the transaction's own path count.
             let inherited = parent.map_or(0, |parent| placed[parent].steps.len());
@@ -193,7 +229,8 @@ mod tests {
             ("#index", None),
         ];
         for (path, expected) in cases {
-            let steps = steps_from_root(&project.placed(), 1, &path.parse().unwrap());
+            let steps =
+                steps_from_root(&project.placed(), TransactionIndex(1), &path.parse().unwrap());
             let found = steps.map(|steps| Path::absolute(steps).to_string());
             assert_eq!(found.as_deref(), expected, "{path}");
         }

@@ -1,6 +1,5 @@
 //! The mapping as plain data; edits on it; load, check and save.
 
-mod by_name;
 mod check;
 mod edit;
 mod field;
@@ -26,7 +25,7 @@ pub use file::has_comments;
 pub use hoist::{Extras, Hoist};
 pub use ids::{FieldId, TransactionId};
 pub use indexes::{FieldIndex, PerTransaction, TransactionIndex};
-pub use mapping::{Placed, steps_from_root};
+pub use mapping::{Placed, Placement, steps_from_root};
 pub use model::{Project, VERSION};
 pub use output::*;
 pub use settings::{Arrays, Detection, OnError, OnNewField, Reading};

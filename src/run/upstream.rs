@@ -6,26 +6,27 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::words::quoted;
 use crate::changes::each_value;
-use crate::project::{Field, Project, Reading};
+use crate::project::{Field, Project, Reading, Transaction};
 use crate::source::{Inputs, Rejected, Store};
 
 /// Its source is read, but no output of its is written and nothing is used up.
 pub struct Upstream<'a> {
     file: &'a Path,
     pub project: Project,
-    transaction: &'a str,
+    transaction: Transaction,
     field: Field,
 }
 
 impl<'a> Upstream<'a> {
-    pub fn load(file: &'a Path, transaction: &'a str, field: &str) -> Result<Upstream<'a>> {
+    pub fn load(file: &'a Path, transaction: &str, field: &str) -> Result<Upstream<'a>> {
         let project = Project::load(file)?;
-        let Some(field) = project.transaction(transaction).and_then(|it| it.field(field)) else {
+        let owner = project.transaction(transaction);
+        let Some((transaction, field)) = owner.and_then(|it| Some((it, it.field(field)?))) else {
             let file = file.display();
             let cause = format!("{file} has no field `{field}` in a transaction `{transaction}`");
             return Err(Error::new(cause));
         };
-        Ok(Upstream { file, transaction, field: field.clone(), project })
+        Ok(Upstream { file, transaction: transaction.clone(), field: field.clone(), project })
     }
 
     /// `inputs` are the other project's own. `reading` is for the documents.
@@ -36,6 +37,7 @@ impl<'a> Upstream<'a> {
         control: &Control,
     ) -> Result<Inputs> {
         let Upstream { file, project, transaction, field } = self;
+        let table = &transaction.name;
         let store = Store::default();
         let mut documents = Vec::new();
         let mut row = 0;
@@ -43,14 +45,13 @@ impl<'a> Upstream<'a> {
             each_value(project, transaction, field, &inputs, control, |text, _| {
                 row += 1;
                 if let Some(text) = text.filter(|text| !text.trim().is_empty()) {
-                    let name =
-                        format!("{}: {transaction}.{}, row {row}", file.display(), field.name);
+                    let name = format!("{}: {table}.{}, row {row}", file.display(), field.name);
                     documents.push(store.put(&name, &mut text.as_bytes()));
                 }
             })?;
         if documents.is_empty() {
             let (field, file) = (&field.name, file.display());
-            let cause = format!("the field `{field}` of `{transaction}` in {file} has no values");
+            let cause = format!("the field `{field}` of `{table}` in {file} has no values");
             return Err(Error::new(cause));
         }
         let documents = Inputs::listed(documents.into_iter().collect::<Result<_>>()?, reading);

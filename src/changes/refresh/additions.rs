@@ -13,14 +13,16 @@ use crate::drive::DryRun;
 use crate::path::{Meta, Path, Step};
 use crate::profile::Summary;
 use crate::project::names::Taken;
-use crate::project::{Arrays, Edit, Field, Placed, Project, Transaction, TransactionEdit};
+use crate::project::{
+    Arrays, Edit, Field, Placed, Placement, Project, Transaction, TransactionEdit, TransactionIndex,
+};
 use crate::value::Type;
 
 pub fn additions(project: &Project, dry_run: &DryRun) -> Vec<Change> {
     let mut additions = Additions {
         project,
         placed: &project.placed(),
-        loose: project.loose_transaction().and_then(|loose| project.number_of(loose.id)),
+        loose: project.loose_transaction().and_then(|loose| project.index_of(loose.id)),
         dry_run,
         proposer: Proposer::extending(project),
         table_names: project.transaction_names(),
@@ -32,9 +34,9 @@ pub fn additions(project: &Project, dry_run: &DryRun) -> Vec<Change> {
         if !unread.prune() {
             continue;
         }
-        match owner.map(|owner| owner.0) {
-            Some(number) if Some(number) != additions.loose => {
-                additions.inside_items(number, &unread);
+        match *owner {
+            Some(index) if Some(index) != additions.loose => {
+                additions.inside_items(index, &unread);
             }
             _ => additions.outside_records(&unread),
         }
@@ -44,9 +46,9 @@ pub fn additions(project: &Project, dry_run: &DryRun) -> Vec<Change> {
 
 struct Additions<'a> {
     project: &'a Project,
-    placed: &'a [Placed<'a>],
-    /// The number of the transaction of loose values.
-    loose: Option<usize>,
+    placed: &'a Placement<'a>,
+    /// The transaction of loose values.
+    loose: Option<TransactionIndex>,
     dry_run: &'a DryRun,
     proposer: Proposer<'a>,
     /// Those of the project, and of every transaction in `changes`.
@@ -55,16 +57,16 @@ struct Additions<'a> {
 }
 
 impl<'a> Additions<'a> {
-    fn owner<'u>(&self, number: usize, unread: &'u Summary) -> Recipient<'u>
+    fn owner<'u>(&self, index: TransactionIndex, unread: &'u Summary) -> Recipient<'u>
     where
         'a: 'u,
     {
-        let Placed { transaction, steps, .. } = &self.placed[number];
-        Recipient { transaction, findings: &self.dry_run.fields[number], unread, steps }
+        let Placed { transaction, steps, .. } = &self.placed[index];
+        Recipient { transaction, findings: &self.dry_run.fields[index], unread, steps }
     }
 
-    fn inside_items(&mut self, number: usize, unread: &Summary) {
-        let owner = self.owner(number, unread);
+    fn inside_items(&mut self, index: TransactionIndex, unread: &Summary) {
+        let owner = self.owner(index, unread);
         let found = self.proposer.contents(unread, owner.steps);
         self.changes.extend(owner.changes_for(self.project, found.fields));
         let mut paths = HashSet::default();
@@ -99,7 +101,7 @@ impl<'a> Additions<'a> {
 
     fn outside_records(&mut self, unread: &Summary) {
         let (lists, values) = self.proposer.outside_records(unread);
-        let entry = self.placed[0].transaction;
+        let entry = self.placed[TransactionIndex::FIRST].transaction;
         let likenesses = match self.dry_run.missing_entry {
             Some(_) => likenesses(entry, &lists),
             None => vec![Likeness::Unlike; lists.len()],
@@ -117,7 +119,7 @@ impl<'a> Additions<'a> {
     }
 
     fn add_top_level(&mut self, mut list: Transaction, likeness: Likeness, unread: &Summary) {
-        let entry = self.placed[0].transaction;
+        let entry = self.placed[TransactionIndex::FIRST].transaction;
         if entry.has_link(Meta::Document) {
             list.link_to_document();
         }
@@ -130,7 +132,10 @@ impl<'a> Additions<'a> {
             keep_columns(&mut change, array, self.fields_from_root());
         }
         if likeness != Likeness::Unlike {
-            let path = either(&Path::absolute(self.placed[0].steps.clone()), &list.path);
+            let path = either(
+                &Path::absolute(self.placed[TransactionIndex::FIRST].steps.clone()),
+                &list.path,
+            );
             let repoint = Edit::Transaction(entry.id, TransactionEdit::Path(path));
             offer_as_rename(&mut change, repoint, &entry.path, list.path);
             change.owner = Some(entry.id);
@@ -148,8 +153,8 @@ impl<'a> Additions<'a> {
     /// The fields whose paths start at the document's root.
     fn fields_from_root(&self) -> Vec<&'a Field> {
         let mut fields = Vec::new();
-        for (number, placed) in self.placed.iter().enumerate() {
-            let item_is_root = self.loose == Some(number);
+        for (index, placed) in self.placed.indexed() {
+            let item_is_root = self.loose == Some(index);
             for field in &placed.transaction.fields {
                 if field.effective_path().base.is_absolute() || (item_is_root && field.reads_item())
                 {
@@ -162,7 +167,7 @@ impl<'a> Additions<'a> {
 
     /// In one flat table, the values outside the records are columns of the entry point.
     fn repeat_on_rows(&mut self, fields: Vec<Field>, unread: &Summary) {
-        let owner = Recipient { steps: &[], ..self.owner(0, unread) };
+        let owner = Recipient { steps: &[], ..self.owner(TransactionIndex::FIRST, unread) };
         let read: HashSet<_> = owner.transaction.fields.iter().map(reading).collect();
         let mut new = Vec::new();
         for mut field in fields {
@@ -179,7 +184,7 @@ impl<'a> Additions<'a> {
     /// Adds the transaction of loose values.
     fn add_document(&mut self, mut values: Transaction, unread: &Summary) {
         values.name = "document".to_owned();
-        self.name(&mut values, &[], &self.placed[0].transaction.name);
+        self.name(&mut values, &[], &self.placed[TransactionIndex::FIRST].transaction.name);
         let add = vec![Edit::add_transaction(None, values.clone()), Edit::LinkToDocument];
         // Its own path is the root, which cannot be ignored.
         let ignored = values.fields.iter().map(|field| field.path.steps.clone());

@@ -8,7 +8,7 @@ use super::types::changed_types;
 use crate::changes::change::{Action, Change, ChangeKind};
 use crate::drive::DryRun;
 use crate::path::{Base, End, Path, Step};
-use crate::project::{Edit, Placed, Project, Transaction, TransactionId};
+use crate::project::{Edit, Placed, Project, Transaction, TransactionId, TransactionIndex};
 
 /// `refresh` makes these complete enough to apply.
 pub fn compare(project: &Project, dry_run: &DryRun) -> Vec<Change> {
@@ -69,7 +69,7 @@ fn absent(project: &Project, dry_run: &DryRun, explained: &Explained) -> Vec<Cha
             changes.push(Change::new(ChangeKind::NotInSample, owner, path.clone(), offers));
         }
     };
-    for (number, Placed { transaction, parent, .. }) in project.placed().into_iter().enumerate() {
+    for (number, &Placed { transaction, parent, .. }) in project.placed().indexed() {
         if dry_run.items(number) > 0 {
             for (field, found) in transaction.fields.iter().zip(&dry_run.fields[number]) {
                 if !found.seen && !transaction.is_spare(field) {
@@ -81,7 +81,7 @@ fn absent(project: &Project, dry_run: &DryRun, explained: &Explained) -> Vec<Cha
         // Of an absent family only the top is listed, and an entry point that is empty is there.
         let is_missed = match parent {
             Some(parent) => dry_run.items(parent) > 0,
-            None => number > 0 || dry_run.missing_entry.is_some(),
+            None => number != TransactionIndex::FIRST || dry_run.missing_entry.is_some(),
         };
         if is_missed {
             report(transaction, &transaction.path, Edit::RemoveTransaction(transaction.id));

@@ -31,7 +31,7 @@ pub fn keep_columns<'a>(
 /// nothing else would give them a place, so that a refresh always has a way to a run.
 pub fn json_twins(project: &Project, dry_run: &DryRun) -> Vec<Change> {
     let mut changes = Vec::new();
-    for (transaction, findings) in project.all_transactions().zip(&dry_run.fields) {
+    for (transaction, findings) in project.all_transactions().zip(dry_run.fields.iter()) {
         for (field, found) in transaction.fields.iter().zip(findings) {
             if found.containers == 0 {
                 continue;

@@ -3,16 +3,14 @@
 use crate::changes::change::{Action, Change, ChangeExample, ChangeKind, Detail};
 use crate::drive::DryRun;
 use crate::engine::{DEFAULT_DIGITS, FieldFindings};
-use crate::project::{
-    Edit, Field, FieldEdit, Hoist, HoistEdit, Project, Transaction, TransactionIndex,
-};
+use crate::project::{Edit, Field, FieldEdit, Hoist, HoistEdit, Project, Transaction};
 use crate::value::{Number, Recognizer, Type, Typing, is_code};
 
 /// Settles the fields without a type that the dry run found text in. That is no change to review.
 pub fn confirm_text(project: &Project, dry_run: &DryRun) -> Vec<Edit> {
     let recognizer = project.reading.recognizer(&project.detection);
     let mut edits = Vec::new();
-    for (transaction, findings) in project.all_transactions().zip(&dry_run.fields) {
+    for (transaction, findings) in project.all_transactions().zip(dry_run.fields.iter()) {
         for (field, FieldFindings { stats, .. }) in transaction.fields.iter().zip(findings) {
             if field.untyped && stats.values() > 0 && stats.typing(&recognizer).ty == Type::Text {
                 edits.push(Edit::Field(field.id, FieldEdit::Untyped(false)));
@@ -25,13 +23,13 @@ pub fn confirm_text(project: &Project, dry_run: &DryRun) -> Vec<Edit> {
 pub fn changed_types(project: &Project, dry_run: &DryRun) -> Vec<Change> {
     let recognizer = project.reading.recognizer(&project.detection);
     let mut changes = Vec::new();
-    for (number, owner) in project.all_transactions().enumerate() {
+    for (number, owner) in project.indexed_transactions() {
         for (field, found) in owner.fields.iter().zip(&dry_run.fields[number]) {
             changes.extend(Observed { owner, field, found }.change(&recognizer));
         }
         for (index, hoist) in owner.hoisted.iter().enumerate() {
             let overflows = &dry_run.findings().overflows;
-            if let Some(overflow) = overflows.get(&(TransactionIndex(number), index)) {
+            if let Some(overflow) = overflows.get(&(number, index)) {
                 let change = more_than_hoisted(owner, hoist, overflow.most_items);
                 changes.push(Change { records: overflow.lists, ..change });
             }

@@ -4,26 +4,25 @@
 use foldhash::HashSet;
 
 use crate::path::{End, Pattern};
-use crate::project::{Edit, Field, FieldId, Placed, steps_from_root};
+use crate::project::{Edit, Field, FieldId, Placed, Placement, TransactionIndex, steps_from_root};
 
-/// Deletes these fields of `placed[number]`.
-pub fn delete_fields(placed: &[Placed], number: usize, ids: &[FieldId]) -> Vec<Edit> {
+/// Deletes these fields of `placed[index]`.
+pub fn delete_fields(placed: &Placement, index: TransactionIndex, ids: &[FieldId]) -> Vec<Edit> {
     let doomed: HashSet<_> = ids.iter().copied().collect();
-    let mut edits = ignore_values(placed, number, |field| doomed.contains(&field.id));
+    let mut edits = ignore_values(placed, index, |field| doomed.contains(&field.id));
     edits.extend(ids.iter().copied().map(Edit::RemoveField));
     edits
 }
 
-/// Deletes `placed[number]` with its children.
-pub fn delete_transaction(placed: &[Placed], number: usize) -> Vec<Edit> {
-    let Placed { transaction, steps, .. } = &placed[number];
-    let family = number..number + transaction.family().len();
+/// Deletes `placed[index]` with its children.
+pub fn delete_transaction(placed: &Placement, index: TransactionIndex) -> Vec<Edit> {
+    let Placed { transaction, steps, .. } = &placed[index];
     let pattern = Pattern::covering(steps);
-    let mut others = placed[..family.start].iter().chain(&placed[family.end..]);
+    let mut others = placed.indexed().filter(|(other, _)| !placed.is_within(*other, index));
     let mut edits = Vec::new();
-    if pattern.steps().is_empty() || others.any(|other| pattern.covers(&other.steps)) {
+    if pattern.steps().is_empty() || others.any(|(_, other)| pattern.covers(&other.steps)) {
         // Its own path would also silence new fields of the transactions that stay.
-        for member in family {
+        for member in placed.family(index) {
             edits.extend(ignore_values(placed, member, |_| true));
         }
     } else {
@@ -33,14 +32,14 @@ pub fn delete_transaction(placed: &[Placed], number: usize) -> Vec<Edit> {
     edits
 }
 
-/// Ignores what only the doomed fields of `placed[number]` read.
+/// Ignores what only the doomed fields of `placed[index]` read.
 fn ignore_values(
-    placed: &[Placed],
-    number: usize,
+    placed: &Placement,
+    index: TransactionIndex,
     is_doomed: impl Fn(&Field) -> bool,
 ) -> Vec<Edit> {
-    let reach = |field: &Field| steps_from_root(placed, number, &field.effective_path());
-    let fields = &placed[number].transaction.fields;
+    let reach = |field: &Field| steps_from_root(placed, index, &field.effective_path());
+    let fields = &placed[index].transaction.fields;
     let (doomed, kept): (Vec<_>, Vec<_>) = fields.iter().partition(|field| is_doomed(field));
     let still_read: HashSet<_> = kept.into_iter().filter_map(reach).collect();
     let mut edits = Vec::new();
@@ -82,16 +81,18 @@ mod tests {
         let project: Project = PROJECT.parse().unwrap();
         let placed = project.placed();
         let fields = |numbers: &[usize]| {
-            let ids = numbers.iter().map(|number| placed[0].transaction.fields[*number].id);
-            delete_fields(&placed, 0, &ids.collect::<Vec<_>>())
+            let ids = numbers
+                .iter()
+                .map(|number| placed[TransactionIndex::FIRST].transaction.fields[*number].id);
+            delete_fields(&placed, TransactionIndex::FIRST, &ids.collect::<Vec<_>>())
         };
         let cases = [
             (fields(&[0]), "o/a"),
             (fields(&[1]), ""),
             (fields(&[1, 2]), "o/b"),
             (fields(&[3]), ""),
-            (delete_transaction(&placed, 1), "o/l"),
-            (delete_transaction(&placed, 2), "o/m/y"),
+            (delete_transaction(&placed, TransactionIndex(1)), "o/l"),
+            (delete_transaction(&placed, TransactionIndex(2)), "o/m/y"),
         ];
         for (edits, expected) in cases {
             let ignored: Vec<_> =

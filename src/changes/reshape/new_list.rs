@@ -15,10 +15,10 @@ pub fn add_list(
     name: Option<&str>,
 ) -> (TransactionId, Vec<Edit>) {
     let mut detected = project.clone();
-    let parent_name = parent.map(|parent| &parent.name[..]);
-    let name = detect::add_list(&mut detected, profile, parent_name, path, name);
-    let new = detected.transaction(&name).expect("it was just added");
+    let parent = parent.map(|parent| parent.id);
+    let id = detect::add_list(&mut detected, profile, parent, path, name);
+    let new = detected.find(id).expect("it was just added");
     let steps = detected.item_steps(new.id).expect("it was just added");
-    let add = Edit::add_transaction(parent.map(|parent| parent.id), new.clone());
+    let add = Edit::add_transaction(parent, new.clone());
     (new.id, vec![Edit::StopIgnoring(steps), add])
 }

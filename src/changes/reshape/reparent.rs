@@ -4,11 +4,16 @@ use super::draft::Draft;
 use crate::base::error::{Error, Result};
 use crate::path::{Base, Meta, Path, Step};
 use crate::project::{
-    Edit, Field, FieldEdit, Placed, Project, Transaction, TransactionEdit, steps_from_root,
+    Edit, Field, FieldEdit, Placed, Placement, Project, Transaction, TransactionEdit,
+    TransactionIndex, steps_from_root,
 };
 
-/// Moves the transaction with the number `moved` under `parent`, or else to the top level.
-pub fn reparent(project: &Project, moved: usize, parent: Option<usize>) -> Result<Vec<Edit>> {
+/// Moves the transaction `moved` under `parent`, or else to the top level.
+pub fn reparent(
+    project: &Project,
+    moved: TransactionIndex,
+    parent: Option<TransactionIndex>,
+) -> Result<Vec<Edit>> {
     let placed = project.placed();
     let transaction = placed[moved].transaction;
     let refuse = |why| Error::new(format!("`{}` cannot move there: {why}", transaction.name));
@@ -19,17 +24,20 @@ pub fn reparent(project: &Project, moved: usize, parent: Option<usize>) -> Resul
     let parent = parent.map(|parent| placed[parent].transaction.id);
     draft.push(Edit::MoveTransaction { id: transaction.id, parent, before: None });
 
-    let moved_to = draft.project().number_of(transaction.id).expect("it was only moved");
+    let moved_to = draft.project().index_of(transaction.id).expect("it was only moved");
     let rebased = rebase(&placed, moved, &draft.project().placed(), moved_to).map_err(refuse)?;
     draft.extend(rebased);
     Ok(draft.into_edits())
 }
 
 /// The path to the same items from the new parent's; or why there is none.
-fn new_path(placed: &[Placed], moved: usize, parent: Option<usize>) -> Result<Path, String> {
-    let Placed { transaction, steps, parent: old_parent, .. } = &placed[moved];
-    let family = moved..moved + transaction.family().len();
-    if parent.is_some_and(|parent| family.contains(&parent)) {
+fn new_path(
+    placed: &Placement,
+    moved: TransactionIndex,
+    parent: Option<TransactionIndex>,
+) -> Result<Path, String> {
+    let Placed { steps, parent: old_parent, .. } = &placed[moved];
+    if parent.is_some_and(|parent| placed.is_within(parent, moved)) {
         return Err("a transaction cannot go under itself".to_owned());
     }
     if old_parent.is_some_and(|old| placed[old].transaction.recurs.is_some()) {
@@ -70,26 +78,25 @@ fn relink(transaction: &Transaction, has_parent: bool) -> Vec<Edit> {
 /// Lets each path of the moved family that starts outside its own item start at the same place
 /// as before. The family keeps its order, from `before[old_top]` and from `after[new_top]`.
 fn rebase(
-    before: &[Placed],
-    old_top: usize,
-    after: &[Placed],
-    new_top: usize,
+    before: &Placement,
+    old_top: TransactionIndex,
+    after: &Placement,
+    new_top: TransactionIndex,
 ) -> Result<Vec<Edit>, String> {
     let start =
-        |placed, number, base| steps_from_root(placed, number, &Path { base, ..Path::default() });
+        |placed, index, base| steps_from_root(placed, index, &Path { base, ..Path::default() });
     let mut edits = Vec::new();
-    for (offset, member) in before[old_top].transaction.family().into_iter().enumerate() {
-        let number = new_top + offset;
-        for field in &member.fields {
+    for (old_index, index) in before.family(old_top).zip(after.family(new_top)) {
+        for field in &before[old_index].transaction.fields {
             if !matches!(field.path.base, Base::Up(_) | Base::Via(_)) {
                 continue;
             }
-            let mut bases: Vec<_> = (1..=after[number].depth).map(Base::Up).collect();
+            let mut bases: Vec<_> = (1..=after[index].depth).map(Base::Up).collect();
             if !field.needs_row() {
-                bases.extend((1..=after[number].steps.len()).map(Base::Via));
+                bases.extend((1..=after[index].steps.len()).map(Base::Via));
             }
-            let wanted = start(before, old_top + offset, field.path.base);
-            let Some(base) = bases.into_iter().find(|base| start(after, number, *base) == wanted)
+            let wanted = start(before, old_index, field.path.base);
+            let Some(base) = bases.into_iter().find(|base| start(after, index, *base) == wanted)
             else {
                 let Field { name, path, .. } = field;
                 return Err(format!("the field `{name}` could no longer reach `{path}`"));

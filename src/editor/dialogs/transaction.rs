@@ -46,20 +46,20 @@ pub struct TransactionForm {
 }
 
 impl TransactionForm {
-    pub fn to_add(cx: &Context, parent: usize) -> TransactionForm {
+    pub fn to_add(cx: &Context, parent: TransactionIndex) -> TransactionForm {
         TransactionForm::new(cx, Some(parent), &Transaction::default())
     }
 
-    pub fn to_edit(cx: &Context, number: usize) -> TransactionForm {
-        let old = cx.placed[number].transaction;
+    pub fn to_edit(cx: &Context, index: TransactionIndex) -> TransactionForm {
+        let old = cx.placed[index].transaction;
         TransactionForm {
             old: Some(old.clone()),
             path: old.path.to_string(),
-            ..TransactionForm::new(cx, cx.placed[number].parent, old)
+            ..TransactionForm::new(cx, cx.placed[index].parent, old)
         }
     }
 
-    fn new(cx: &Context, parent: Option<usize>, from: &Transaction) -> TransactionForm {
+    fn new(cx: &Context, parent: Option<TransactionIndex>, from: &Transaction) -> TransactionForm {
         let (header, header_path) = match &from.header {
             None => (HeaderChoice::None, String::new()),
             Some(Header::FirstRow) => (HeaderChoice::FirstRow, String::new()),
@@ -69,7 +69,7 @@ impl TransactionForm {
             project: cx.document.project.clone(),
             scanned: cx.sample.scanned.clone(),
             old: None,
-            parent: parent.map(|number| cx.placed[number].transaction.clone()),
+            parent: parent.map(|index| cx.placed[index].transaction.clone()),
             is_child: parent.is_some(),
             name: from.name.clone(),
             path: String::new(),
@@ -78,7 +78,7 @@ impl TransactionForm {
             header_path,
             note: from.note.clone(),
             lists_from_root: KnownPaths::new(cx, None, Wanted::Lists),
-            lists_from_parent: KnownPaths::new(cx, parent.map(TransactionIndex), Wanted::Lists),
+            lists_from_parent: KnownPaths::new(cx, parent, Wanted::Lists),
             refusal: None,
             focused: false,
         }

@@ -77,8 +77,8 @@ fn row(ui: &Ui, rect: Rect, id: Id, problem: &ListedProblem) -> bool {
 
 fn go_to(cx: &mut Context, culprit: Culprit) {
     match culprit {
-        Culprit::Transaction(transaction) => cx.selection.set(transaction.0, None),
-        Culprit::Field(field) => cx.selection.set(field.transaction.0, Some(field.field)),
+        Culprit::Transaction(transaction) => cx.selection.set(transaction, None),
+        Culprit::Field(field) => cx.selection.set(field.transaction, Some(field.field)),
         Culprit::Source => cx.command(Command::Source),
         Culprit::Unmapped => dialogs::review_sample(cx),
     }

@@ -9,39 +9,38 @@ use crate::editor::context::Context;
 use crate::editor::theme::size;
 use crate::editor::widgets::weak;
 use crate::path::Step;
-use crate::project::{Field, FieldId, Header, Transaction};
+use crate::project::{Field, FieldId, Header, Transaction, TransactionIndex};
 
 /// A submenu is drawn whole, so it lists no more than this.
 const MOST_OPTIONS: usize = 300;
 
-/// For the transaction of this number.
-pub fn menu(ui: &mut Ui, cx: &mut Context, number: usize) {
+pub fn menu(ui: &mut Ui, cx: &mut Context, index: TransactionIndex) {
     ui.spacing_mut().item_spacing.y = 0.0;
     ui.spacing_mut().interact_size.y = size::SMALL_CONTROL;
-    let transaction = cx.placed[number].transaction;
+    let transaction = cx.placed[index].transaction;
     let values = transaction.fields.iter().filter(|field| field.reads_item()).collect();
     let mut menu = ShapeMenu { transaction, values, chosen: None };
-    if let Some(parent) = cx.placed[number].parent {
+    if let Some(parent) = cx.placed[index].parent {
         weak(ui, format!("In {}, as", cx.placed[parent].transaction.name));
         if ui.button("Numbered columns (hoist)…").clicked() {
-            actions::hoist(cx, number);
+            actions::hoist(cx, index);
         }
         menu.shapes_in_parent(ui);
         ui.separator();
     }
     menu.shapes_of_its_own(ui);
     if let Some((label, choice)) = menu.chosen {
-        actions::choose(cx, number, label, choice);
+        actions::choose(cx, index, label, choice);
     }
     ui.separator();
     if ui.button(Command::AddTransaction.label()).clicked() {
-        actions::add(cx, number);
+        actions::add(cx, index);
     }
     if ui.button(Command::EditTransaction.label()).clicked() {
-        actions::edit(cx, number);
+        actions::edit(cx, index);
     }
     if ui.button(Command::DeleteTransaction.label()).clicked() {
-        actions::delete(cx, number);
+        actions::delete(cx, index);
     }
 }
 
@@ -66,7 +65,7 @@ impl ShapeMenu<'_> {
             [only] => self.item(ui, "Joined text in one column", join(only.id)),
             _ => self.by_field(ui, "Joined text of", join),
         }
-        self.item(ui, "The number of items only", Choice::Count);
+        self.item(ui, "The index of items only", Choice::Count);
         if !self.is_keyed() {
             self.item(ui, "The first item only", Choice::First);
             // One field names the columns, and another must fill them.

@@ -17,7 +17,7 @@ use crate::editor::sample::Scanned;
 use crate::editor::theme::{font, icon, palette};
 use crate::editor::widgets::{at_right, primary, submitted, text_edit, weak};
 use crate::path::Path;
-use crate::project::OutputSettings;
+use crate::project::{OutputSettings, TransactionIndex};
 
 /// How many lists the entry point's menu offers. Any other can be typed.
 const MOST_CANDIDATES: usize = 200;
@@ -69,7 +69,7 @@ impl Toolbar {
     }
 
     fn entry_point(&mut self, ui: &mut Ui, cx: &mut Context, room: usize) {
-        let current = &cx.placed[0].transaction.path;
+        let current = &cx.placed[TransactionIndex::FIRST].transaction.path;
         let button = Button::new(RichText::new(shortened(&current.to_string(), room)).monospace())
             .right_text(RichText::new(icon::DOWN).font(font::SMALL_ICON));
         // It has a text box, which a click must not close.

@@ -1,4 +1,4 @@
-//! What can be done to a transaction, from whichever panel or menu. Each takes its number.
+//! What can be done to a transaction, from whichever panel or menu.
 
 use crate::base::error::Error;
 use crate::changes::{self, Choice, Hoisting};
@@ -7,29 +7,29 @@ use crate::editor::detection::detect_again;
 use crate::editor::dialogs::{Review, TransactionForm};
 use crate::editor::intent::Intent;
 use crate::path::Path;
-use crate::project::Project;
+use crate::project::{Project, TransactionIndex};
 
-pub fn add(cx: &mut Context, parent: usize) {
+pub fn add(cx: &mut Context, parent: TransactionIndex) {
     cx.show(TransactionForm::to_add(cx, parent));
 }
 
-pub fn edit(cx: &mut Context, number: usize) {
-    cx.show(TransactionForm::to_edit(cx, number));
+pub fn edit(cx: &mut Context, index: TransactionIndex) {
+    cx.show(TransactionForm::to_edit(cx, index));
 }
 
-pub fn delete(cx: &mut Context, number: usize) {
+pub fn delete(cx: &mut Context, index: TransactionIndex) {
     const LABEL: &str = "Delete transaction";
-    if number == 0 && cx.project.transactions.len() == 1 {
+    if index == TransactionIndex::FIRST && cx.project.transactions.len() == 1 {
         let why = "a project needs one top-level transaction; choose another entry point instead";
         cx.refuse(LABEL, Error::new(why));
     } else {
-        cx.edit(LABEL, changes::delete_transaction(cx.placed, number));
+        cx.edit(LABEL, changes::delete_transaction(cx.placed, index));
     }
 }
 
 /// Counts its items, and opens the review of its hoist.
-pub fn hoist(cx: &mut Context, number: usize) {
-    let child = cx.placed[number].transaction.clone();
+pub fn hoist(cx: &mut Context, index: TransactionIndex) {
+    let child = cx.placed[index].transaction.clone();
     cx.with_sample("Hoist", move |project, inputs, control| {
         let mut hoisting = Hoisting::new(project, &child)?;
         hoisting.read_sample(project, inputs, control)?;
@@ -38,16 +38,16 @@ pub fn hoist(cx: &mut Context, number: usize) {
 }
 
 /// Moves it under `parent`, or else to the top level.
-pub fn reparent(cx: &mut Context, number: usize, parent: Option<usize>) {
+pub fn reparent(cx: &mut Context, index: TransactionIndex, parent: Option<TransactionIndex>) {
     const LABEL: &str = "Move transaction";
-    match changes::reparent(cx.project, number, parent) {
+    match changes::reparent(cx.project, index, parent) {
         Ok(edits) => cx.edit(LABEL, edits),
         Err(error) => cx.refuse(LABEL, error),
     }
 }
 
-pub fn choose(cx: &mut Context, number: usize, label: &'static str, choice: Choice) {
-    let id = cx.placed[number].transaction.id;
+pub fn choose(cx: &mut Context, index: TransactionIndex, label: &'static str, choice: Choice) {
+    let id = cx.placed[index].transaction.id;
     cx.with_sample(label, move |project, inputs, control| {
         Ok(vec![Intent::Edit(label, choice.edits(project, id, inputs, control)?)])
     });

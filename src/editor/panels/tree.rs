@@ -12,7 +12,7 @@ use crate::editor::widgets::{
     ListRow, Pen, RowShape, area, at_left, at_right, focus, heading, keyboard_focus, list,
     moved_by_keys, paint_outline, pressed, title,
 };
-use crate::project::{Edit, HoistEdit, Placed, TransactionId, TransactionIndex};
+use crate::project::{Edit, HoistEdit, Placed, Placement, TransactionId, TransactionIndex};
 
 const INDENT: f32 = 14.0;
 
@@ -58,11 +58,11 @@ impl TransactionTree {
         }
         let unfolded = self.unfolded(cx.placed);
         let lines = lines(cx.placed, &unfolded);
-        let selected = TransactionIndex(cx.selection.transaction);
+        let selected = cx.selection.transaction;
         let selected_row = unfolded.iter().position(|index| *index == selected);
         if keyboard_focus(ui, tree_id(), "Transaction tree") {
             if let Some(row) = moved_by_keys(ui, selected_row.unwrap_or(0), unfolded.len()) {
-                cx.selection.set(unfolded[row].0, None);
+                cx.selection.set(unfolded[row], None);
             }
             self.keys(ui, cx);
         }
@@ -72,7 +72,7 @@ impl TransactionTree {
             TreeLine::Transaction(index) => self.transaction(ui, cx, rect, index),
             TreeLine::Gap => {}
             TreeLine::HoistedInto(index) => {
-                let text = format!("Hoisted into {}", cx.placed[index.0].transaction.name);
+                let text = format!("Hoisted into {}", cx.placed[index].transaction.name);
                 let room = rect.shrink2(vec2(size::PANEL_MARGIN, 0.0));
                 Pen::new(font::SMALL, palette(ui).weak).write(ui, room, &text);
             }
@@ -81,14 +81,14 @@ impl TransactionTree {
     }
 
     /// The transactions that are under no folded one.
-    fn unfolded(&self, placed: &[Placed]) -> Vec<TransactionIndex> {
+    fn unfolded(&self, placed: &Placement) -> Vec<TransactionIndex> {
         let mut unfolded = Vec::new();
         let mut folded_depth = None;
-        for (index, Placed { transaction, depth, .. }) in placed.iter().enumerate() {
+        for (index, Placed { transaction, depth, .. }) in placed.indexed() {
             if folded_depth.is_some_and(|folded| *depth > folded) {
                 continue;
             }
-            unfolded.push(TransactionIndex(index));
+            unfolded.push(index);
             folded_depth = self.folded.contains(&transaction.id).then_some(*depth);
         }
         unfolded
@@ -110,9 +110,9 @@ impl TransactionTree {
     }
 
     fn transaction(&mut self, ui: &Ui, cx: &mut Context, rect: Rect, index: TransactionIndex) {
-        let Placed { transaction, depth, .. } = cx.placed[index.0];
+        let Placed { transaction, depth, .. } = cx.placed[index];
         let name = &transaction.name;
-        let is_selected = cx.selection.transaction == index.0;
+        let is_selected = cx.selection.transaction == index;
         let id = tree_id().with(index);
         let sense = Sense::CLICK | Sense::DRAG;
         let mut row = ListRow::new(ui, RowShape::Inset, rect, id, sense, is_selected);
@@ -121,7 +121,7 @@ impl TransactionTree {
         if let Some(tried) = &cx.sample.tried
             && tried.dry_run.fields.len() == cx.placed.len()
         {
-            row.detail(&grouped(tried.dry_run.items(index.0)));
+            row.detail(&grouped(tried.dry_run.items(index)));
         }
         row.take_left((depth as f32 * INDENT).min(row.response.rect.width() / 3.0));
         if transaction.children.is_empty() {
@@ -140,13 +140,13 @@ impl TransactionTree {
         let is_cut = row.text(&Pen::new(font::BODY, colour), name);
         let response = row.response;
         if response.clicked() || response.secondary_clicked() {
-            cx.selection.set(index.0, None);
+            cx.selection.set(index, None);
             focus(ui, tree_id());
         }
         if response.double_clicked() {
             cx.command(Command::EditTransaction);
         }
-        response.context_menu(|ui| shapes::menu(ui, cx, index.0));
+        response.context_menu(|ui| shapes::menu(ui, cx, index));
         drag_and_drop(ui, cx, &response, index);
         if is_cut {
             response.on_hover_text(name);
@@ -155,10 +155,10 @@ impl TransactionTree {
 }
 
 /// The transactions come first, so that each has the same row here as in `unfolded`.
-fn lines(placed: &[Placed], unfolded: &[TransactionIndex]) -> Vec<TreeLine> {
+fn lines(placed: &Placement, unfolded: &[TransactionIndex]) -> Vec<TreeLine> {
     let mut lines: Vec<_> = unfolded.iter().copied().map(TreeLine::Transaction).collect();
-    for (index, Placed { transaction, .. }) in placed.iter().enumerate() {
-        let into = TransactionIndex(index);
+    for (index, Placed { transaction, .. }) in placed.indexed() {
+        let into = index;
         if !transaction.hoisted.is_empty() {
             lines.extend([TreeLine::Gap, TreeLine::HoistedInto(into)]);
         }
@@ -171,15 +171,15 @@ fn lines(placed: &[Placed], unfolded: &[TransactionIndex]) -> Vec<TreeLine> {
 
 /// Lets the transaction be dragged, and be dropped on.
 fn drag_and_drop(ui: &Ui, cx: &mut Context, row: &Response, index: TransactionIndex) {
-    let target = cx.placed[index.0].transaction;
+    let target = cx.placed[index].transaction;
     row.dnd_set_drag_payload(DraggedTransaction(target.id));
     if let Some(dragged) = row.dnd_hover_payload::<DraggedTransaction>()
         && dragged.0 != target.id
-        && let Some(moved) = cx.project.number_of(dragged.0)
+        && let Some(moved) = cx.project.index_of(dragged.0)
     {
         paint_outline(ui, row.rect, size::ROW_CORNER);
         let name = &cx.placed[moved].transaction.name;
-        row.show_tooltip_text(if cx.placed[moved].parent == Some(index.0) {
+        row.show_tooltip_text(if cx.placed[moved].parent == Some(index) {
             format!("Hoist {name} into {}", target.name)
         } else {
             format!("Move {name} under {}", target.name)
@@ -204,8 +204,7 @@ fn take_drop_below(ui: &Ui, cx: &mut Context, rows: usize) {
 
 fn drop_on(cx: &mut Context, dragged: &DraggedTransaction, target: Option<TransactionIndex>) {
     // A better detection may have taken it away during the drag.
-    let Some(moved) = cx.project.number_of(dragged.0) else { return };
-    let target = target.map(|target| target.0);
+    let Some(moved) = cx.project.index_of(dragged.0) else { return };
     if cx.placed[moved].parent != target {
         transaction_actions::reparent(cx, moved, target);
     } else if target.is_some() {
@@ -214,7 +213,7 @@ fn drop_on(cx: &mut Context, dragged: &DraggedTransaction, target: Option<Transa
 }
 
 fn hoist(ui: &Ui, cx: &mut Context, rect: Rect, into: TransactionIndex, number: usize) {
-    let parent = cx.placed[into.0].transaction;
+    let parent = cx.placed[into].transaction;
     let hoist = &parent.hoisted[number];
     let name = hoist.child_name(&cx.project.detection);
     let id = tree_id().with((into, "hoist", number));

@@ -11,7 +11,7 @@ pub fn typed_from_sample(cx: &Context, transaction: TransactionIndex, field: Fie
     if field.path.end == End::Count || field.path.as_meta().is_some_and(|meta| meta.is_number()) {
         return Field { ty: Type::Integer, untyped: false, ..field };
     }
-    let steps = steps_from_root(cx.placed, transaction.0, &field.effective_path());
+    let steps = steps_from_root(cx.placed, transaction, &field.effective_path());
     let (End::Value, Some(steps), Some(scanned)) = (&field.path.end, steps, &cx.sample.scanned)
     else {
         return field;

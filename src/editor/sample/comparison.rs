@@ -6,7 +6,7 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::changes::{self, Change};
 use crate::path::Path;
-use crate::project::Project;
+use crate::project::{Project, TransactionIndex};
 use crate::source::Inputs;
 
 /// The default is that of a project which fits its sample.
@@ -16,7 +16,7 @@ pub struct Comparison {
     /// Whether confirming the review as it opens would change the project.
     pub has_effect: bool,
     /// The path that probably took the place of a field's, by transaction and field.
-    renamed: HashMap<(usize, usize), Path>,
+    renamed: HashMap<(TransactionIndex, usize), Path>,
 }
 
 impl Comparison {
@@ -27,7 +27,7 @@ impl Comparison {
             .filter_map(|change| Some(((change.owner?, &change.path), change.renamed_to()?)))
             .collect();
         let mut renamed = HashMap::default();
-        for (number, transaction) in project.all_transactions().enumerate() {
+        for (number, transaction) in project.indexed_transactions() {
             for (index, field) in transaction.fields.iter().enumerate() {
                 if let Some(&new) = new_paths.get(&(transaction.id, &field.path)) {
                     renamed.insert((number, index), new.clone());
@@ -38,7 +38,7 @@ impl Comparison {
         Ok(Comparison { listed: changes.len(), has_effect, renamed })
     }
 
-    pub(super) fn new_path_of(&self, transaction: usize, field: usize) -> Option<&Path> {
+    pub(super) fn new_path_of(&self, transaction: TransactionIndex, field: usize) -> Option<&Path> {
         self.renamed.get(&(transaction, field))
     }
 }

@@ -21,7 +21,7 @@ use crate::base::secrets::Secrets;
 use crate::drive::DryRun;
 use crate::engine::FieldFindings;
 use crate::path::Path;
-use crate::project::{Edit, Field, Project};
+use crate::project::{Edit, Field, Project, TransactionIndex};
 use crate::source::Inputs;
 
 #[derive(Default)]
@@ -184,7 +184,7 @@ impl Sample {
     /// way, what it held in the last one, so that the grid does not flicker.
     pub fn findings(
         &self,
-        transaction: usize,
+        transaction: TransactionIndex,
         number: usize,
         field: &Field,
     ) -> Option<(&FieldFindings, u64)> {
@@ -192,7 +192,7 @@ impl Sample {
     }
 
     /// The path that the review proposes for a field whose own finds nothing.
-    pub fn new_path_of(&self, transaction: usize, field: usize) -> Option<&Path> {
+    pub fn new_path_of(&self, transaction: TransactionIndex, field: usize) -> Option<&Path> {
         if !self.is_compared {
             return None;
         }

@@ -12,7 +12,7 @@ use crate::drive::DryRun;
 use crate::editor::task::{Interim, Pace};
 use crate::engine::FieldFindings;
 use crate::path::Path;
-use crate::project::{OutputSettings, Project, Transaction};
+use crate::project::{OutputSettings, PerTransaction, Project, Transaction, TransactionIndex};
 use crate::run::Prepared;
 use crate::source::Inputs;
 
@@ -23,8 +23,8 @@ pub struct Tried {
     pub(super) project: Arc<Project>,
     /// It is complete, and there may be something for a refresh to find.
     pub(super) may_differ: bool,
-    /// For each transaction, the path of each field.
-    paths: Vec<Vec<Path>>,
+    /// The path of each field.
+    paths: PerTransaction<Vec<Path>>,
 }
 
 impl Tried {
@@ -59,7 +59,7 @@ impl Tried {
         let paths_of = |owner: &Transaction| -> Vec<Path> {
             owner.fields.iter().map(|field| field.path.clone()).collect()
         };
-        let paths = project.all_transactions().map(paths_of).collect();
+        let paths = PerTransaction(project.all_transactions().map(paths_of).collect());
         Tried { dry_run, project: project.clone(), may_differ, paths }
     }
 
@@ -97,7 +97,7 @@ impl Tried {
     /// With the transaction's count of items. `None` unless the field had `path` then.
     pub(super) fn findings(
         &self,
-        transaction: usize,
+        transaction: TransactionIndex,
         field: usize,
         path: &Path,
     ) -> Option<(&FieldFindings, u64)> {

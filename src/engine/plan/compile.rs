@@ -12,7 +12,7 @@ use crate::json::CutPlan;
 use crate::path::{Base, End, Meta, PatternSet};
 use crate::profile::Observer;
 use crate::project::{
-    Field, FieldIndex, Header, OnError, OnNewField, PerTransaction, Placed, Project,
+    Field, FieldIndex, Header, OnError, OnNewField, PerTransaction, Placed, Placement, Project,
     TransactionIndex,
 };
 use crate::value::Limit;
@@ -114,7 +114,7 @@ impl Plan {
 
 struct Compiler<'a> {
     project: &'a Project,
-    placed: &'a [Placed<'a>],
+    placed: &'a Placement<'a>,
     mapped: Mapped<'a>,
     tables: PerTable<Table>,
     /// Those whose `ReadFor::Items` has come.
@@ -124,7 +124,7 @@ struct Compiler<'a> {
 
 impl Compiler<'_> {
     fn add(&mut self, read: Read) -> Result<()> {
-        let (index, own) = (read.transaction, self.placed[read.transaction.0].transaction);
+        let (index, own) = (read.transaction, self.placed[read.transaction].transaction);
         match read.reader {
             ReadFor::Items => self.add_transaction(&read),
             ReadFor::Field(number) => self.add_field(&own.fields[number], read)?,
@@ -146,8 +146,8 @@ impl Compiler<'_> {
     fn add_transaction(&mut self, items: &Read) {
         let index = items.transaction;
         assert_eq!(index.0, self.transactions.len(), "reads come in the transactions' order");
-        let Placed { transaction, parent, steps, .. } = &self.placed[index.0];
-        let parent = parent.map(TransactionIndex);
+        let Placed { transaction, parent, steps, .. } = &self.placed[index];
+        let parent = *parent;
         let table = match parent {
             Some(parent) if transaction.repeats_parent => self.share_table_of(parent),
             _ => self.add_table(items, parent),
@@ -192,7 +192,7 @@ impl Compiler<'_> {
     }
 
     fn add_table(&mut self, items: &Read, parent: Option<TransactionIndex>) -> TableIndex {
-        let transaction = self.placed[items.transaction.0].transaction;
+        let transaction = self.placed[items.transaction].transaction;
         let index = TableIndex(self.tables.len());
         let lists = items.steps.iter().filter(|step| step.is_list()).count();
         self.tables.0.push(Table {
@@ -249,7 +249,7 @@ impl Compiler<'_> {
             _ => None,
         };
         // The rows of a table are those of its first transaction, however often they are repeated.
-        let is_tables_own = !self.placed[transaction.0].transaction.repeats_parent;
+        let is_tables_own = !self.placed[*transaction].transaction.repeats_parent;
         let number = self.transactions[*transaction].fields.len();
         Column {
             name: field.name.clone(),

@@ -3,24 +3,24 @@
 use super::reads::{Read, ReadFor};
 use crate::json::{CutPlan, InnerRead, ListReader};
 use crate::path::{Base, End, Path, Step};
-use crate::project::{Header, Placed};
+use crate::project::{Header, Placed, Placement};
 
-pub fn cut_plan(placed: &[Placed], reads: &[Read], rejects: bool) -> CutPlan {
+pub fn cut_plan(placed: &Placement, reads: &[Read], rejects: bool) -> CutPlan {
     let mut plan = CutPlan { rejects, ..CutPlan::default() };
     let reads: Vec<&Read> = reads.iter().filter(|read| read.reads_document()).collect();
     for read in &reads {
         if read.is_absolute() {
             plan.absolute.push(read.steps.clone());
         }
-        add_inner_reads(&mut plan.inner, read, &placed[read.transaction.0], rejects);
+        add_inner_reads(&mut plan.inner, read, &placed[read.transaction], rejects);
     }
-    let top_levels: Vec<_> = (0..placed.len()).filter(|it| placed[*it].parent.is_none()).collect();
-    for (number, &top) in top_levels.iter().enumerate() {
+    let top_levels: Vec<_> = placed.indexed().filter(|(_, it)| it.parent.is_none()).collect();
+    for &(index, top) in &top_levels {
         // A transaction's descendants come right after it.
-        let family = top..top_levels.get(number + 1).copied().unwrap_or(placed.len());
-        let first = reads.partition_point(|read| read.transaction.0 < family.start);
-        let end = reads.partition_point(|read| read.transaction.0 < family.end);
-        add_top_level(&mut plan, &placed[top], &reads[first..end], top_levels.len() == 1);
+        let first = reads.partition_point(|read| read.transaction < index);
+        let count =
+            reads[first..].partition_point(|read| placed.is_within(read.transaction, index));
+        add_top_level(&mut plan, top, &reads[first..first + count], top_levels.len() == 1);
     }
     plan.absolute.sort_by_cached_key(|steps| Path::relative(steps.clone()).to_string());
     plan.absolute.dedup();

@@ -5,10 +5,10 @@ use foldhash::HashMap;
 
 use super::reads::{Read, ReadFor};
 use crate::path::{End, PatternSet, Step};
-use crate::project::{Placed, Project};
+use crate::project::{Placement, Project};
 
 pub struct Mapped<'a> {
-    placed: &'a [Placed<'a>],
+    placed: &'a Placement<'a>,
     paths: PathTree,
     ignore: &'a PatternSet,
     include: &'a PatternSet,
@@ -19,7 +19,7 @@ pub struct Mapped<'a> {
 impl<'a> Mapped<'a> {
     pub fn new(
         project: &Project,
-        placed: &'a [Placed<'a>],
+        placed: &'a Placement<'a>,
         reads: &[Read],
         (ignore, include): (&'a PatternSet, &'a PatternSet),
     ) -> Mapped<'a> {
@@ -54,7 +54,7 @@ impl<'a> Mapped<'a> {
 
     /// The field is read at every level of a tree, while its steps name only the top.
     fn is_ignored_deeper_in_tree(&self, field: &Read, steps: &[Step]) -> bool {
-        let own = &self.placed[field.transaction.0];
+        let own = &self.placed[field.transaction];
         for tree in std::iter::successors(Some(own), |inner| Some(&self.placed[inner.parent?])) {
             let Some(recurs) = &tree.transaction.recurs else { continue };
             let Some(inside) = steps.strip_prefix(&tree.steps[..]) else { continue };

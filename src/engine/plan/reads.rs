@@ -2,7 +2,7 @@
 
 use crate::json::Reach;
 use crate::path::{Base, End, Path, Step};
-use crate::project::{Header, Placed, TransactionIndex, steps_from_root};
+use crate::project::{Header, Placement, TransactionIndex, steps_from_root};
 use crate::value::Type;
 
 #[derive(Clone, Debug)]
@@ -34,19 +34,25 @@ pub enum ReadFor {
 
 impl Read {
     /// In the order of the transactions. Each one's `Items` comes first, and its fields in order.
-    pub fn all(placed: &[Placed]) -> Vec<Read> {
+    pub fn all(placed: &Placement) -> Vec<Read> {
         let mut reads = Vec::new();
-        for (index, own) in placed.iter().enumerate() {
+        for (index, own) in placed.indexed() {
             let transaction = own.transaction;
             let read = |reader, path: &Path, steps| {
                 let start = Path { base: path.base, ..Path::default() };
                 let to_start =
                     steps_from_root(placed, index, &start).expect("the path was checked");
-                let (transaction, path) = (TransactionIndex(index), path.clone());
-                Read { transaction, reader, path, to_start, steps, takes_all: false }
+                Read {
+                    transaction: index,
+                    reader,
+                    path: path.clone(),
+                    to_start,
+                    steps,
+                    takes_all: false,
+                }
             };
             reads.push(Read {
-                transaction: TransactionIndex(index),
+                transaction: index,
                 reader: ReadFor::Items,
                 path: transaction.path.clone(),
                 to_start: own.parent.map_or(Vec::new(), |parent| placed[parent].steps.clone()),

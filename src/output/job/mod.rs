@@ -49,7 +49,7 @@ impl Job {
         for table in tables {
             let mut columns = Vec::new();
             for column in &table.columns {
-                let transaction = column.field.transaction.0;
+                let transaction = column.field.transaction;
                 let field = &placed[transaction].transaction.fields[column.field.field];
                 columns.push(JobColumn {
                     name: column.name.clone(),
@@ -62,7 +62,7 @@ impl Job {
             described.push(JobTable {
                 name: table.name.clone(),
                 parent: table.parent.map(|parent| tables[parent.table.0].name.clone()),
-                paths: item_paths(&placed[table.transaction.0].steps),
+                paths: item_paths(&placed[table.transaction].steps),
                 // Only a database needs it, and has its own names for the columns.
                 link: None,
                 is_loose: table.is_loose,

@@ -1,7 +1,7 @@
 //! Paths as a job records them: from the root, and alike wherever they read the same values.
 
 use crate::path::{End, Path, Step};
-use crate::project::{Field, Placed, steps_from_root};
+use crate::project::{Field, Placement, TransactionIndex, steps_from_root};
 
 /// A path with more choices than this is remembered by the first of them.
 const MOST_CHOICES: usize = 64;
@@ -14,7 +14,7 @@ pub fn item_paths(steps: &[Step]) -> Vec<String> {
 
 /// What a field of `placed[transaction]` reads. A list and a single value are the same thing here,
 /// and neither a filter on the table's rows, the level of a tree nor a hoist makes a value another.
-pub fn paths_of(placed: &[Placed], transaction: usize, field: &Field) -> Vec<String> {
+pub fn paths_of(placed: &Placement, transaction: TransactionIndex, field: &Field) -> Vec<String> {
     let path = field.effective_path();
     let start = Path { base: path.base, ..Path::default() };
     let Some(to_item) = steps_from_root(placed, transaction, &start) else { return Vec::new() };

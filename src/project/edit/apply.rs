@@ -154,7 +154,7 @@ impl Project {
         }
     }
 
-    pub(crate) fn remove_ignore(&mut self, steps: &[Step]) {
+    fn remove_ignore(&mut self, steps: &[Step]) {
         let pattern = Pattern::covering(steps);
         self.ignore.retain(|old| *old != pattern);
     }

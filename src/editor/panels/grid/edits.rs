@@ -13,7 +13,7 @@ use crate::editor::intent::Intent;
 use crate::editor::panels::typing::typed_from_sample;
 use crate::editor::widgets::sentence;
 use crate::path::{Base, Path, Step, name_parts};
-use crate::project::{Edit, Field, FieldEdit, FieldId, TransactionIndex, steps_from_root};
+use crate::project::{Edit, Field, FieldEdit, FieldId, steps_from_root};
 use crate::value::Type;
 
 /// The name and path of a field that has just been added.
@@ -127,7 +127,7 @@ impl FieldGrid {
             field.name = cx.project.column_names(cx.selected().id).take_like(&name);
         }
         if old.untyped {
-            field = typed_from_sample(cx, TransactionIndex(cx.selection.transaction), field);
+            field = typed_from_sample(cx, cx.selection.transaction, field);
         }
         Ok(field)
     }

@@ -8,7 +8,7 @@ use super::order::Arrangement;
 use crate::editor::context::Context;
 use crate::editor::path_input::{KnownPaths, Wanted};
 use crate::editor::widgets::focus;
-use crate::project::{Field, FieldId, TransactionId, TransactionIndex};
+use crate::project::{Field, FieldId, TransactionId};
 
 #[derive(Default)]
 pub struct FieldGrid {
@@ -85,7 +85,7 @@ impl FieldGrid {
 
     pub(super) fn known_paths(&mut self, cx: &Context, is_relative: bool) -> &KnownPaths {
         let (known, from) = if is_relative {
-            (&mut self.paths_from_item, Some(TransactionIndex(cx.selection.transaction)))
+            (&mut self.paths_from_item, Some(cx.selection.transaction))
         } else {
             (&mut self.paths_from_root, None)
         };

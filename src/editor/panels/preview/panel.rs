@@ -229,7 +229,7 @@ impl Preview {
                 // Selecting a child's field would show that table in place of this one.
                 if line.depth == 0 && cx.sample.is_current {
                     let field = cell.column().field;
-                    cx.selection.set(field.transaction.0, Some(field.field));
+                    cx.selection.set(field.transaction, Some(field.field));
                 }
             }
             if position.is_some() && position == self.current {

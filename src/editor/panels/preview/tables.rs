@@ -8,7 +8,7 @@ use crate::editor::context::Context;
 use crate::editor::sample::PREVIEW_ROWS;
 use crate::engine::{PerTable, TableIndex};
 use crate::output::line_to_paste;
-use crate::project::{Placed, TransactionIndex};
+use crate::project::Placement;
 
 pub struct PreviewTables<'a> {
     pub rows: &'a PerTable<Arc<FirstRows>>,
@@ -16,7 +16,7 @@ pub struct PreviewTables<'a> {
     pub top: TableIndex,
     pub dry_run: &'a DryRun,
     /// The project's transactions, if they differ from the dry run's in no more than their names.
-    renamed: Option<&'a [Placed<'a>]>,
+    renamed: Option<&'a Placement<'a>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -29,7 +29,7 @@ impl<'a> PreviewTables<'a> {
     /// `None` until a dry run has the selected transaction.
     pub fn of_selection(cx: &Context<'a>) -> Option<PreviewTables<'a>> {
         let dry_run = &cx.sample.tried.as_deref()?.dry_run;
-        let selected = TransactionIndex(cx.selection.transaction);
+        let selected = cx.selection.transaction;
         let mut tables = dry_run.tables.iter().map(|rows| &rows.table);
         let top = tables.find(|table| {
             table.transaction == selected
@@ -42,7 +42,7 @@ impl<'a> PreviewTables<'a> {
     pub fn name(&self, table: TableIndex) -> &'a str {
         let table = &self.rows[table].table;
         match self.renamed {
-            Some(placed) => &placed[table.transaction.0].transaction.name,
+            Some(placed) => &placed[table.transaction].transaction.name,
             None => &table.name,
         }
     }
@@ -51,7 +51,7 @@ impl<'a> PreviewTables<'a> {
         let column = &self.rows[table].table.columns[column];
         let field = column.field;
         match self.renamed {
-            Some(placed) => &placed[field.transaction.0].transaction.fields[field.field].name,
+            Some(placed) => &placed[field.transaction].transaction.fields[field.field].name,
             None => &column.name,
         }
     }

@@ -28,7 +28,7 @@ struct RowPath {
 
 impl RowPath {
     fn steps_from_root(&self, cx: &Context) -> Vec<Step> {
-        steps_from_root(cx.placed, self.transaction.0, &self.path)
+        steps_from_root(cx.placed, self.transaction, &self.path)
             .expect("an anchor is an item on its transaction's path")
     }
 
@@ -37,7 +37,7 @@ impl RowPath {
         let naming = &cx.project.detection;
         let parts = name_parts(&self.path.steps);
         let name = naming.name(&parts);
-        let mut columns = cx.project.column_names(cx.placed[self.transaction.0].transaction.id);
+        let mut columns = cx.project.column_names(cx.placed[self.transaction].transaction.id);
         if !matches!(self.path.base, Base::Via(_)) || columns.take(&name) {
             return name;
         }
@@ -74,7 +74,7 @@ impl<'a> SampleValue<'a> {
     /// Starts at the nearest item around the line, so that no position or key of the one record
     /// that is shown gets into the path. A value outside every item goes to the selected transaction.
     fn row_path(self, cx: &Context) -> RowPath {
-        let selected = TransactionIndex(cx.selection.transaction);
+        let selected = cx.selection.transaction;
         let mut steps = self.outline.steps_to(self.index);
         let preference = |anchor: &&Anchor| {
             (anchor.transaction != selected, anchor.base != Base::Item, anchor.transaction)
@@ -109,11 +109,11 @@ impl<'a> SampleValue<'a> {
     pub fn select_reader(self, cx: &mut Context) {
         let usage = &self.line().usage;
         if let Some(&field) = usage.fields.first() {
-            let transaction = cx.placed[field.transaction.0].transaction;
+            let transaction = cx.placed[field.transaction].transaction;
             let number = transaction.number_of(self.outline.field_id(field));
-            cx.selection.set(field.transaction.0, number);
+            cx.selection.set(field.transaction, number);
         } else if let Some(transaction) = usage.item_of().or(self.list_of()) {
-            cx.selection.set(transaction.0, None);
+            cx.selection.set(transaction, None);
         }
     }
 
@@ -137,7 +137,7 @@ impl<'a> SampleValue<'a> {
         if !self.line().kind.is_container() {
             field = typed_from_sample(cx, row_path.transaction, field);
         }
-        let to = cx.placed[row_path.transaction.0].transaction.id;
+        let to = cx.placed[row_path.transaction].transaction.id;
         let select = Intent::Select(to, Some(field.id));
         let stop_ignoring = Edit::StopIgnoring(row_path.steps_from_root(cx));
         cx.edit("Add field", vec![stop_ignoring, Edit::AddField { to, before: None, field }]);
@@ -150,7 +150,7 @@ impl<'a> SampleValue<'a> {
         let loose = cx.project.loose_transaction().map(|loose| loose.id);
         let nearest_item = self
             .outwards()
-            .find_map(|outer| Some((cx.placed[outer.usage.item_of()?.0].transaction, outer.depth)));
+            .find_map(|outer| Some((cx.placed[outer.usage.item_of()?].transaction, outer.depth)));
         let mut steps = self.steps_to_every_item();
         let (parent, path) = match nearest_item {
             // The loose values of a document are no parent for its lists.
@@ -192,7 +192,7 @@ impl<'a> SampleValue<'a> {
             && ui.button("Turn its members into rows").clicked()
         {
             let choice = Choice::MembersAsRows(row_path.path.steps.clone());
-            choose(cx, row_path.transaction.0, "Members as rows", choice);
+            choose(cx, row_path.transaction, "Members as rows", choice);
         }
         if !line.is_mapped && ui.button("Ignore it").clicked() {
             let steps = row_path.steps_from_root(cx);
@@ -207,7 +207,7 @@ impl<'a> SampleValue<'a> {
 /// An outer item at one position is the same for every row, so a path from further out reaches it too.
 fn is_fixed(cx: &Context, anchor: &Anchor) -> bool {
     let start = Path { base: anchor.base, ..Path::default() };
-    let steps = steps_from_root(cx.placed, anchor.transaction.0, &start);
+    let steps = steps_from_root(cx.placed, anchor.transaction, &start);
     anchor.base != Base::Item
         && steps.is_some_and(|steps| matches!(steps.last(), Some(Step::Position(_))))
 }

@@ -47,7 +47,7 @@ fn record_count(cx: &Context) -> u64 {
     // A rejected record has no row, but is the one that most needs a look.
     let findings = tried.dry_run.findings();
     let rejected = findings.rejected_records.saturating_sub(findings.broken_lines);
-    (tried.dry_run.items(TransactionIndex::FIRST.0) + rejected).max(1)
+    (tried.dry_run.items(TransactionIndex::FIRST) + rejected).max(1)
 }
 
 impl SamplePanel {
