@@ -124,16 +124,12 @@ impl Gathering<'_> {
     }
 
     fn add_unmapped(&mut self, dry_run: &DryRun) {
-        for (&(transaction, number), overflow) in &dry_run.findings().overflows {
-            let hoist = &self.cx.placed[transaction].transaction.hoisted[number];
-            let items = counted(overflow.most_items, "item");
-            let text = format!(
-                "the list {} has up to {items}, but only {} hoisted",
-                hoist.path, hoist.count
-            );
-            self.add(Severity::Error, Culprit::Unmapped, &text);
+        // A run that adds fields raises the counts of hoists too.
+        let grown = self.cx.sample.with_additions().map(|tried| &tried.dry_run);
+        if grown.is_none() {
+            self.add_overflows(dry_run);
         }
-        for left in &dry_run.left_behind {
+        for left in &grown.unwrap_or(dry_run).left_behind {
             let why = if left.repeated_key {
                 "a later value has the same key"
             } else {
@@ -142,6 +138,18 @@ impl Gathering<'_> {
             let values = counted(left.count, "value");
             let text = format!("{values} would be left behind at {}: {why}", left.path);
             self.add(Severity::Warning, Culprit::Unmapped, &text);
+        }
+    }
+
+    fn add_overflows(&mut self, dry_run: &DryRun) {
+        for (&(transaction, number), overflow) in &dry_run.findings().overflows {
+            let hoist = &self.cx.placed[transaction].transaction.hoisted[number];
+            let items = counted(overflow.most_items, "item");
+            let text = format!(
+                "the list {} has up to {items}, but only {} hoisted",
+                hoist.path, hoist.count
+            );
+            self.add(Severity::Error, Culprit::Unmapped, &text);
         }
     }
 }

@@ -7,7 +7,7 @@ use super::report::Report;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::words;
-use crate::changes::{self, ChangeKind};
+use crate::changes::{self, Change, ChangeKind};
 use crate::drive::{Totals, feed};
 use crate::engine::{Column, Plan, Purpose, Table};
 use crate::output::{Committed, Committing, Output, Target, check_merge};
@@ -36,14 +36,19 @@ impl<'a> Prepared<'a> {
         if project.on_new_field != OnNewField::Add {
             return Prepared::as_it_is(project, only);
         }
-        let mut changes = changes::refresh(&project, inputs, control)?;
-        changes.retain(|change| change.kind.adds() || change.kind == ChangeKind::MoreThanHoisted);
+        let changes = Prepared::additions(changes::refresh(&project, inputs, control)?);
         let mut prepared =
             Prepared::as_it_is(Cow::Owned(changes::applied(&project, &changes)), only)?;
         // What was added may be a message of failure in place of the records.
         prepared.plan.may_lack_entry &= changes.is_empty();
         prepared.added = changes.iter().map(changes::Wording::addition).collect();
         Ok(prepared)
+    }
+
+    /// Those of a refresh's changes that `on_new_field: Add` makes.
+    pub fn additions(mut changes: Vec<Change>) -> Vec<Change> {
+        changes.retain(|change| change.kind.adds() || change.kind == ChangeKind::MoreThanHoisted);
+        changes
     }
 
     /// Without any new field, so that no input is needed.

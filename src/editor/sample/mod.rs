@@ -146,8 +146,9 @@ impl Sample {
         }
         let inputs = self.inputs().expect("a dry run is dropped with the scan that it reads");
         let project = tried.project.clone();
+        let secrets = self.secrets.clone();
         self.compare = Some(Task::spawn(&self.egui, move |control, _| {
-            Comparison::read(&project, &inputs, control)
+            Comparison::read(&project, &inputs, &secrets, control)
         }));
     }
 
@@ -178,6 +179,14 @@ impl Sample {
             return None;
         }
         Some(&self.tried.as_ref().expect("only a dry run makes it current").dry_run)
+    }
+
+    /// The dry run of what a run would write, where that has more than the project's own fields.
+    pub fn with_additions(&self) -> Option<&Tried> {
+        if !self.is_compared {
+            return None;
+        }
+        self.comparison.as_ref()?.with_additions.as_ref()
     }
 
     /// What the field of this number held, and in how many items. While a new dry run is under

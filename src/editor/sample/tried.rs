@@ -12,7 +12,9 @@ use crate::drive::DryRun;
 use crate::editor::task::{Interim, Pace};
 use crate::engine::FieldFindings;
 use crate::path::Path;
-use crate::project::{OutputSettings, PerTransaction, Project, Transaction, TransactionIndex};
+use crate::project::{
+    OnNewField, OutputSettings, PerTransaction, Project, Transaction, TransactionIndex,
+};
 use crate::run::Prepared;
 use crate::source::Inputs;
 
@@ -20,7 +22,7 @@ pub const PREVIEW_ROWS: usize = 1000;
 
 pub struct Tried {
     pub dry_run: DryRun,
-    pub(super) project: Arc<Project>,
+    pub project: Arc<Project>,
     /// It is complete, and there may be something for a refresh to find.
     pub(super) may_differ: bool,
     /// The path of each field.
@@ -67,7 +69,8 @@ impl Tried {
     pub(super) fn basis(project: &Project) -> Project {
         // These choose the target, and so what a value must fit.
         let OutputSettings { to, format, mode, table, .. } = project.output.clone();
-        let picks_table_by_name = table.is_some();
+        // A field that a run adds gets a name that is still free.
+        let names_matter = table.is_some() || project.on_new_field == OnNewField::Add;
         let mut basis = Project {
             output: OutputSettings { to, format, mode, table, ..OutputSettings::default() },
             source: None,
@@ -77,14 +80,16 @@ impl Tried {
             ..project.clone()
         };
         let blank = &mut |transaction: &mut Transaction| {
-            if !picks_table_by_name {
+            if !names_matter {
                 transaction.name.clear();
             }
             transaction.note = Default::default();
             for field in &mut transaction.fields {
                 // A field without a path reads the key that it is named after.
                 field.path = field.effective_path();
-                field.name.clear();
+                if !names_matter {
+                    field.name.clear();
+                }
                 field.note = Default::default();
             }
         };

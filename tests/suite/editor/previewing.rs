@@ -65,3 +65,16 @@ fn a_target_or_a_table_that_is_wrong_leaves_the_preview() {
         on_prices(&format!("output: ({output})")).shows("price in row 3: 3");
     }
 }
+
+#[test]
+fn the_preview_has_the_columns_and_tables_that_a_run_adds() {
+    let folder = Folder::detected(r#"[{"a":1,"b":2}]"#);
+    folder.replace("p.ron", "output:", "on_new_field: Add, output:");
+    folder.write("in.json", r#"[{"a":1,"b":2,"note":"new","tags":["x"]}]"#);
+    let mut window = Window::on(folder, Some("p.ron"));
+    window.shows("note in row 1: new").click("Open row 1 of in").shows("in row 1: x");
+    // The run puts an `_id` first, so each field stands one further on than in the project.
+    window.click("b in row 1: 2").click("note in row 1: new").command("delete fields");
+    assert!(window.shows("a in row 1: 1").has("Field a") && !window.has("Field b"));
+    assert!(!window.command("show problems").has("left behind"));
+}

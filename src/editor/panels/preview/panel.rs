@@ -8,14 +8,12 @@ use super::layout::{CELL_PADDING, GUTTER, LineContent, PreviewLayout, PreviewLin
 use super::tables::{PreviewTables, RowIndex};
 use crate::base::words::{counted, grouped};
 use crate::editor::context::Context;
-use crate::editor::problems::selected_field;
 use crate::editor::theme::{font, icon, palette, size};
 use crate::editor::widgets::{
     ListRow, Pen, RowShape, area, focus, keyboard_focus, moved_by_keys, paint_outline, paint_rule,
     pressed,
 };
 use crate::engine::TableIndex;
-use crate::project::FieldIndex;
 
 /// Under the last line, so that the scroll bar does not cover it.
 const SPACE_BELOW: f32 = 8.0;
@@ -42,10 +40,6 @@ struct CellPosition {
 
 fn preview_id() -> Id {
     Id::unique("preview")
-}
-
-fn current_field(cx: &Context) -> Option<FieldIndex> {
-    cx.selection.field.map(|number| selected_field(cx, number))
 }
 
 impl Preview {
@@ -105,7 +99,7 @@ impl Preview {
 
         let columns = &tables.rows[tables.top].table.columns;
         if cx.selection.is_new(&mut self.seen_selection)
-            && let Some(field) = current_field(cx)
+            && let Some(field) = tables.selected_field(cx)
             && let Some(column) = columns.iter().position(|column| column.field == field)
         {
             ui.scroll_to_rect(self.layout.cell_rect(header_band, header, column), None);
@@ -218,17 +212,20 @@ impl Preview {
     ) {
         let line =
             index.map_or(PreviewLine::header_of(tables.top), |index| self.layout.lines[index]);
+        let selected = tables.selected_field(cx);
         for column in self.layout.columns_in_sight(band, line, ui.clip_rect().x_range()) {
             let cell = PreviewCell { tables, line, column };
             let position = index.map(|line| CellPosition { line, column });
             let rect = self.layout.cell_rect(band, line, column);
-            let response = cell.ui(ui, rect, preview_id().with((index, column)), current_field(cx));
+            let response = cell.ui(ui, rect, preview_id().with((index, column)), selected);
             if response.clicked() || response.secondary_clicked() {
                 self.current = position;
                 focus(ui, preview_id());
                 // Selecting a child's field would show that table in place of this one.
-                if line.depth == 0 && cx.sample.is_current {
-                    let field = cell.column().field;
+                if line.depth == 0
+                    && cx.sample.is_current
+                    && let Some(field) = tables.field_of(cx, cell.column())
+                {
                     cx.selection.set(field.transaction, Some(field.field));
                 }
             }

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use crate::drive::{DryRun, FirstRows};
 use crate::editor::context::Context;
+use crate::editor::problems::selected_field;
 use crate::editor::sample::PREVIEW_ROWS;
-use crate::engine::{PerTable, TableIndex};
+use crate::engine::{Column, PerTable, TableIndex};
 use crate::output::line_to_paste;
 use crate::project::Placement;
+use crate::project::{FieldIndex, Project};
 
 pub struct PreviewTables<'a> {
     pub rows: &'a PerTable<Arc<FirstRows>>,
@@ -17,6 +19,8 @@ pub struct PreviewTables<'a> {
     pub dry_run: &'a DryRun,
     /// The project's transactions, if they differ from the dry run's in no more than their names.
     renamed: Option<&'a Placement<'a>>,
+    /// The dry run's own project, if that has what `on_new_field: Add` gives the open one.
+    grown: Option<&'a Project>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,15 +32,39 @@ pub struct RowIndex {
 impl<'a> PreviewTables<'a> {
     /// `None` until a dry run has the selected transaction.
     pub fn of_selection(cx: &Context<'a>) -> Option<PreviewTables<'a>> {
-        let dry_run = &cx.sample.tried.as_deref()?.dry_run;
-        let selected = cx.selection.transaction;
+        let grown = cx.sample.with_additions();
+        let dry_run = &grown.or(cx.sample.tried.as_deref())?.dry_run;
+        let grown = grown.map(|tried| &*tried.project);
+        let selected = match grown {
+            Some(project) => project.index_of(cx.selected().id)?,
+            None => cx.selection.transaction,
+        };
         let mut tables = dry_run.tables.iter().map(|rows| &rows.table);
         let top = tables.find(|table| {
             table.transaction == selected
                 || table.columns.iter().any(|column| column.field.transaction == selected)
         })?;
-        let renamed = cx.sample.is_current.then_some(cx.placed);
-        Some(PreviewTables { rows: &dry_run.tables, top: top.index, dry_run, renamed })
+        let renamed = (cx.sample.is_current && grown.is_none()).then_some(cx.placed);
+        Some(PreviewTables { rows: &dry_run.tables, top: top.index, dry_run, renamed, grown })
+    }
+
+    /// The open project's field that fills this column, unless a run adds it.
+    pub fn field_of(&self, cx: &Context, column: &Column) -> Option<FieldIndex> {
+        let Some(grown) = self.grown else { return Some(column.field) };
+        let owner = grown.at(column.field.transaction)?;
+        let transaction = cx.project.index_of(owner.id)?;
+        let field =
+            cx.placed[transaction].transaction.number_of(owner.fields[column.field.field].id)?;
+        Some(FieldIndex { transaction, field })
+    }
+
+    /// The selected field, as the dry run knows it.
+    pub fn selected_field(&self, cx: &Context) -> Option<FieldIndex> {
+        let field = cx.selection.field?;
+        let Some(grown) = self.grown else { return Some(selected_field(cx, field)) };
+        let transaction = grown.index_of(cx.selected().id)?;
+        let field = grown.at(transaction)?.number_of(cx.selected().fields[field].id)?;
+        Some(FieldIndex { transaction, field })
     }
 
     pub fn name(&self, table: TableIndex) -> &'a str {
