@@ -8,6 +8,7 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::engine::{ParsedPortion, Plan, Tracer};
 use crate::json::{Chunk, CutPlan, Portion, Portions, Tape};
+use crate::path::Step;
 use crate::pipeline::Chunks;
 use crate::project::Project;
 use crate::source::Inputs;
@@ -50,8 +51,10 @@ pub fn load(project: &Project, inputs: &Inputs, number: u64, control: &Control) 
 /// A run's, without the passes ahead that only rows need.
 fn cut_plan(plan: &Plan, project: &Project) -> CutPlan {
     let mut cutting = CutPlan { rejects: false, ..plan.cutting.clone() };
-    // An absolute value is seen where it stands. Only a header is needed at the rows that it names.
-    if project.all_transactions().all(|transaction| transaction.header.is_none()) {
+    // An absolute value is seen where it stands. But a header is needed at the rows that it names,
+    // and one side of `a|b` is taken only if the other is missing.
+    let has_choice = cutting.absolute.iter().flatten().any(|step| matches!(step, Step::Either(_)));
+    if !has_choice && project.all_transactions().all(|transaction| transaction.header.is_none()) {
         cutting.absolute.clear();
     }
     cutting
@@ -191,6 +194,7 @@ mod tests {
                 transaction("/", "a", r#"recurs: "s[]""#),
                 "/[1]/a* /[1]/s[1]/a* /[1]/s[1]/s[1]/a*",
             ),
+            (r#"{"b":1,"r":[2,3],"a":4}"#, transaction("/r[]", "/a|b", ""), "/b /r[2] /a*"),
             (r#"{"a":1,"r":[2,3],"a":4}"#, transaction("/r[]", "/a", ""), "/a /r[2] /a*"),
         ];
         for (json, transactions, expected) in cases {

@@ -146,7 +146,7 @@ impl<'p> Tracer<'p> {
         }
         assert!(self.frames.is_empty());
         for transaction in plan.transactions.iter() {
-            self.absolute_reads(tape, transaction, parsed.root);
+            self.absolute_reads(tape, transaction, parsed);
         }
         for token in parsed.root..tape[parsed.root].next {
             if tape[token].is_value() && !tape[token].has(flag::UNREAD) {
@@ -311,11 +311,20 @@ impl<'p> Tracer<'p> {
     }
 
     /// These are noted in every portion, since their rows may be in any other.
-    fn absolute_reads(&mut self, tape: &mut Tape, transaction: &TransactionPlan, root: u32) {
+    fn absolute_reads(
+        &mut self,
+        tape: &mut Tape,
+        transaction: &TransactionPlan,
+        parsed: ParsedPortion,
+    ) {
+        let root = parsed.root;
         for (number, FieldPlan { read, .. }) in transaction.fields.iter().enumerate() {
             if read.is_absolute() && read.reads_document() {
                 let index = FieldIndex { transaction: transaction.index, field: number };
-                self.note_field(tape, index, read, &read.steps, root);
+                // One member of a large document does not show which side of `a|b` is taken.
+                let document = parsed.document().unwrap_or(root);
+                let steps = self.selector.with_choices_made(tape, &read.steps, document);
+                self.note_field(tape, index, read, &steps, root);
             }
         }
         if let Some(HeaderPlan::From(read)) = &transaction.header

@@ -173,6 +173,26 @@ impl Selector {
         self.first(tape, steps, from).filter(|token| tape[*token].kind != Kind::Null)
     }
 
+    /// `steps` with the choice that each `a|b` makes from `from` in its place.
+    pub fn with_choices_made(&mut self, tape: &mut Tape, steps: &[Step], from: u32) -> Vec<Step> {
+        let mut made = Vec::new();
+        for step in steps {
+            match (step, self.first(tape, &made, from)) {
+                (Step::Either(choices), Some(start)) => {
+                    made.extend_from_slice(self.choice(tape, choices, start));
+                }
+                _ => made.push(step.clone()),
+            }
+        }
+        made
+    }
+
+    fn choice<'c>(&mut self, tape: &mut Tape, choices: &'c [Vec<Step>], from: u32) -> &'c [Step] {
+        // If none finds a value, the first may still find a null.
+        let present = choices.iter().find(|it| self.first_present(tape, it, from).is_some());
+        present.unwrap_or(&choices[0])
+    }
+
     /// Adds a hit for each value that `steps` lead to.
     pub fn select(&mut self, tape: &mut Tape, steps: &[Step], from: Hit, reach: Reach) {
         let Some((step, rest)) = steps.split_first() else { return self.hits.push(from) };
@@ -252,10 +272,9 @@ impl Selector {
 
     fn choose(&mut self, tape: &mut Tape, step: &Step, rest: &[Step], from: Hit, reach: Reach) {
         let Step::Either(choices) = step else { unreachable!("no other step is a choice") };
-        // If none finds a value, the first may still find a null.
-        let present = choices.iter().find(|it| self.first_present(tape, it, from.token).is_some());
+        let choice = self.choice(tape, choices, from.token);
         let start = self.hits.len();
-        self.select(tape, present.unwrap_or(&choices[0]), from, reach);
+        self.select(tape, choice, from, reach);
         let chosen = start..self.hits.len();
         for number in chosen.clone() {
             self.select(tape, rest, self.hits[number], reach);
