@@ -1,7 +1,7 @@
 //! A record that is taken apart gives what it would whole. With chunks of one byte, that is any
 //! record of more than 32.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use rowsmith::{Control, Project};
@@ -106,18 +106,21 @@ fn project(rng: &mut Rng) -> String {
     )
 }
 
-/// The files that a run writes and its report, or else that it fails.
-fn outcome(folder: &Folder, control: &Control) -> Option<String> {
+/// The files that a run writes and its report, or else that it fails. The first run adds the paths
+/// that a repeated key hides to `hidden`.
+fn outcome(folder: &Folder, control: &Control, hidden: &mut Vec<String>) -> Option<String> {
     let _ = std::fs::remove_dir_all(folder.path("out"));
     let mut report = Project::load(folder.path("p.ron")).unwrap().run(control).ok()?;
     report.seconds = 0.0;
-    let mut left_behind = BTreeMap::new();
+    let repeated = report.left_behind.iter().filter(|found| found.repeated_key);
+    hidden.extend(repeated.map(|found| found.path.clone()));
+    // Outside records, a large value has been reported by its parts before its key comes again.
+    let mut left_behind = BTreeSet::new();
     for found in std::mem::take(&mut report.left_behind) {
-        // Outside records, a large list does not show that its other items are read by position.
-        let path = found.path.replace("[1]", "[]").replace("[2]", "[]").replace("[3]", "[]");
-        // A large value that a repeated key hides counts once for each of its chunks.
-        let count = if found.repeated_key { 0 } else { found.count };
-        *left_behind.entry((path, found.repeated_key)).or_insert(0) += count;
+        left_behind.insert(match hidden.iter().find(|path| found.path.starts_with(*path)) {
+            Some(path) => (path.clone(), None),
+            None => (found.path, Some(found.count)),
+        });
     }
     let mut text = format!("{report:#?}\n{left_behind:#?}\n");
     for (name, bytes) in files_in(&folder.path("out")) {
@@ -136,11 +139,12 @@ fn windows_give_the_rows_the_report_and_the_rejects_of_the_whole() {
             if rng.bool() { documents.join(" ") } else { format!("[{}]", documents.join(",")) };
         let (folder, project) = (Folder::with(&json), project(rng));
         folder.write("p.ron", &project);
-        let whole = outcome(&folder, &Control::default());
+        let hidden = &mut Vec::new();
+        let whole = outcome(&folder, &Control::default(), hidden);
         let control = Control::default()
             .with_threads(rng.usize(1..4))
             .with_chunk_bytes(pick(rng, &[1, 1, 3, 20]));
-        let in_windows = outcome(&folder, &control);
+        let in_windows = outcome(&folder, &control, hidden);
         assert_eq!(in_windows, whole, "seed {seed}\n{json}\n{project}");
         succeeded += usize::from(whole.is_some());
     }
@@ -247,4 +251,15 @@ fn a_missing_temporary_folder_is_named() {
     let mut command = folder.command("run p.ron --chunk-bytes 1");
     let output = command.env("TMPDIR", folder.path("gone")).output().unwrap();
     Ran::from(output).exits(1).says("gone; set TMPDIR");
+}
+
+#[test]
+fn a_large_documents_own_child_reads_the_item_that_its_path_picks() {
+    let project = r##"Project(version: 1, transactions: [
+        (name: "rows", path: "/rows[]", fields: [(name: "v", path: ".")]),
+        (name: "document", path: "/", fields: [(name: "id", path: "#id")], children: [
+            (name: "a", path: "b[2]/a[]", fields: [(name: "v", path: "."), (name: "x", path: "#via(1)/x")])])])"##;
+    let folder = Folder::with(r#"{"rows":[1],"b":[null,{"x":7,"a":[1111111111,2222222222]}]}"#);
+    folder.write("p.ron", project).run("run p.ron in.json --to out --chunk-bytes 1").ok();
+    assert_eq!(folder.read("out/a.csv"), "v,x\n1111111111,7\n2222222222,7\n");
 }

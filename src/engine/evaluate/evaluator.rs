@@ -112,7 +112,17 @@ impl<'p> Evaluator<'p> {
         if parsed.portion == (Portion::Member { is_outer: true }) {
             return Ok(());
         }
+        self.mark_outer_positions(parsed.root);
         self.find_unread(work.chunk, &[], parsed.root)
+    }
+
+    /// What is left in a list that is read by position is reported by position. A member of a large
+    /// document comes without the values that are read beside it, so the paths must say which.
+    fn mark_outer_positions(&mut self, root: u32) {
+        let Scope { selector, tape, .. } = &mut self.maker.scope;
+        for steps in &self.plan.outer_positions {
+            selector.first(tape, steps, root);
+        }
     }
 
     fn begin(&mut self, parsed: ParsedPortion) {
@@ -204,6 +214,7 @@ impl<'p> Evaluator<'p> {
             self.mark_absolute_values(work, parsed.root);
             self.maker.rows.batch.counts.documents += 1;
         }
+        self.mark_outer_positions(parsed.root);
         // What is out of focus is another window's to report.
         let tape = &mut self.maker.scope.tape;
         for token in parsed.root..tape.tokens.len() as u32 {

@@ -1,6 +1,6 @@
 //! Turns a project into a plan.
 
-use super::cutting::cut_plan;
+use super::cutting::{cut_plan, outer_positions};
 use super::mapped::Mapped;
 use super::reads::{Read, ReadFor};
 use super::transaction::{FieldPlan, HeaderPlan, HoistPlan, TransactionPlan};
@@ -9,7 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::engine::indexes::{Counted, Counts, PerTable, TableIndex};
 use crate::engine::table::{Column, DEFAULT_DIGITS, Parent, Table};
 use crate::json::CutPlan;
-use crate::path::{Base, End, Meta, PatternSet};
+use crate::path::{Base, End, Meta, PatternSet, Step};
 use crate::profile::Observer;
 use crate::project::{
     Field, FieldIndex, Header, OnError, OnNewField, PerTransaction, Placed, Placement, Project,
@@ -27,6 +27,8 @@ pub struct Plan {
     pub(in crate::engine) keeps_records_whole: bool,
     pub(in crate::engine) transactions: PerTransaction<TransactionPlan>,
     pub(in crate::engine) top_levels: Vec<TransactionIndex>,
+    /// From the root to each position that is read outside records.
+    pub(in crate::engine) outer_positions: Vec<Vec<Step>>,
     /// Of all transactions together.
     pub(in crate::engine) field_count: usize,
     pub(in crate::engine) ignore: PatternSet,
@@ -63,6 +65,7 @@ impl Plan {
         let top_levels = transactions.iter().filter(|it| it.parent.is_none()).map(|it| it.index);
         Ok(Plan {
             tables,
+            outer_positions: outer_positions(&cutting),
             cutting,
             may_lack_entry: project.output.allow_empty,
             keeps_records_whole: false,

@@ -66,6 +66,20 @@ fn add_top_level(plan: &mut CutPlan, top: &Placed, reads: &[&Read], is_only_one:
     }
 }
 
+/// The paths of the plan's outer values, as far as each position that only keys and positions lead to.
+pub fn outer_positions(plan: &CutPlan) -> Vec<Vec<Step>> {
+    let mut paths = Vec::new();
+    for steps in plan.outer.iter().chain(&plan.outer_in_object) {
+        let plain = &steps[..steps.iter().take_while(|step| leads_to_one_value(step)).count()];
+        for (index, step) in plain.iter().enumerate() {
+            if matches!(step, Step::Position(_)) && !paths.contains(&plain[..=index].to_vec()) {
+                paths.push(plain[..=index].to_vec());
+            }
+        }
+    }
+    paths
+}
+
 fn leads_to_one_value(step: &Step) -> bool {
     matches!(step, Step::Key(_) | Step::Position(_))
 }
@@ -76,8 +90,14 @@ fn read_from_item(top: &Placed, reads: &[&Read]) -> Vec<Vec<Step>> {
         return vec![Vec::new()];
     }
     // The first is the one that gives that item.
-    let from_item = reads[1..].iter().filter(|it| !it.is_absolute() && it.to_start == top.steps);
-    from_item.map(|read| read.steps.clone()).collect()
+    let mut paths = Vec::new();
+    for read in reads[1..].iter().filter(|read| !read.is_absolute()) {
+        // A child's items are kept whole, but not an item that its path picks on the way to them.
+        if read.to_start == top.steps || matches!(read.path.base, Base::Via(_)) {
+            paths.push(read.steps_from_root().split_off(top.steps.len()));
+        }
+    }
+    paths
 }
 
 /// What `read`, which is for `owner`, needs of a record that is taken apart.
