@@ -25,7 +25,8 @@ pub(super) struct Block {
 impl Block {
     /// Copies only the cells, so that a row which is kept does not hold on to a whole chunk.
     fn of(table: &Arc<Table>, rows: TableRows) -> Block {
-        let mut text = Vec::new();
+        let length = rows.iter().flat_map(|row| row.iter()).map(|cell| cell.length()).sum();
+        let mut text = Vec::with_capacity(length);
         let mut cells = Vec::with_capacity(rows.len() * table.columns.len());
         for row in rows.iter() {
             for cell in row.iter() {
@@ -110,6 +111,7 @@ impl Rows {
 impl Iterator for Rows {
     type Item = Result<Row>;
 
+    #[inline]
     fn next(&mut self) -> Option<Result<Row>> {
         if let Some(row) = &mut self.current
             && row.end() < row.block.cells.len()
@@ -159,6 +161,7 @@ impl Row {
         self.start + self.block.table.columns.len()
     }
 
+    #[inline]
     fn value(&self, column: usize) -> Value<'_> {
         let Some(range) = &self.block.cells[self.start + column] else { return Value::Null };
         let text = &self.block.text[range.start as usize..range.end as usize];
@@ -206,6 +209,7 @@ pub enum Value<'a> {
 }
 
 impl Value<'_> {
+    #[inline]
     fn of(text: &str, ty: Type) -> Option<Value<'_>> {
         Some(match Typed::parse(text.as_bytes(), ty)? {
             Typed::Text(_) => Value::Text(text),

@@ -18,7 +18,7 @@ const CHILD_ROWS: usize = 10;
 
 #[derive(Clone, Debug)]
 pub struct FirstRows {
-    pub table: Table,
+    pub table: Arc<Table>,
     text: String,
     /// Where each cell's text is, row after row. `None` for NULL.
     cells: Vec<Option<Range<u32>>>,
@@ -40,7 +40,7 @@ pub struct RowLink {
 impl FirstRows {
     pub(super) fn new(table: &Table) -> FirstRows {
         FirstRows {
-            table: table.clone(),
+            table: Arc::new(table.clone()),
             text: String::new(),
             cells: Vec::new(),
             links: Vec::new(),

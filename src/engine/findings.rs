@@ -124,7 +124,7 @@ impl Findings {
         let studied = if studies_fields { plan.field_count } else { 0 };
         Findings {
             seen: vec![false; plan.field_count],
-            fields: vec![FieldFindings::default(); studied],
+            fields: std::iter::repeat_with(FieldFindings::default).take(studied).collect(),
             ..Findings::default()
         }
     }

@@ -217,6 +217,9 @@ fn leads_to_array(hoist: &Hoist) -> bool {
 }
 
 fn path_fault(placed: &Placement, number: TransactionIndex, path: &Path) -> Option<String> {
+    if path.reads_item() {
+        return None;
+    }
     let start = Path { base: path.base, ..Path::default() };
     if steps_from_root(placed, number, &start).is_none() {
         return Some(match path.base {

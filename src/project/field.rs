@@ -1,5 +1,7 @@
 //! A field: one value of an item, which becomes a column.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::{FieldId, is_default};
@@ -139,13 +141,13 @@ impl Field {
     }
 
     /// The path that is really read, with the Relative flag and the field's name applied.
-    pub fn effective_path(&self) -> Path {
+    pub fn effective_path(&self) -> Cow<'_, Path> {
         if self.name.eq_ignore_ascii_case(Field::INPUT_FILE) {
-            Path::meta(Meta::Source)
+            Cow::Owned(Path::meta(Meta::Source))
         } else if !self.relative && self.path.reads_item() {
-            Path { base: Base::Root, ..self.path.clone() }
+            Cow::Owned(Path { base: Base::Root, ..self.path.clone() })
         } else {
-            self.path.clone()
+            Cow::Borrowed(&self.path)
         }
     }
 

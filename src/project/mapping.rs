@@ -172,10 +172,13 @@ fn inherit_ids(siblings: &mut [Transaction], earlier: &[Transaction]) {
     for transaction in siblings {
         let Some(old) = by_path.remove(&transaction.path) else { continue };
         transaction.id = old.id;
-        let mut field_ids: HashMap<_, _> =
-            old.fields.iter().map(|field| (field.effective_path(), field.id)).collect();
+        let mut field_ids: HashMap<_, _> = old
+            .fields
+            .iter()
+            .map(|field| (field.effective_path().into_owned(), field.id))
+            .collect();
         for field in &mut transaction.fields {
-            if let Some(id) = field_ids.remove(&field.effective_path()) {
+            if let Some(id) = field_ids.remove(&*field.effective_path()) {
                 field.id = id;
             }
         }

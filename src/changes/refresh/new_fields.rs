@@ -25,7 +25,7 @@ pub struct Recipient<'a> {
 
 /// Two fields for which this is equal take the same values.
 pub fn reading(field: &Field) -> (Path, bool) {
-    (field.effective_path(), field.ty == Type::Json)
+    (field.effective_path().into_owned(), field.ty == Type::Json)
 }
 
 /// A value that no field reads, with the columns that would.

@@ -11,7 +11,7 @@ pub fn set_relative(
     field: &Field,
     relative: bool,
 ) -> Vec<Edit> {
-    let old = field.effective_path();
+    let old = field.effective_path().into_owned();
     let Some(steps) = steps_from_root(placed, index, &old) else { return Vec::new() };
     let from_item = if relative { from_nearest_item(placed, index, &steps) } else { None };
     let (base, steps) = from_item.unwrap_or((Base::Item, steps));

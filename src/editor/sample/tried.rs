@@ -85,8 +85,10 @@ impl Tried {
             }
             transaction.note = Default::default();
             for field in &mut transaction.fields {
-                // A field without a path reads the key that it is named after.
-                field.path = field.effective_path();
+                // One name changes what its field reads.
+                if let Cow::Owned(path) = field.effective_path() {
+                    field.path = path;
+                }
                 if !names_matter {
                     field.name.clear();
                 }

@@ -102,13 +102,13 @@ fn read_from_item(top: &Placed, reads: &[&Read]) -> Vec<Vec<Step>> {
 
 /// What `read`, which is for `owner`, needs of a record that is taken apart.
 fn add_inner_reads(inner: &mut Vec<InnerRead>, read: &Read, owner: &Placed, rejects: bool) {
-    let steps = read.steps_from_root();
     // A reject keeps all that its record reads from outside, even the items of a count.
     let may_go_into_reject = rejects && !matches!(read.path.base, Base::Item | Base::Up(_));
     if read.reader == ReadFor::Items {
         add_items(inner, read, owner);
     } else if read.path.end == End::Count && is_plain_list(&read.steps) && !may_go_into_reject {
         // A hole knows how many members it has.
+        let steps = read.steps_from_root();
         inner.push(InnerRead { streamed: steps.len(), steps, needs_value: false, reader: None });
     } else {
         add_value(inner, &read.to_start, &read.steps);
@@ -141,8 +141,7 @@ fn add_items(inner: &mut Vec<InnerRead>, read: &Read, owner: &Placed) {
 }
 
 fn add_value(inner: &mut Vec<InnerRead>, to_start: &[Step], steps: &[Step]) {
-    let mut add = |steps: &[&[Step]]| {
-        let steps = [to_start, &steps.concat()].concat();
+    let mut add = |steps| {
         inner.push(InnerRead { steps, streamed: to_start.len(), needs_value: true, reader: None });
     };
     // The cutter would take a choice of longer paths to need all of its object. Spelling out only
@@ -151,10 +150,10 @@ fn add_value(inner: &mut Vec<InnerRead>, to_start: &[Step], steps: &[Step]) {
     match steps.iter().position(is_long_choice).map(|index| (index, &steps[index])) {
         Some((index, Step::Either(choices))) => {
             for choice in choices {
-                add(&[&steps[..index], choice, &steps[index + 1..]]);
+                add([to_start, &steps[..index], choice, &steps[index + 1..]].concat());
             }
         }
-        _ => add(&[steps]),
+        _ => add([to_start, steps].concat()),
     }
 }
 

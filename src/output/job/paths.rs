@@ -15,7 +15,7 @@ pub fn item_paths(steps: &[Step]) -> Vec<String> {
 /// What a field of `placed[transaction]` reads. A list and a single value are the same thing here,
 /// and neither a filter on the table's rows, the level of a tree nor a hoist makes a value another.
 pub fn paths_of(placed: &Placement, transaction: TransactionIndex, field: &Field) -> Vec<String> {
-    let path = field.effective_path();
+    let path = field.effective_path().into_owned();
     let start = Path { base: path.base, ..Path::default() };
     let Some(to_item) = steps_from_root(placed, transaction, &start) else { return Vec::new() };
     let to_item = without_filters(&to_item);

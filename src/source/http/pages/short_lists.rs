@@ -1,6 +1,8 @@
 //! Finds the lists inside a record that the service has cut short, such as the lines of a long invoice.
 
-use memchr::memmem;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use super::keys;
 use super::page::{Page, PageNode};
@@ -9,9 +11,14 @@ use crate::base::error::Error;
 /// Whether JSON without white space could hold a short list.
 pub fn may_be_in(json: &[u8]) -> bool {
     // The ends of the keys that `says_more` and `odata_list` know, in any of their spellings.
-    let signs = ["ore\":true", "age\":true", "nextRecordsUrl\":\"", "nextLink\":\"", "__next\":\""];
-    let has = |sign: &str| memmem::find(json, sign.as_bytes()).is_some();
-    signs.into_iter().any(has) || (has("\"done\":false") && has("\"totalSize\":"))
+    static SIGNS: LazyLock<[Finder; 5]> = LazyLock::new(|| {
+        ["ore\":true", "age\":true", "nextRecordsUrl\":\"", "nextLink\":\"", "__next\":\""]
+            .map(Finder::new)
+    });
+    static PAIR: LazyLock<[Finder; 2]> =
+        LazyLock::new(|| ["\"done\":false", "\"totalSize\":"].map(Finder::new));
+    let has = |sign: &Finder| sign.find(json).is_some();
+    SIGNS.iter().any(has) || PAIR.iter().all(has)
 }
 
 pub struct ShortList<'a> {
