@@ -68,6 +68,9 @@ fn end_of_credentials(rest: &str, is_web: bool) -> Option<usize> {
     // As in `db/shop?user=me@site&password=…`, whose password would be taken for part of a host.
     if let Some((start, query)) = rest.split_once('?')
         && !start.contains('@')
+        // In `me:pass?word@db?user=me`, what follows the first `?` is no parameter.
+        && query.split(['=', '@']).next() == query.split('=').next()
+        && !ends_in_password(start)
         && query.split('&').any(|pair| pair.starts_with("user=") || pair.starts_with("password="))
     {
         return None;
@@ -75,6 +78,13 @@ fn end_of_credentials(rest: &str, is_web: bool) -> Option<usize> {
     // A database password is often pasted with a bare `/` or `?` in it.
     let before_query = rest.rsplit_once('?').map_or(rest, |(start, _)| start);
     before_query.rfind('@').or_else(|| rest.rfind('@'))
+}
+
+/// Whether a `:` in what would be the servers is followed by something other than a port.
+fn ends_in_password(address: &str) -> bool {
+    let is_port = |text: &str| text.starts_with("${") || text.bytes().all(|it| it.is_ascii_digit());
+    let server = split_off(address, '/').0.rsplit([',', ']']).next().unwrap_or_default();
+    server.split_once(':').is_some_and(|(_, after)| !is_port(after))
 }
 
 fn split_off(text: &str, separator: char) -> (&str, Option<&str>) {
@@ -96,6 +106,15 @@ mod tests {
             ("https://h/@me?a=b@c", [None, Some("h/@me"), Some("a=b@c"), None]),
             ("https://${HOST}/{id}#a?b", [None, Some("${HOST}/{id}"), None, Some("a?b")]),
             ("postgres://db/d?user=a@b", [None, Some("db/d"), Some("user=a@b"), None]),
+            ("postgres://[::1]:5/d?user=a@b", [None, Some("[::1]:5/d"), Some("user=a@b"), None]),
+            (
+                "postgres://me:1?c@db?a=b&user=me",
+                [Some("me:1?c"), Some("db"), Some("a=b&user=me"), None],
+            ),
+            (
+                "postgres://me:x?c=d@db?a=b&user=me",
+                [Some("me:x?c=d"), Some("db"), Some("a=b&user=me"), None],
+            ),
             ("postgres://me:a/b?c#@db/shop", [Some("me:a/b?c#"), Some("db/shop"), None, None]),
             (
                 "postgres://me@a:1,b:2/d?u=x@y#",
