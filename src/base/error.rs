@@ -219,6 +219,12 @@ impl Error {
         }
     }
 
+    /// For the error of a record that has been rejected, so that it is not taken for the run's own.
+    pub(crate) fn of_reject(mut self) -> Error {
+        self.0.is_broken_json = false;
+        self
+    }
+
     pub(crate) fn is_broken_json(&self) -> bool {
         self.0.is_broken_json
     }

@@ -110,7 +110,7 @@ impl<'a> Prepared<'a> {
         let findings = &totals.findings;
         match (self.project.max_rejects, &findings.first_reject) {
             (Some(most), Some(first)) if findings.rejected_records > most => {
-                Err(first.clone().with_help(format!(
+                Err(first.clone().of_reject().with_help(format!(
                     "more than {} were rejected, which is past `max_rejects`; this was the first",
                     words::counted(most, "record")
                 )))

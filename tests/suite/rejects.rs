@@ -212,3 +212,12 @@ fn nothing_is_detected_in_a_rejects_file() {
     folder.run("convert in.json --to out --on-error reject --rejects bad.jsonl").exits(3);
     folder.run("convert bad.jsonl --to again").exits(1).says("only a project can replay");
 }
+
+#[test]
+fn a_broken_line_past_the_most_rejects_is_not_said_to_be_beyond_rejecting() {
+    let folder = Folder::detected("{\"a\":1}\n{\"a\":2}\n");
+    folder.write("in.json", "{\"a\":1}\n{broken\n");
+    let ran =
+        folder.run("run p.ron --on-error reject --max-rejects 0").exits(1).says("max_rejects");
+    assert!(!ran.err.contains("can be rejected"), "{}", ran.err);
+}
