@@ -25,8 +25,7 @@ pub(super) struct Block {
 impl Block {
     /// Copies only the cells, so that a row which is kept does not hold on to a whole chunk.
     fn of(table: &Arc<Table>, rows: TableRows) -> Block {
-        let length = rows.iter().flat_map(|row| row.iter()).map(|cell| cell.length()).sum();
-        let mut text = Vec::with_capacity(length);
+        let mut text = Vec::new();
         let mut cells = Vec::with_capacity(rows.len() * table.columns.len());
         for row in rows.iter() {
             for cell in row.iter() {
@@ -161,7 +160,8 @@ impl Row {
         self.start + self.block.table.columns.len()
     }
 
-    #[inline]
+    /// Inlined into the caller's loop, where the value need not go through memory.
+    #[inline(always)]
     fn value(&self, column: usize) -> Value<'_> {
         let Some(range) = &self.block.cells[self.start + column] else { return Value::Null };
         let text = &self.block.text[range.start as usize..range.end as usize];
@@ -209,7 +209,7 @@ pub enum Value<'a> {
 }
 
 impl Value<'_> {
-    #[inline]
+    #[inline(always)]
     fn of(text: &str, ty: Type) -> Option<Value<'_>> {
         Some(match Typed::parse(text.as_bytes(), ty)? {
             Typed::Text(_) => Value::Text(text),
