@@ -17,6 +17,8 @@ pub struct Outline {
 }
 
 struct TracedTransaction {
+    /// With `steps`, it decides what each `#via` means.
+    parent: Option<TransactionIndex>,
     id: TransactionId,
     steps: Vec<Step>,
     fields: Vec<FieldId>,
@@ -73,6 +75,7 @@ impl Outline {
             id: placed.transaction.id,
             fields: placed.transaction.fields.iter().map(|field| field.id).collect(),
             steps: placed.steps,
+            parent: placed.parent,
         };
         let transactions = PerTransaction(project.placed().0.into_iter().map(traced).collect());
         Outline { lines, transactions }
@@ -80,8 +83,9 @@ impl Outline {
 
     /// Whether its transactions' indexes and items are still those of `placed`.
     pub fn has_transactions_of(&self, placed: &Placement) -> bool {
-        let traced = self.transactions.iter().map(|traced| (traced.id, &traced.steps));
-        traced.eq(placed.iter().map(|placed| (placed.transaction.id, &placed.steps)))
+        let traced =
+            self.transactions.iter().map(|traced| (traced.id, traced.parent, &traced.steps));
+        traced.eq(placed.iter().map(|placed| (placed.transaction.id, placed.parent, &placed.steps)))
     }
 
     pub fn field_id(&self, field: FieldIndex) -> FieldId {

@@ -120,9 +120,16 @@ impl<'a> SampleValue<'a> {
     pub fn add(self, cx: &mut Context) {
         if self.line().kind == Kind::Array {
             self.add_transaction(cx);
-        } else {
+        } else if !self.has_newer_field(cx) {
             self.add_field(cx);
         }
+    }
+
+    /// The outline shows a new field only once it has been read again, which a second click may
+    /// not wait for.
+    fn has_newer_field(self, cx: &Context) -> bool {
+        let RowPath { transaction, path } = self.row_path(cx);
+        cx.placed[transaction].transaction.fields.iter().any(|it| *it.effective_path() == path)
     }
 
     /// A container is taken as JSON text.
