@@ -65,7 +65,7 @@ impl ShapeMenu<'_> {
             [only] => self.item(ui, "Joined text in one column", join(only.id)),
             _ => self.by_field(ui, "Joined text of", join),
         }
-        self.item(ui, "The index of items only", Choice::Count);
+        self.item(ui, "The number of items only", Choice::Count);
         if !self.is_keyed() {
             self.item(ui, "The first item only", Choice::First);
             // One field names the columns, and another must fill them.
