@@ -23,6 +23,8 @@ mod base;
 mod path;
 mod value;
 
+mod formula;
+
 mod project;
 
 mod json;
@@ -57,7 +59,7 @@ pub use base::control::Control;
 pub use base::error::{Error, ErrorKind, Location, Result};
 pub use engine::LeftBehind;
 pub use project::Project;
-pub use run::{Report, TransactionReport};
+pub use run::{Nulled, Report, TransactionReport};
 pub use value::Type;
 pub use {arrow_array, arrow_schema, jiff};
 

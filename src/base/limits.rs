@@ -9,6 +9,10 @@ pub const VALUES_AT_ONCE: usize = 50_000_000;
 pub const LINE_BYTES: usize = 16 << 20;
 pub const FIELDS: usize = 16_000;
 pub const TRANSACTIONS: usize = 2_000;
+/// Of the brackets and operators in one formula, and of formulas that read one another.
+pub const FORMULA_DEPTH: usize = 100;
+/// Of a text that a formula puts together.
+pub const FORMULA_TEXT_BYTES: usize = 64 << 20;
 
 /// Enough stack for every walk to reach `NESTING`, in a debug build too.
 pub const STACK_BYTES: usize = 32 << 20;

@@ -125,6 +125,12 @@ impl ByValue<'_> {
                 }
             }
         }
+        // A formula needs its fields, even where they are NULL.
+        for mention in probe.mentionings().into_iter().flat_map(|it| it.mentions) {
+            if let Some(field) = mention.field {
+                unseen.remove(&field);
+            }
+        }
         table.visit_mut(&mut |member| member.fields.retain(|field| !unseen.contains(&field.id)));
         table.visit_mut(&mut |member| member.children.retain(|child| !child.fields.is_empty()));
         Ok(())

@@ -5,10 +5,13 @@ use foldhash::HashMap;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::drive::DryRun;
+use crate::engine::FieldFindings;
 use crate::engine::TableRows;
 use crate::path::{Meta, Pattern};
 use crate::project::names::Taken;
-use crate::project::{Field, Project, Transaction, TransactionId};
+use crate::project::{
+    Edit, Field, FieldIndex, Project, Transaction, TransactionEdit, TransactionId,
+};
 use crate::source::Inputs;
 use crate::value::{Stats, Type, as_text, float};
 
@@ -91,15 +94,21 @@ pub fn distinct(
 ) -> Result<Distinct> {
     let mut counter =
         DistinctCounter { is_numeric: field.ty.is_numeric(), ..DistinctCounter::default() };
-    let (dry_run, _) = each_value(project, transaction, field, inputs, control, |text, parent| {
+    let probed = each_value(project, transaction, field, inputs, control, |text, parent| {
         counter.add(text, parent);
     })?;
-    let findings = dry_run.fields.last().expect("the probe has the transaction");
-    Ok(Distinct { stats: findings[0].stats.clone(), ..counter.found })
+    Ok(Distinct { stats: probed.findings.stats, ..counter.found })
 }
 
-/// Gives `visit` the field's value in each item, with the number of the item's parent.
-/// Returns the dry run of that field, and the lines for a rejects file of what was not JSON.
+/// What came of reading one field.
+pub struct Probed {
+    pub dry_run: DryRun,
+    pub findings: FieldFindings,
+    /// The lines for a rejects file of what was not JSON.
+    pub rejected_lines: Vec<u8>,
+}
+
+/// Gives `visit` the field's value in each item that is kept, with the number of the item's parent.
 pub fn each_value(
     project: &Project,
     transaction: &Transaction,
@@ -107,33 +116,62 @@ pub fn each_value(
     inputs: &Inputs,
     control: &Control,
     mut visit: impl FnMut(Option<&str>, u64) + Send,
-) -> Result<(DryRun, Vec<u8>)> {
+) -> Result<Probed> {
+    // As it is written, whether it fits its type or not.
+    let ty = if field.ty == Type::Json { Type::Json } else { Type::Text };
+    let plain = Field::new(&field.name, field.effective_path().into_owned(), ty);
+    let field = Field { trim: field.trim, nulls: field.nulls.clone(), ..plain };
+    let id = field.id;
     let probe = probe(project, transaction, field);
+    let mut owners = probe.indexed_transactions();
+    let found = owners
+        .find_map(|(transaction, it)| Some(FieldIndex { transaction, field: it.number_of(id)? }));
+    let index = found.expect("the probe has the field");
     let mut rejected_lines = Vec::new();
     let dry_run = DryRun::take(&probe, inputs, 0, control, |progress| {
         rejected_lines.extend(progress.batch.rejected_lines());
-        let table = &progress.tables.last().expect("the probe has the transaction").table;
+        let table = progress.tables.iter().find(|it| it.table.transaction == index.transaction);
+        let table = &table.expect("it has a table of its own").table;
         let rows = TableRows::of(table, progress.batch);
         for (row, cells) in rows.iter().enumerate() {
             // All top-level items count as having one parent.
-            visit(cells.get(0).bytes().map(as_text), rows.parent_number(row).unwrap_or(0));
+            visit(
+                cells.get(cells.len() - 1).bytes().map(as_text),
+                rows.parent_number(row).unwrap_or(0),
+            );
         }
         true
     })?;
-    Ok((dry_run, rejected_lines))
+    let findings = dry_run.fields[index.transaction][index.field].clone();
+    Ok(Probed { dry_run, findings, rejected_lines })
 }
 
-/// A project that reads only `field`, as it is written and whether it fits its type or not.
-fn probe(project: &Project, transaction: &Transaction, field: &Field) -> Project {
-    let ty = if field.ty == Type::Json { Type::Json } else { Type::Text };
-    let field = Field { ty, format: None, key: false, required: false, ..field.clone() };
-    isolated(project, transaction.id, with_only(transaction, field))
+/// A project in which the transaction has a table of its own, with `field` as the last column.
+fn probe(project: &Project, transaction: &Transaction, field: Field) -> Project {
+    if !project.computes() {
+        return isolated(project, transaction.id, with_only(transaction, field));
+    }
+    // Its formulas and the filters above it may read anything else.
+    let mut edits = Edit::add_fields(transaction.id, None, [field]);
+    for member in project.all_transactions() {
+        edits.push(Edit::Transaction(member.id, TransactionEdit::RepeatsParent(false)));
+        // A table needs a column that is not hidden.
+        if member.id != transaction.id {
+            edits.extend(Edit::add_fields(member.id, None, [Field::link(Meta::Index)]));
+        }
+    }
+    Project { ignore: vec![Pattern::covering(&[])], ..project.edited(&edits) }
 }
 
-/// A project with only `stand_in`, where the transaction `id` is, and the way down to it. Its
-/// family comes last in `placed`, and nothing counts as left behind.
+/// A project that has `stand_in` where the transaction `id` is, and of the rest only what that
+/// needs. Nothing counts as left behind.
 pub(super) fn isolated(project: &Project, id: TransactionId, stand_in: Transaction) -> Project {
-    let mut top = stand_in;
+    let ignore = vec![Pattern::covering(&[])];
+    if project.computes() {
+        let parent = project.parent_of(id).map(|parent| parent.id);
+        return Project { ignore, ..project.edited(&[Edit::add_transaction(parent, stand_in)]) };
+    }
+    let mut top = Transaction { hidden: false, ..stand_in };
     for ancestor in project.ancestors_of(id) {
         top = Transaction { children: vec![top], ..with_only(ancestor, Field::link(Meta::Id)) };
         // A stand-in that repeats its parent may have a column of the link's name.
@@ -142,7 +180,7 @@ pub(super) fn isolated(project: &Project, id: TransactionId, stand_in: Transacti
     // The stand-in may have the name of an ancestor.
     let mut names = Taken::default();
     top.visit_mut(&mut |member| member.name = names.take_like(&member.name));
-    Project { transactions: vec![top], ignore: vec![Pattern::covering(&[])], ..project.clone() }
+    Project { transactions: vec![top], ignore, ..project.clone() }
 }
 
 /// The same items, in a table of their own with one column.

@@ -1,7 +1,8 @@
 //! Folds a child transaction into its parent as numbered columns.
 
-use super::change::{Action, Change, ChangeKind, Detail};
+use super::change::{Action, Change, ChangeKind, Detail, applied};
 use super::distinct::each_value;
+use super::out_of_reach::carry_values_down;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
@@ -9,10 +10,11 @@ use crate::base::words::{counted, grouped, nearest};
 use crate::path::{Base, Meta, Path, Step};
 use crate::project::names::VALUE;
 use crate::project::{
-    Detection, Edit, Extras, Field, FieldEdit, Hoist, Project, Transaction, TransactionEdit,
-    TransactionId,
+    ComputedColumn, Detection, Edit, Extras, Field, FieldEdit, Hoist, Project, Transaction,
+    TransactionEdit, TransactionId,
 };
 use crate::source::Inputs;
+use crate::value::Type;
 
 /// A hoist that is being considered.
 #[derive(Clone, Debug)]
@@ -25,6 +27,9 @@ pub struct Hoisting {
     /// From the parent's item to the child's list, for each position of the lists on the way,
     /// which are hoisted already.
     lists: Vec<Vec<Step>>,
+    /// Set if the child stays, hidden, for its formulas or for those that read it: its field for
+    /// `#index`, which may be a new one.
+    twin_index: Option<Field>,
 }
 
 fn refusal(name: &str, why: &str) -> Error {
@@ -34,7 +39,7 @@ fn refusal(name: &str, why: &str) -> Error {
 impl Hoisting {
     /// For a name that the user has typed.
     pub fn named(project: &Project, name: &str) -> Result<Hoisting> {
-        if let Some(child) = project.transaction(name) {
+        if let Some(child) = project.transaction(name).filter(|child| !child.hidden) {
             return Hoisting::new(project, child);
         }
         let mut hoists = project.all_transactions().flat_map(|parent| &parent.hoisted);
@@ -43,6 +48,9 @@ impl Hoisting {
                 name,
                 "it is hoisted already; restore it first to change its count",
             ));
+        }
+        if project.transaction(name).is_some() {
+            return Err(refusal(name, "it is hidden"));
         }
         let near = nearest(name, project.all_transactions().map(|other| &other.name));
         Err(Error::new(format!("there is no transaction `{name}`"))
@@ -60,7 +68,23 @@ impl Hoisting {
         if child.header.is_some() {
             return Err(refuse("its keys come from a header"));
         }
-        Ok(Hoisting { parent: parent.clone(), child: child.clone(), reached: Vec::new(), lists })
+        if let Some(why) = obstacle_for_formulas(project, parent, child, lists.len()) {
+            return Err(refuse(why));
+        }
+        let has_formulas = child.fields.iter().any(Field::is_computed);
+        let is_summed_up = project.mentionings().iter().any(|mentioning| {
+            project.ancestors_of(child.id).any(|outer| outer.id == mentioning.owner)
+                && mentioning.mentions.iter().any(|mention| mention.transaction == child.id)
+        });
+        let twin_index =
+            if has_formulas || is_summed_up { Some(index_field(project, child)) } else { None };
+        Ok(Hoisting {
+            parent: parent.clone(),
+            child: child.clone(),
+            reached: Vec::new(),
+            lists,
+            twin_index,
+        })
     }
 
     /// Counts the items in the sample.
@@ -107,16 +131,18 @@ impl Hoisting {
             });
         }
         let extras = if count < self.reached.len() { Extras::Drop } else { Extras::Fail };
-        let offers = vec![(Action::Force, self.fold(&project.detection, count, extras))];
+        let offers = vec![(Action::Force, self.fold(project, count, extras))];
         let path = self.child.path.clone();
         let deletion = Change::new(ChangeKind::DeleteTransaction, &self.child, path, offers);
         changes.push(Change { records: self.dropped(0), ..deletion });
+        let outcome = applied(project, &changes).no_worse_than(project);
+        outcome.map_err(|error| refusal(&self.child.name, error.message()))?;
         Ok(changes)
     }
 
     /// The parent's new columns, each with its position.
     pub(super) fn columns(&self, project: &Project, count: usize) -> Result<Vec<(usize, Field)>> {
-        let fields: Vec<_> = self.child.fields.iter().filter(|field| field.reads_item()).collect();
+        let fields: Vec<_> = self.child.fields.iter().filter(|field| has_column(field)).collect();
         let total = fields.len().saturating_mul(count).saturating_mul(self.lists.len());
         if count == 0 || total.saturating_add(self.parent.fields.len()) > limits::FIELDS {
             let limit = grouped(limits::FIELDS as u64);
@@ -131,11 +157,9 @@ impl Hoisting {
             for position in 1..=count {
                 let item = [&list[..], &[Step::Position(position)]].concat();
                 for field in &fields {
-                    // Most parents lack the higher positions, so none can be required.
-                    let mut column = Field { key: false, required: false, ..field.duplicate() };
+                    let mut column = self.column(&item, position, field);
                     column.name =
                         names.take_like(&self.column_name(&item, field, &project.detection));
-                    column.path.steps = [&item[..], &field.path.steps].concat();
                     columns.push((position, column));
                 }
             }
@@ -143,19 +167,31 @@ impl Hoisting {
         Ok(columns)
     }
 
+    fn column(&self, item: &[Step], position: usize, field: &Field) -> Field {
+        if let Some(index) = &self.twin_index
+            && field.is_computed()
+        {
+            return ComputedColumn::field(&self.child, field, &index.name, position);
+        }
+        // Most parents lack the higher positions, so none can be required.
+        let mut column = Field { key: false, required: false, ..field.duplicate() };
+        column.path.steps = [item, &field.path.steps].concat();
+        column
+    }
+
     /// `charges_1_amount`; and `tags_1` for plain items.
     fn column_name(&self, item: &[Step], field: &Field, naming: &Detection) -> String {
         let mut parts = Hoist::column_prefix(&self.child.name, item);
         let says_nothing = field.name == VALUE || field.name == self.child.name;
-        if !(field.path.steps.is_empty() && says_nothing) {
+        if !(field.reads_item() && field.path.steps.is_empty() && says_nothing) {
             parts.push(field.name.clone());
         }
         naming.name(&parts)
     }
 
     /// Puts a hoist in the child's place. The child's own hoists and children go to the parent.
-    pub(super) fn fold(&self, naming: &Detection, count: usize, extras: Extras) -> Vec<Edit> {
-        let Hoisting { parent, child, .. } = self;
+    pub(super) fn fold(&self, project: &Project, count: usize, extras: Extras) -> Vec<Edit> {
+        let (Hoisting { parent, child, .. }, naming) = (self, &project.detection);
         let hoist = self.hoist(naming, count, extras);
         // Its columns leave the parent's table first, so that they take no names from the others.
         let mut edits = vec![Edit::Transaction(child.id, TransactionEdit::RepeatsParent(false))];
@@ -166,7 +202,22 @@ impl Hoisting {
         for inner in &child.children {
             lift(inner, parent.id, &hoist, naming, &mut edits);
         }
-        edits.push(Edit::RemoveTransaction(child.id));
+        edits.extend(carry_values_down(project, &project.edited(&edits)));
+        match &self.twin_index {
+            None => edits.push(Edit::RemoveTransaction(child.id)),
+            Some(index) => {
+                edits.push(Edit::Transaction(child.id, TransactionEdit::RemoveHoists));
+                edits.push(Edit::Transaction(child.id, TransactionEdit::Hidden(true)));
+                let mut links = Vec::new();
+                if !child.has_link(Meta::Parent) {
+                    links.push(Field { hidden: true, ..Field::link(Meta::Parent) });
+                }
+                if child.number_of(index.id).is_none() {
+                    links.push(index.clone());
+                }
+                edits.extend(Edit::add_fields(child.id, child.field_after_id(), links));
+            }
+        }
         edits.push(Edit::Transaction(parent.id, TransactionEdit::AddHoist(hoist)));
         edits
     }
@@ -181,10 +232,57 @@ impl Hoisting {
         }
         let mut aside: Vec<_> = child.fields.iter().cloned().enumerate().collect();
         aside.retain(|(_, field)| !field.reads_item() || field.key || field.required);
-        if aside != Hoist::usual_links(!child.children.is_empty()) {
+        if self.twin_index.is_none() && aside != Hoist::usual_links(!child.children.is_empty()) {
             hoist.aside = Some(aside);
         }
         hoist
+    }
+}
+
+fn has_column(field: &Field) -> bool {
+    if field.is_computed() { !field.hidden } else { field.reads_item() }
+}
+
+fn index_field(project: &Project, child: &Transaction) -> Field {
+    if let Some(own) =
+        child.fields.iter().find(|field| field.is(Meta::Index) && field.ty == Type::Integer)
+    {
+        return own.clone();
+    }
+    let link = Field::link(Meta::Index);
+    Field { name: project.column_names(child.id).take_like(&link.name), hidden: true, ..link }
+}
+
+/// `depth` is how many lists the child's path goes through.
+fn obstacle_for_formulas(
+    project: &Project,
+    parent: &Transaction,
+    child: &Transaction,
+    depth: usize,
+) -> Option<&'static str> {
+    let is_below = |id| id != child.id && child.family().iter().any(|member| member.id == id);
+    let sums_up_children = project.mentionings().iter().any(|mentioning| {
+        mentioning.owner == child.id
+            && mentioning.mentions.iter().any(|it| is_below(it.transaction))
+    });
+    if project.placed().is_hidden(project.index_of(parent.id)?) {
+        Some("its parent is hidden, so its columns would not be written")
+    } else if child.hidden {
+        Some("it is hidden")
+    } else if child.filter.is_some() || child.one_per_key {
+        Some(
+            "its columns go by position, so they would have what `where` or `one_per_key` leaves out",
+        )
+    } else if parent.children.iter().any(|sibling| sibling.is_twin_of(&child.path)) {
+        Some(
+            "a hidden transaction reads the same list; let the formulas read this one, and delete that",
+        )
+    } else if sums_up_children {
+        Some("a formula of it reads its own children, which would move to its parent")
+    } else if depth > 1 && child.fields.iter().any(Field::is_computed) {
+        Some("it has formulas, and lies in a list that is hoisted already")
+    } else {
+        None
     }
 }
 

@@ -3,15 +3,22 @@
 
 mod by_value;
 mod change;
+mod conditions;
 mod distinct;
 mod hoist;
+mod kept_items;
+mod out_of_reach;
 mod refresh;
 mod reshape;
 mod wording;
 
 pub use change::{Action, Change, ChangeKind, applied};
-pub use distinct::{Distinct, distinct, each_value};
+pub use conditions::{conditions, set_condition};
+pub use distinct::{Distinct, Probed, distinct, each_value};
 pub use hoist::Hoisting;
+pub use kept_items::{narrow_to_kept_items, of_kept_items};
 pub use refresh::{compare, refresh};
-pub use reshape::{Choice, add_list, delete_fields, delete_transaction, reparent, set_relative};
+pub use reshape::{
+    Choice, add_list, delete_fields, delete_transaction, reparent, set_hidden, set_relative,
+};
 pub use wording::Wording;

@@ -140,7 +140,7 @@ pub struct Common {
     /// Read the input as YAML, whatever its name
     #[arg(long)]
     pub yaml: bool,
-    /// A value for `{NAME}` in a request, login or path; may be repeated
+    /// A value for `{NAME}` in a request, login or path, and for var('NAME') in a formula; may be repeated
     #[arg(long = "var", value_name = "NAME=VALUE", value_parser = variable)]
     pub variables: Vec<(String, String)>,
     /// Whether a web service's further pages are found and read [default: as the project says]
@@ -264,6 +264,15 @@ pub struct RunOptions {
     /// The delimiter of CSV
     #[arg(long, value_name = "CHARACTER")]
     pub delimiter: Option<char>,
+    /// Write numbers in CSV and TSV as 1,5. The delimiter of CSV is then `;`
+    #[arg(long)]
+    pub decimal_comma: bool,
+    /// How CSV and TSV spell a Date, as in `dd.MM.yyyy`
+    #[arg(long, value_name = "FORMAT")]
+    pub output_date_format: Option<String>,
+    /// The zone that a workbook, CSV or TSV shows a Timestamp in, such as Europe/Oslo
+    #[arg(long, value_name = "ZONE")]
+    pub output_zone: Option<String>,
     /// Let an input without records replace tables that have rows
     #[arg(long)]
     pub allow_empty: bool,

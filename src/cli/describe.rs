@@ -32,5 +32,5 @@ pub fn ddl(file: &Path, dialect: Dialect) -> Result<Done> {
     let plan = Plan::compile(&project)?;
     let schema = run::output_options(&project, started(), &Secrets::default())?.schema;
     let merges = project.output.mode == Some(Mode::Merge);
-    print(output::script(&plan.tables, dialect, schema.as_deref(), merges))
+    print(output::script(plan.written_tables(), dialect, schema.as_deref(), merges))
 }

@@ -131,6 +131,10 @@ impl DetectOptions {
         inputs: &Inputs,
         terminal: &Terminal,
     ) -> Result<Project> {
+        // Only a filter has `=`, and the items that it keeps are looked at once more.
+        if self.entry.as_ref().is_some_and(|entry| entry.contains('=')) {
+            inputs.will_read_again();
+        }
         let profile = terminal
             .showing("Detecting", |control| Profile::scan(inputs, &settings, control, |_| {}))?;
         if let Some(typed) = &self.entry {
@@ -139,7 +143,10 @@ impl DetectOptions {
             settings.detection.entry = Some(entry);
         }
         check_patterns(&settings, &profile)?;
-        let project = crate::detect::propose(&profile, &settings, &inputs.stem())?;
+        let proposed = crate::detect::propose(&profile, &settings, &inputs.stem())?;
+        let project = terminal.showing("Detecting", |control| {
+            crate::changes::of_kept_items(proposed, inputs, control)
+        })?;
         for placed in project.placed().iter() {
             let table = &placed.transaction.name;
             for field in &placed.transaction.fields {

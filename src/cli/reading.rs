@@ -6,7 +6,7 @@ use super::arguments::{AutoOrOff, Common, Subject};
 use super::terminal::Terminal;
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::project::{Errors, Paging, Project, WebOverrides};
+use crate::project::{Errors, Given, Paging, Project, WebOverrides};
 use crate::run::{Opening, open};
 use crate::source::Inputs;
 
@@ -66,8 +66,16 @@ impl Common {
 }
 
 impl Subject {
+    pub(super) fn project(&self) -> Result<Project> {
+        let mut project = Project::load(&self.project)?;
+        project.given =
+            Given { variables: self.common.variables.clone(), started: Some(started()) };
+        project.check_variables()?;
+        Ok(project)
+    }
+
     pub(super) fn load(&self) -> Result<(Project, Inputs, Terminal)> {
-        let project = Project::load(&self.project)?;
+        let project = self.project()?;
         let terminal = self.common.terminal();
         let inputs = self.common.open(&project, &self.inputs, &terminal)?;
         Ok((project, inputs, terminal))

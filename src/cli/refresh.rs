@@ -38,7 +38,7 @@ pub fn refresh(subject: &Subject, apply: bool, json: bool) -> Result<Done> {
 }
 
 pub fn hoist(subject: &Subject, name: &str, count: Option<usize>) -> Result<Done> {
-    let project = Project::load(&subject.project)?;
+    let project = subject.project()?;
     let terminal = subject.common.terminal();
     let mut hoisting = Hoisting::named(&project, name)?;
     // With a count, a project that has no sample can be hoisted too.

@@ -22,7 +22,10 @@ pub fn run(subject: &Subject, options: &RunOptions) -> Result<Done> {
         let (mut project, inputs, terminal) = subject.load()?;
         options.apply_to(&mut project, secrets)?;
         check_target(&project, report_file, secrets)?;
-        spare(std::slice::from_ref(&subject.project), report_file)?;
+        spare(
+            &Vec::from_iter(project.lookup_files().chain([subject.project.clone()])),
+            report_file,
+        )?;
         execute(&project, &inputs, report_file, secrets, &terminal)
     })
 }
@@ -113,16 +116,16 @@ fn execute(
 }
 
 fn summary(report: &Report) -> String {
+    let mut titles = vec!["TABLE", "PROCESSED", "INSERTED", "REJECTED"];
+    if report.transactions.iter().any(|table| table.filtered > 0) {
+        titles.push("FILTERED");
+    }
     let rows = report.transactions.iter().map(|table| {
-        vec![
-            shortened(&table.name, 80),
-            grouped(table.processed),
-            grouped(table.inserted),
-            grouped(table.rejected),
-        ]
+        let counts = [table.processed, table.inserted, table.rejected, table.filtered];
+        let cells = std::iter::once(shortened(&table.name, 80)).chain(counts.map(grouped));
+        cells.take(titles.len()).collect()
     });
-    let table =
-        terminal::columns(&["TABLE", "PROCESSED", "INSERTED", "REJECTED"], rows, &[1, 2, 3]);
+    let table = terminal::columns(&titles, rows, &Vec::from_iter(1..titles.len()));
     format!("{table}\nWrote {} in {:.2} s", report.target, report.seconds)
 }
 
@@ -153,6 +156,9 @@ impl RunOptions {
         output.root_name = self.root_name.clone().or(output.root_name.take());
         output.first_object = self.first_object.unwrap_or(output.first_object);
         output.nested_object = self.nested_object.unwrap_or(output.nested_object);
+        output.decimal_comma |= self.decimal_comma;
+        output.date_format = self.output_date_format.clone().or(output.date_format.take());
+        output.zone = self.output_zone.clone().or(output.zone.take());
         output.allow_empty |= self.allow_empty;
         output.adopt = self.adopt;
     }

@@ -89,5 +89,7 @@ fn steps_beside(value: &Summary, step: &Step) -> Vec<Step> {
             vec![Step::Filter(opposite)]
         }
         Step::Each | Step::Members | Step::Json | Step::Glob(_) => Vec::new(),
+        // No pattern can name the other items, so a run reports them.
+        Step::FromEnd(_) | Step::OwnPosition | Step::Split(_) => Vec::new(),
     }
 }

@@ -9,7 +9,7 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::engine::{Batch, FieldFindings, Findings, LeftBehind, PerTable, Plan, Purpose};
 use crate::output::{Committed, Committing, Encoder, Output};
-use crate::project::{PerTransaction, Project, TransactionIndex};
+use crate::project::{FieldIndex, PerTransaction, Project, TransactionIndex};
 use crate::source::Inputs;
 
 #[derive(Clone, Debug)]
@@ -21,6 +21,8 @@ pub struct DryRun {
     pub fields: PerTransaction<Vec<FieldFindings>>,
     pub tables: PerTable<Arc<FirstRows>>,
     pub left_behind: Vec<LeftBehind>,
+    /// As `Findings::lost_filter_fields` gives them.
+    pub lost_filter_fields: Vec<FieldIndex>,
     /// Set when no document has the entry point.
     pub missing_entry: Option<Error>,
 }
@@ -102,6 +104,7 @@ impl DryRun {
             fields: findings.fields(plan),
             tables,
             left_behind: findings.left_behind(plan),
+            lost_filter_fields: findings.lost_filter_fields(plan),
             // It may be yet to come.
             missing_entry: if complete {
                 findings.missing_entry(plan, &totals.counts)

@@ -7,7 +7,9 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::sync::{self, lock};
-use crate::engine::{Batch, Counts, Evaluator, Findings, PerTable, Plan, Purpose};
+use crate::engine::{
+    Batch, Counts, Earlier, Evaluator, Findings, FirstPerKey, ItemsSoFar, PerTable, Plan, Purpose,
+};
 use crate::json::Chunk;
 use crate::output::{Encoder, Output};
 use crate::pipeline::{Chunks, Stage, Turn, for_each_chunk};
@@ -38,6 +40,7 @@ impl Totals {
         for table in plan.tables.iter() {
             self.rows[table.index] += batch.row_count(table.index) as u64;
         }
+        self.findings.count(&batch.repeats);
         if let Some(findings) = findings {
             self.counts.add(batch.chunk_counts());
             self.findings.merge(findings);
@@ -68,7 +71,11 @@ pub fn feed(
     let feed = Feed {
         plan,
         control,
-        numbering: Mutex::new(Numbering { counts, had_items: HadItems::new(plan) }),
+        numbering: Mutex::new(Numbering {
+            counts,
+            had_items: HadItems::new(plan),
+            first_per_key: FirstPerKey::new(plan),
+        }),
         written: Mutex::new((totals, watch)),
     };
     let shared = &feed;
@@ -121,6 +128,7 @@ struct Numbering {
     /// With those of the earlier runs that the output continues.
     counts: Counts,
     had_items: HadItems,
+    first_per_key: Option<FirstPerKey>,
 }
 
 impl<W: FnMut(&Batch, &Totals) -> Result<()>> Feed<'_, W> {
@@ -132,25 +140,38 @@ impl<W: FnMut(&Batch, &Totals) -> Result<()>> Feed<'_, W> {
         encoder: &mut dyn Encoder,
     ) -> Result<()> {
         let (depth, ends_value) = (chunk.large_values(), chunk.ends_large_value());
-        let mut had_items = self.plan.no_counts().items.map(|_| false);
+        let counts = self.plan.no_counts();
+        let mut earlier = Earlier { items: counts.items.map(|_| ItemsSoFar::default()), counts };
         if chunk.shows_large_value() {
             // A value of its own is left behind unless a row took it, in whichever chunk.
             turn.wait(Stage::Number)?;
-            had_items = lock(&self.numbering).had_items.at(depth).clone();
+            earlier.items = lock(&self.numbering).had_items.at(depth).clone();
+        }
+        if self.plan.reads_numbers {
+            turn.wait(Stage::Number)?;
+            earlier.counts.set_to(&lock(&self.numbering).counts);
         }
         let mut before = self.plan.no_counts();
-        evaluator.chunk(chunk, &had_items, &mut |batch, findings| {
+        evaluator.chunk(chunk, &earlier, &mut |batch, findings| {
             self.control.check()?;
             turn.wait(Stage::Number)?;
             let mut numbering = lock(&self.numbering);
             before.set_to(&numbering.counts);
+            // A Key may be a row number, so these rows are numbered in their turn.
+            let is_numbered = numbering.first_per_key.is_some();
+            if let Some(first_per_key) = &mut numbering.first_per_key {
+                batch.number(&self.plan.tables, &before);
+                first_per_key.apply(self.plan, batch);
+            }
             if let Some(findings) = &findings {
                 numbering.counts.add(batch.chunk_counts());
                 numbering.had_items.add(depth, ends_value, batch.chunk_counts(), findings);
                 turn.pass(Stage::Number);
             }
             drop(numbering);
-            batch.number(&self.plan.tables, &before);
+            if !is_numbered {
+                batch.number(&self.plan.tables, &before);
+            }
             self.write(batch, findings, turn, encoder)
         })
     }

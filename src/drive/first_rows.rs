@@ -56,8 +56,12 @@ impl FirstRows {
 
     /// The first value of a field, if it is in this table.
     pub fn first_value(&self, field: FieldIndex) -> Option<&str> {
-        let column = self.table.columns.iter().position(|column| column.field == field)?;
+        let column = self.column_of(field)?;
         (0..self.links.len()).find_map(|row| self.cell(row, column))
+    }
+
+    pub fn column_of(&self, field: FieldIndex) -> Option<usize> {
+        self.table.columns.iter().position(|column| column.field == field)
     }
 
     /// Why the cell's value does not fit.

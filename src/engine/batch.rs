@@ -1,7 +1,7 @@
 //! Rows on their way to an output. Cells are pieces of one text, mostly the source's own bytes.
 
 use super::cell::{Cell, CellContent};
-use super::indexes::{Counted, Counts, PerTable, TableIndex};
+use super::indexes::{Counted, Counts, PerTable, TableIndex, Tally};
 use super::table::Table;
 use crate::json::{PADDING, REJECT_MARK, Span};
 use crate::value::as_text;
@@ -17,6 +17,8 @@ pub struct Batch {
     /// What came before its chunk. It is known once the batch is numbered.
     pub(super) before: Counts,
     pub(super) rejects: Vec<RejectedRecord>,
+    /// One for each item that `FirstPerKey` has taken out.
+    pub repeats: Vec<Tally>,
 }
 
 #[derive(Default)]
@@ -26,6 +28,29 @@ pub(super) struct StoredRows {
     pub links: Vec<Link>,
     /// In a dry run, the index of each cell whose value does not fit, in order, with the reason.
     pub misfits: Vec<(usize, String)>,
+}
+
+impl StoredRows {
+    /// Of each row's `width` cells, keeps those with the indexes in `shown`.
+    pub fn keep_cells(&mut self, width: usize, shown: &[usize]) {
+        let mut kept = 0;
+        for start in (0..self.cells.len()).step_by(width) {
+            for cell in shown {
+                self.cells[kept] = self.cells[start + cell];
+                kept += 1;
+            }
+        }
+        self.cells.truncate(kept);
+        self.move_misfits(|cell| {
+            Some(cell / width * shown.len() + shown.binary_search(&(cell % width)).ok()?)
+        });
+    }
+
+    /// `moved` gives a cell's new index, unless it is gone.
+    fn move_misfits(&mut self, moved: impl Fn(usize) -> Option<usize>) {
+        let misfits = std::mem::take(&mut self.misfits).into_iter();
+        self.misfits = misfits.filter_map(|(cell, cause)| Some((moved(cell)?, cause))).collect();
+    }
 }
 
 /// The number of an item and of its parent, as in `CellContent::Number`.
@@ -49,12 +74,14 @@ impl Batch {
             before: no_counts.clone(),
             counts: no_counts,
             rejects: Vec::new(),
+            repeats: Vec::new(),
         }
     }
 
     /// The counts go on until the chunk ends.
     pub(super) fn clear_rows(&mut self) {
         self.rejects.clear();
+        self.repeats.clear();
         for rows in self.tables.iter_mut() {
             rows.cells.clear();
             rows.links.clear();
@@ -85,6 +112,24 @@ impl Batch {
         let documents = self.rejects.iter_mut().map(|reject| &mut reject.document);
         write_numbers(documents, before[Counted::Documents], &mut self.text);
         self.text.extend_from_slice(&[b' '; PADDING]);
+    }
+
+    /// `kept` says of each of the table's rows whether it stays.
+    pub(super) fn keep_rows(&mut self, table: &Table, kept: &[bool]) {
+        if kept.iter().all(|stays| *stays) {
+            return;
+        }
+        let (rows, width) = (&mut self.tables[table.index], table.columns.len());
+        let kept_rows: Vec<_> = (0..kept.len()).filter(|row| kept[*row]).collect();
+        for (new, &old) in kept_rows.iter().enumerate() {
+            rows.cells.copy_within(old * width..(old + 1) * width, new * width);
+            rows.links[new] = rows.links[old];
+        }
+        rows.cells.truncate(kept_rows.len() * width);
+        rows.links.truncate(kept_rows.len());
+        rows.move_misfits(|cell| {
+            Some(kept_rows.binary_search(&(cell / width)).ok()? * width + cell % width)
+        });
     }
 
     pub fn row_count(&self, table: TableIndex) -> usize {

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::indexes::Counts;
-use super::plan::Plan;
+use super::indexes::{Counts, Tally};
+use super::plan::{Instruction, Plan};
 use crate::base::error::Error;
+use crate::json::Positions;
 use crate::path::{Path, Step, missing_entry};
 use crate::profile::Summary;
-use crate::project::{PerTransaction, TransactionIndex};
+use crate::project::{FieldIndex, PerTransaction, TransactionIndex};
 use crate::value::Stats;
 
 /// How many different texts that do not fit are remembered for a field.
@@ -33,6 +34,11 @@ pub struct Findings {
     pub replaced: u64,
     /// For each transaction, how many of its items were rejected with their record.
     pub rejected: BTreeMap<TransactionIndex, u64>,
+    pub tallies: BTreeMap<Tally, u64>,
+    /// For each transaction that reads `[#index]`, the positions that it asked for.
+    pub own_positions: BTreeMap<TransactionIndex, Positions>,
+    /// In a dry run, the first failure of each filter. Its item was kept.
+    pub failed_filters: BTreeMap<TransactionIndex, Error>,
     pub rejected_records: u64,
     /// How many of those were lines that are not JSON.
     pub broken_lines: u64,
@@ -55,6 +61,8 @@ pub struct FieldFindings {
     pub converted: u64,
     /// How many objects and arrays stood where a plain value was expected.
     pub containers: u64,
+    /// For how many items its formula had no result.
+    pub failures: u64,
     /// How many plain values do not fit, and the first few different ones.
     pub misfits: u64,
     pub misfit_texts: Vec<String>,
@@ -94,6 +102,11 @@ impl FieldFindings {
         }
     }
 
+    /// Of whichever kind, a missing value aside.
+    pub fn misfit_count(&self) -> u64 {
+        self.misfits + self.containers + self.failures
+    }
+
     /// Whether `misfit_texts` has every text that does not fit.
     pub fn knows_all_misfits(&self) -> bool {
         self.misfit_texts.len() < MOST_MISFIT_TEXTS
@@ -104,6 +117,7 @@ impl FieldFindings {
         self.filled += later.filled;
         self.converted += later.converted;
         self.containers += later.containers;
+        self.failures += later.failures;
         self.misfits += later.misfits;
         for text in &later.misfit_texts {
             self.note_misfit_text(text);
@@ -147,6 +161,12 @@ impl Findings {
         for (transaction, count) in later.rejected {
             *self.rejected.entry(transaction).or_default() += count;
         }
+        for (tally, count) in later.tallies {
+            *self.tallies.entry(tally).or_default() += count;
+        }
+        for (transaction, error) in later.failed_filters {
+            self.failed_filters.entry(transaction).or_insert(error);
+        }
         self.rejected_records += later.rejected_records;
         self.broken_lines += later.broken_lines;
         keep_first(&mut self.first_reject, later.first_reject);
@@ -157,6 +177,21 @@ impl Findings {
         for (hoist, overflow) in later.overflows {
             self.overflows.entry(hoist).or_default().merge(overflow);
         }
+    }
+
+    pub fn count(&mut self, tallies: &[Tally]) {
+        for run in tallies.chunk_by(|one, next| one == next) {
+            *self.tallies.entry(run[0]).or_default() += run.len() as u64;
+        }
+    }
+
+    pub fn tally(&self, tally: Tally) -> u64 {
+        self.tallies.get(&tally).copied().unwrap_or(0)
+    }
+
+    /// Whether the transaction has had an item that got no row.
+    pub fn has_left_out(&self, transaction: TransactionIndex) -> bool {
+        self.rejected.contains_key(&transaction) || self.tally(Tally::Filtered(transaction)) > 0
     }
 
     pub(super) fn note_replayed_document(&mut self, number: Option<u64>) {
@@ -185,6 +220,25 @@ impl Findings {
             }
         }
         absent
+    }
+
+    /// The fields that a filter reads and no item had, where it has left items out for being NULL.
+    /// Their keys have probably been renamed.
+    pub fn lost_filter_fields(&self, plan: &Plan) -> Vec<FieldIndex> {
+        let mut lost = Vec::new();
+        for tally in self.tallies.keys() {
+            let Tally::Undecided(index) = *tally else { continue };
+            let transaction = &plan.transactions[index];
+            for instruction in &transaction.program {
+                let Instruction::Field(field) = *instruction else { break };
+                if transaction.fields[field].read.reads_document()
+                    && !self.seen[transaction.first_field + field]
+                {
+                    lost.push(FieldIndex { transaction: index, field });
+                }
+            }
+        }
+        lost
     }
 
     /// Whether the project reads values, and the input had none of them: it is probably an error
@@ -254,7 +308,7 @@ impl Findings {
         let mut lists = Vec::new();
         for &other in &plan.top_levels[1..] {
             let steps = &plan.transactions[other].steps_from_root;
-            let has_items = counts.items[other] > 0 || self.rejected.contains_key(&other);
+            let has_items = counts.items[other] > 0 || self.has_left_out(other);
             if has_items && steps.len() > 1 {
                 lists.push(Path::absolute(steps.clone()).to_string());
             }

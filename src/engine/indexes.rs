@@ -3,11 +3,26 @@
 use std::ops::{Index, IndexMut};
 
 use crate::base::indexed::index_and_list;
-use crate::project::{PerTransaction, TransactionIndex};
+use crate::project::{FieldIndex, PerTransaction, TransactionIndex};
 
 index_and_list! {
     /// A table's place in `Plan::tables`.
     TableIndex, PerTable
+}
+
+/// What the report counts beside rows and rejects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tally {
+    /// An item that a filter left out: its own, or one further up.
+    Filtered(TransactionIndex),
+    /// One of those, for which its own filter was NULL.
+    Undecided(TransactionIndex),
+    /// A value that did not fit, and became NULL.
+    Nulled(FieldIndex),
+    /// Under `one_per_key`, an item whose Key an earlier one had.
+    Repeated(TransactionIndex),
+    /// One of those, whose values are not that one's.
+    Differing(TransactionIndex),
 }
 
 /// What a column of row numbers counts.

@@ -4,6 +4,7 @@ mod batch;
 mod cell;
 mod evaluate;
 mod findings;
+mod first_per_key;
 mod header_rules;
 mod indexes;
 mod plan;
@@ -14,9 +15,10 @@ mod table_rows;
 mod usage;
 
 pub use batch::Batch;
-pub use evaluate::{Evaluator, Purpose};
+pub use evaluate::{Earlier, Evaluator, ItemsSoFar, Purpose};
 pub use findings::{FieldFindings, Findings, LeftBehind};
-pub use indexes::{Counted, Counts, PerTable, TableIndex};
+pub use first_per_key::FirstPerKey;
+pub use indexes::{Counted, Counts, PerTable, TableIndex, Tally};
 pub use plan::Plan;
 #[cfg(feature = "editor")]
 pub use portion::ParsedPortion;

@@ -24,6 +24,11 @@ pub struct Table {
     pub has_one_list: bool,
     /// Whether it has the document's loose values.
     pub is_loose: bool,
+    /// Whether it is made but not written.
+    pub is_hidden: bool,
+    /// Whether a hidden parent stands between it and a table further up. It has no `parent` then.
+    pub is_cut_off: bool,
+    pub one_per_key: bool,
 }
 
 /// A parent transaction, and the table that has its rows.

@@ -65,6 +65,11 @@ impl<'a> TableRows<'a> {
         self.stored.links[first..].iter().take_while(|link| link.parent == parent).count()
     }
 
+    pub fn has_misfit(self, row: usize) -> bool {
+        let width = self.table.columns.len();
+        self.stored.misfits.binary_search_by_key(&row, |(cell, _)| cell / width).is_ok()
+    }
+
     /// In a dry run, the row and column of each value that does not fit, with the reason.
     pub fn misfits(self) -> impl Iterator<Item = (usize, usize, &'a str)> {
         let width = self.table.columns.len();

@@ -305,7 +305,8 @@ impl<'p> Tracer<'p> {
             Base::Item => current,
             Base::Up(levels) => *self.frames.iter().nth_back(levels)?,
             Base::Via(list) => self.selector.item_on_way(current, list)?,
-            Base::Root | Base::Document => return None,
+            // The item above has a row of its own, which mostly reads the same value.
+            Base::Root | Base::Document | Base::Above => return None,
         };
         Some(start.token)
     }

@@ -4,6 +4,7 @@
 mod cut;
 mod keys;
 mod parse;
+mod positions;
 mod reject_mark;
 mod select;
 mod syntax;
@@ -15,6 +16,7 @@ pub use cut::{
     is_named_as_lines,
 };
 pub use keys::{Cursor, KeyMap};
+pub use positions::Positions;
 pub use reject_mark::{REJECT_MARK, starts_reject};
 pub use select::{Hit, ListItems, Reach, Selector, Takes};
 pub use tape::Tape;

@@ -1,6 +1,7 @@
 //! What a path means: the values that its steps lead to. Whatever else follows paths, for speed or
 //! before there are values, goes by `Takes::of`, and is tested against this.
 
+use super::positions::Positions;
 use super::tape::{Children, Tape};
 use super::token::flag;
 use crate::path::{Filter, Literal, Step};
@@ -18,7 +19,9 @@ pub enum Takes {
     OneItem,
     /// The value inside the string.
     Inside,
-    /// The value itself: `json()` on what is no string.
+    /// An array of the parts of its text.
+    Parts,
+    /// The value itself: `json()` on what is no string, or `split()` on what has no text.
     Itself,
     /// Whatever the first choice that finds a value takes.
     Choice,
@@ -31,12 +34,24 @@ impl Takes {
             (Step::Key(_) | Step::Glob(_), Kind::Object) => Takes::ByKey,
             (Step::Members, Kind::Object) => Takes::Children,
             (Step::Key(_) | Step::Glob(_) | Step::Members, _) => Takes::Nothing,
-            (Step::Each | Step::Position(_) | Step::Filter(_), Kind::Array) => Takes::Children,
-            (Step::Each | Step::Position(_) | Step::Filter(_), Kind::Null) => Takes::Nothing,
-            (Step::Each | Step::Position(_) | Step::Filter(_), _) => Takes::OneItem,
             (Step::Json, Kind::String | Kind::EscapedString) => Takes::Inside,
-            (Step::Json, _) => Takes::Itself,
+            (Step::Json, _) | (Step::Split(_), Kind::Null | Kind::Array | Kind::Object) => {
+                Takes::Itself
+            }
+            (Step::Split(_), _) => Takes::Parts,
             (Step::Either(_), _) => Takes::Choice,
+            (
+                Step::Each
+                | Step::Position(_)
+                | Step::FromEnd(_)
+                | Step::OwnPosition
+                | Step::Filter(_),
+                _,
+            ) => match kind {
+                Kind::Array => Takes::Children,
+                Kind::Null => Takes::Nothing,
+                _ => Takes::OneItem,
+            },
         }
     }
 
@@ -138,9 +153,13 @@ pub enum Reach {
 }
 
 /// Collects hits. Callers note how many there are, select, use the new ones and truncate.
+///
+/// It knows no row. So for a step that depends on one, it takes all that any row could.
 #[derive(Default)]
 pub struct Selector {
     pub hits: Vec<Hit>,
+    /// If it is set, no row has had any other position.
+    pub own_positions: Option<Positions>,
     /// The outer items that hits refer to. They stay until `clear`.
     hops: Vec<Hit>,
 }
@@ -201,6 +220,13 @@ impl Selector {
             Takes::ByKey => self.by_key(tape, step, rest, from, reach),
             Takes::Children | Takes::OneItem => self.items(tape, step, rest, from, reach),
             Takes::Inside => self.inside(tape, rest, from, reach),
+            Takes::Parts => {
+                let Step::Split(separator) = step else {
+                    unreachable!("no other step takes parts")
+                };
+                let token = tape.split(from.token, separator);
+                self.select(tape, rest, Hit { token, ..from }, reach);
+            }
             Takes::Itself => self.select(tape, rest, from, reach),
             // For the reason that `Reach::Entry` gives, each of the keys is taken.
             Takes::Choice if reach == Reach::Entry && step.is_choice_of_keys() => {
@@ -231,6 +257,9 @@ impl Selector {
     }
 
     fn items(&mut self, tape: &mut Tape, step: &Step, rest: &[Step], from: Hit, reach: Reach) {
+        if let Step::FromEnd(back) = step {
+            return self.item_from_end(tape, *back, rest, from, reach);
+        }
         let mut outer = None;
         if from.index > 0 {
             outer = Some(self.hops.len() as u32);
@@ -249,11 +278,32 @@ impl Selector {
         }
     }
 
-    /// Whether the list step takes `item`, which is at `position` from 1.
+    fn item_from_end(
+        &mut self,
+        tape: &mut Tape,
+        back: usize,
+        rest: &[Step],
+        from: Hit,
+        reach: Reach,
+    ) {
+        let mut items = ListItems::of(&Step::Each, tape, from.token);
+        let count = std::iter::from_fn(|| items.next(tape)).count();
+        if let Some(before) = count.checked_sub(back) {
+            // The items have no fixed positions, so what is left of them is not reported by position.
+            let flags = tape[from.token].flags;
+            self.items(tape, &Step::Position(before + 1), rest, from, reach);
+            tape[from.token].flags &= flags | !flag::POSITIONAL;
+        }
+    }
+
+    /// Whether the list step takes `item`, which is at `position` from 1. It is none from the end.
     #[inline]
     pub fn picks(&mut self, tape: &mut Tape, step: &Step, item: u32, position: usize) -> bool {
         match step {
             Step::Position(wanted) => *wanted == position,
+            Step::OwnPosition => {
+                self.own_positions.as_ref().is_none_or(|own| own.contains(position as u32))
+            }
             Step::Filter(filter) => self.matches(tape, filter, item),
             _ => true,
         }
@@ -299,6 +349,7 @@ impl Selector {
 fn equals(text: &[u8], literal: &Literal) -> bool {
     match literal {
         Literal::Null => false,
+        Literal::Field(_) => true,
         Literal::Text(literal) => text == literal.as_bytes(),
         Literal::Number(literal) => {
             !is_code(text) && Number::parse(text) == Number::parse(literal.as_bytes())
@@ -333,6 +384,13 @@ mod tests {
             (r#"{"b":2,"a":1}"#, "a|b", Reach::Entry, "2 1"),
             (r#"{"a":"{\"b\":1}"}"#, "a/json()/b", Reach::All, "1"),
             (r#"{"a":{"b":1}}"#, "a/json()/b", Reach::All, "1"),
+            (r#"{"a":[1,2,3]}"#, "a[-1]", Reach::All, "3"),
+            (r#"{"a":[1,2,3]}"#, "a[-4]", Reach::All, ""),
+            (r#"{"a":1}"#, "a[-1]", Reach::All, "1"),
+            (r#"{"a":"x; \"y\"; "}"#, "a/split('; ')[]", Reach::All, r#""x" "\"y\"" """#),
+            (r#"{"a":""}"#, "a/split(';')[]", Reach::All, ""),
+            (r#"{"a":5}"#, "a/split(';')[]", Reach::All, r#""5""#),
+            (r#"{"a":[5]}"#, "a/split(';')[]", Reach::All, "5"),
             (r#"{"a":"{"}"#, "a/json()", Reach::All, ""),
         ];
         for (json, path, reach, expected) in cases {

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use super::parse::{self, Parser};
 use super::syntax::Syntax;
 use super::token::{PADDING, Span, Token, flag};
-use crate::value::Kind;
+use crate::value::{Kind, as_text};
 
 #[derive(Default)]
 pub struct Tape {
@@ -20,7 +20,9 @@ pub struct Tape {
     partials: Vec<Partial>,
     /// For each token with `flag::OPENED`, the token of the value inside it.
     opened: HashMap<u32, u32>,
-    /// The same pairs the other way round, in the order of the values inside.
+    /// For each token that was split, its first separator and the array that came of that.
+    splits: HashMap<u32, (String, u32)>,
+    /// The same pairs the other way round, and those that `split` made, in the order of the values inside.
     origins: Vec<(u32, u32)>,
     scratch: Vec<u8>,
 }
@@ -70,15 +72,20 @@ impl std::ops::IndexMut<u32> for Tape {
 }
 
 impl Tape {
-    /// Forgets all but the first `count` tokens, and every value inside a string.
+    /// Forgets all but the first `count` tokens, also where a later one is the value inside a string.
     pub fn keep_tokens(&mut self, count: usize) {
         self.tokens.truncate(count);
         self.partials.clear();
-        if !self.origins.is_empty() {
-            self.opened.clear();
-            self.origins.clear();
-            for token in &mut self.tokens {
-                token.flags &= !flag::OPENED;
+        while let Some((inside, origin)) =
+            self.origins.pop_if(|(inside, _)| *inside as usize >= count)
+        {
+            if self.opened.get(&origin) == Some(&inside) {
+                self.opened.remove(&origin);
+                if let Some(token) = self.tokens.get_mut(origin as usize) {
+                    token.flags &= !flag::OPENED;
+                }
+            } else if self.splits.get(&origin).is_some_and(|(_, array)| *array == inside) {
+                self.splits.remove(&origin);
             }
         }
     }
@@ -153,6 +160,24 @@ impl Tape {
         self.opened.insert(token, inside);
         self.origins.push((inside, token));
         Some(inside)
+    }
+
+    /// An array of the parts of a plain value, which counts as read. An empty text has none.
+    pub fn split(&mut self, token: u32, separator: &str) -> u32 {
+        self[token].flags &= !flag::UNREAD;
+        if let Some((_, array)) = self.splits.get(&token).filter(|(own, _)| own == separator) {
+            return *array;
+        }
+        let text = self.plain(token);
+        let json = self.derive(text, |text, out| {
+            let parts: Vec<_> =
+                if text.is_empty() { Vec::new() } else { as_text(text).split(separator).collect() };
+            serde_json::to_writer(out, &parts).expect("a vector takes any text");
+        });
+        let array = self.parse_whole(json).expect("it was just written as JSON");
+        self.origins.push((array, token));
+        self.splits.entry(token).or_insert_with(|| (separator.to_owned(), array));
+        array
     }
 
     /// The value inside `token`, if it was opened.
@@ -266,6 +291,22 @@ impl Tape {
             if let Some(inside) = self.inside(inner) {
                 self.mark_read(inside);
             }
+        }
+    }
+
+    /// The same, apart from the items that a transaction has in it.
+    pub fn mark_read_around_items(&mut self, token: u32) {
+        let mut inner = token;
+        while inner < self[token].next {
+            if self[inner].owner.is_some() {
+                inner = self[inner].next;
+                continue;
+            }
+            self[inner].flags &= !flag::UNREAD;
+            if let Some(inside) = self.inside(inner) {
+                self.mark_read_around_items(inside);
+            }
+            inner += 1;
         }
     }
 

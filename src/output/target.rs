@@ -164,7 +164,8 @@ fn open_files(to: &Destination, format: Format, request: &Request) -> Result<Box
     let files = FileSet::create(to, request, &indexes, format.extension())?;
     Ok(match format {
         Format::Csv | Format::ExcelCsv | Format::Tsv => {
-            let csv = Csv::new(format, options.delimiter);
+            let csv =
+                Csv::new(format, options.delimiter, options.spelling().map_err(Error::usage)?);
             Box::new(TextFiles::new(csv, tables.clone(), files)?)
         }
         Format::Jsonl => Box::new(TextFiles::new(JsonLines, tables.clone(), files)?),

@@ -95,6 +95,9 @@ impl<'a> PathParser<'a> {
             self.eat("/");
             return Ok(Base::Via(list));
         }
+        if self.rest() != "#above/" && self.eat("#above/") {
+            return Ok(Base::Above);
+        }
         let mut levels = 0;
         while self.eat("../") || (self.rest() == ".." && self.eat("..")) {
             levels += 1;
@@ -107,16 +110,15 @@ impl<'a> PathParser<'a> {
             return Ok(Some(End::Count));
         }
         if self.eat("join(") {
-            let Some(separator) = self.text_literal()? else {
-                return self.fail("expected the separator in quotes, as in join(', ')");
-            };
-            self.expect(")")?;
-            return Ok(Some(End::Join(separator)));
+            return Ok(Some(End::Join(self.separator("join")?)));
         }
         if !self.rest().starts_with('#') {
             return Ok(None);
         }
         let name = self.rest();
+        if name.starts_with("#above/") {
+            return self.fail("`#above/` can only start a path, and only once");
+        }
         match Meta::NAMES.iter().find(|(known, _)| *known == name) {
             Some(_) if !path.steps.is_empty() || path.base == Base::Root => {
                 self.fail(&format!("`{name}` belongs to a row, so only `../` can stand before it"))
@@ -130,6 +132,15 @@ impl<'a> PathParser<'a> {
                 None => "put a key that starts with `#` in \"quotes\"".to_owned(),
             }),
         }
+    }
+
+    /// With the bracket after it.
+    fn separator(&mut self, function: &str) -> Result<String, PathError> {
+        let Some(separator) = self.text_literal()? else {
+            return self.fail(&format!("expected the separator in quotes, as in {function}(', ')"));
+        };
+        self.expect(")")?;
+        Ok(separator)
     }
 
     /// The steps of a filter or of one choice in brackets.
@@ -151,6 +162,12 @@ impl<'a> PathParser<'a> {
     fn segment(&mut self, steps: &mut Vec<Step>) -> Result<(), PathError> {
         if self.eat("json()") {
             steps.push(Step::Json);
+        } else if self.eat("split(") {
+            let separator = self.separator("split")?;
+            if separator.is_empty() {
+                return self.fail("the separator of split() cannot be empty");
+            }
+            steps.push(Step::Split(separator));
         } else if self.eat("(") {
             let mut choices = vec![self.inner_steps()?];
             while self.eat("|") {
@@ -194,7 +211,7 @@ impl<'a> PathParser<'a> {
             "." => None,
             _ if self.rest()[written.len()..].starts_with('(') => {
                 return self.fail(
-                    "the functions are json(), count() and join(', '); \
+                    "the functions are json(), split(', '), count() and join(', '); \
                      put a key with brackets in \"quotes\"",
                 );
             }
@@ -214,6 +231,14 @@ impl<'a> PathParser<'a> {
         if inside.bytes().all(|byte| byte.is_ascii_digit()) {
             return self.position().map(Step::Position);
         }
+        if inside.strip_prefix('-').is_some_and(|it| it.bytes().all(|byte| byte.is_ascii_digit())) {
+            self.offset += 1;
+            return self.position().map(Step::FromEnd);
+        }
+        if inside == "#index" {
+            self.offset += inside.len();
+            return Ok(Step::OwnPosition);
+        }
         let outer = std::mem::replace(&mut self.in_filter, true);
         let steps = self.inner_steps()?;
         self.in_filter = outer;
@@ -223,6 +248,9 @@ impl<'a> PathParser<'a> {
             return self.fail("expected `]`, a position, or a filter with `=` or `!=`");
         }
         self.skip_spaces();
+        if negated && self.rest().starts_with('$') {
+            return self.fail("only `=` compares with a field");
+        }
         let literal = self.literal()?;
         self.skip_spaces();
         Ok(Step::Filter(Box::new(Filter { steps, negated, literal })))
@@ -232,15 +260,33 @@ impl<'a> PathParser<'a> {
         if let Some(text) = self.text_literal()? {
             return Ok(Literal::Text(text));
         }
+        if self.eat("$") {
+            return self.field_name().map(Literal::Field);
+        }
         let word = self.up_to(|c| c == ']' || c == ' ');
         let literal = match word {
             "null" => Literal::Null,
             "true" | "false" => Literal::Text(word.to_owned()),
             _ if word.parse::<serde_json::Number>().is_ok() => Literal::Number(word.to_owned()),
-            _ => return self.fail("expected 'text' in quotes, a number, true, false or null"),
+            _ => {
+                return self
+                    .fail("expected 'text' in quotes, a number, true, false, null or $field");
+            }
         };
         self.offset += word.len();
         Ok(literal)
+    }
+
+    fn field_name(&mut self) -> Result<String, PathError> {
+        if self.rest().starts_with('"') {
+            return self.json_string();
+        }
+        let written = self.up_to(|c| c == ']');
+        if written.trim().is_empty() {
+            return self.fail("expected the name of a field");
+        }
+        self.offset += written.len();
+        Ok(written.trim().to_owned())
     }
 
     /// `'it''s'` or `"it's"`.

@@ -19,6 +19,8 @@ pub enum Base {
     Up(usize),
     /// `#via(n)`: the item that the nth list in the transaction's own path gave.
     Via(usize),
+    /// `#above/`: in a tree, the item one level up.
+    Above,
     /// A leading `/`.
     Root,
     /// `/.`: the document as one item, even when it is an array.
@@ -38,10 +40,16 @@ pub enum Step {
     Members,
     /// `[n]`, from 1.
     Position(usize),
+    /// `[-n]`, where 1 is the last.
+    FromEnd(usize),
+    /// `[#index]`: at the row's own position.
+    OwnPosition,
     /// `[path=literal]`
     Filter(Box<Filter>),
     /// `json()`
     Json,
+    /// `split('; ')`: the parts of a text, as an array.
+    Split(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -58,6 +66,8 @@ pub enum Literal {
     Text(String),
     /// Matches a number of the same value, however it is spelled.
     Number(String),
+    /// `$name`: matches the row's value in the field of that name.
+    Field(String),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -67,6 +77,8 @@ pub enum End {
     Count,
     Join(String),
     Meta(Meta),
+    /// What a field has in the place of a path. It has no steps, and reads other fields.
+    Formula(String),
 }
 
 /// What the run knows about a row, as opposed to what the document says.
@@ -125,7 +137,29 @@ impl Step {
 
     /// Whether the step takes items out of an array or members out of an object.
     pub fn is_list(&self) -> bool {
-        matches!(self, Step::Each | Step::Members | Step::Position(_) | Step::Filter(_))
+        match self {
+            Step::Each | Step::Members | Step::Filter(_) => true,
+            Step::Position(_) | Step::FromEnd(_) | Step::OwnPosition => true,
+            Step::Key(_) | Step::Glob(_) | Step::Either(_) | Step::Json | Step::Split(_) => false,
+        }
+    }
+
+    /// Whether the item that it takes depends on the row.
+    pub fn is_row_step(&self) -> bool {
+        match self {
+            Step::Filter(filter) => matches!(filter.literal, Literal::Field(_)),
+            step => *step == Step::OwnPosition,
+        }
+    }
+
+    /// With those inside choices and filters.
+    pub fn count_row_steps(steps: &[Step]) -> usize {
+        let inside = |step: &Step| match step {
+            Step::Either(choices) => choices.iter().map(|it| Step::count_row_steps(it)).sum(),
+            Step::Filter(filter) => Step::count_row_steps(&filter.steps),
+            _ => 0,
+        };
+        steps.iter().map(|step| usize::from(step.is_row_step()) + inside(step)).sum()
     }
 }
 
@@ -149,9 +183,50 @@ impl Path {
         }
     }
 
+    pub fn formula(text: String) -> Path {
+        Path { end: End::Formula(text), ..Path::default() }
+    }
+
+    pub fn as_formula(&self) -> Option<&str> {
+        match &self.end {
+            End::Formula(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// Which of its steps depends on the row.
+    pub fn row_step(&self) -> Option<usize> {
+        self.steps.iter().position(Step::is_row_step)
+    }
+
+    /// The name after its `$`.
+    pub fn key_field(&self) -> Option<&str> {
+        match &self.steps[self.row_step()?] {
+            Step::Filter(filter) => match &filter.literal {
+                Literal::Field(name) => Some(name),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// With another name after its `$`.
+    pub fn with_key_field(&self, name: String) -> Path {
+        let mut path = self.clone();
+        if let Some(Step::Filter(filter)) = self.row_step().map(|index| &mut path.steps[index]) {
+            filter.literal = Literal::Field(name);
+        }
+        path
+    }
+
+    /// Whether it reads the document, rather than what the run knows or works out about a row.
+    pub fn reads_document(&self) -> bool {
+        !matches!(self.end, End::Meta(_) | End::Formula(_))
+    }
+
     /// Whether the path reads the document, starting at the row's own item.
     pub fn reads_item(&self) -> bool {
-        self.base == Base::Item && self.as_meta().is_none()
+        self.base == Base::Item && self.reads_document()
     }
 
     /// The steps to each item: `orders` means `orders[]` where a list is expected.
@@ -174,6 +249,8 @@ pub fn name_parts(steps: &[Step]) -> Vec<String> {
     let parts = |step: &Step| match step {
         Step::Key(key) => vec![key.clone()],
         Step::Position(position) => vec![position.to_string()],
+        Step::FromEnd(1) => vec!["last".to_owned()],
+        Step::FromEnd(position) => vec!["last".to_owned(), position.to_string()],
         Step::Either(choices) => name_parts(&choices[0]),
         _ => Vec::new(),
     };

@@ -23,9 +23,15 @@ impl Pattern {
         let takes_item = |step: &Step| step.is_list() && *step != Step::Members;
         let mut kept = Vec::new();
         for (index, step) in steps.iter().enumerate() {
+            // Which item these take is not known from the item, so the pattern covers them all.
+            let is_any_item = step.is_row_step() || matches!(step, Step::Each | Step::FromEnd(_));
             match step {
-                Step::Each if steps.get(index + 1).is_some_and(takes_item) => kept.push(Step::Each),
-                Step::Each | Step::Json => {}
+                _ if is_any_item && steps.get(index + 1).is_some_and(takes_item) => {
+                    kept.push(Step::Each);
+                }
+                _ if is_any_item => {}
+                Step::Json => {}
+                Step::Split(_) => break,
                 Step::Members => kept.push(Step::Glob("*".into())),
                 other => kept.push(other.clone()),
             }
@@ -97,7 +103,11 @@ impl FromStr for Pattern {
         if text.trim().is_empty() {
             return Err(refuse("a pattern cannot be blank"));
         }
-        if matches!(path.base, Base::Up(_) | Base::Via(_)) || path.end != End::Value {
+        let is_too_fine = |step: &Step| matches!(step, Step::FromEnd(_) | Step::Split(_));
+        if path.steps.iter().any(is_too_fine) || Step::count_row_steps(&path.steps) > 0 {
+            return Err(refuse("a pattern has no `[-1]`, `[#index]`, `$` or split()"));
+        }
+        if matches!(path.base, Base::Up(_) | Base::Via(_) | Base::Above) || path.end != End::Value {
             return Err(refuse("a pattern names keys from the document's root"));
         }
         Ok(Pattern::covering(&path.steps))

@@ -200,10 +200,14 @@ impl Matcher<'_> {
                 Step::Glob(_) | Step::Either(_) => {
                     self.through_member(&found, None, |own| own == step)
                 }
-                Step::Each | Step::Position(_) | Step::Filter(_) => {
+                Step::Each
+                | Step::Position(_)
+                | Step::FromEnd(_)
+                | Step::OwnPosition
+                | Step::Filter(_) => {
                     self.through_item(&found, |own| own == step || *own == Step::Each)
                 }
-                Step::Json => found,
+                Step::Json | Step::Split(_) => found,
             };
         }
         found

@@ -15,6 +15,10 @@ impl fmt::Display for Path {
                 Vec::new()
             }
             Base::Item => Vec::new(),
+            Base::Above if self.steps.is_empty() && self.end == End::Value => {
+                return f.write_str("#above/.");
+            }
+            Base::Above => vec!["#above".to_owned()],
             Base::Up(levels) => vec!["..".to_owned(); levels],
             Base::Via(list) => vec![format!("#via({list})")],
         };
@@ -27,6 +31,8 @@ impl fmt::Display for Path {
             End::Count => parts.push("count()".into()),
             End::Join(separator) => parts.push(format!("join({})", text_literal(separator))),
             End::Meta(meta) => parts.push(meta.to_string()),
+            // Only for showing: a file has it under a key of its own.
+            End::Formula(text) => parts.push(format!("= {text}")),
         }
         f.write_str(&parts.join("/"))
     }
@@ -52,6 +58,9 @@ pub(super) fn steps_text(steps: &[Step], nested: bool) -> String {
             Step::Each => "[]".to_owned(),
             Step::Members => "{}".to_owned(),
             Step::Position(position) => format!("[{position}]"),
+            Step::FromEnd(position) => format!("[-{position}]"),
+            Step::OwnPosition => "[#index]".to_owned(),
+            Step::Split(separator) => format!("split({})", text_literal(separator)),
             Step::Json => "json()".to_owned(),
             Step::Filter(filter) => filter_text(filter),
             Step::Either(choices) => choices_text(choices, nested),
@@ -66,6 +75,7 @@ fn filter_text(filter: &Filter) -> String {
         Literal::Null => "null".to_owned(),
         Literal::Text(text) => text_literal(text),
         Literal::Number(number) => number.clone(),
+        Literal::Field(name) => format!("${}", key_text(name)),
     };
     format!("[{}{sign}{literal}]", steps_text(&filter.steps, true))
 }
@@ -119,6 +129,11 @@ mod tests {
             (r#""a b"/"é""#, "a b/é"),
             (r##"""/"."/" a"/"#a""##, r##"""/"."/" a"/"#a""##),
             ("a=b/*/c,d", r#""a=b"/"*"/"c,d""#),
+            ("a[-2][#index]/split(\";\")[]", "a[-2][#index]/split(';')[]"),
+            ("/a[id = $unit price ]/b", "/a[id=$unit price]/b"),
+            (r#"a[id=$"b]"]"#, r#"a[id=$"b]"]"#),
+            ("#above/a", "#above/a"),
+            ("#above/.", "#above/."),
             ("(a|b)", "a|b"),
             ("a|.", "(a|.)"),
             ("[(a|b) != 1.0]", "[(a|b)!=1.0]"),

@@ -38,10 +38,14 @@ impl Summary {
                 merged(taken.map(|(_, field)| Cow::Borrowed(field))).or(pooled_members)
             }
             Step::Either(choices) => self.either(choices),
-            Step::Each | Step::Filter(_) => Some(self.with_single_values(self.items.all())),
+            Step::Each | Step::FromEnd(_) | Step::OwnPosition | Step::Filter(_) => {
+                Some(self.with_single_values(self.items.all()))
+            }
             Step::Position(position) => self.at_position(*position),
             Step::Members => Some(self.member()),
             Step::Json => self.opened(),
+            // A profile has no parts of texts.
+            Step::Split(_) => None,
         }
     }
 
@@ -175,6 +179,7 @@ mod tests {
         match step {
             Step::Key(_) | Step::Each | Step::Members | Step::Json => true,
             Step::Glob(_) | Step::Either(_) | Step::Position(_) | Step::Filter(_) => false,
+            Step::FromEnd(_) | Step::OwnPosition | Step::Split(_) => false,
         }
     }
 

@@ -1,12 +1,15 @@
 //! Finds what is wrong with a project without reading any data.
 
 use std::fmt;
+use std::ops::Range;
 
+use super::formulas::{Computed, Formulas};
 use super::names::Taken;
 use super::{
-    Field, FieldId, Header, Hoist, Nesting, Placed, Placement, Project, TransactionId,
+    Field, FieldId, Header, Hoist, Nesting, Placed, Placement, Project, Transaction, TransactionId,
     TransactionIndex, steps_from_root,
 };
+use super::{check_computing, cycles};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::words::grouped;
@@ -20,9 +23,39 @@ pub struct Problem {
     /// One of that transaction's fields, with its name.
     pub field: Option<(FieldId, String)>,
     pub cause: String,
+    /// The field's formula or the transaction's `where`, with the bytes of it that are wrong.
+    pub in_formula: Option<(String, Range<usize>)>,
 }
 
 impl Problem {
+    fn of(transaction: &Transaction, field: Option<&Field>, cause: String) -> Problem {
+        Problem {
+            transaction: Some((transaction.id, transaction.name.clone())),
+            field: field.map(|field| (field.id, field.name.clone())),
+            cause,
+            in_formula: None,
+        }
+    }
+
+    /// Without a `span`, it is about the whole formula.
+    fn in_formula(
+        placed: &Placement,
+        computed: Computed,
+        cause: &str,
+        span: Option<&Range<usize>>,
+    ) -> Problem {
+        let transaction = placed[computed.transaction()].transaction;
+        let (field, text) = match computed {
+            Computed::Field(index) => {
+                let field = &transaction.fields[index.field];
+                (Some(field), field.formula())
+            }
+            Computed::Filter(_) => (None, transaction.filter.as_deref()),
+        };
+        let in_formula = text.map(|text| (text.to_owned(), span.cloned().unwrap_or(0..text.len())));
+        Problem { in_formula, ..Problem::of(transaction, field, cause.to_owned()) }
+    }
+
     /// Whether it is the same problem, even if its subject has another name by now.
     fn is_same_as(&self, other: &Problem) -> bool {
         let ids = |problem: &Problem| {
@@ -39,6 +72,9 @@ impl fmt::Display for Problem {
             (Some((_, transaction)), Some((_, field))) => {
                 write!(f, "field `{field}` of `{transaction}`: ")?;
             }
+            (Some((_, transaction)), None) if self.in_formula.is_some() => {
+                write!(f, "the `where` of `{transaction}`: ")?;
+            }
             (Some((_, transaction)), None) => write!(f, "transaction `{transaction}`: ")?,
             (None, _) => {}
         }
@@ -49,36 +85,44 @@ impl fmt::Display for Problem {
 impl Project {
     pub(crate) fn problems(&self) -> Vec<Problem> {
         let placed = self.placed();
+        self.problems_with(&placed, &Formulas::of(self, &placed))
+    }
+
+    /// For a caller that needs the formulas too.
+    pub(crate) fn problems_with(&self, placed: &Placement, formulas: &Formulas) -> Vec<Problem> {
         let mut problems = Vec::new();
-        for cause in self.setting_faults(placed.len()) {
-            problems.push(Problem { transaction: None, field: None, cause });
+        for cause in self.setting_faults(placed) {
+            problems.push(Problem { transaction: None, field: None, cause, in_formula: None });
         }
         let mut transaction_names = Taken::default();
         let mut column_names = placed.map(|_| Taken::default());
         for (number, Placed { transaction, .. }) in placed.indexed() {
-            let problem = |field: Option<&Field>, cause| Problem {
-                transaction: Some((transaction.id, transaction.name.clone())),
-                field: field.map(|field| (field.id, field.name.clone())),
-                cause,
-            };
+            let problem = |field, cause| Problem::of(transaction, field, cause);
             let faults = [
                 name_fault(&transaction.name, &mut transaction_names, "transaction"),
-                transaction_fault(&placed, number),
+                transaction_fault(placed, number),
             ];
             for cause in faults.into_iter().flatten() {
                 problems.push(problem(None, cause));
             }
-            let columns = &mut column_names[table_of(&placed, number)];
+            let columns = &mut column_names[table_of(placed, number)];
             for field in &transaction.fields {
                 let faults = [
                     name_fault(&field.name, columns, "field of this table"),
-                    path_fault(&placed, number, &field.effective_path()),
+                    path_fault(placed, number, &field.effective_path()),
                     type_fault(field).or_else(|| self.reading.rules(field).err()),
+                    check_computing::field_fault(placed, number, field).map(str::to_owned),
                 ];
                 for cause in faults.into_iter().flatten() {
                     problems.push(problem(Some(field), cause));
                 }
             }
+        }
+        for (computed, error) in &formulas.faults {
+            problems.push(Problem::in_formula(placed, *computed, &error.cause, Some(&error.span)));
+        }
+        if let Some((computed, cause)) = cycles::find(formulas, placed) {
+            problems.push(Problem::in_formula(placed, computed, &cause, None));
         }
         problems
     }
@@ -95,17 +139,27 @@ impl Project {
             return Ok(());
         }
         match problems.iter().find(|problem| !old.iter().any(|old| old.is_same_as(problem))) {
+            // The edit may have been to something else, which the formula reads.
+            Some(new) if new.in_formula.is_some() => {
+                Err(Error::new(format!("this would break {new}")))
+            }
             Some(new) => Err(Error::new(&new.cause)),
             None => Ok(()),
         }
     }
 
-    fn setting_faults(&self, transactions: usize) -> Vec<String> {
+    fn setting_faults(&self, placed: &Placement) -> Vec<String> {
+        let transactions = placed.len();
         let mut faults: Vec<_> =
             Type::ALL.into_iter().filter_map(|ty| self.reading.format(ty).err()).collect();
         if transactions == 0 {
             faults.push("the project has no transactions".into());
         }
+        if transactions > 0 && placed.indexed().all(|(index, _)| placed.is_hidden(index)) {
+            faults.push("every transaction is hidden, so there is nothing to write".into());
+        }
+        faults.extend(check_computing::lookup_faults(self));
+        faults.extend(self.output.spelling().err());
         if transactions > limits::TRANSACTIONS {
             faults.push(format!(
                 "{} transactions are past the limit of {}",
@@ -153,7 +207,8 @@ fn name_fault(name: &str, taken: &mut Taken, what: &str) -> Option<String> {
 /// The first fault only, since later ones often follow from it.
 fn transaction_fault(placed: &Placement, number: TransactionIndex) -> Option<String> {
     let transaction = placed[number].transaction;
-    if let Some(fault) = shape_fault(&placed[number]) {
+    let own = &placed[number];
+    if let Some(fault) = shape_fault(own).or_else(|| check_computing::transaction_fault(own)) {
         return Some(fault.to_owned());
     }
     if transaction.fields.len() > limits::FIELDS {
@@ -171,8 +226,8 @@ fn shape_fault(Placed { transaction, parent, steps, .. }: &Placed) -> Option<&'s
     if transaction.path.end != End::Value {
         return Some("its path must lead to items, not to a function or a # name");
     }
-    if matches!(transaction.path.base, Base::Up(_) | Base::Via(_)) {
-        return Some("its path cannot start with `../` or `#via`");
+    if matches!(transaction.path.base, Base::Up(_) | Base::Via(_) | Base::Above) {
+        return Some("its path cannot start with `../`, `#via` or `#above`");
     }
     if transaction.path.base.is_absolute() && parent.is_some() {
         return Some(
@@ -220,6 +275,9 @@ fn path_fault(placed: &Placement, number: TransactionIndex, path: &Path) -> Opti
     if path.reads_item() {
         return None;
     }
+    if path.base == Base::Above && placed[number].transaction.recurs.is_none() {
+        return Some("`#above` needs a transaction that recurs".to_owned());
+    }
     let start = Path { base: path.base, ..Path::default() };
     if steps_from_root(placed, number, &start).is_none() {
         return Some(match path.base {
@@ -234,6 +292,7 @@ fn path_fault(placed: &Placement, number: TransactionIndex, path: &Path) -> Opti
     let row = &placed[placed.lineage(number).nth(levels).expect("its start was found")];
     let fault = match path.as_meta()? {
         Meta::Index | Meta::Key => return None,
+        _ if path.base == Base::Above => "only `#index` and `#key` can follow `#above`",
         _ if matches!(path.base, Base::Via(_)) => "only `#index` and `#key` can follow `#via`",
         Meta::Parent if row.parent.is_none() => "`#parent` needs a parent transaction",
         Meta::Above | Meta::Depth if row.transaction.recurs.is_none() => {

@@ -4,55 +4,49 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::{FieldId, is_default};
+use super::FieldId;
 use crate::path::{Base, Meta, Path};
 use crate::value::{Digits, Type, Typing};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+/// `stored_field` has its form in a file.
+#[derive(Clone, Debug)]
 pub struct Field {
-    #[serde(skip, default = "FieldId::fresh")]
     pub id: FieldId,
     pub name: String,
+    /// For a formula, its `end` has that.
     pub path: Path,
-    #[serde(rename = "type", default)]
     pub ty: Type,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub digits: Option<Digits>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub format: Option<String>,
+    /// Where a time without a zone is, or the one that a Timestamp is made local to.
+    pub zone: Option<String>,
     /// Typed outputs keep nanoseconds instead of microseconds.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub nanoseconds: bool,
     /// A Decimal is stored as text where the only other choice is a float, as in SQLite.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub exact: bool,
-    #[serde(default = "yes", skip_serializing_if = "is_yes")]
     pub relative: bool,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub key: bool,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub required: bool,
-    #[serde(default, skip_serializing_if = "is_default")]
+    /// It is read, for formulas and filters, but not written.
+    pub hidden: bool,
     pub trim: bool,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub nulls: Vec<String>,
+    pub on_misfit: OnMisfit,
     /// The user chose the type, so a refresh leaves it alone.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub pinned: bool,
     /// Only nulls were seen, so a refresh may still give it a type.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub untyped: bool,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub note: String,
 }
 
-fn yes() -> bool {
-    true
-}
-
-fn is_yes(value: &bool) -> bool {
-    *value
+/// What becomes of a value that does not fit its field.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum OnMisfit {
+    /// The project's `on_error` decides.
+    #[default]
+    Fail,
+    /// It becomes NULL, and is counted.
+    Null,
 }
 
 impl PartialEq for Field {
@@ -65,6 +59,9 @@ impl PartialEq for Field {
             ty,
             digits,
             format,
+            zone,
+            hidden,
+            on_misfit,
             nanoseconds,
             exact,
             relative,
@@ -81,6 +78,9 @@ impl PartialEq for Field {
             && *ty == other.ty
             && *digits == other.digits
             && *format == other.format
+            && *zone == other.zone
+            && *hidden == other.hidden
+            && *on_misfit == other.on_misfit
             && *nanoseconds == other.nanoseconds
             && *exact == other.exact
             && *relative == other.relative
@@ -106,6 +106,9 @@ impl Field {
             ty,
             digits: None,
             format: None,
+            zone: None,
+            hidden: false,
+            on_misfit: OnMisfit::Fail,
             nanoseconds: false,
             exact: false,
             relative: true,
@@ -151,6 +154,19 @@ impl Field {
         }
     }
 
+    pub fn formula(&self) -> Option<&str> {
+        if self.name.eq_ignore_ascii_case(Field::INPUT_FILE) {
+            None
+        } else {
+            self.path.as_formula()
+        }
+    }
+
+    /// Whether it has a formula, or a path that depends on the row.
+    pub fn is_computed(&self) -> bool {
+        self.formula().is_some() || self.path.row_step().is_some()
+    }
+
     pub fn reads_item(&self) -> bool {
         self.relative
             && self.path.reads_item()
@@ -171,6 +187,9 @@ impl Field {
         self.ty = typing.ty;
         self.digits = typing.digits;
         self.format = typing.format.map(str::to_owned);
+        if !typing.ty.is_temporal() {
+            self.zone = None;
+        }
         self.nanoseconds = typing.nanoseconds;
         self.exact = typing.ty == Type::Decimal && (self.exact || typing.exact);
         self.untyped = false;

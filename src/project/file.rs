@@ -42,8 +42,9 @@ impl Project {
 
     pub(crate) fn parse(text: &str, name: &str) -> Result<Project> {
         match layout::options().from_str::<Project>(text) {
-            Ok(project) => {
+            Ok(mut project) => {
                 check_version(project.version, text, name)?;
+                project.type_formulas();
                 Ok(project)
             }
             Err(error) => {
@@ -69,7 +70,8 @@ impl Project {
         let new = in_full(folder);
         self.folder = folder.to_owned();
         let sources = self.source.iter_mut().flat_map(|source| source.paths_mut());
-        for text in sources.chain(&mut self.output.to).chain(&mut self.rejects) {
+        let lookups = self.lookups.iter_mut().filter_map(|lookup| lookup.file.as_mut());
+        for text in sources.chain(lookups).chain(&mut self.output.to).chain(&mut self.rejects) {
             if Place::parse(text).is_path() {
                 *text = relative_to(&old.join(&*text), &new);
             }
@@ -198,7 +200,26 @@ fn offset_of_problem(problem: &Problem, text: &str) -> usize {
     if let Some((_, field)) = &problem.field {
         offset = next_name(text, offset, field).unwrap_or(offset);
     }
-    offset
+    let Some((formula, span)) = &problem.in_formula else { return offset };
+    offset_in_formula(&text[offset..], formula, span.start).map_or(offset, |inner| offset + inner)
+}
+
+/// Where `text` has the byte `wanted` of `formula`, if that is spelled as saving would, or raw.
+fn offset_in_formula(text: &str, formula: &str, wanted: usize) -> Option<usize> {
+    let escaped = |part: &str| part.replace('\\', r"\\").replace('"', "\\\"");
+    let spellings = [escaped, str::to_owned as fn(&str) -> String];
+    spellings.into_iter().find_map(|spell| {
+        let mut starts = text
+            .match_indices(&format!("\"{}\"", spell(formula)))
+            .map(|(at, _)| at)
+            .collect::<Vec<_>>();
+        starts.retain(|start| {
+            ["formula", "where"]
+                .iter()
+                .any(|key| text[..*start].trim_end_matches([' ', ':', 'r', '#']).ends_with(key))
+        });
+        Some(starts.first()? + 1 + spell(&formula[..wanted]).len())
+    })
 }
 
 /// Where `name` first stands as the value of a `name:`, past the offset `after`.

@@ -12,7 +12,7 @@ impl TransactionIndex {
     pub const FIRST: TransactionIndex = TransactionIndex(0);
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FieldIndex {
     pub transaction: TransactionIndex,
     /// Its place among that transaction's fields.

@@ -6,7 +6,7 @@ use ron::extensions::Extensions;
 use ron::ser::PrettyConfig;
 use serde::Serialize;
 
-use super::{Project, Transaction, is_default};
+use super::{Lookup, Project, Transaction, is_default};
 use crate::base::limits;
 
 /// A setting that is longer than this gets a line for each of its parts.
@@ -29,6 +29,8 @@ impl fmt::Display for Project {
             source,
             reading,
             detection,
+            lookups,
+            given: _,
             transactions,
             ignore,
             on_error,
@@ -45,6 +47,7 @@ impl fmt::Display for Project {
         layout.setting("source", source)?;
         layout.setting("reading", reading)?;
         layout.setting("detection", detection)?;
+        layout.lookups(lookups)?;
         layout.transactions("transactions", transactions)?;
         layout.setting("ignore", ignore)?;
         layout.setting("on_error", on_error)?;
@@ -63,6 +66,18 @@ struct Layout<'a> {
 }
 
 impl Layout<'_> {
+    fn lookups(&mut self, lookups: &[Lookup]) -> fmt::Result {
+        if lookups.is_empty() {
+            return Ok(());
+        }
+        self.open("lookups: [")?;
+        for lookup in lookups {
+            // A long one gets a line for each of its codes.
+            self.value("", lookup, 2)?;
+        }
+        self.close("],")
+    }
+
     fn transactions(&mut self, key: &str, transactions: &[Transaction]) -> fmt::Result {
         self.open(&format!("{key}: ["))?;
         for transaction in transactions {
@@ -80,6 +95,9 @@ impl Layout<'_> {
             repeats_parent,
             recurs,
             header,
+            filter,
+            one_per_key,
+            hidden,
             fields,
             hoisted,
             children,
@@ -91,6 +109,9 @@ impl Layout<'_> {
         self.setting("repeats_parent", repeats_parent)?;
         self.setting("recurs", recurs)?;
         self.setting("header", header)?;
+        self.setting("where", filter)?;
+        self.setting("one_per_key", one_per_key)?;
+        self.setting("hidden", hidden)?;
         self.open("fields: [")?;
         for field in fields {
             self.line(&format!("{},", ron_text(field, 0)?))?;
@@ -107,11 +128,16 @@ impl Layout<'_> {
         if is_default(value) {
             return Ok(());
         }
+        self.value(&format!("{key}: "), value, 1)
+    }
+
+    /// On one line if it fits.
+    fn value(&mut self, key: &str, value: &impl Serialize, broken_levels: usize) -> fmt::Result {
         let mut text = ron_text(value, 0)?;
-        if text.len() + key.len() + INDENT * self.depth > WIDTH {
-            text = ron_text(value, 1)?;
+        if text.len() + key.trim_end_matches([':', ' ']).len() + INDENT * self.depth > WIDTH {
+            text = ron_text(value, broken_levels)?;
         }
-        for line in format!("{key}: {text},").lines() {
+        for line in format!("{key}{text},").lines() {
             self.line(line)?;
         }
         Ok(())

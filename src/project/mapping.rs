@@ -30,6 +30,12 @@ impl Placement<'_> {
         (top.0..top.0 + self[top].transaction.family().len()).map(TransactionIndex)
     }
 
+    /// Whether its fields go into a table that is not written.
+    pub fn is_hidden(&self, index: TransactionIndex) -> bool {
+        let mut lineage = self.lineage(index).map(|outer| self[outer].transaction);
+        lineage.find(|outer| !outer.repeats_parent).is_some_and(|table| table.hidden)
+    }
+
     /// Whether `inner` is of the family of `top`.
     pub fn is_within(&self, inner: TransactionIndex, top: TransactionIndex) -> bool {
         self.lineage(inner).any(|outer| outer == top)
@@ -187,19 +193,19 @@ fn inherit_ids(siblings: &mut [Transaction], earlier: &[Transaction]) {
 }
 
 /// The steps from the document's root to what `path` reads in the transaction `placed[index]`.
-/// `None` for a `#` name, and for a start that this transaction does not have.
+/// `None` for a `#` name or a formula, and for a start that this transaction does not have.
 pub fn steps_from_root(
     placed: &Placement,
     index: TransactionIndex,
     path: &Path,
 ) -> Option<Vec<Step>> {
-    if path.as_meta().is_some() {
+    if !path.reads_document() {
         return None;
     }
     let Placed { parent, steps, .. } = &placed[index];
     let start = match path.base {
         Base::Root | Base::Document => &[][..],
-        Base::Item => steps,
+        Base::Item | Base::Above => steps,
         Base::Up(levels) => &placed[placed.lineage(index).nth(levels)?].steps,
         Base::Via(list) => {
             // Only the lists in the transaction's own path count.

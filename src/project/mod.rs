@@ -1,32 +1,44 @@
 //! The mapping as plain data; edits on it; load, check and save.
 
 mod check;
+mod check_computing;
+mod computed_column;
+mod cycles;
+mod directory;
 mod edit;
 mod field;
 mod file;
+mod formulas;
 mod hoist;
 mod ids;
 mod indexes;
 mod layout;
+mod lookup;
 mod mapping;
+mod mentions;
 mod model;
 pub mod names;
 mod output;
 mod secret;
 mod settings;
 mod source;
+mod stored_field;
 mod transaction;
 mod web;
 
 pub use check::Problem;
+pub use computed_column::ComputedColumn;
 pub use edit::{Edit, FieldEdit, HoistEdit, TransactionEdit};
-pub use field::Field;
+pub use field::{Field, OnMisfit};
 pub use file::has_comments;
+pub use formulas::{Computed, Formulas, needs_of_aggregate, way_down};
 pub use hoist::{Extras, Hoist};
 pub use ids::{FieldId, TransactionId};
 pub use indexes::{FieldIndex, PerTransaction, TransactionIndex};
+pub use lookup::{CodeList, Lookup};
 pub use mapping::{Placed, Placement, steps_from_root};
-pub use model::{Project, VERSION};
+pub use mentions::{Mention, Subject};
+pub use model::{Given, Project, VERSION};
 pub use output::*;
 pub use settings::{Arrays, Detection, OnError, OnNewField, Reading};
 pub use source::*;

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::{Detection, OnError, OnNewField, OutputSettings, Reading, Source, Transaction};
+use super::{Detection, Lookup, OnError, OnNewField, OutputSettings, Reading, Source, Transaction};
 use crate::path::Pattern;
+use crate::value::time::Moment;
 
 /// The format version that this release writes, and the newest that it reads.
 pub const VERSION: u32 = 1;
@@ -21,6 +23,8 @@ pub struct Project {
     pub(crate) reading: Reading,
     #[serde(default)]
     pub(crate) detection: Detection,
+    #[serde(default)]
+    pub(crate) lookups: Vec<Lookup>,
     pub(crate) transactions: Vec<Transaction>,
     #[serde(default)]
     pub(crate) ignore: Vec<Pattern>,
@@ -40,9 +44,39 @@ pub struct Project {
     /// The file that it was loaded from, beside which `{last_run}` is kept.
     #[serde(skip)]
     pub(crate) file: Option<PathBuf>,
+    #[serde(skip)]
+    pub(crate) given: Given,
+}
+
+/// What formulas read of one run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Given {
+    /// Of two with one name, the later counts.
+    pub variables: Vec<(String, String)>,
+    /// Without it, a run starts when its plan is made.
+    pub started: Option<Timestamp>,
+}
+
+impl Given {
+    /// To the microsecond, which every output holds.
+    pub fn now(&self) -> Moment {
+        let microseconds = self.started.unwrap_or_else(Timestamp::now).as_microsecond();
+        Moment::from_nanoseconds(i128::from(microseconds) * 1000).expect("it came from a timestamp")
+    }
 }
 
 impl Project {
+    /// Does what `--var name=value` does, for `var('name')` in formulas and `{name}` in the source.
+    /// It is not saved.
+    pub fn with_variable(mut self, name: &str, value: &str) -> Project {
+        self.given.variables.push((name.to_owned(), value.to_owned()));
+        self
+    }
+
+    pub(crate) fn lookup_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.lookups.iter().filter_map(|lookup| Some(self.folder.join(lookup.file.as_ref()?)))
+    }
+
     /// Where a newly detected project writes.
     pub(crate) const USUAL_TARGET: &str = "out";
 }
@@ -63,6 +97,8 @@ impl Default for Project {
             output: OutputSettings::default(),
             folder: PathBuf::new(),
             file: None,
+            lookups: Vec::new(),
+            given: Given::default(),
         }
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
+use crate::value::{Spelling, Type, ends_in_utc, strftime_for, zone};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename = "Output", default, deny_unknown_fields)]
@@ -21,6 +22,20 @@ pub struct OutputSettings {
     pub allow_empty: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub delimiter: Option<char>,
+    /// This and the formats are for CSV and TSV.
+    #[serde(skip_serializing_if = "is_default")]
+    pub decimal_comma: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub date_format: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub time_format: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub datetime_format: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub timestamp_format: Option<String>,
+    /// Whose clock a workbook, CSV or TSV shows a Timestamp on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub zone: Option<String>,
     /// The PostgreSQL schema.
     #[serde(skip_serializing_if = "is_default")]
     pub schema: Option<String>,
@@ -34,6 +49,30 @@ pub struct OutputSettings {
     /// not saved: left on, it would hide the next change as well.
     #[serde(skip)]
     pub adopt: bool,
+}
+
+impl OutputSettings {
+    /// `Err` says what is wrong with a format or the zone.
+    pub fn spelling(&self) -> Result<Spelling, String> {
+        let pattern = |format: &Option<String>, ty| {
+            format.as_deref().map(|it| strftime_for(it, ty)).transpose()
+        };
+        let spelling = Spelling {
+            decimal_comma: self.decimal_comma,
+            date: pattern(&self.date_format, Type::Date)?,
+            time: pattern(&self.time_format, Type::Time)?,
+            datetime: pattern(&self.datetime_format, Type::DateTime)?,
+            timestamp: pattern(&self.timestamp_format, Type::Timestamp)?,
+            zone: self.zone.as_deref().map(zone::named).transpose()?,
+        };
+        let is_local = self.zone.as_ref().is_some_and(|zone| !zone.eq_ignore_ascii_case("UTC"));
+        if is_local && spelling.timestamp.as_deref().is_some_and(ends_in_utc) {
+            return Err(
+                "`timestamp_format` says UTC, but `zone` is another; end it in `XXX`".into()
+            );
+        }
+        Ok(spelling)
+    }
 }
 
 /// The format of the files in a folder, of one named file, or of standard output.

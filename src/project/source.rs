@@ -174,6 +174,9 @@ impl Project {
         // An environment variable in a path could lead anywhere.
         let is_local =
             |path: &String| matches!(Place::parse(path), Place::Local(_)) && !path.contains("${");
+        if !self.lookups.iter().filter_map(|lookup| lookup.file.as_ref()).all(is_local) {
+            return false;
+        }
         match &self.source {
             None => true,
             Some(Source::File { paths, .. }) => paths.iter().all(is_local),

@@ -24,6 +24,15 @@ pub struct Transaction {
     pub recurs: Option<Path>,
     #[serde(default)]
     pub header: Option<Header>,
+    /// A formula that is true for the items which get a row.
+    #[serde(default, rename = "where")]
+    pub filter: Option<String>,
+    /// Of the rows with one Key, only the first is written.
+    #[serde(default)]
+    pub one_per_key: bool,
+    /// It is read, for formulas and filters, but gets no table.
+    #[serde(default)]
+    pub hidden: bool,
     #[serde(default)]
     pub fields: Vec<Field>,
     #[serde(default)]
@@ -61,6 +70,9 @@ impl PartialEq for Transaction {
             repeats_parent,
             recurs,
             header,
+            filter,
+            one_per_key,
+            hidden,
             fields,
             hoisted,
             children,
@@ -71,6 +83,9 @@ impl PartialEq for Transaction {
             && *repeats_parent == other.repeats_parent
             && *recurs == other.recurs
             && *header == other.header
+            && *filter == other.filter
+            && *one_per_key == other.one_per_key
+            && *hidden == other.hidden
             && *fields == other.fields
             && *hoisted == other.hoisted
             && *children == other.children
@@ -87,6 +102,9 @@ impl Transaction {
             repeats_parent: false,
             recurs: None,
             header: None,
+            filter: None,
+            one_per_key: false,
+            hidden: false,
             fields: Vec::new(),
             hoisted: Vec::new(),
             children: Vec::new(),
@@ -109,6 +127,27 @@ impl Transaction {
     pub fn has_columns(&self) -> bool {
         !self.fields.is_empty()
             || self.children.iter().any(|child| child.repeats_parent && child.has_columns())
+    }
+
+    /// The same for a field that is not hidden.
+    pub fn has_shown_columns(&self) -> bool {
+        self.fields.iter().any(|field| !field.hidden)
+            || self.children.iter().any(|child| child.repeats_parent && child.has_shown_columns())
+    }
+
+    pub fn computes(&self) -> bool {
+        self.filter.is_some() || self.fields.iter().any(Field::is_computed)
+    }
+
+    /// Whether it is hidden, and stands for all of a list that its parent has hoisted. It is kept
+    /// for formulas.
+    pub fn is_twin_of(&self, list: &Path) -> bool {
+        let has_all_items = self.filter.is_none() && !self.one_per_key;
+        self.hidden && has_all_items && self.path.list_steps() == list.list_steps()
+    }
+
+    pub fn is_twin_of_hoist(&self, child: &Transaction) -> bool {
+        self.hoisted.iter().any(|hoist| child.is_twin_of(&hoist.path))
     }
 
     pub fn has_link(&self, meta: Meta) -> bool {

@@ -15,5 +15,5 @@ pub use names::{output_options, target, variables};
 pub use open::{Opening, open};
 pub use prepared::Prepared;
 pub use rejects::RejectedLines;
-pub use report::{Report, TransactionReport};
+pub use report::{Nulled, Report, TransactionReport};
 pub use whole::run;

@@ -28,6 +28,7 @@ pub fn open(project: &Project, opening: &Opening, control: &Control) -> Result<I
         values.extend(variables(started));
     }
     values.extend_from_slice(&opening.variables);
+    values.extend_from_slice(&project.given.variables);
 
     match &source.expanded(folder, &values, &opening.secrets)? {
         Source::File { paths, move_to } => {
@@ -45,7 +46,8 @@ pub fn open(project: &Project, opening: &Opening, control: &Control) -> Result<I
                     format!("{file} reads itself, through the projects that are its source");
                 return Err(Error::new(cause));
             }
-            let upstream = Upstream::load(&file, transaction, field)?;
+            let mut upstream = Upstream::load(&file, transaction, field)?;
+            upstream.project.given.clone_from(&project.given);
             let further =
                 Opening { inputs: Vec::new(), depth: opening.depth + 1, ..opening.clone() };
             let its_inputs = open(&upstream.project, &further, control)?;

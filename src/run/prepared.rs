@@ -33,10 +33,11 @@ impl<'a> Prepared<'a> {
         inputs: &Inputs,
         control: &Control,
     ) -> Result<Prepared<'a>> {
+        project.check_variables()?;
         if project.on_new_field != OnNewField::Add {
             return Prepared::as_it_is(project, only);
         }
-        let changes = Prepared::additions(changes::refresh(&project, inputs, control)?);
+        let changes = Prepared::additions(&project, changes::refresh(&project, inputs, control)?);
         let mut prepared =
             Prepared::as_it_is(Cow::Owned(changes::applied(&project, &changes)), only)?;
         // What was added may be a message of failure in place of the records.
@@ -46,7 +47,14 @@ impl<'a> Prepared<'a> {
     }
 
     /// Those of a refresh's changes that `on_new_field: Add` makes.
-    pub fn additions(mut changes: Vec<Change>) -> Vec<Change> {
+    pub fn additions(project: &Project, mut changes: Vec<Change>) -> Vec<Change> {
+        // A field of a hidden transaction would not be written, so its values stay left behind.
+        let placed = project.placed();
+        let hidden = placed.indexed().filter(|(index, _)| placed.is_hidden(*index));
+        let hidden: Vec<_> = hidden.map(|(_, placed)| Some(placed.transaction.id)).collect();
+        changes.retain(|change| {
+            change.kind != ChangeKind::NewField || !hidden.contains(&change.owner)
+        });
         changes.retain(|change| change.kind.adds() || change.kind == ChangeKind::MoreThanHoisted);
         changes
     }
@@ -56,7 +64,7 @@ impl<'a> Prepared<'a> {
         let plan = Plan::compile(&project)?;
         let tables = match only {
             Some(name) => vec![table_named(&plan, name)?.clone()],
-            None => plan.tables.to_vec(),
+            None => plan.written_tables().to_vec(),
         };
         Ok(Prepared { project, plan, tables, added: Vec::new() })
     }
@@ -159,6 +167,9 @@ impl<'a> Prepared<'a> {
             return None;
         }
         let help = "pass `--allow-empty` if that is right";
+        if !has_records && findings.has_left_out(TransactionIndex::FIRST) {
+            return reason("`where` has kept no record", help);
+        }
         if !has_records {
             return reason("the input has no records", help);
         }
@@ -176,11 +187,12 @@ impl<'a> Prepared<'a> {
 
 fn table_named<'a>(plan: &'a Plan, name: &str) -> Result<&'a Table> {
     const MOST_SHOWN: usize = 12;
-    let found = plan.tables.iter().find(|table| table.name.to_lowercase() == name.to_lowercase());
+    let found =
+        plan.written_tables().iter().find(|table| table.name.to_lowercase() == name.to_lowercase());
     if let Some(table) = found {
         return Ok(table);
     }
-    let names: Vec<&str> = plan.tables.iter().map(|table| &table.name[..]).collect();
+    let names: Vec<&str> = plan.written_tables().iter().map(|table| &table.name[..]).collect();
     let help = match words::nearest(name, &names) {
         Some(near) => format!("did you mean `{near}`?"),
         None => format!("the tables are {}", names[..names.len().min(MOST_SHOWN)].join(", ")),

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::base::words::{counted, shortened};
+use crate::base::words::{counted, grouped, shortened};
 use crate::drive::Totals;
-use crate::engine::{LeftBehind, Plan, Table};
+use crate::engine::{Findings, LeftBehind, Plan, Table, Tally};
 use crate::output::Committed;
 use crate::project::{OnNewField, Project, TransactionIndex};
 
@@ -32,6 +32,8 @@ pub struct Report {
     pub removed_files: Vec<String>,
     /// The same for the tables of a database, which were emptied.
     pub emptied_tables: Vec<String>,
+    /// The fields in which values that did not fit became NULL, under `on_misfit: Null`.
+    pub nulled: Vec<Nulled>,
     /// How many records were left out.
     pub rejected_records: u64,
     /// Why the first of them was.
@@ -58,6 +60,24 @@ pub struct TransactionReport {
     pub inserted: u64,
     /// The items that were left out with their record.
     pub rejected: u64,
+    /// The items that a `where` left out: its own, or one further up.
+    pub filtered: u64,
+    /// Those of them for which its own `where` was NULL rather than false.
+    pub filtered_as_null: u64,
+    /// Under `one_per_key`, the items whose Key an earlier one had.
+    pub duplicates: u64,
+    /// Those of them whose values are not that one's.
+    pub differing_duplicates: u64,
+}
+
+/// A field in which values that did not fit became NULL.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Nulled {
+    /// As `transaction.field`.
+    pub field: String,
+    /// How many values.
+    pub count: u64,
 }
 
 impl TransactionReport {
@@ -79,12 +99,37 @@ impl TransactionReport {
             inserted = totals.rows[table.index] - dropped.map_or(0, |(_, rows)| *rows);
         }
         let rejected = totals.findings.rejected.get(&index).copied().unwrap_or(0);
+        let filtered = totals.findings.tally(Tally::Filtered(index));
         Some(TransactionReport {
+            filtered,
+            filtered_as_null: totals.findings.tally(Tally::Undecided(index)),
+            duplicates: totals.findings.tally(Tally::Repeated(index)),
+            differing_duplicates: totals.findings.tally(Tally::Differing(index)),
             name: name.to_owned(),
-            processed: items + rejected,
+            processed: items + rejected + filtered,
             inserted,
             rejected,
         })
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        if self.filtered_as_null > 0 {
+            let items = counted(self.filtered_as_null, "item");
+            lines.push(format!(
+                "The `where` of {} was NULL, not false, for {items} that it left out.",
+                self.name
+            ));
+        }
+        if self.duplicates > 0 {
+            lines.push(format!(
+                "{} of {} had the Key of an earlier one and got no row; {} had other values.",
+                counted(self.duplicates, "item"),
+                self.name,
+                grouped(self.differing_duplicates)
+            ));
+        }
+        lines
     }
 }
 
@@ -109,6 +154,8 @@ impl Report {
             documents: totals.counts.documents,
             transactions: transactions.collect(),
             left_behind,
+            nulled: nulled(project, findings),
+            warnings: lost_filter_fields(project, plan, findings),
             absent_fields: absent
                 .map(|(transaction, field)| format!("{transaction}.{field}"))
                 .collect(),
@@ -145,6 +192,14 @@ impl Report {
                 "Emptied, as tables of earlier runs that this one does not have:",
                 &self.emptied_tables,
             ),
+            (
+                "Made NULL, because they did not fit:",
+                &self
+                    .nulled
+                    .iter()
+                    .map(|it| format!("{}  {}", it.field, counted(it.count, "value")))
+                    .collect(),
+            ),
             ("No record had these fields:", &self.absent_fields),
         ];
         for (heading, items) in lists {
@@ -155,6 +210,7 @@ impl Report {
             heading += &format!(", kept in {}", file.display());
         }
         add_list(&mut lines, &format!("{heading}. The first:"), self.first_reject.as_slice());
+        lines.extend(self.transactions.iter().flat_map(TransactionReport::remarks));
         if self.repeated_keys > 0 {
             let records = counted(self.repeated_keys, "record");
             lines.push(format!("{records} had a key that came again later; the last one won."));
@@ -170,6 +226,33 @@ impl Report {
         let paths = self.left_behind.iter().filter(|it| it.repeated_key == by_repeated_key);
         paths.map(|it| format!("{}  {}", it.path, counted(it.count, "value"))).collect()
     }
+}
+
+fn lost_filter_fields(project: &Project, plan: &Plan, findings: &Findings) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for index in findings.lost_filter_fields(plan) {
+        let owner = project.at(index.transaction).expect("the plan is this project's");
+        warnings.push(format!(
+            "No item of {} has `{}`, so its `where` was NULL and left items out. A refresh finds a \
+             renamed key; coalesce(…) says what a missing one means.",
+            owner.name, owner.fields[index.field].name
+        ));
+    }
+    warnings
+}
+
+fn nulled(project: &Project, findings: &Findings) -> Vec<Nulled> {
+    let mut fields = Vec::new();
+    for (tally, &count) in &findings.tallies {
+        if let Tally::Nulled(index) = tally {
+            let owner = project.at(index.transaction).expect("the plan is this project's");
+            fields.push(Nulled {
+                field: format!("{}.{}", owner.name, owner.fields[index.field].name),
+                count,
+            });
+        }
+    }
+    fields
 }
 
 fn add_list(lines: &mut Vec<String>, heading: &str, items: &[String]) {

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::words::quoted;
-use crate::changes::each_value;
+use crate::changes::{Probed, each_value};
 use crate::project::{Field, Project, Reading, Transaction};
 use crate::source::{Inputs, Rejected, Store};
 
@@ -41,7 +41,8 @@ impl<'a> Upstream<'a> {
         let store = Store::default();
         let mut documents = Vec::new();
         let mut row = 0;
-        let (dry_run, rejected_lines) =
+        project.check_variables()?;
+        let Probed { dry_run, findings, rejected_lines } =
             each_value(project, transaction, field, &inputs, control, |text, _| {
                 row += 1;
                 if let Some(text) = text.filter(|text| !text.trim().is_empty()) {
@@ -49,6 +50,13 @@ impl<'a> Upstream<'a> {
                     documents.push(store.put(&name, &mut text.as_bytes()));
                 }
             })?;
+        // A document would be missing, or there although its item is not to be kept.
+        let failed_filter = dry_run.findings().failed_filters.values().next();
+        let failed_formula =
+            if findings.failures > 0 { findings.first_misfit.as_ref() } else { None };
+        if let Some(error) = failed_filter.or(failed_formula) {
+            return Err(error.clone());
+        }
         if documents.is_empty() {
             let (field, file) = (&field.name, file.display());
             let cause = format!("the field `{field}` of `{table}` in {file} has no values");

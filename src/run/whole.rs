@@ -14,7 +14,7 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::secrets::Secrets;
 use crate::output::{Committed, Job, Origin, Request};
-use crate::project::Project;
+use crate::project::{Given, Project};
 use crate::source::Inputs;
 
 impl Project {
@@ -39,15 +39,21 @@ pub fn run(
     let options = output_options(project, started, secrets)?;
     keeps_what_is_used_up(project, inputs.consumption())?;
     let only = project.output.table.as_deref();
-    let mut prepared = Prepared::new(Cow::Borrowed(project), only, inputs, control)?;
+    let given = Given { started: Some(started), ..project.given.clone() };
+    let mut prepared =
+        Prepared::new(Cow::Owned(Project { given, ..project.clone() }), only, inputs, control)?;
     prepared.check_tables(Some(&target))?;
     prepared.aim_at(&target);
     let rejects_file = RejectsFile::new(project, &target, &prepared.tables, started, secrets)?;
     let output = target.open(&Request {
         tables: prepared.tables.clone(),
-        job: &Job::new(&prepared.project, &prepared.plan.tables, Origin::of(project, inputs)),
+        job: &Job::new(
+            &prepared.project,
+            prepared.plan.written_tables(),
+            Origin::of(project, inputs),
+        ),
         options: &options,
-        inputs: &inputs.files(),
+        inputs: &Vec::from_iter(inputs.files().into_iter().chain(project.lookup_files())),
         threads: control.threads,
         secrets,
     })?;
@@ -74,7 +80,7 @@ pub fn run(
 /// Uses the source up, if all of it is safely in the target. Gives what went wrong: nothing can
 /// fail the run any more.
 fn after_commit(inputs: &Inputs, report: &Report, committed: &Committed) -> Vec<String> {
-    let mut warnings = Vec::new();
+    let mut warnings = report.warnings.clone();
     if let Some(error) = &committed.doubt {
         warnings
             .push(format!("The output is in place, but a power cut could still lose it: {error}"));
@@ -82,6 +88,8 @@ fn after_commit(inputs: &Inputs, report: &Report, committed: &Committed) -> Vec<
     let Some(what) = inputs.consumption() else { return warnings };
     let outcome = if !report.left_behind.is_empty() {
         Err(Error::new("values were left behind"))
+    } else if !report.warnings.is_empty() {
+        Err(Error::new("a filter could not judge its items"))
     } else if committed.doubt.is_some() {
         Err(Error::new("the output may not be on the disk"))
     } else {

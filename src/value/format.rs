@@ -5,7 +5,7 @@ use jiff::tz::Offset;
 
 use super::letters::Letters;
 use super::number::{without_leading_zeros, without_trailing_zeros};
-use super::{Number, Type, time};
+use super::{Number, Type, as_text, time};
 
 /// Spellings that detection tries on request. A column that two of them read differently stays
 /// text, so day and month are never guessed.
@@ -43,6 +43,8 @@ pub enum DateFormat {
     Epoch {
         places: u8,
     },
+    /// `/Date(1924992000000)/`, in milliseconds since 1970.
+    DotNet,
     Strftime(String),
     /// `in_utc` says that the format ends in a fixed word for UTC.
     Letters {
@@ -58,11 +60,13 @@ impl DateFormat {
         if !ty.is_temporal() {
             return Err(format!("a {ty} field takes no format"));
         }
-        if let Some(places) = epoch_places(format) {
+        if let Some(since_1970) = since_1970(format) {
             if ty != Type::Timestamp {
-                return Err(format!("`{format}` gives a Timestamp, not a {ty}"));
+                return Err(format!(
+                    "`{format}` gives a Timestamp, not a {ty}; a `zone` makes it local"
+                ));
             }
-            return Ok(DateFormat::Epoch { places });
+            return Ok(since_1970);
         }
         // A format has the parts of the type if it can read an example of its own making.
         let (parsed, example) = if format.contains('%') {
@@ -91,6 +95,9 @@ impl DateFormat {
                 let nanoseconds = Number::parse(text)?.scaled(*places)?;
                 jiff::Timestamp::from_nanosecond(nanoseconds).ok()?.to_string()
             }
+            DateFormat::DotNet => {
+                jiff::Timestamp::from_millisecond(dotnet_milliseconds(text)?).ok()?.to_string()
+            }
             DateFormat::Strftime(pattern) => {
                 iso(&parse_exactly(pattern, text)?, ends_in_utc(pattern), ty)?
             }
@@ -102,15 +109,57 @@ impl DateFormat {
     }
 }
 
-fn epoch_places(format: &str) -> Option<u8> {
-    match format {
-        "epoch_seconds" => Some(9),
-        "epoch_millis" => Some(6),
-        _ => None,
+fn since_1970(format: &str) -> Option<DateFormat> {
+    let places = match format {
+        "epoch_seconds" => 9,
+        "epoch_millis" => 6,
+        "epoch_micros" => 3,
+        "epoch_nanos" => 0,
+        "dotnet" => return Some(DateFormat::DotNet),
+        _ => return None,
+    };
+    Some(DateFormat::Epoch { places })
+}
+
+/// An offset, as in `/Date(1924992000000+0100)/`, only says where the writer was. The number is in UTC.
+fn dotnet_milliseconds(text: &[u8]) -> Option<i64> {
+    let inside = text.strip_prefix(b"/Date(")?.strip_suffix(b")/")?;
+    let number = match inside {
+        [number @ .., b'+' | b'-', _, _, _, _] if !number.is_empty() => number,
+        _ => inside,
+    };
+    let offset = inside[number.len()..].get(1..).unwrap_or_default();
+    if offset.iter().all(u8::is_ascii_digit) { as_text(number).parse().ok() } else { None }
+}
+
+/// For writing values of `ty`: `format` as `strftime` spells it, or why it cannot write them.
+pub fn strftime_for(format: &str, ty: Type) -> Result<String, String> {
+    let bad = |cause: &str| format!("bad format `{format}`: {cause}");
+    if format.trim().is_empty() || since_1970(format).is_some() {
+        return Err(bad("an output takes a pattern such as `dd.MM.yyyy`"));
+    }
+    let pattern = if format.contains('%') {
+        format.to_owned()
+    } else {
+        Letters::new(format).map_err(|cause| bad(&cause))?.to_strftime()
+    };
+    let example = jiff::civil::date(2031, 3, 4).at(10, 20, 30, 0);
+    let mut parts = match ty {
+        Type::Date => BrokenDownTime::from(example.date()),
+        Type::Time => BrokenDownTime::from(example.time()),
+        _ => BrokenDownTime::from(example),
+    };
+    parts.set_offset((ty == Type::Timestamp).then_some(Offset::UTC));
+    match parts.to_string(&pattern) {
+        Ok(_) => Ok(pattern),
+        Err(_) => Err(bad(&format!(
+            "it asks for a part that a {ty} does not have. `MM` is the month and `mm` the minute, \
+             and each type has a format of its own, such as `timestamp_format`"
+        ))),
     }
 }
 
-fn ends_in_utc(format: &str) -> bool {
+pub fn ends_in_utc(format: &str) -> bool {
     ["GMT", "UTC", "Z"].iter().any(|word| format.ends_with(word))
 }
 
@@ -199,6 +248,12 @@ mod tests {
             (Timestamp, "d.M.yy H:mmXXX", "2.5.31 8:00-03:30", Some("2031-05-02T08:00:00-03:30")),
             (Timestamp, "d.M.yy H:mm Z", "2.5.31 8:00 +0100", Some("2031-05-02T08:00:00+01:00")),
             (Timestamp, "d.M.yy H:mm 'GMT'", "2.5.31 8:00 GMT", Some("2031-05-02T08:00:00+00:00")),
+            (Timestamp, "epoch_micros", "1000001", Some("1970-01-01T00:00:01.000001Z")),
+            (Timestamp, "epoch_nanos", "-1", Some("1969-12-31T23:59:59.999999999Z")),
+            (Timestamp, "dotnet", "/Date(86400000)/", Some("1970-01-02T00:00:00Z")),
+            (Timestamp, "dotnet", "/Date(-1000)/", Some("1969-12-31T23:59:59Z")),
+            (Timestamp, "dotnet", "/Date(-1000-0500)/", Some("1969-12-31T23:59:59Z")),
+            (Timestamp, "dotnet", "/Date(1+abcd)/", None),
             (Time, "%H%M", "130", None),
             (Time, "%H%M", "0130", Some("01:30:00")),
             (Date, "%m%d%y", "11224", None),

@@ -95,6 +95,34 @@ impl Piece {
         })
     }
 
+    /// What writes it in a pattern for `strftime`.
+    fn directive(&self) -> String {
+        let is_padded = !matches!(self, Piece::Number { width: None, .. });
+        let letter = match *self {
+            Piece::Literal('%') => "%",
+            Piece::Literal(character) => return character.to_string(),
+            Piece::Number { part: DatePart::Nanosecond, width: Some(width) } => {
+                &format!("{width}f")
+            }
+            Piece::Number { part: DatePart::Year, width: Some(2) } => "y",
+            Piece::Number { part: DatePart::Year, .. } => "Y",
+            Piece::Number { part: DatePart::Month, .. } => "m",
+            Piece::Number { part: DatePart::Day, .. } => "d",
+            Piece::Number { part: DatePart::Hour, .. } => "H",
+            Piece::Number { part: DatePart::ClockHour, .. } => "I",
+            Piece::Number { part: DatePart::Minute, .. } => "M",
+            Piece::Number { .. } => "S",
+            Piece::Name { part: DatePart::Month, is_short: true, .. } => "b",
+            Piece::Name { part: DatePart::Month, .. } => "B",
+            Piece::Name { part: DatePart::Weekday, is_short: true, .. } => "a",
+            Piece::Name { part: DatePart::Weekday, .. } => "A",
+            Piece::Name { .. } => "p",
+            Piece::Offset { colon: true, .. } => ":z",
+            Piece::Offset { .. } => "z",
+        };
+        format!("%{}{letter}", if is_padded { "" } else { "-" })
+    }
+
     fn part(&self) -> Option<DatePart> {
         match self {
             Piece::Literal(_) => None,
@@ -126,7 +154,7 @@ impl Letters {
             }
             let Some(piece) = Piece::of(character, run.len()) else {
                 return Err(format!(
-                    "unknown letter `{run}`; write it as in `dd/MM/yyyy` or `%d/%m/%Y`, or use `epoch_seconds` or `epoch_millis`"
+                    "unknown letter `{run}`; write it as in `dd/MM/yyyy` or `%d/%m/%Y`, or use `epoch_seconds`, `epoch_millis`, `epoch_micros`, `epoch_nanos` or `dotnet`"
                 ));
             };
             if piece.part().is_some_and(|part| letters.has(part)) {
@@ -140,6 +168,10 @@ impl Letters {
             return Err("`h` counts to 12, so it needs `a`; `H` counts to 23".to_owned());
         }
         Ok(letters)
+    }
+
+    pub fn to_strftime(&self) -> String {
+        self.pieces.iter().map(Piece::directive).collect()
     }
 
     fn has(&self, part: DatePart) -> bool {

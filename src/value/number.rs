@@ -18,6 +18,8 @@ pub struct Number<'a> {
     /// The same as one number, if there are at most `digits::MOST`.
     short: u64,
     exponent: i64,
+    /// Below zero where an exponent stands for zeros before the point.
+    spelled_places: i64,
     pub has_exponent: bool,
     pub has_point: bool,
 }
@@ -42,6 +44,7 @@ impl<'a> Number<'a> {
             digits: [whole, fraction],
             short,
             exponent: stated_exponent - fraction.len() as i64,
+            spelled_places: fraction.len() as i64 - stated_exponent,
             has_exponent,
             has_point,
         };
@@ -111,6 +114,12 @@ impl<'a> Number<'a> {
     /// How many places after the point it needs.
     pub fn places(&self) -> i64 {
         (-self.exponent).max(0)
+    }
+
+    /// How many places it is written with: two for `1.50`.
+    #[inline]
+    pub fn spelled_places(&self) -> i64 {
+        self.spelled_places.max(0)
     }
 
     pub fn fits(&self, (precision, scale): Digits) -> bool {

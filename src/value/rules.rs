@@ -1,9 +1,12 @@
 //! Whether a plain value fits a field, and what the cell then holds.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
+use jiff::tz::TimeZone;
+
 use super::number::{MAX_DIGITS, is_not_finite};
-use super::{DateFormat, Kind, Number, Type, as_text, integer, is_code, time};
+use super::{DateFormat, Kind, Number, NumberFormat, Type, as_text, integer, is_code, time, zone};
 
 const NOT_A_NUMBER: &str = "it is not a number";
 
@@ -12,6 +15,8 @@ const NOT_A_NUMBER: &str = "it is not a number";
 pub struct Rules {
     pub ty: Type,
     pub format: Option<DateFormat>,
+    pub number_format: Option<NumberFormat>,
+    pub zone: Option<TimeZone>,
     pub trim: bool,
     pub nulls: Vec<String>,
 }
@@ -29,7 +34,7 @@ impl Rules {
     /// The kinds that fit as they stand, as a set of `Kind::bit`.
     #[inline]
     pub fn accepted_kinds(&self) -> u16 {
-        if self.cleans() {
+        if self.cleans() || self.number_format.is_some() {
             return 0;
         }
         match self.ty {
@@ -43,8 +48,12 @@ impl Rules {
 
     /// The kinds that stay as they are spelled if they fit at all.
     pub fn unaltered_kinds(&self) -> u16 {
-        let alters = self.cleans() || self.format.is_some() || self.ty == Type::Json;
-        if alters { 0 } else { unescaped_kinds() }
+        if self.alters() { 0 } else { unescaped_kinds() }
+    }
+
+    pub fn alters(&self) -> bool {
+        let converts = self.format.is_some() || self.number_format.is_some() || self.zone.is_some();
+        self.cleans() || converts || self.ty == Type::Json
     }
 
     #[inline]
@@ -70,6 +79,20 @@ impl Rules {
     pub fn fit(&self, kind: Kind, text: &[u8]) -> Result<Fit, &'static str> {
         let Some(range) = self.cleaned(text) else { return Ok(Fit::Null) };
         let text = &text[range.clone()];
+        if let Some(format) = &self.number_format {
+            if kind.is_string() {
+                let plain = format.to_plain(text)?;
+                let unformatted = Rules { ty: self.ty, ..Rules::default() };
+                unformatted.fit(Kind::Number, plain.as_bytes())?;
+                return Ok(Fit::Rewritten(plain));
+            }
+            if format.is_percent() {
+                return Err("without a `%` it may be a fraction or a percentage");
+            }
+        }
+        if let Some(zone) = &self.zone {
+            return self.in_zone(text, zone).map(Fit::Rewritten);
+        }
         if kind.is_string() && self.ty.is_numeric() {
             self.refuse_code(text)?;
         }
@@ -89,6 +112,58 @@ impl Rules {
             }
         }
         Ok(Fit::Same(range))
+    }
+
+    /// A cleaned value in the spelling that tells what type it needs: a number without its format,
+    /// and a time after its zone.
+    pub fn as_meant<'a, E>(
+        &self,
+        kind: Kind,
+        text: &'a [u8],
+        fit: &'a Result<Fit, E>,
+    ) -> (Kind, Cow<'a, [u8]>) {
+        if let Some(format) = &self.number_format
+            && kind.is_string()
+            && let Ok(plain) = format.to_plain(text)
+        {
+            return (Kind::Number, plain.into_bytes().into());
+        }
+        let is_in_nanoseconds = matches!(self.format, Some(DateFormat::Epoch { places: 0 }));
+        match fit {
+            Ok(Fit::Rewritten(iso)) if self.zone.is_some() || is_in_nanoseconds => {
+                (Kind::String, iso.as_bytes().into())
+            }
+            _ => (kind, text.into()),
+        }
+    }
+
+    /// The type that a zone turns into `ty`.
+    pub fn across_zone(ty: Type) -> Type {
+        if ty == Type::Timestamp { Type::DateTime } else { Type::Timestamp }
+    }
+
+    /// A value that has the field's type already needs no zone, and stays as it is.
+    fn in_zone(&self, text: &[u8], zone: &TimeZone) -> Result<String, &'static str> {
+        let other = Rules::across_zone(self.ty);
+        let read = |format: &DateFormat| {
+            format.to_iso(text, self.ty).or_else(|| format.to_iso(text, other))
+        };
+        let iso = self.format.as_ref().and_then(read).unwrap_or_else(|| as_text(text).to_owned());
+        let moment = match time::parse(iso.as_bytes()) {
+            Some((Type::Timestamp, instant)) if other == Type::Timestamp => {
+                zone::on_clock(zone, instant)
+            }
+            Some((Type::DateTime, time)) if other == Type::DateTime => {
+                zone::only_instant(zone, time.civil().expect("it was just read"))?
+            }
+            _ => return self.check_iso(iso.as_bytes()).map(|()| iso),
+        };
+        if !moment.has_four_digit_year() {
+            return Err("its zone takes it outside the years 1 to 9999");
+        }
+        let mut written = Vec::new();
+        time::write(moment, self.ty, &mut written);
+        Ok(as_text(&written).to_owned())
     }
 
     #[inline]
@@ -184,6 +259,30 @@ mod tests {
         for (ty, text, cause) in cases {
             let rules = Rules { ty, ..Rules::default() };
             assert_eq!(rules.fit(Kind::String, text.as_bytes()), Err(cause), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_zone_places_a_time_or_makes_an_instant_local() {
+        let cases = [
+            (Type::Timestamp, "2031-07-01 12:00", Ok("2031-07-01T10:00:00Z")),
+            (Type::Timestamp, "2031-07-01T12:00-05", Ok("2031-07-01T12:00-05")),
+            (Type::Timestamp, "2031-03-30T02:30", Err("the clocks of its zone skip this time")),
+            (
+                Type::Timestamp,
+                "2031-10-26T02:30",
+                Err("the clocks of its zone show this time twice"),
+            ),
+            (Type::Date, "2031-01-31T23:30:00Z", Ok("2031-02-01")),
+            (Type::DateTime, "2031-01-31T23:30:00.5Z", Ok("2031-02-01T00:30:00.5")),
+            (Type::Time, "2031-01-31T23:30Z", Ok("00:30:00")),
+            (Type::Date, "2031-01-31T23:30", Err("it is a date and time without a zone")),
+            (Type::Date, "9999-12-31T23:30Z", Err("its zone takes it outside the years 1 to 9999")),
+        ];
+        for (ty, text, expected) in cases {
+            let rules = Rules { ty, zone: zone::named("Europe/Oslo").ok(), ..Rules::default() };
+            let expected = expected.map(|iso| Fit::Rewritten(iso.to_owned()));
+            assert_eq!(rules.fit(Kind::String, text.as_bytes()), expected, "{text}");
         }
     }
 

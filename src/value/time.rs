@@ -7,13 +7,42 @@ use super::Type;
 pub const SECONDS_PER_DAY: i64 = 86_400;
 
 /// A point on the time line of its type: from 1970 (in UTC for a timestamp), or from midnight.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Moment {
     pub seconds: i64,
     pub nanoseconds: u32,
 }
 
 impl Moment {
+    pub fn of(time: DateTime) -> Moment {
+        let midnight = time.date().duration_since(Date::constant(1970, 1, 1)).as_secs();
+        let minutes = i64::from(time.hour()) * 60 + i64::from(time.minute());
+        let seconds = midnight + minutes * 60 + i64::from(time.second());
+        Moment { seconds, nanoseconds: time.subsec_nanosecond() as u32 }
+    }
+
+    pub fn from_nanoseconds(total: i128) -> Option<Moment> {
+        let seconds = total.div_euclid(1_000_000_000).try_into().ok()?;
+        Some(Moment { seconds, nanoseconds: total.rem_euclid(1_000_000_000) as u32 })
+    }
+
+    pub fn total_nanoseconds(self) -> i128 {
+        i128::from(self.seconds) * 1_000_000_000 + i128::from(self.nanoseconds)
+    }
+
+    /// From 1 to 9999, which is what `parse` reads and every output takes.
+    pub fn has_four_digit_year(self) -> bool {
+        (-62_135_596_800..253_402_300_800).contains(&self.seconds)
+    }
+
+    pub fn midnight(self) -> Moment {
+        Moment { seconds: self.seconds - self.time_of_day().seconds, nanoseconds: 0 }
+    }
+
+    pub fn time_of_day(self) -> Moment {
+        Moment { seconds: self.seconds.rem_euclid(SECONDS_PER_DAY), ..self }
+    }
+
     pub fn days(self) -> i32 {
         self.seconds.div_euclid(SECONDS_PER_DAY) as i32
     }
@@ -69,6 +98,27 @@ pub fn parse(text: &[u8]) -> Option<(Type, Moment)> {
     }
     moment.seconds -= offset(zone)?;
     Some((Type::Timestamp, moment))
+}
+
+/// Adds the spelling that `parse` reads. A timestamp is in UTC. The year has four digits.
+pub fn write(moment: Moment, ty: Type, out: &mut Vec<u8>) {
+    let time = moment.civil().expect("the year has four digits");
+    let printer = jiff::fmt::temporal::DateTimePrinter::new();
+    let printed = match ty {
+        Type::Date => printer.print_date(&time.date(), &mut *out),
+        Type::Time => printer.print_time(&time.time(), &mut *out),
+        _ => printer.print_datetime(&time, &mut *out),
+    };
+    printed.expect("a vector takes any text");
+    if ty == Type::Timestamp {
+        out.push(b'Z');
+    }
+}
+
+/// Of a valid timestamp, in seconds east of UTC.
+pub fn offset_in(text: &[u8]) -> i64 {
+    let after_date = &text["2031-01-02T".len()..];
+    time(after_date).and_then(|(_, zone)| offset(zone)).expect("it is a valid timestamp")
 }
 
 /// The time of day that `text` starts with, and what follows it.

@@ -32,10 +32,9 @@ fn a_bad_record_is_left_out_whole_and_can_be_fed_back() {
         json!(["in.json", 3, 33, {"no": "B"}, {"/on": ["mon"]}, "/orders[]/lines[]/q"])
     );
     let report: Value = serde_json::from_str(&folder.read("r.json")).unwrap();
-    assert_eq!(
-        report["transactions"][1],
-        json!({"name": "lines", "processed": 5, "inserted": 2, "rejected": 3})
-    );
+    let counts =
+        ["name", "processed", "inserted", "rejected"].map(|key| &report["transactions"][1][key]);
+    assert_eq!(json!(counts), json!(["lines", 5, 2, 3]));
 
     folder.replace("p.ron", "\"q\", type: Integer", "\"q\", type: Decimal");
     folder.run("run p.ron bad.jsonl").exits(1).says("rejects file").says("--mode append");

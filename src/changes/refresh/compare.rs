@@ -3,10 +3,12 @@
 use foldhash::HashSet;
 
 use super::additions::additions;
+use super::formulas::spare_formulas;
 use super::shapes::json_twins;
 use super::types::changed_types;
 use crate::changes::change::{Action, Change, ChangeKind};
 use crate::drive::DryRun;
+use crate::engine::Tally;
 use crate::path::{Base, End, Path, Step};
 use crate::project::{Edit, Placed, Project, Transaction, TransactionId, TransactionIndex};
 
@@ -19,6 +21,7 @@ pub fn compare(project: &Project, dry_run: &DryRun) -> Vec<Change> {
     changes.extend(changed_types(project, dry_run));
     let absent = absent(project, dry_run, &Explained::by(&changes));
     changes.extend(absent);
+    spare_formulas(project, &mut changes);
     changes
 }
 
@@ -76,6 +79,9 @@ fn absent(project: &Project, dry_run: &DryRun, explained: &Explained) -> Vec<Cha
                     report(transaction, &field.path, Edit::RemoveField(field.id));
                 }
             }
+            continue;
+        }
+        if dry_run.findings().tally(Tally::Filtered(number)) > 0 {
             continue;
         }
         // Of an absent family only the top is listed, and an entry point that is empty is there.

@@ -3,6 +3,7 @@
 mod additions;
 mod compare;
 mod entry;
+mod formulas;
 mod new_fields;
 mod renames;
 mod rounds;

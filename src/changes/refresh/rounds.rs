@@ -4,13 +4,16 @@
 use foldhash::{HashMap, HashSet};
 
 use super::compare::compare;
+use super::formulas::spare_formulas;
 use super::siblings::more_of_the_same;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::changes::change::{Change, ChangeKind, applied};
 use crate::drive::DryRun;
 use crate::path::Step;
-use crate::project::{Edit, FieldId, Project, Transaction, TransactionId};
+use crate::project::{
+    Edit, FieldId, FieldIndex, Project, Transaction, TransactionEdit, TransactionId,
+};
 use crate::source::Inputs;
 
 /// Each round looks one reshaped level deeper.
@@ -19,11 +22,18 @@ const MOST_ROUNDS: usize = 8;
 /// The changes after whose default actions the project takes every value in `inputs`.
 pub fn refresh(project: &Project, inputs: &Inputs, control: &Control) -> Result<Vec<Change>> {
     inputs.will_read_again();
+    let filtered = project;
     let control = &control.for_profiling();
     let plain = project.all_transactions().filter(|transaction| !reads_lists(transaction));
     let plain: HashSet<_> = plain.map(|transaction| transaction.id).collect();
 
-    let first = Round::run(project, inputs, control)?;
+    let mut first = Round::run(project, inputs, control)?;
+    // A filter that has lost its field keeps no item, and only the items can show where that went.
+    let opening = std::mem::take(&mut first.opening);
+    let project = &project.edited(&opening);
+    if !opening.is_empty() {
+        first = Round::run(project, inputs, control)?;
+    }
     let mut may_find_more = first.may_uncover_more(&plain);
     let mut changes = first.changes;
     for _ in 0..MOST_ROUNDS {
@@ -35,6 +45,9 @@ pub fn refresh(project: &Project, inputs: &Inputs, control: &Control) -> Result<
         // What is kept or skipped by default was listed by the first round.
         changes.extend(round.changes.into_iter().filter(Change::is_effective));
     }
+    if !opening.is_empty() {
+        spare_formulas(filtered, &mut changes);
+    }
     Ok(folded(changes))
 }
 
@@ -42,21 +55,40 @@ struct Round {
     changes: Vec<Change>,
     /// Whether a field met an array or an object.
     has_misfit_shapes: bool,
+    /// Whether a formula or a filter had no result, which it may have once a type is wider.
+    has_failures: bool,
+    /// Takes away the filters whose fields no item has.
+    opening: Vec<Edit>,
 }
 
 impl Round {
     fn run(project: &Project, inputs: &Inputs, control: &Control) -> Result<Round> {
         let dry_run = DryRun::whole(project, inputs, control)?;
+        let mut changes = compare(project, &dry_run);
+        // Until a filter can judge its items, it is not known whose values are wanted.
+        if !dry_run.findings().failed_filters.is_empty()
+            && changes.iter().any(|change| change.is_effective() && !change.kind.adds())
+        {
+            changes.retain(|change| !change.kind.adds());
+        }
+        let without_filter = |index: &FieldIndex| {
+            let id = project.at(index.transaction).expect("the dry run is this project's").id;
+            Edit::Transaction(id, TransactionEdit::Filter(None))
+        };
         Ok(Round {
-            changes: more_of_the_same(project, compare(project, &dry_run), inputs, control)?,
+            opening: dry_run.lost_filter_fields.iter().map(without_filter).collect(),
+            changes: more_of_the_same(project, changes, inputs, control)?,
             has_misfit_shapes: dry_run.fields.iter().flatten().any(|found| found.containers > 0),
+            has_failures: !dry_run.findings().failed_filters.is_empty()
+                || dry_run.fields.iter().flatten().any(|found| found.failures > 0),
         })
     }
 
     /// `plain` are the transactions whose fields read no lists.
     fn may_uncover_more(&self, plain: &HashSet<TransactionId>) -> bool {
         let mut effective = self.changes.iter().filter(|change| change.is_effective());
-        effective.any(|change| self.has_misfit_shapes || opens_more(change, plain))
+        effective
+            .any(|change| self.has_misfit_shapes || self.has_failures || opens_more(change, plain))
     }
 }
 

@@ -59,7 +59,9 @@ impl<'a> Siblings<'a> {
         let steps = list.steps(parent.is_none());
         let [array @ .., Step::Each] = &steps[..] else { return None };
         let filter_in = |path: &'a Path| match path.steps.strip_prefix(array)? {
-            [step @ Step::Filter(filter), ..] if !filter.negated => Some((step, &filter.steps)),
+            [step @ Step::Filter(filter), ..] if !filter.negated && !step.is_row_step() => {
+                Some((step, &filter.steps))
+            }
             _ => None,
         };
         let (fields, transactions) = match parent {

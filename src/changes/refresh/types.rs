@@ -72,13 +72,17 @@ impl Observed<'_> {
         if found.misfits > 0 {
             return Some(self.for_misfits());
         }
-        self.for_typed_outputs(recognizer)
+        self.for_typed_outputs()
     }
 
     fn for_misfits(&self) -> Change {
         let Observed { field, found, .. } = self;
         let widened = found.stats.widened(field.ty, field.digits);
-        let mut change = self.retype(widened, self.has_chosen_type());
+        // Detection sets neither a zone nor the format of a number.
+        let has_own_reading =
+            field.zone.is_some() || (field.ty.is_numeric() && field.format.is_some());
+        let is_chosen = self.has_chosen_type() || (has_own_reading && !widened.ty.is_numeric());
+        let mut change = self.retype(widened, is_chosen);
         let first = found.misfit_texts[0].clone();
         let is_number = Number::parse(first.as_bytes()).is_some() && found.stats.strings == 0;
         change.example = Some(if is_number {
@@ -109,7 +113,7 @@ impl Observed<'_> {
     }
 
     /// For values that fit the type, but not an output that fixes the scale or the unit.
-    fn for_typed_outputs(&self, recognizer: &Recognizer) -> Option<Change> {
+    fn for_typed_outputs(&self) -> Option<Change> {
         let Observed { field, found: FieldFindings { stats, .. }, .. } = self;
         if field.ty == Type::Decimal {
             let fits = stats.fits_digits(field.digits.unwrap_or(DEFAULT_DIGITS));
@@ -126,10 +130,9 @@ impl Observed<'_> {
                 return Some(self.retype(exact, false));
             }
         }
-        let keeps_microseconds =
-            field.ty.is_temporal() && !field.nanoseconds && field.format.is_none();
-        if keeps_microseconds && stats.needs_nanoseconds() {
-            return Some(self.retype(stats.typing(recognizer), field.pinned));
+        if field.ty.is_temporal() && !field.nanoseconds && stats.needs_nanoseconds() {
+            let finer = Typing { ty: field.ty, nanoseconds: true, ..Typing::default() };
+            return Some(self.retype(finer, field.pinned));
         }
         None
     }
@@ -143,7 +146,13 @@ impl Observed<'_> {
             _ if typing.nanoseconds && typing.ty == field.ty => Detail::NeedsNanoseconds,
             _ => Detail::Type { old: field.ty, new: typing.ty },
         };
-        let apply = (Action::Apply, vec![Edit::Field(field.id, FieldEdit::Retype(typing))]);
+        let keeps_format =
+            typing.ty == field.ty || (typing.ty.is_numeric() && field.ty.is_numeric());
+        let mut edits = vec![Edit::Field(field.id, FieldEdit::Retype(typing))];
+        if keeps_format && field.format.is_some() {
+            edits.push(Edit::Field(field.id, FieldEdit::Format(field.format.clone())));
+        }
+        let apply = (Action::Apply, edits);
         let skip = (Action::Skip, Vec::new());
         let offers = if is_chosen { vec![skip, apply] } else { vec![apply, skip] };
         Change {

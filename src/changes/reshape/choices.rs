@@ -54,6 +54,17 @@ impl Choice {
         let steps = project.item_steps(id).ok_or_else(gone)?;
         let field =
             |id: &FieldId| subject.fields.iter().find(|field| field.id == *id).ok_or_else(gone);
+        let takes_all_items =
+            matches!(self, Choice::Json | Choice::Count | Choice::Join { .. } | Choice::Pivot(_));
+        if takes_all_items && subject.filter.is_some() {
+            let name = &subject.name;
+            return Err(Error::new(format!(
+                "this would take the items that the `where` of `{name}` leaves out"
+            ))
+            .with_help(format!(
+                "a formula such as count({name}.*) or string_agg takes only those that are kept"
+            )));
+        }
         let draft = Draft::of(project);
         let mut reshaping = Reshaping { before: project, subject, steps, draft, inputs, control };
         let work = &mut reshaping;

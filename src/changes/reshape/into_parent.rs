@@ -40,7 +40,10 @@ pub fn join(work: &mut Reshaping, field: &Field, separator: &str) -> Result<()> 
     let path = Path { end: End::Join(separator.to_owned()), ..Path::relative(steps) };
     add_columns(work, vec![Field::new(name, path, Type::Text)])?;
     // Its other fields keep their table: joining one must not drop them.
-    let has_others = subject.fields.iter().any(|other| other.reads_item() && other.id != field.id);
+    let has_others = subject
+        .fields
+        .iter()
+        .any(|other| (other.reads_item() || other.is_computed()) && other.id != field.id);
     if has_others || !subject.children.is_empty() {
         work.draft.push(Edit::RemoveField(field.id));
     } else {
@@ -55,12 +58,16 @@ pub fn first_item(work: &mut Reshaping) -> Result<()> {
     let hoisting = Hoisting::new(work.before, work.subject)?;
     let mut columns = Vec::new();
     for (_, column) in hoisting.columns(work.before, 1)? {
+        if !column.reads_item() {
+            columns.push(column);
+            continue;
+        }
         let keys = column.path.steps.iter().filter_map(Step::as_key);
         let name = naming.name(&keys.map(str::to_owned).collect::<Vec<_>>());
         columns.push(Field { name, ..column });
     }
     add_columns(work, columns)?;
-    work.draft.extend(hoisting.fold(naming, 1, Extras::Drop));
+    work.draft.extend(hoisting.fold(work.before, 1, Extras::Drop));
     Ok(())
 }
 

@@ -3,6 +3,7 @@
 mod choices;
 mod deletion;
 mod draft;
+mod hiding;
 mod into_parent;
 mod new_list;
 mod redetect;
@@ -13,6 +14,7 @@ mod reshaping;
 
 pub use choices::Choice;
 pub use deletion::{delete_fields, delete_transaction};
+pub use hiding::set_hidden;
 pub use new_list::add_list;
 pub use relative::set_relative;
 pub use reparent::reparent;

@@ -2,6 +2,7 @@
 
 use super::draft::Draft;
 use crate::base::error::{Error, Result};
+use crate::changes::out_of_reach::carry_values_down;
 use crate::path::{Base, Meta, Path, Step};
 use crate::project::{
     Edit, Field, FieldEdit, Placed, Placement, Project, Transaction, TransactionEdit,
@@ -27,6 +28,8 @@ pub fn reparent(
     let moved_to = draft.project().index_of(transaction.id).expect("it was only moved");
     let rebased = rebase(&placed, moved, &draft.project().placed(), moved_to).map_err(refuse)?;
     draft.extend(rebased);
+    draft.extend(carry_values_down(project, draft.project()));
+    draft.project().no_worse_than(project).map_err(|error| refuse(error.message().to_owned()))?;
     Ok(draft.into_edits())
 }
 

@@ -49,7 +49,7 @@ impl Comparison {
         }
         let has_effect = changes.iter().any(Change::is_effective);
         let listed = changes.len();
-        let additions = Prepared::additions(changes);
+        let additions = Prepared::additions(project, changes);
         let mut with_additions = None;
         if project.on_new_field == OnNewField::Add && !additions.is_empty() {
             let grown = Arc::new(changes::applied(project, &additions));

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::Sender;
 
-use super::manner::ChunkWork;
+use super::manner::{ChunkWork, Earlier};
 use super::misfit::locate;
 use super::purpose::Purpose;
 use super::record::Record;
@@ -20,7 +20,7 @@ use crate::engine::plan::{HeaderPlan, Plan, ReadFor, TransactionPlan};
 use crate::engine::portion::ParsedPortion;
 use crate::json::{Chunk, Hit, Owner, Portion, Portions, Reach, Shows, Window, flag};
 use crate::path::{Path, Step};
-use crate::project::{OnError, OnNewField, PerTransaction, TransactionIndex};
+use crate::project::{OnError, OnNewField, TransactionIndex};
 
 /// One thread's engine. Everything in it is reused from chunk to chunk.
 pub struct Evaluator<'p> {
@@ -35,16 +35,15 @@ impl<'p> Evaluator<'p> {
         Evaluator { plan, purpose, maker: RowMaker::new(plan), unread: UnreadSearch::new(plan) }
     }
 
-    /// If the chunk shows a large value, `had_items` says which transactions have had items in that
-    /// value's earlier chunks. After an error the evaluator must not be used again.
+    /// After an error the evaluator must not be used again.
     pub fn chunk(
         &mut self,
         chunk: &mut Chunk,
-        had_items: &PerTransaction<bool>,
+        earlier: &Earlier,
         deliver: &mut Deliver,
     ) -> Result<()> {
         std::mem::swap(&mut self.maker.scope.tape.text, &mut chunk.bytes);
-        let outcome = self.portions(&mut ChunkWork { chunk, had_items, deliver });
+        let outcome = self.portions(&mut ChunkWork { chunk, earlier, deliver });
         std::mem::swap(&mut self.maker.scope.tape.text, &mut chunk.bytes);
         outcome
     }
@@ -54,6 +53,8 @@ impl<'p> Evaluator<'p> {
         let RowMaker { scope, findings, digits, .. } = &mut self.maker;
         *findings = Findings::new(self.plan, self.purpose.is_dry());
         let mut portions = Portions::new(chunk, &mut scope.tape);
+        scope.open_context(portions.context);
+        portions.start_after_tokens(&scope.tape);
         scope.source = scope.tape.append(chunk.source.as_bytes());
         *digits = scope.tape.append(b"0123456789");
         scope.begin_document();
@@ -77,11 +78,19 @@ impl<'p> Evaluator<'p> {
         }
         let RowMaker { scope, findings, rows, .. } = &mut self.maker;
         findings.replaced = std::mem::take(&mut scope.tape.replaced);
-        rows.deliver(&mut scope.tape.text, work.deliver, Some(std::mem::take(findings)))
+        for (transaction, positions) in
+            (0..).map(TransactionIndex).zip(scope.own_positions.iter_mut())
+        {
+            if !positions.is_empty() {
+                findings.own_positions.insert(transaction, std::mem::take(positions));
+            }
+        }
+        rows.deliver(self.plan, &mut scope.tape.text, work.deliver, Some(std::mem::take(findings)))
     }
 
     fn portion(&mut self, work: &mut ChunkWork, parsed: ParsedPortion) -> Result<()> {
         self.maker.items_above.clear();
+        self.maker.filtered.clear();
         if let Some(window) = &work.chunk.window {
             return self.window(work, window, parsed);
         }
@@ -176,9 +185,10 @@ impl<'p> Evaluator<'p> {
             return;
         }
         for transaction in self.plan.transactions.iter() {
+            let so_far = &work.earlier.items[transaction.index];
             for read in transaction.outer_reads().filter(|read| read.is_absolute()) {
-                if read.reader == ReadFor::Header || work.had_items[transaction.index] {
-                    scope.mark_taken_from(read, root);
+                if read.reader == ReadFor::Header || so_far.has_any {
+                    scope.mark_taken_at(&so_far.own_positions, read, root);
                 }
             }
         }
@@ -252,13 +262,16 @@ impl<'p> Evaluator<'p> {
     /// Marks the values of a shell that the rows of its holes have taken, by `../` or `#via`.
     fn mark_what_holes_took(&mut self, work: &ChunkWork, window: &Window, root: u32) {
         let scope = &mut self.maker.scope;
-        for transaction in self.plan.transactions.iter().filter(|it| work.had_items[it.index]) {
+        for transaction in
+            self.plan.transactions.iter().filter(|it| work.earlier.items[it.index].has_any)
+        {
+            let positions = &work.earlier.items[transaction.index].own_positions;
             for read in transaction.outer_reads().filter(|read| !read.is_absolute()) {
                 scope.selector.clear();
                 scope.selector.select(&mut scope.tape, &read.to_start, Hit::at(root), Reach::Entry);
                 for start in std::mem::take(&mut scope.selector.hits) {
                     if window.has_hole_in(scope.tape[start.token].text.range()) {
-                        scope.mark_taken_from(read, start.token);
+                        scope.mark_taken_at(positions, read, start.token);
                     }
                 }
             }
@@ -268,7 +281,11 @@ impl<'p> Evaluator<'p> {
     /// `steps` lead from the document's root to `token`.
     #[inline]
     fn find_unread(&mut self, chunk: &Chunk, steps: &[Step], token: u32) -> Result<()> {
-        let RowMaker { scope, findings, items_above, .. } = &mut self.maker;
+        let RowMaker { scope, findings, items_above, filtered, .. } = &mut self.maker;
+        // Only now is it known which of these another transaction has given a row.
+        for item in filtered.drain(..) {
+            scope.tape.mark_read_around_items(item);
+        }
         if !scope.tape.has_unread(token) {
             return Ok(());
         }

@@ -1,7 +1,9 @@
 //! Makes one cell in every case that needs more than a glance at the value's kind.
 
 use super::misfit::{Found, Misfit};
+use super::row_steps::Sought;
 use super::scope::Scope;
+use super::slots::Slot;
 use crate::base::words::quoted;
 use crate::engine::cell::Cell;
 use crate::engine::findings::FieldFindings;
@@ -9,7 +11,7 @@ use crate::engine::plan::{FieldPlan, Plan, Trie};
 use crate::json::{Hit, Span, Takes, flag};
 use crate::path::{End, Meta, Step};
 use crate::project::FieldIndex;
-use crate::value::{Fit, Kind, Type, as_text};
+use crate::value::{Fit, Kind, Limit, Number, Type, as_text};
 
 type Made = Result<Cell, Box<Misfit>>;
 
@@ -19,6 +21,10 @@ pub struct CellMaker<'a, 'p> {
     pub scope: &'a mut Scope<'p>,
     pub index: FieldIndex,
     pub field: &'p FieldPlan,
+    /// The field's, unless the value is only for formulas to read.
+    pub limit: Option<&'p Limit>,
+    /// Those that the slots refer to.
+    pub misfits: &'a [Misfit],
     /// Located at the current item.
     pub trie: &'a Trie,
     /// Set once an item has the field's path, even with a null.
@@ -30,15 +36,9 @@ pub struct CellMaker<'a, 'p> {
 }
 
 impl CellMaker<'_, '_> {
+    /// For the row.
     pub fn make(mut self) -> Made {
-        let cell = match (&self.field.read.path.end, &self.field.route) {
-            (End::Meta(meta), _) => self.meta(*meta)?,
-            (End::Value, Some(route)) if route.steps.is_empty() => {
-                self.value(self.trie.token(route.slot))?
-            }
-            (_, Some(_)) => self.selected()?,
-            (_, None) => self.shared()?,
-        };
+        let cell = self.cell()?;
         if cell == Cell::NULL && self.field.required {
             let why = if self.field.key { "a Key needs a value" } else { "it is required" };
             return self.misfit(self.own_item(), Found::Nothing, why);
@@ -47,6 +47,113 @@ impl CellMaker<'_, '_> {
             notes.filled += u64::from(cell != Cell::NULL);
         }
         Ok(cell)
+    }
+
+    /// For a formula or a filter to read. The item may get no row, so no output's limit holds.
+    pub fn input(mut self) -> Made {
+        self.limit = None;
+        self.cell()
+    }
+
+    /// The same for what the field's own formula gave.
+    pub fn result(mut self, kind: Kind, text: Span) -> Made {
+        self.limit = None;
+        self.convert(self.own_item(), kind, text)
+    }
+
+    #[inline(always)]
+    fn cell(&mut self) -> Made {
+        match (&self.field.read.path.end, &self.field.route) {
+            (End::Meta(meta), _) => self.meta(*meta),
+            (End::Value, Some(route)) if route.steps.is_empty() => {
+                self.value(self.trie.token(route.slot))
+            }
+            (End::Formula(_), _) => self.computed(),
+            _ if self.field.row_step.is_some() => self.for_row(),
+            (_, Some(_)) => self.selected(),
+            (_, None) => self.shared(),
+        }
+    }
+
+    /// Among the fields of all transactions.
+    fn number_of(&self, field: usize) -> usize {
+        self.plan.transactions[self.index.transaction].first_field + field
+    }
+
+    /// `Err` is the misfit that left it without a value.
+    fn slot(&self, field: usize) -> Result<Option<Span>, Box<Misfit>> {
+        match self.scope.slots[self.number_of(field)] {
+            Slot::Fits(cell) => Ok(cell.span()),
+            Slot::Nulled => Ok(None),
+            Slot::Misfit(number) => Err(Box::new(self.misfits[number].clone())),
+        }
+    }
+
+    fn computed(&mut self) -> Made {
+        *self.seen = true;
+        let result = self.slot(self.index.field);
+        let text = match &result {
+            Ok(text) => *text,
+            Err(misfit) => match misfit.found {
+                Found::Text(text) if misfit.is_of(self.index.transaction, self.index.field) => {
+                    Some(text)
+                }
+                _ => None,
+            },
+        };
+        if let (Some(notes), Some(text)) = (&mut self.notes, text) {
+            let text = self.scope.tape.bytes(text);
+            let is_number = self.field.rules.ty.is_numeric() && Number::parse(text).is_some();
+            let kind = if is_number { Kind::Number } else { Kind::String };
+            notes.stats.observe(kind, text, &self.plan.observer.recognizer);
+        }
+        match result? {
+            Some(text) => self.within_limit(self.own_item(), text),
+            None => Ok(Cell::NULL),
+        }
+    }
+
+    /// For a path whose item depends on the row.
+    fn for_row(&mut self) -> Made {
+        let sought = match self.field.key_field {
+            Some(key) => {
+                let fields = &self.plan.transactions[self.index.transaction].fields;
+                Sought::Key(self.slot(key)?, fields[key].rules.ty.is_numeric())
+            }
+            None => Sought::Position(self.scope.frame().hit.index.max(1)),
+        };
+        let first = self.scope.selector.hits.len();
+        if let Err(cause) =
+            self.scope.select_for_row(self.number_of(self.index.field), self.field, sought)
+        {
+            return self.misfit(self.own_item(), Found::Nothing, cause);
+        }
+        let made = match self.rival_of_first(first) {
+            Some(rival) => {
+                let text = self.scope.tape.compact(rival);
+                self.misfit(
+                    rival,
+                    Found::Text(text),
+                    "an earlier item has the same key and another value",
+                )
+            }
+            None => self.of_hits(first, None, &[]),
+        };
+        self.scope.selector.hits.truncate(first);
+        made
+    }
+
+    /// Where a field takes one value: a later hit with another, so that the first would be a guess.
+    fn rival_of_first(&mut self, first: usize) -> Option<u32> {
+        let Scope { selector, tape, .. } = &mut *self.scope;
+        let (End::Value, [one, others @ ..]) = (&self.field.read.path.end, &selector.hits[first..])
+        else {
+            return None;
+        };
+        others.iter().map(|other| other.token).find(|other| {
+            let (one, other) = (tape.compact(one.token), tape.compact(*other));
+            tape.bytes(one) != tape.bytes(other)
+        })
     }
 
     fn own_item(&self) -> u32 {
@@ -62,7 +169,7 @@ impl CellMaker<'_, '_> {
         let Some(start) = self.scope.start_of(self.field.read.path.base) else {
             return self.selected();
         };
-        let number = self.plan.transactions[self.index.transaction].first_field + self.index.field;
+        let number = self.number_of(self.index.field);
         if let Some(cell) = self.scope.shared_cell(number, start) {
             return Ok(cell);
         }
@@ -82,18 +189,20 @@ impl CellMaker<'_, '_> {
             let Scope { selector, tape, .. } = &mut *self.scope;
             selector.select(tape, steps, Hit::at(start), read.reach());
         }
-        let made = match &read.path.end {
-            End::Count => self.count(first, start, steps),
-            End::Join(separator) => self.joined(first, separator),
-            End::Value | End::Meta(_) => {
-                self.value(self.scope.selector.hits.get(first).map(|hit| hit.token))
-            }
-        };
+        let made = self.of_hits(first, start, steps);
         self.scope.selector.hits.truncate(first);
         made
     }
 
     /// Of the hits from `first` on, which `steps` gave from `start`.
+    fn of_hits(&mut self, first: usize, start: Option<u32>, steps: &[Step]) -> Made {
+        match &self.field.read.path.end {
+            End::Count => self.count(first, start, steps),
+            End::Join(separator) => self.joined(first, separator),
+            _ => self.value(self.scope.selector.hits.get(first).map(|hit| hit.token)),
+        }
+    }
+
     fn count(&mut self, first: usize, start: Option<u32>, steps: &[Step]) -> Made {
         let mut count = self.scope.selector.hits.len() - first;
         // A counted list is a hole only if keys lead to it and the last step takes all its items.
@@ -187,7 +296,8 @@ impl CellMaker<'_, '_> {
         if let Some(notes) = &mut self.notes
             && let Some(cleaned) = rules.cleaned(bytes)
         {
-            notes.stats.observe(kind, &bytes[cleaned], &self.plan.observer.recognizer);
+            let (kind, meant) = rules.as_meant(kind, &bytes[cleaned], &fit);
+            notes.stats.observe(kind, &meant, &self.plan.observer.recognizer);
             let is_not_text = rules.ty.is_numeric() || rules.ty == Type::Boolean;
             notes.converted += u64::from(fit.is_ok() && kind.is_string() && is_not_text);
         }
@@ -206,7 +316,7 @@ impl CellMaker<'_, '_> {
 
     #[inline]
     fn within_limit(&self, token: u32, text: Span) -> Made {
-        if let Some(limit) = &self.field.limit
+        if let Some(limit) = self.limit
             && let Err(cause) = limit.check(self.scope.tape.bytes(text))
         {
             return self.misfit(token, Found::Text(text), cause);
@@ -226,7 +336,7 @@ impl CellMaker<'_, '_> {
         match meta {
             Meta::Id => Ok(Cell::number(frame.link.id)),
             Meta::Parent => Ok(frame.link.parent.map_or(Cell::NULL, Cell::number)),
-            Meta::Above => Ok(frame.above.map_or(Cell::NULL, Cell::number)),
+            Meta::Above => Ok(frame.above.map_or(Cell::NULL, |above| Cell::number(above.id))),
             Meta::Document => Ok(match self.scope.replayed_document {
                 // The record's own document was numbered by the run that rejected it.
                 Some(number) => Cell::text(number),

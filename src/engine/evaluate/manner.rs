@@ -3,14 +3,32 @@
 use super::misfit::Misfit;
 use super::rows::Deliver;
 use crate::base::error::Error;
-use crate::json::Chunk;
+use crate::engine::indexes::Counts;
+use crate::json::{Chunk, Positions};
 use crate::project::PerTransaction;
+
+/// What a chunk needs to know of those before it. Most need nothing, and do not wait for them.
+pub struct Earlier {
+    /// If the chunk shows a large value, what each transaction has had in that so far.
+    pub items: PerTransaction<ItemsSoFar>,
+    /// If the plan `reads_numbers`, what the numbers go on from.
+    pub counts: Counts,
+}
+
+#[derive(Clone, Default)]
+pub struct ItemsSoFar {
+    /// Whether any has had a row.
+    pub has_rows: bool,
+    /// Whether it has had any, even one that was rejected or filtered out.
+    pub has_any: bool,
+    /// What `[#index]` has stood for.
+    pub own_positions: Positions,
+}
 
 /// The chunk that is being read, and where its batches go.
 pub struct ChunkWork<'a, 'd> {
     pub chunk: &'a Chunk,
-    /// If the chunk shows a large value, which transactions have had items in that so far.
-    pub had_items: &'a PerTransaction<bool>,
+    pub earlier: &'a Earlier,
     pub deliver: &'a mut Deliver<'d>,
 }
 
@@ -46,6 +64,14 @@ pub enum AtMisfit {
     Note,
     /// Goes on without a trace, for a record that has been looked at before.
     PassOver,
+}
+
+/// What its filter says of an item.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    Kept,
+    False,
+    Null,
 }
 
 pub enum Stop {

@@ -8,6 +8,7 @@ use crate::json::{Chunk, Hit, Span, Tape};
 use crate::project::{FieldIndex, TransactionIndex};
 use crate::value::as_text;
 
+#[derive(Clone)]
 pub struct Misfit {
     pub transaction: TransactionIndex,
     /// Its place in that transaction. `None` if the item as a whole does not fit.
@@ -23,6 +24,8 @@ pub struct Misfit {
 #[derive(Clone, Copy)]
 pub enum Found {
     Nothing,
+    /// A formula has failed: the field's, or else the item's filter.
+    NoResult,
     Container,
     Text(Span),
 }
@@ -51,10 +54,25 @@ impl Misfit {
         misfit
     }
 
+    pub fn in_filter(scope: &Scope, transaction: TransactionIndex, cause: String) -> Box<Misfit> {
+        let mut misfit = Misfit::in_item(scope, transaction, scope.frame().hit.token, cause);
+        misfit.found = Found::NoResult;
+        misfit
+    }
+
+    pub fn is_of(&self, transaction: TransactionIndex, field: usize) -> bool {
+        self.transaction == transaction && self.field == Some(field)
+    }
+
     pub fn describe(&self, plan: &Plan, tape: &Tape) -> String {
         let transaction = &plan.transactions[self.transaction];
         let Some(field) = self.field.map(|field| &transaction.fields[field]) else {
-            return format!("an item of `{}` does not fit: {}", transaction.name, self.cause);
+            return match self.found {
+                Found::NoResult => {
+                    format!("the `where` of `{}` has no result: {}", transaction.name, self.cause)
+                }
+                _ => format!("an item of `{}` does not fit: {}", transaction.name, self.cause),
+            };
         };
         let short = |text| shortened(as_text(tape.bytes(text)), 40);
         let value = match self.found {
@@ -64,6 +82,10 @@ impl Misfit {
             Found::Text(text) => short(text),
             Found::Container => "the value".to_owned(),
             Found::Nothing => "NULL".to_owned(),
+            Found::NoResult => {
+                let (name, owner) = (&field.name, &transaction.name);
+                return format!("the formula `{name}` of `{owner}` has no result: {}", self.cause);
+            }
         };
         format!(
             "{value} does not fit the {} field `{}` of `{}`: {}",

@@ -36,7 +36,7 @@ impl Record {
             }
         }
         if maker.rows.is_full() {
-            maker.rows.deliver(&mut maker.scope.tape.text, work.deliver, None)?;
+            maker.rows.deliver(maker.plan, &mut maker.scope.tape.text, work.deliver, None)?;
         }
         Ok(())
     }
@@ -63,6 +63,12 @@ impl Record {
             && (walked.stopped || purpose.rejects_misfits(maker.plan.on_error))
         {
             maker.rows.roll_back(maker.plan);
+            if maker.plan.reads_outside(self.transaction).any(|read| read.path.row_step().is_some())
+            {
+                // The reject must keep what such a path gives each row, also those past the misfit.
+                maker.scope.recorded = Some(Default::default());
+                self.mark_values(maker, work)?;
+            }
             Rejecter::of(maker).record(work.chunk, self.transaction, self.hit, misfit);
         } else if walked.rows == RowFate::Dropped {
             // Its rows were too many to hold. Now they are known to stay, and can go out in parts.

@@ -3,16 +3,17 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
+use super::family::visit_family;
 use super::misfit::Misfit;
 use super::row_maker::RowMaker;
 use super::rows::RowBuilder;
 use super::scope::{Frame, Scope};
 use crate::base::error::Error;
 use crate::base::words::quoted;
-use crate::engine::batch::{Link, RejectedRecord};
+use crate::engine::batch::RejectedRecord;
 use crate::engine::cell::Cell;
 use crate::engine::findings::Findings;
-use crate::engine::plan::{HeaderPlan, Plan, Read, TransactionPlan};
+use crate::engine::plan::{Plan, Read, TransactionPlan};
 use crate::json::{Chunk, Hit, Span, flag};
 use crate::path::{Base, End, Meta, Path, Step};
 use crate::project::TransactionIndex;
@@ -60,7 +61,7 @@ impl<'a, 'p> Rejecter<'a, 'p> {
         let transaction = &self.plan.transactions[index];
         // Outer paths are followed as for the record's own row, wherever the walk has ended.
         self.scope.frames.clear();
-        self.scope.frames.push(Frame { hit, link: Link::default(), above: None, depth: 1 });
+        self.scope.frames.push(Frame::without_row(hit));
         let mut members = JsonMembers::default();
         members.add("transaction", quoted(&transaction.name));
         members.add("path", quoted(&self.path_of(misfit).to_string()));
@@ -76,7 +77,11 @@ impl<'a, 'p> Rejecter<'a, 'p> {
             members.add("header", self.scope.json(header));
         }
         members.add("record", self.scope.json(hit.token));
-        self.as_read_by(transaction, hit.token, |this| this.count(transaction, hit.token));
+        self.as_read_by(transaction, hit.token, |this| {
+            visit_family(this.plan, this.scope, transaction, &mut |member| {
+                *this.findings.rejected.entry(member).or_default() += 1;
+            });
+        });
         self.mark_read(index, hit.token);
         self.write(error, &members);
     }
@@ -159,33 +164,6 @@ impl<'a, 'p> Rejecter<'a, 'p> {
         keys
     }
 
-    /// Counts the item and those under it, which the walk may not have reached.
-    fn count(&mut self, transaction: &TransactionPlan, item: u32) {
-        *self.findings.rejected.entry(transaction.index).or_default() += 1;
-        // The rejects file keeps these for the row that the item will have.
-        for read in transaction.outer_reads().filter(|read| read.is_absolute()) {
-            self.scope.mark_taken(read);
-        }
-        for &child in &transaction.children {
-            let child = &self.plan.transactions[child];
-            let steps = &child.steps_from_root[transaction.steps_from_root.len()..];
-            let has_header_row = matches!(child.header, Some(HeaderPlan::FirstRow));
-            let hits = self.scope.select_items(steps, item);
-            for hit in self.scope.selector.hits.split_off(hits.start) {
-                let is_first_array =
-                    hit.index == 1 && self.scope.tape[hit.token].kind == Kind::Array;
-                if !(has_header_row && is_first_array) {
-                    self.count(child, hit.token);
-                }
-            }
-        }
-        if let Some(steps) = &transaction.recurs {
-            for below in select_all(self.scope, steps, item).into_iter().filter(|it| *it != item) {
-                self.count(transaction, below);
-            }
-        }
-    }
-
     /// What is in the rejects file is not left behind. But the items that other transactions have
     /// inside the record are theirs to answer for: a replay passes over them.
     fn mark_read(&mut self, index: TransactionIndex, record: u32) {
@@ -206,17 +184,27 @@ impl<'a, 'p> Rejecter<'a, 'p> {
     fn add_outer_values(&mut self, members: &mut JsonMembers, index: TransactionIndex) {
         let mut values = JsonMembers::default();
         let (mut names, mut empty_lists) = (Vec::new(), Vec::new());
+        let recorded = self.scope.recorded.take().unwrap_or_default();
         for read in self.plan.reads_outside(index) {
             let name = read.path.to_string();
             if names.contains(&name) {
                 continue;
             }
-            let found = self.found_by(read);
+            let depends_on_row = read.path.row_step().is_some();
+            let found = if depends_on_row {
+                recorded
+                    .iter()
+                    .filter(|(path, _)| *path == name)
+                    .map(|(_, entry)| entry.clone())
+                    .collect()
+            } else {
+                self.found_by(read)
+            };
             let is_summary = matches!(read.path.end, End::Count | End::Join(_));
-            if found.is_empty() && is_summary && self.scope.has_list(read) {
+            if (found.is_empty() || depends_on_row) && is_summary && self.scope.has_list(read) {
                 empty_lists.push(quoted(&name).into_bytes());
             }
-            if matches!(read.path.base, Base::Via(_)) {
+            if matches!(read.path.base, Base::Via(_)) && !depends_on_row {
                 self.scope.mark_taken(read);
             }
             values.add(&name, array(&found));

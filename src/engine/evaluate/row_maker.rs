@@ -7,14 +7,20 @@ use super::manner::{AtMisfit, ChunkWork, Manner, Outcome, RowFate, Stop};
 use super::misfit::{Found, Misfit};
 use super::rows::RowBuilder;
 use super::scope::{Frame, Scope};
+use super::slots::Slot;
 use crate::base::error::Result;
 use crate::base::words::counted;
 use crate::engine::cell::Cell;
 use crate::engine::findings::{Findings, Overflow};
+use crate::engine::indexes::Tally;
 use crate::engine::plan::{HoistPlan, Plan, Shortcut, TransactionPlan, Trie};
+use crate::formula;
 use crate::json::{Span, flag};
-use crate::project::{Extras, FieldIndex, PerTransaction};
+use crate::project::{Extras, FieldIndex, PerTransaction, TransactionIndex};
 use crate::value::{Kind, as_text};
+
+/// In bytes.
+const LONG_RESULT: usize = 256;
 
 /// One thread's. Everything in it is reused from chunk to chunk.
 pub struct RowMaker<'p> {
@@ -31,6 +37,16 @@ pub struct RowMaker<'p> {
     pub digits: Span,
     /// Each is located at the current item of its transaction.
     pub tries: PerTransaction<Trie>,
+    /// The items of the current portion that a filter has left out.
+    pub filtered: Vec<u32>,
+    /// Those that slots have met in the current walk.
+    pub misfits: Vec<Misfit>,
+    /// The aggregates of each formula that is being worked out, the innermost last.
+    pub aggregates: Vec<formula::Outcome<'static>>,
+    /// The counts of items that aggregates under way will set back, likewise.
+    pub saved_counts: Vec<u64>,
+    /// A buffer for a formula's result.
+    pub spelling: Vec<u8>,
     pub manner: Manner,
     /// The first that the current walk has gone past.
     pub passed_misfit: Option<Box<Misfit>>,
@@ -46,6 +62,11 @@ impl<'p> RowMaker<'p> {
             items_above: HashMap::default(),
             digits: Span::EMPTY,
             tries: plan.transactions.map(|transaction| transaction.trie.clone()),
+            filtered: Vec::new(),
+            misfits: Vec::new(),
+            aggregates: Vec::new(),
+            saved_counts: Vec::new(),
+            spelling: Vec::new(),
             manner: Manner::new(RowFate::Kept, AtMisfit::Stop),
             passed_misfit: None,
         }
@@ -58,12 +79,13 @@ impl<'p> RowMaker<'p> {
         transaction: &'p TransactionPlan,
     ) -> Outcome {
         let (at_misfit, replaced) = (self.manner.at_misfit, self.scope.tape.replaced);
-        let passed = self.passed_misfit.take();
+        let (passed, tallies) = (self.passed_misfit.take(), self.rows.tallies.len());
         self.manner.at_misfit = AtMisfit::PassOver;
         let outcome = self.row(work, transaction);
         self.manner.at_misfit = at_misfit;
         self.scope.tape.replaced = replaced;
         self.passed_misfit = passed;
+        self.rows.tallies.truncate(tallies);
         outcome
     }
 
@@ -99,7 +121,7 @@ impl<'p> RowMaker<'p> {
         let cells = &mut self.rows.cells(transaction)[..count];
         let seen = &mut self.findings.seen[transaction.first_field..][..count];
         let (trie, frame) = (&self.tries[transaction.index], *self.scope.frame());
-        let tape = &mut self.scope.tape;
+        let (tape, slots) = (&mut self.scope.tape, &self.scope.slots);
         for field in first..count {
             cells[field] = match transaction.shortcuts[field] {
                 Shortcut::Value { slot, straight, checked } => {
@@ -121,6 +143,11 @@ impl<'p> RowMaker<'p> {
                     token.flags &= !flag::UNREAD;
                     if kind == Kind::Null { Cell::NULL } else { Cell::text(token.text) }
                 }
+                Shortcut::Computed => match slots[transaction.first_field + field] {
+                    // A long one is counted toward the batch's size.
+                    Slot::Fits(cell) if cell.length() < LONG_RESULT => cell,
+                    _ => return field,
+                },
                 shortcut => match numbering_cell(shortcut, &frame, self.digits) {
                     Some(cell) => cell,
                     None => return field,
@@ -154,21 +181,21 @@ impl<'p> RowMaker<'p> {
         transaction: &'p TransactionPlan,
         field: usize,
     ) -> Outcome {
-        let (plan, number) = (&transaction.fields[field], transaction.first_field + field);
+        let plan = &transaction.fields[field];
         let takes_notes = self.manner.at_misfit == AtMisfit::Note;
-        let maker = CellMaker {
-            plan: self.plan,
-            scope: &mut self.scope,
-            index: FieldIndex { transaction: transaction.index, field },
-            field: plan,
-            trie: &self.tries[transaction.index],
-            seen: &mut self.findings.seen[number],
-            notes: if takes_notes { Some(&mut self.findings.fields[number]) } else { None },
-            document: self.rows.document(),
-        };
-        let cell = match maker.make() {
+        let is_nulled = plan.formula.is_some()
+            && matches!(self.scope.slots[transaction.first_field + field], Slot::Nulled);
+        let cell = match self.cell_maker(transaction, field, takes_notes).make() {
+            Ok(_) if is_nulled => self.nulled(transaction, field),
             Ok(cell) => cell,
-            Err(misfit) => self.go_past(work, transaction, misfit)?,
+            Err(misfit) if plan.nulls_misfits && misfit.is_of(transaction.index, field) => {
+                // It is counted, so what is in it is not left behind as well.
+                if matches!(misfit.found, Found::Container) {
+                    self.scope.tape.mark_read(misfit.token);
+                }
+                self.nulled(transaction, field)
+            }
+            Err(misfit) => self.go_past(work, transaction, field, misfit)?,
         };
         if plan.route.is_none() {
             self.rows.count_repeated(cell);
@@ -177,26 +204,71 @@ impl<'p> RowMaker<'p> {
         Ok(())
     }
 
+    #[inline(always)]
+    pub fn cell_maker(
+        &mut self,
+        transaction: &'p TransactionPlan,
+        field: usize,
+        takes_notes: bool,
+    ) -> CellMaker<'_, 'p> {
+        let number = transaction.first_field + field;
+        CellMaker {
+            plan: self.plan,
+            scope: &mut self.scope,
+            index: FieldIndex { transaction: transaction.index, field },
+            field: &transaction.fields[field],
+            limit: transaction.fields[field].limit.as_ref(),
+            trie: &self.tries[transaction.index],
+            misfits: &self.misfits,
+            seen: &mut self.findings.seen[number],
+            notes: if takes_notes { Some(&mut self.findings.fields[number]) } else { None },
+            document: self.rows.document(),
+        }
+    }
+
+    fn nulled(&mut self, transaction: &TransactionPlan, field: usize) -> Cell {
+        self.rows.tallies.push(Tally::Nulled(FieldIndex { transaction: transaction.index, field }));
+        Cell::NULL
+    }
+
+    /// For a walk that goes on.
+    #[cold]
+    pub fn note_failed_filter(
+        &mut self,
+        work: &ChunkWork,
+        transaction: TransactionIndex,
+        misfit: Box<Misfit>,
+    ) {
+        if self.manner.at_misfit == AtMisfit::Note {
+            let explained = || misfit.explain(self.plan, &self.scope, work.chunk);
+            self.findings.failed_filters.entry(transaction).or_insert_with(explained);
+        }
+        self.passed_misfit.get_or_insert(misfit);
+    }
+
     /// Gives the cell that shows a field's value which does not fit, unless the walk stops there.
     #[cold]
     fn go_past(
         &mut self,
         work: &ChunkWork,
         transaction: &TransactionPlan,
+        field: usize,
         misfit: Box<Misfit>,
     ) -> Result<Cell, Stop> {
         if self.manner.at_misfit == AtMisfit::Stop {
             return Err(Stop::Misfit(misfit));
         }
-        let field = misfit.field.expect("it is a field's");
         self.rows.mark_misfit(transaction, field, misfit.describe(self.plan, &self.scope.tape));
+        // If it is of a value that this field reads, the field itself has none.
+        let found =
+            if misfit.is_of(transaction.index, field) { misfit.found } else { Found::NoResult };
         if self.manner.at_misfit == AtMisfit::Note {
-            self.note_misfit(work, transaction, field, &misfit);
+            self.note_misfit(work, transaction, field, &misfit, found);
         }
-        let cell = match misfit.found {
+        let cell = match found {
             Found::Text(text) => Cell::text(text),
             Found::Container => Cell::text(self.scope.tape.compact(misfit.token)),
-            Found::Nothing => Cell::NULL,
+            Found::Nothing | Found::NoResult => Cell::NULL,
         };
         self.passed_misfit.get_or_insert(misfit);
         Ok(cell)
@@ -208,12 +280,13 @@ impl<'p> RowMaker<'p> {
         transaction: &TransactionPlan,
         field: usize,
         misfit: &Misfit,
+        found: Found,
     ) {
         let notes = &mut self.findings.fields[transaction.first_field + field];
         if notes.first_misfit.is_none() {
             notes.first_misfit = Some(misfit.explain(self.plan, &self.scope, work.chunk));
         }
-        match misfit.found {
+        match found {
             Found::Text(text) => {
                 let text = self.scope.tape.bytes(text);
                 notes.misfits += 1;
@@ -222,6 +295,7 @@ impl<'p> RowMaker<'p> {
                 }
             }
             Found::Container => notes.containers += 1,
+            Found::NoResult => notes.failures += 1,
             Found::Nothing => {}
         }
     }
@@ -271,7 +345,9 @@ impl<'p> RowMaker<'p> {
     fn empty_batch(&mut self, work: &mut ChunkWork) -> Result<()> {
         match self.manner.rows {
             RowFate::Kept if self.plan.keeps_records_whole => self.rows.check_overfill(),
-            RowFate::Kept => self.rows.deliver(&mut self.scope.tape.text, work.deliver, None),
+            RowFate::Kept => {
+                self.rows.deliver(self.plan, &mut self.scope.tape.text, work.deliver, None)
+            }
             RowFate::Tentative | RowFate::Dropped => {
                 self.manner.rows = RowFate::Dropped;
                 self.rows.drop_rows(self.plan);
@@ -290,6 +366,6 @@ fn numbering_cell(shortcut: Shortcut, frame: &Frame, digits: Span) -> Option<Cel
         Shortcut::Index if (1..10).contains(&frame.hit.index) => {
             Some(Cell::text(Span { start: digits.start + frame.hit.index, len: 1 }))
         }
-        Shortcut::Index | Shortcut::Value { .. } | Shortcut::None => None,
+        Shortcut::Index | Shortcut::Value { .. } | Shortcut::Computed | Shortcut::None => None,
     }
 }

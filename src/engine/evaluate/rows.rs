@@ -4,7 +4,7 @@ use crate::base::error::{Error, Result};
 use crate::engine::batch::{Batch, Link, StoredRows};
 use crate::engine::cell::{Cell, CellContent};
 use crate::engine::findings::Findings;
-use crate::engine::indexes::{Counts, PerTable};
+use crate::engine::indexes::{Counts, PerTable, Tally};
 use crate::engine::plan::{Plan, TransactionPlan};
 
 /// A batch is full at this many cells, however wide and empty the rows are.
@@ -24,6 +24,8 @@ pub struct RowBuilder {
     /// For a table that several transactions share, the row that their current items have filled.
     /// It is copied into the batch for each item that no child repeats. Between records it is NULL.
     drafts: PerTable<DraftRow>,
+    /// One for each thing that the chunk has had of these. A record's go back with its rows.
+    pub tallies: Vec<Tally>,
     size: Size,
     checkpoint: Checkpoint,
 }
@@ -46,6 +48,7 @@ struct Size {
 struct Checkpoint {
     rows: PerTable<usize>,
     counts: Counts,
+    tallies: usize,
     size: Size,
 }
 
@@ -53,15 +56,17 @@ impl RowBuilder {
     pub fn new(plan: &Plan) -> RowBuilder {
         let mut drafts = plan.tables.map(|_| DraftRow::default());
         for table in plan.tables.iter().filter(|table| table.repeats) {
-            drafts[table.index].row.cells = vec![Cell::NULL; table.columns.len()];
+            drafts[table.index].row.cells = vec![Cell::NULL; plan.layouts[table.index].width];
         }
         RowBuilder {
             batch: Batch::new(&plan.tables, plan.no_counts()),
             drafts,
+            tallies: Vec::new(),
             size: Size::default(),
             checkpoint: Checkpoint {
                 rows: plan.tables.map(|_| 0),
                 counts: plan.no_counts(),
+                tallies: 0,
                 size: Size::default(),
             },
         }
@@ -72,6 +77,11 @@ impl RowBuilder {
     pub fn next_id(&mut self, transaction: &TransactionPlan) -> u32 {
         self.batch.counts.items[transaction.index] += 1;
         self.latest_id(transaction)
+    }
+
+    /// For the latest item, which gets no row after all.
+    pub fn take_back_id(&mut self, transaction: &TransactionPlan) {
+        self.batch.counts.items[transaction.index] -= 1;
     }
 
     /// A chunk has no more items than bytes, so its counts fit.
@@ -185,6 +195,7 @@ impl RowBuilder {
             *count = rows.links.len();
         }
         self.checkpoint.counts.set_to(&self.batch.counts);
+        self.checkpoint.tallies = self.tallies.len();
         self.checkpoint.size = self.size;
     }
 
@@ -194,7 +205,7 @@ impl RowBuilder {
             let (rows, count) =
                 (&mut self.batch.tables[table.index], self.checkpoint.rows[table.index]);
             assert!(count <= rows.links.len(), "no batch was delivered since the checkpoint");
-            let cells = count * table.columns.len();
+            let cells = count * plan.layouts[table.index].width;
             rows.links.truncate(count);
             rows.cells.truncate(cells);
             rows.misfits.truncate(rows.misfits.partition_point(|(cell, _)| *cell < cells));
@@ -206,6 +217,7 @@ impl RowBuilder {
     pub fn roll_back(&mut self, plan: &Plan) {
         self.drop_rows(plan);
         self.batch.counts.set_to(&self.checkpoint.counts);
+        self.tallies.truncate(self.checkpoint.tallies);
         // A misfit leaves in the middle of an item.
         for draft in self.drafts.iter_mut() {
             draft.row.cells.fill(Cell::NULL);
@@ -213,17 +225,33 @@ impl RowBuilder {
         }
     }
 
-    /// Hands the rows on. `text` is the tape's, which the cells refer to.
-    pub fn deliver(
-        &mut self,
-        text: &mut Vec<u8>,
-        deliver: &mut Deliver,
-        findings: Option<Findings>,
-    ) -> Result<()> {
+    #[inline(always)]
+    pub fn check_text(&self, text: &[u8]) -> Result<()> {
         if text.len() > MOST_TEXT_BYTES {
             return Err(Error::new(
                 "a record gives more than 3 GiB of text, which is past the limit",
             ));
+        }
+        Ok(())
+    }
+
+    /// Hands the rows on. `text` is the tape's, which the cells refer to.
+    pub fn deliver(
+        &mut self,
+        plan: &Plan,
+        text: &mut Vec<u8>,
+        deliver: &mut Deliver,
+        mut findings: Option<Findings>,
+    ) -> Result<()> {
+        self.check_text(text)?;
+        for (rows, layout) in self.batch.tables.iter_mut().zip(plan.layouts.iter()) {
+            if let Some(shown) = &layout.shown {
+                rows.keep_cells(layout.width, shown);
+            }
+        }
+        if let Some(findings) = &mut findings {
+            findings.count(&self.tallies);
+            self.tallies.clear();
         }
         let (length, ends_chunk) = (text.len(), findings.is_some());
         std::mem::swap(&mut self.batch.text, text);

@@ -1,12 +1,16 @@
 //! All that the paths of a row can reach: its own item, those around it, and what lies outside the record.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use super::reject_line::RejectLine;
+use super::slots::Slot;
 use crate::engine::batch::Link;
 use crate::engine::cell::Cell;
 use crate::engine::plan::{Plan, Read};
-use crate::json::{Hit, Reach, Selector, Span, Tape, flag};
+use crate::json::{Hit, Positions, Reach, Selector, Span, Tape, flag};
 use crate::path::{Base, End, Step};
 use crate::project::{PerTransaction, TransactionIndex};
 
@@ -15,9 +19,25 @@ use crate::project::{PerTransaction, TransactionIndex};
 pub struct Frame {
     pub hit: Hit,
     pub link: Link,
-    /// In a transaction that recurs, the number of the item above, and the level from 1.
-    pub above: Option<u32>,
+    /// In a transaction that recurs, the item above, and the level from 1.
+    pub above: Option<Above>,
     pub depth: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Above {
+    pub id: u32,
+    pub token: u32,
+    /// As in its `Hit`.
+    pub index: u32,
+    pub keyed: bool,
+}
+
+impl Frame {
+    /// For an item whose paths are followed although it gets no row.
+    pub fn without_row(hit: Hit) -> Frame {
+        Frame { hit, link: Link::default(), above: None, depth: 1 }
+    }
 }
 
 /// Where a record finds the values outside itself.
@@ -30,7 +50,7 @@ pub enum Outside {
 }
 
 pub struct Scope<'a> {
-    plan: &'a Plan,
+    pub plan: &'a Plan,
     pub tape: Tape,
     pub selector: Selector,
     /// The current item of each transaction, from the record down.
@@ -45,9 +65,31 @@ pub struct Scope<'a> {
     /// For each field that starts outside its own item, its last cell. The rows that share that
     /// start share the cell, which may be long or take long to make.
     shared_cells: Vec<Option<SharedCell>>,
+    /// For each such field, the start from which its values were last marked without a row.
+    pub marked: Vec<Option<ReadStart>>,
+    /// One for each field. Only those that the current items' instructions have filled mean anything.
+    pub slots: Vec<Slot>,
+    /// By the number of a field whose path depends on the row.
+    pub list_indexes: HashMap<usize, ListIndex>,
+    /// In the current chunk, what `[#index]` has stood for.
+    pub own_positions: PerTransaction<Positions>,
+    /// How many tokens last as long as the chunk.
+    pub lasting_tokens: u32,
+    /// While a record is being rejected: each such path, with JSON for what it gave one row.
+    pub recorded: Option<BTreeSet<(String, Vec<u8>)>>,
     /// A token means something else after each portion, apart from those of the chunk's context.
-    portions: u64,
+    pub portions: u64,
     documents: u64,
+}
+
+/// The items of the list that a path picks from for each row.
+pub struct ListIndex {
+    /// It holds for as long as the path starts here.
+    pub start: ReadStart,
+    /// Set if it has tokens that `json()` or `split()` made for this one portion.
+    pub only_in_portion: Option<u64>,
+    /// By position; or in the order of their keys' hashes, each with its own.
+    pub items: Vec<(u64, u32)>,
 }
 
 #[derive(Clone, Copy)]
@@ -59,7 +101,7 @@ struct SharedCell {
 /// Tells the value that a read starts at from any earlier one.
 #[derive(Clone, Copy, PartialEq)]
 pub struct ReadStart {
-    token: u32,
+    pub token: u32,
     /// How many portions have begun; or documents, for an absolute path.
     age: u64,
 }
@@ -76,6 +118,12 @@ impl<'a> Scope<'a> {
             source: Span::EMPTY,
             replayed_document: None,
             shared_cells: vec![None; plan.field_count],
+            marked: vec![None; plan.field_count],
+            slots: vec![Slot::Fits(Cell::NULL); plan.field_count],
+            list_indexes: HashMap::default(),
+            own_positions: plan.transactions.map(|_| Positions::default()),
+            lasting_tokens: 0,
+            recorded: None,
             portions: 0,
             documents: 0,
         }
@@ -106,6 +154,10 @@ impl<'a> Scope<'a> {
             Base::Via(_) if self.is_replaying() && self.frames.len() == 1 => Some(own),
             Base::Via(list) => {
                 Some(Frame { hit: self.selector.item_on_way(own.hit, list)?, ..own })
+            }
+            Base::Above => {
+                let Above { token, index, keyed, .. } = own.above?;
+                Some(Frame::without_row(Hit::in_list(token, index, keyed)))
             }
             Base::Item | Base::Root | Base::Document => Some(own),
         }
@@ -192,7 +244,14 @@ impl<'a> Scope<'a> {
         self.mark_hits(read, first);
     }
 
-    fn mark_hits(&mut self, read: &Read, first: usize) {
+    /// The same for rows that have had these positions.
+    pub fn mark_taken_at(&mut self, positions: &Positions, read: &Read, start: u32) {
+        self.selector.own_positions = Some(positions.clone());
+        self.mark_taken_from(read, start);
+        self.selector.own_positions = None;
+    }
+
+    pub fn mark_hits(&mut self, read: &Read, first: usize) {
         for hit in self.selector.hits.drain(first..) {
             match read.path.end {
                 End::Count | End::Meta(_) => {}

@@ -1,15 +1,19 @@
 //! Goes through one record: to its own item, and then to every item in it.
 
 use super::header;
+use super::manner::Verdict;
 use super::manner::{ChunkWork, Manner, Outcome, RowFate, Stop};
 use super::misfit::Misfit;
 use super::row_maker::RowMaker;
-use super::scope::Frame;
+use super::scope::{Above, Frame};
 use super::window::{self, Role, Shell};
 use crate::base::error::Result;
 use crate::engine::batch::Link;
 use crate::engine::header_rules;
+use crate::engine::indexes::Tally;
+use crate::engine::plan::Descent;
 use crate::engine::plan::{HeaderPlan, TransactionPlan};
+use crate::formula::Accumulator;
 use crate::json::{Hit, Owner, Window, flag};
 use crate::path::Step;
 use crate::project::TransactionIndex;
@@ -35,8 +39,10 @@ pub fn walk(
 ) -> Result<Walked> {
     maker.manner = manner;
     maker.scope.frames.clear();
+    maker.misfits.clear();
+    maker.aggregates.clear();
     let (transaction, window) = (&maker.plan.transactions[transaction], &work.chunk.window);
-    let mut walk = Walk { maker, work };
+    let mut walk = Walk { maker, work, gathering: None, is_in_filtered_shell: false };
     let outcome = match window {
         None => walk.item(transaction, record, None),
         Some(window) => walk.item_in_window(window, transaction, record),
@@ -49,9 +55,18 @@ pub fn walk(
     }
 }
 
-struct Walk<'a, 'p, 'c, 'd> {
-    maker: &'a mut RowMaker<'p>,
-    work: &'a mut ChunkWork<'c, 'd>,
+pub struct Walk<'a, 'p, 'c, 'd> {
+    pub maker: &'a mut RowMaker<'p>,
+    pub work: &'a mut ChunkWork<'c, 'd>,
+    /// Set while it goes through items for an aggregate, and not for their rows.
+    pub gathering: Option<Gathering<'p>>,
+    /// Set while it goes through a shell that a filter has left out, only to count what is in it.
+    is_in_filtered_shell: bool,
+}
+
+pub struct Gathering<'p> {
+    pub descent: &'p Descent,
+    pub accumulator: Accumulator<'p>,
 }
 
 impl<'p> Walk<'_, 'p, '_, '_> {
@@ -74,6 +89,9 @@ impl<'p> Walk<'_, 'p, '_, '_> {
                 scope.tape.mark_read(hit.token);
                 return Ok(());
             }
+        }
+        if transaction.computes {
+            return self.computed_item(transaction, hit, above);
         }
         let id = self.maker.rows.next_id(transaction);
         self.push_frame(transaction, hit, id, above);
@@ -100,7 +118,7 @@ impl<'p> Walk<'_, 'p, '_, '_> {
     }
 
     #[inline(always)]
-    fn push_frame(
+    pub fn push_frame(
         &mut self,
         transaction: &TransactionPlan,
         hit: Hit,
@@ -120,7 +138,12 @@ impl<'p> Walk<'_, 'p, '_, '_> {
         self.maker.scope.frames.push(Frame {
             hit,
             link: Link { id, parent },
-            above: above.map(|above| above.link.id),
+            above: above.map(|Frame { hit, link, .. }| Above {
+                id: link.id,
+                token: hit.token,
+                index: hit.index,
+                keyed: hit.keyed,
+            }),
             depth: above.map_or(1, |above| above.depth + 1),
         });
     }
@@ -130,6 +153,11 @@ impl<'p> Walk<'_, 'p, '_, '_> {
     fn row_and_children(&mut self, transaction: &'p TransactionPlan) -> Outcome {
         let item = self.maker.scope.frame().hit.token;
         self.maker.tries[transaction.index].locate(&mut self.maker.scope.tape, item);
+        self.located_row_and_children(transaction)
+    }
+
+    #[inline(always)]
+    pub fn located_row_and_children(&mut self, transaction: &'p TransactionPlan) -> Outcome {
         self.maker.row(self.work, transaction)?;
         for &child in &transaction.children {
             let child = &self.maker.plan.transactions[child];
@@ -144,6 +172,12 @@ impl<'p> Walk<'_, 'p, '_, '_> {
             self.maker.rows.end_draft(transaction);
             self.maker.make_room(self.work)?;
         }
+        self.end_item(transaction)
+    }
+
+    /// Pops the current item's frame, and in a tree goes on to the items below it.
+    #[inline(always)]
+    pub fn end_item(&mut self, transaction: &'p TransactionPlan) -> Outcome {
         let frame = self.maker.scope.frames.pop().expect("the item has a frame");
         match &transaction.recurs {
             Some(steps) => self.items(transaction, steps, frame.hit.token, Some(&frame)),
@@ -153,12 +187,12 @@ impl<'p> Walk<'_, 'p, '_, '_> {
 
     /// Where the items of `child` are, in its parent's current item.
     #[inline(always)]
-    fn way_to(&self, child: &'p TransactionPlan) -> Option<(u32, &'p [Step])> {
+    pub fn way_to(&self, child: &'p TransactionPlan) -> Option<(u32, &'p [Step])> {
         let (parent, route) = child.parent.as_ref().expect("it is a child");
         Some((self.maker.tries[*parent].token(route.slot)?, &route.steps))
     }
 
-    fn items(
+    pub fn items(
         &mut self,
         transaction: &'p TransactionPlan,
         steps: &[Step],
@@ -205,6 +239,11 @@ impl<'p> Walk<'_, 'p, '_, '_> {
             hit.token,
         ) {
             Role::Skipped => Ok(()),
+            Role::Whole if self.is_in_filtered_shell => {
+                self.maker.scope.frames.push(Frame::without_row(hit));
+                self.count_as_filtered(transaction);
+                Ok(())
+            }
             Role::Whole => self.item(transaction, hit, None),
             Role::Shell(shell) => self.shell(window, transaction, hit, shell),
         }
@@ -224,13 +263,37 @@ impl<'p> Walk<'_, 'p, '_, '_> {
         } else {
             self.maker.rows.latest_id(transaction)
         };
+        let owner = self.maker.scope.tape[hit.token].owner;
         self.push_frame(transaction, hit, id, None);
         self.maker.tries[transaction.index].locate(&mut self.maker.scope.tape, hit.token);
+        // Each window of the shell comes to the same verdict, and needs the same slots.
+        let tallies = self.maker.rows.tallies.len();
+        let verdict =
+            if self.is_in_filtered_shell { Verdict::False } else { self.verdict(transaction)? };
+        if !shell.is_new {
+            self.maker.rows.tallies.truncate(tallies);
+        }
+        if verdict != Verdict::Kept {
+            self.leave_out(owner);
+            return self.filtered_shell(window, transaction, shell, verdict);
+        }
         if shell.is_new {
             self.maker.row(self.work, transaction)?;
         } else if transaction.shares_table {
             self.maker.draft_again(self.work, transaction)?;
         }
+        self.children_in_window(window, transaction)?;
+        if transaction.shares_table {
+            if self.is_bare_row_due(transaction, shell) {
+                self.maker.rows.copy_draft(transaction);
+            }
+            self.maker.rows.end_draft(transaction);
+        }
+        self.maker.scope.frames.pop();
+        Ok(())
+    }
+
+    fn children_in_window(&mut self, window: &Window, transaction: &'p TransactionPlan) -> Outcome {
         for &child in &transaction.children {
             let child = &self.maker.plan.transactions[child];
             let Some((start, steps)) = self.way_to(child) else { continue };
@@ -240,14 +303,30 @@ impl<'p> Walk<'_, 'p, '_, '_> {
             }
             self.maker.scope.selector.hits.truncate(hits.start);
         }
-        if transaction.shares_table {
-            if self.is_bare_row_due(transaction, shell) {
-                self.maker.rows.copy_draft(transaction);
-            }
-            self.maker.rows.end_draft(transaction);
-        }
-        self.maker.scope.frames.pop();
         Ok(())
+    }
+
+    /// For the current item, whose frame it pops.
+    fn filtered_shell(
+        &mut self,
+        window: &Window,
+        transaction: &'p TransactionPlan,
+        shell: Shell,
+        verdict: Verdict,
+    ) -> Outcome {
+        if shell.is_new {
+            self.maker.rows.take_back_id(transaction);
+            self.maker.rows.tallies.push(Tally::Filtered(transaction.index));
+            if verdict == Verdict::Null {
+                self.maker.rows.tallies.push(Tally::Undecided(transaction.index));
+            }
+        }
+        self.maker.scope.mark_outer_fields(transaction);
+        let was_in_one = std::mem::replace(&mut self.is_in_filtered_shell, true);
+        let outcome = self.children_in_window(window, transaction);
+        self.is_in_filtered_shell = was_in_one;
+        self.maker.scope.frames.pop();
+        outcome
     }
 
     /// Whether a shell in a shared table gets a row now, since no child will repeat it.
@@ -261,6 +340,6 @@ impl<'p> Walk<'_, 'p, '_, '_> {
         }
         shell.is_finished
             && self.maker.rows.lacks_row(transaction)
-            && !repeating.any(|child| self.work.had_items[*child])
+            && !repeating.any(|child| self.work.earlier.items[*child].has_rows)
     }
 }

@@ -1,6 +1,7 @@
 //! Turns a project into a plan.
 
 use super::cutting::{cut_plan, outer_positions};
+use super::hiding::{RowLayout, hide};
 use super::mapped::Mapped;
 use super::reads::{Read, ReadFor};
 use super::transaction::{FieldPlan, HeaderPlan, HoistPlan, TransactionPlan};
@@ -8,6 +9,7 @@ use super::trie::Trie;
 use crate::base::error::{Error, Result};
 use crate::engine::indexes::{Counted, Counts, PerTable, TableIndex};
 use crate::engine::table::{Column, DEFAULT_DIGITS, Parent, Table};
+use crate::formula::Codes;
 use crate::json::CutPlan;
 use crate::path::{Base, End, Meta, PatternSet, Step};
 use crate::profile::Observer;
@@ -15,14 +17,21 @@ use crate::project::{
     Field, FieldIndex, Header, OnError, OnNewField, PerTransaction, Placed, Placement, Project,
     TransactionIndex,
 };
+use crate::project::{Formulas, OnMisfit};
 use crate::value::Limit;
 
 /// It does not change once rows are being made.
 pub struct Plan {
+    /// The hidden ones come last.
     pub tables: PerTable<Table>,
     pub cutting: CutPlan,
     /// Whether an input may leave out its list of records.
     pub may_lack_entry: bool,
+    /// Whether a formula reads a row number, so that no chunk can start before the last has ended.
+    pub reads_numbers: bool,
+    pub(in crate::engine) layouts: PerTable<RowLayout>,
+    /// One for each of the project's. Any that no formula uses is empty.
+    pub(in crate::engine) lookups: Vec<Codes>,
     /// Whether each batch must have all the rows of its records.
     pub(in crate::engine) keeps_records_whole: bool,
     pub(in crate::engine) transactions: PerTransaction<TransactionPlan>,
@@ -42,10 +51,11 @@ pub struct Plan {
 
 impl Plan {
     pub fn compile(project: &Project) -> Result<Plan> {
-        if let Some(problem) = project.problems().first() {
+        let placed = project.placed();
+        let formulas = Formulas::of(project, &placed);
+        if let Some(problem) = project.problems_with(&placed, &formulas).first() {
             return Err(Error::new(problem.to_string()));
         }
-        let placed = project.placed();
         let reads = Read::all(&placed);
         let cutting = cut_plan(&placed, &reads, project.on_error == OnError::Reject);
         let ignore = PatternSet::new(&project.ignore);
@@ -61,9 +71,13 @@ impl Plan {
         for read in reads {
             compiler.add(read)?;
         }
-        let Compiler { tables, transactions, field_count, .. } = compiler;
+        let Compiler { mut tables, mut transactions, field_count, .. } = compiler;
+        let layouts = hide(&placed, &mut tables, &mut transactions);
         let top_levels = transactions.iter().filter(|it| it.parent.is_none()).map(|it| it.index);
-        Ok(Plan {
+        let mut plan = Plan {
+            reads_numbers: false,
+            layouts,
+            lookups: Vec::new(),
             tables,
             outer_positions: outer_positions(&cutting),
             cutting,
@@ -78,7 +92,14 @@ impl Plan {
             strip_nul: project.reading.strip_nul,
             on_error: project.on_error,
             on_new_field: project.on_new_field,
-        })
+        };
+        plan.add_formulas(project, &placed, &formulas)?;
+        Ok(plan)
+    }
+
+    /// Those that are not hidden.
+    pub fn written_tables(&self) -> &[Table] {
+        &self.tables.0[..self.tables.partition_point(|table| !table.is_hidden)]
     }
 
     /// Makes values that `limit` refuses not fit. It takes the place of any earlier one.
@@ -166,6 +187,11 @@ impl Compiler<'_> {
             let route = self.transactions[parent].trie.route_to_items(&items.steps);
             parent_and_route = Some((parent, route));
         }
+        let owns_items =
+            !parent.is_some_and(|it| self.placed[it].transaction.is_twin_of_hoist(transaction));
+        let has_unfiltered_peers = parent
+            .is_some_and(|it| self.transactions[it].has_unfiltered_peers)
+            || (transaction.filter.is_some() && self.has_only_unfiltered_peers(index));
         let first_column = self.tables[table].columns.len();
         self.transactions.0.push(TransactionPlan {
             index,
@@ -184,7 +210,31 @@ impl Compiler<'_> {
             hoists: Vec::new(),
             recurs: None,
             header: (transaction.header == Some(Header::FirstRow)).then_some(HeaderPlan::FirstRow),
+            outer_fields: Vec::new(),
+            computes: !owns_items,
+            program: Vec::new(),
+            filter: None,
+            implied_filter: None,
+            owns_items,
+            has_unfiltered_peers,
+            one_per_key: transaction.one_per_key,
         });
+    }
+
+    /// Where filters share a list out, each item's values are for the one that keeps it to read.
+    fn has_only_unfiltered_peers(&self, index: TransactionIndex) -> bool {
+        let own = &self.placed[index];
+        // Under the path `.` the item is its parent's too.
+        if own.parent.is_some_and(|parent| self.placed[parent].steps == own.steps) {
+            return true;
+        }
+        let mut peers = Vec::new();
+        for (other, placed) in self.placed.indexed() {
+            if other != index && placed.steps == own.steps {
+                peers.push(placed.transaction);
+            }
+        }
+        !peers.is_empty() && peers.iter().all(|peer| peer.filter.is_none())
     }
 
     fn share_table_of(&mut self, parent: TransactionIndex) -> TableIndex {
@@ -204,6 +254,9 @@ impl Compiler<'_> {
             columns: Vec::new(),
             transaction: items.transaction,
             parent: parent.map(|it| Parent { table: self.transactions[it].table, transaction: it }),
+            is_hidden: transaction.hidden,
+            is_cut_off: false,
+            one_per_key: transaction.one_per_key,
             repeats: false,
             recurs: transaction.recurs.is_some(),
             has_one_list: transaction.recurs.is_none() && lists == 1,
@@ -231,8 +284,17 @@ impl Compiler<'_> {
             required: field.required || field.key,
             limit: None,
             is_mapped_below: read.path.end == End::Value && self.mapped.is_below(&read),
+            nulls_misfits: field.on_misfit == OnMisfit::Null && !field.required && !field.key,
+            counter: column.counter,
+            row_step: read.path.row_step(),
+            key_field: None,
+            formula: None,
+            takes_any_result: false,
             read,
         };
+        if plan.read.is_outer() && plan.read.reads_document() {
+            transaction.outer_fields.push(transaction.fields.len());
+        }
         transaction.shortcuts.push(plan.shortcut());
         transaction.fields.push(plan);
         self.tables[transaction.table].columns.push(column);

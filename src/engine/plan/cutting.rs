@@ -28,6 +28,11 @@ pub fn cut_plan(placed: &Placement, reads: &[Read], rejects: bool) -> CutPlan {
     plan
 }
 
+/// An aggregate of `own` needs all the items of `child` before the row of `own` is made.
+pub fn hold_items(plan: &mut CutPlan, own: &Placed, child: &Placed) {
+    add_value(&mut plan.inner, &own.steps, &child.steps[own.steps.len()..]);
+}
+
 /// `reads` are those of `top` and its descendants.
 fn add_top_level(plan: &mut CutPlan, top: &Placed, reads: &[&Read], is_only_one: bool) {
     let mut record = top.steps.clone();

@@ -63,7 +63,7 @@ impl Read {
                 let path = field.effective_path();
                 let (steps, takes_all) = match path.end {
                     End::Value => (path.steps.clone(), field.ty == Type::Json),
-                    End::Meta(_) => (Vec::new(), false),
+                    End::Meta(_) | End::Formula(_) => (Vec::new(), false),
                     End::Count => (Path::absolute(path.steps.clone()).list_steps(), false),
                     End::Join(_) => (Path::absolute(path.steps.clone()).list_steps(), true),
                 };
@@ -88,6 +88,8 @@ impl Read {
 
     pub fn reach(&self) -> Reach {
         match (self.reader, &self.path.end) {
+            // Without a row, such a step stands for all that any row could take.
+            _ if self.path.row_step().is_some() => Reach::All,
             (ReadFor::Field(_), End::Value) => Reach::First,
             _ => Reach::All,
         }
@@ -95,7 +97,7 @@ impl Read {
 
     /// Whether it reads the document, rather than what the run knows about a row.
     pub fn reads_document(&self) -> bool {
-        self.path.as_meta().is_none()
+        self.path.reads_document()
     }
 
     /// Whether it is for a row, but does not start at that row's own item.

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use super::program::{FormulaPlan, Instruction};
 use super::reads::Read;
 use super::trie::{Route, Slot, Trie};
+use crate::engine::indexes::Counted;
 use crate::engine::indexes::TableIndex;
 use crate::path::{Base, End, Meta, Path, Step};
 use crate::project::{Extras, TransactionIndex};
@@ -32,6 +34,22 @@ pub struct TransactionPlan {
     pub hoists: Vec<HoistPlan>,
     pub recurs: Option<Vec<Step>>,
     pub header: Option<HeaderPlan>,
+    /// The fields that read the document outside the row's own item.
+    pub outer_fields: Vec<usize>,
+    /// Whether its items need more than rows: it has a program, or an aggregate goes through them.
+    pub computes: bool,
+    /// What is done for each item before its row is made.
+    pub program: Vec<Instruction>,
+    /// As in `project::Filter`.
+    pub filter: Option<FormulaPlan>,
+    pub implied_filter: Option<FormulaPlan>,
+    /// Whether what is left in its items is reported under it. A hidden transaction for a hoisted
+    /// list leaves that to its parent, where new values get columns that are written.
+    pub owns_items: bool,
+    /// Whether others give a row to every item of it, or of one above it. What it would have read of an
+    /// item that is filtered out is then no business of theirs.
+    pub has_unfiltered_peers: bool,
+    pub one_per_key: bool,
 }
 
 /// How a field's cell is made, where that takes no more than a glance.
@@ -44,6 +62,8 @@ pub enum Shortcut {
         straight: u16,
         checked: u16,
     },
+    /// A formula whose result, if it has one, can go straight into the cell.
+    Computed,
     Id,
     Parent,
     Index,
@@ -61,6 +81,16 @@ pub struct FieldPlan {
     pub limit: Option<Limit>,
     /// An object or array here is not a misfit, since another path reads it.
     pub is_mapped_below: bool,
+    pub nulls_misfits: bool,
+    /// Set if its cells are row numbers.
+    pub counter: Option<Counted>,
+    /// Which of its read's steps depends on the row.
+    pub row_step: Option<usize>,
+    /// The field of its transaction that this step compares with.
+    pub key_field: Option<usize>,
+    pub formula: Option<FormulaPlan>,
+    /// Whether whatever its formula gives fits as it stands.
+    pub takes_any_result: bool,
 }
 
 pub struct HoistPlan {
@@ -111,11 +141,16 @@ impl FieldPlan {
                 Shortcut::Value { slot: route.slot, straight: accepted | null, checked }
             }
             _ if path.base != Base::Item || self.limit.is_some() => Shortcut::None,
+            (End::Formula(_), _) if !self.required => Shortcut::Computed,
             (End::Meta(Meta::Id), _) => Shortcut::Id,
             (End::Meta(Meta::Parent), _) => Shortcut::Parent,
             (End::Meta(Meta::Index), _) => Shortcut::Index,
             _ => Shortcut::None,
         }
+    }
+
+    pub fn reads_own_position(&self) -> bool {
+        self.row_step.is_some() && self.key_field.is_none()
     }
 
     /// Whether a value of one of the rules' `unaltered_kinds` fits as it stands.

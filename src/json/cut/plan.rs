@@ -188,6 +188,7 @@ impl Spot<'_> {
                 (Takes::Choice, _) if !step.is_choice_of_keys() => return Meeting::NeedsAll,
                 (Takes::Choice, _) if kind == Kind::Object => true,
                 (Takes::ByKey, _) | (Takes::Children, Step::Position(_)) => true,
+                (Takes::Children, Step::FromEnd(_)) => return Meeting::NeedsAll,
                 (Takes::Children, _) if is_streamed => false,
                 (Takes::Children, _) => return Meeting::NeedsAll,
                 (Takes::Nothing | Takes::Choice, _) | (Takes::OneItem, Step::Position(2..)) => {
@@ -197,7 +198,7 @@ impl Spot<'_> {
                 (Takes::OneItem, Step::Filter(_)) if !is_streamed => return Meeting::NeedsAll,
                 // The next step starts at the same container.
                 (Takes::OneItem | Takes::Itself, _) => continue,
-                (Takes::Inside, _) => unreachable!("a container is no string"),
+                (Takes::Inside | Takes::Parts, _) => unreachable!("a container has no text"),
             };
             if level.is_none() {
                 return if picks { Meeting::Picks } else { Meeting::Streams(index) };

@@ -64,6 +64,11 @@ impl<'a> Portions<'a> {
         Portions { chunk, next: Some(start), valid_to, context, root, around }
     }
 
+    /// Before the first portion: lets all the tokens that there are now last as long as the chunk.
+    pub fn start_after_tokens(&mut self, tape: &Tape) {
+        self.root = tape.tokens.len() as u32;
+    }
+
     /// Replaces the last portion's tokens with those of the next.
     pub fn next(&mut self, tape: &mut Tape) -> Result<Option<Portion>, Broken> {
         let Some(start) = self.find_start(tape) else { return Ok(None) };

@@ -7,6 +7,7 @@ use crate::base::error::Result;
 use crate::engine::{CellText, Table, TableRows};
 use crate::json::PADDING;
 use crate::project::Format;
+use crate::value::Spelling;
 
 /// What makes Excel take a cell for a formula.
 const FORMULA_STARTS: &[u8] = b"=+-@\t\r";
@@ -17,14 +18,21 @@ pub struct Csv {
     delimiter: u8,
     line_end: &'static [u8],
     for_excel: bool,
+    spelling: Spelling,
 }
 
 impl Csv {
     /// A delimiter is ASCII.
-    pub fn new(format: Format, delimiter: Option<char>) -> Csv {
+    pub fn new(format: Format, delimiter: Option<char>, spelling: Spelling) -> Csv {
         let is_tsv = format == Format::Tsv;
-        let usual_delimiter = if is_tsv { '\t' } else { ',' };
+        let usual_delimiter = match (is_tsv, spelling.decimal_comma) {
+            (true, _) => '\t',
+            // As spreadsheets have it wherever the comma is taken.
+            (false, true) => ';',
+            (false, false) => ',',
+        };
         Csv {
+            spelling,
             delimiter: delimiter.unwrap_or(usual_delimiter) as u8,
             line_end: if is_tsv { b"\n" } else { b"\r\n" },
             for_excel: format == Format::ExcelCsv,
@@ -65,6 +73,33 @@ impl Csv {
         let last_delimiter = end - 1;
         out[last_delimiter..][..self.line_end.len()].copy_from_slice(self.line_end);
         last_delimiter + self.line_end.len()
+    }
+
+    /// Like `rows`, for a table with cells that are spelled otherwise than in the batch.
+    fn respelled_rows(&self, table: &Table, rows: TableRows, out: &mut Vec<u8>) -> usize {
+        let is_text = |column: usize| !table.columns[column].ty.is_numeric();
+        let (mut text, mut spans, mut end) = (Vec::new(), Vec::new(), 0);
+        for cells in rows.iter() {
+            text.clear();
+            spans.clear();
+            for (column, cell) in table.columns.iter().zip(cells.iter()) {
+                let start = text.len();
+                match cell.bytes() {
+                    Some(bytes) if self.spelling.changes(column.ty) => {
+                        self.spelling.write(bytes, column.ty, &mut text);
+                        spans.push(Some(start..text.len()));
+                    }
+                    _ => spans.push(None),
+                }
+            }
+            text.extend_from_slice(&[0; PADDING]);
+            let cells = spans.iter().enumerate().map(|(column, span)| match span {
+                Some(span) => CellText::from_padded(&text[span.start..span.end + PADDING]),
+                None => cells.get(column),
+            });
+            end = self.line(cells, is_text, out, end);
+        }
+        end
     }
 
     /// Whether Excel could start a cell after `byte`. It takes its delimiter from the reader's
@@ -172,7 +207,12 @@ pub fn line_to_paste(cells: &[Option<&str>], is_text: impl Fn(usize) -> bool) ->
         let source = padded(&text);
         let mut out = vec![0; 2 * text.len() + 2 + PADDING];
         // A spreadsheet does not tell empty text from NULL.
-        if text.is_empty() || Csv::new(Format::Tsv, None).copy_plain(&source, text.len(), &mut out)
+        if text.is_empty()
+            || Csv::new(Format::Tsv, None, Spelling::default()).copy_plain(
+                &source,
+                text.len(),
+                &mut out,
+            )
         {
             texts.push(text);
         } else {
@@ -196,6 +236,9 @@ impl TextFormat for Csv {
     }
 
     fn rows(&self, table: &Table, rows: TableRows, out: &mut Vec<u8>) -> Result<usize> {
+        if table.columns.iter().any(|column| self.spelling.changes(column.ty)) {
+            return Ok(self.respelled_rows(table, rows, out));
+        }
         let is_text = |column: usize| !table.columns[column].ty.is_numeric();
         let mut end = 0;
         for cells in rows.iter() {
@@ -244,7 +287,8 @@ mod tests {
             let cell = padded(text);
             let cells = std::iter::once(CellText::from_padded(&cell));
             let mut out = Vec::new();
-            let end = Csv::new(format, None).line(cells, |_| true, &mut out, 0);
+            let end =
+                Csv::new(format, None, Spelling::default()).line(cells, |_| true, &mut out, 0);
             assert_eq!(&out[..end], expected.as_bytes(), "{text}");
         }
     }

@@ -15,6 +15,10 @@ pub fn item_paths(steps: &[Step]) -> Vec<String> {
 /// What a field of `placed[transaction]` reads. A list and a single value are the same thing here,
 /// and neither a filter on the table's rows, the level of a tree nor a hoist makes a value another.
 pub fn paths_of(placed: &Placement, transaction: TransactionIndex, field: &Field) -> Vec<String> {
+    // A formula is its author's to correct, and its text changes with every rename.
+    if field.formula().is_some() {
+        return Vec::new();
+    }
     let path = field.effective_path().into_owned();
     let start = Path { base: path.base, ..Path::default() };
     let Some(to_item) = steps_from_root(placed, transaction, &start) else { return Vec::new() };

@@ -24,7 +24,17 @@ pub fn check_merge(tables: &[Table]) -> Result<()> {
 /// What the table lacks, and how to give it that.
 fn obstacle(table: &Table, tables: &[Table]) -> Option<(&'static str, &'static str)> {
     let is_top = parent_position(table, tables).is_none();
-    if is_top && table.keys().is_empty() && !table.is_loose {
+    if table.is_cut_off {
+        Some((
+            "has a hidden parent",
+            "make it a child of the table above that, so that its old rows go with their record",
+        ))
+    } else if !is_top && table.one_per_key {
+        Some((
+            "is a child with `one_per_key`",
+            "make it a top-level transaction, as in `/orders[]/customer`, to merge it on its own Key",
+        ))
+    } else if is_top && table.keys().is_empty() && !table.is_loose {
         Some((
             "has no Key",
             "in a project, mark the fields that identify a record as Key, or delete the transaction",

@@ -4,14 +4,23 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Edit, FieldEdit, Setting, TransactionEdit};
 use crate::path::{Pattern, PatternSet, Step};
+use crate::project::mentions::Named;
 use crate::project::{Field, FieldId, Project, Transaction, TransactionId};
 
 impl Project {
-    /// Carries out `edits` in their order. It checks nothing: see `no_worse_than`.
-    ///
+    /// Carries out `edits` in their order, and lets formulas follow what gets another name. It
+    /// checks nothing: see `no_worse_than`.
+    pub(crate) fn apply<'a>(&mut self, edits: impl IntoIterator<Item = &'a Edit>) {
+        let named = Named::in_project(self);
+        self.carry_out(edits);
+        if let Some(named) = named {
+            self.carry_out(&named.renames(self));
+        }
+    }
+
     /// Finding a field, or a free name, looks at every field. So a run of like edits is
     /// carried out in one pass.
-    pub(crate) fn apply<'a>(&mut self, edits: impl IntoIterator<Item = &'a Edit>) {
+    fn carry_out<'a>(&mut self, edits: impl IntoIterator<Item = &'a Edit>) {
         let mut edits = edits.into_iter().peekable();
         while let Some(edit) = edits.next() {
             match edit {
@@ -174,6 +183,7 @@ impl Project {
             Setting::Source(source) => self.source = source,
             Setting::Reading(reading) => self.reading = reading,
             Setting::Detection(detection) => self.detection = detection,
+            Setting::Lookups(lookups) => self.lookups = lookups,
             Setting::Ignore(patterns) => self.ignore = patterns,
             Setting::OnError(policy) => self.on_error = policy,
             Setting::MaxRejects(most) => self.max_rejects = most,
@@ -195,6 +205,9 @@ impl FieldEdit {
             FieldEdit::Type(ty) => field.ty = ty,
             FieldEdit::Digits(digits) => field.digits = digits,
             FieldEdit::Format(format) => field.format = format,
+            FieldEdit::Zone(zone) => field.zone = zone,
+            FieldEdit::Hidden(hidden) => field.hidden = hidden,
+            FieldEdit::OnMisfit(policy) => field.on_misfit = policy,
             FieldEdit::Nanoseconds(nanoseconds) => field.nanoseconds = nanoseconds,
             FieldEdit::Exact(exact) => field.exact = exact,
             FieldEdit::Pinned(pinned) => field.pinned = pinned,
@@ -218,6 +231,9 @@ impl TransactionEdit {
             TransactionEdit::RepeatsParent(repeats) => transaction.repeats_parent = repeats,
             TransactionEdit::Recurs(path) => transaction.recurs = path,
             TransactionEdit::Header(header) => transaction.header = header,
+            TransactionEdit::Filter(filter) => transaction.filter = filter,
+            TransactionEdit::OnePerKey(one_per_key) => transaction.one_per_key = one_per_key,
+            TransactionEdit::Hidden(hidden) => transaction.hidden = hidden,
             TransactionEdit::AddHoist(hoist) => transaction.hoisted.push(hoist),
             TransactionEdit::RemoveHoists => transaction.hoisted.clear(),
         }

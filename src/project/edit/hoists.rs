@@ -4,7 +4,9 @@
 use super::HoistEdit;
 use crate::path::{Base, Meta, Path, Step};
 use crate::project::names::{Taken, VALUE};
-use crate::project::{Detection, Extras, Field, Hoist, Project, Transaction, TransactionId};
+use crate::project::{
+    ComputedColumn, Detection, Extras, Field, Hoist, Project, Transaction, TransactionId,
+};
 
 impl Project {
     pub(super) fn edit_hoist(&mut self, parent_id: TransactionId, path: &Path, edit: HoistEdit) {
@@ -18,7 +20,11 @@ impl Project {
             HoistEdit::RaiseCount(count) => {
                 let hoist = &parent.hoisted[number];
                 let columns = further_columns(parent, hoist, count, &naming);
-                let last = parent.fields.iter().rposition(|field| is_column_of(hoist, field));
+                let twin = twin_of(parent, hoist).map(|number| &parent.children[number]);
+                let is_computed =
+                    |field| twin.is_some_and(|it| ComputedColumn::of(field, it).is_some());
+                let last =
+                    parent.fields.iter().rposition(|it| is_column_of(hoist, it) || is_computed(it));
                 let next = last.and_then(|last| parent.fields.get(last + 1)).map(|field| field.id);
                 parent.hoisted[number].count = count;
                 self.insert_fields(parent_id, next, columns);
@@ -36,6 +42,11 @@ fn is_column_of(hoist: &Hoist, field: &Field) -> bool {
     field.reads_item() && hoist.item_in(&field.path.steps).is_some()
 }
 
+/// Which child of `parent` is the hidden one that the hoist has kept for formulas.
+fn twin_of(parent: &Transaction, hoist: &Hoist) -> Option<usize> {
+    parent.children.iter().position(|child| child.is_twin_of(&hoist.path))
+}
+
 /// Copies of the highest position's columns, for each position after it up to `count`.
 fn further_columns(
     parent: &Transaction,
@@ -49,14 +60,24 @@ fn further_columns(
             models.push((field, item));
         }
     }
-    let Some(highest) = models.iter().map(|(_, item)| item.position).max() else {
-        return Vec::new();
-    };
+    let mut computed = Vec::new();
+    if let Some(twin) = twin_of(parent, hoist).map(|number| &parent.children[number]) {
+        computed.extend(
+            parent.fields.iter().filter_map(|it| Some((it, ComputedColumn::of(it, twin)?))),
+        );
+    }
+    let positions = models.iter().map(|(_, item)| item.position);
+    let positions = positions.chain(computed.iter().map(|(_, column)| column.position));
+    let Some(highest) = positions.max() else { return Vec::new() };
     models.retain(|(_, item)| item.position == highest);
+    computed.retain(|(_, column)| column.position == highest);
     let mut columns = Vec::new();
     for position in hoist.count.max(highest) + 1..=count {
         for (field, item) in &models {
             columns.push(item.renumber(field, position, naming));
+        }
+        for (field, column) in &computed {
+            columns.push(column.renumber(field, position, naming));
         }
     }
     columns
@@ -65,6 +86,11 @@ fn further_columns(
 /// Takes everything that lies in the hoist's items out of `parent`, and makes a child of it.
 fn take_child(parent: &mut Transaction, hoist: Hoist, naming: &Detection) -> Transaction {
     let mut child = Transaction::new(hoist.child_name(naming), hoist.path.clone());
+    let twin = twin_of(parent, &hoist);
+    if let Some(number) = twin {
+        child = Transaction { hidden: false, ..parent.children.remove(number) };
+        parent.fields.retain(|field| ComputedColumn::of(field, &child).is_none());
+    }
     for column in parent.fields.extract_if(.., |field| is_column_of(&hoist, field)) {
         merge_column(&mut child, &column, naming);
     }
@@ -75,7 +101,12 @@ fn take_child(parent: &mut Transaction, hoist: Hoist, naming: &Detection) -> Tra
     for inner in parent.children.extract_if(.., |inner| lowering.takes(&inner.path)) {
         child.children.push(lowering.transaction(inner));
     }
-    let aside = hoist.aside.unwrap_or_else(|| Hoist::usual_links(!child.children.is_empty()));
+    let aside = match hoist.aside {
+        // It has kept all of its fields.
+        _ if twin.is_some() => Vec::new(),
+        Some(aside) => aside,
+        None => Hoist::usual_links(!child.children.is_empty()),
+    };
     for (index, field) in aside {
         if !field.reads_item() {
             child.fields.insert(index.min(child.fields.len()), field.duplicate());

@@ -33,7 +33,14 @@ impl Project {
             self.transactions.insert(index, child);
             return;
         };
-        if child.has_link(Meta::Parent) {
+        // A link to a table that is not written would point at nothing.
+        if self.all_transactions().any(|it| it.hidden)
+            && self.index_of(parent).is_some_and(|index| self.placed().is_hidden(index))
+        {
+            for link in child.fields.iter_mut().filter(|field| field.is(Meta::Parent)) {
+                link.hidden = true;
+            }
+        } else if child.fields.iter().any(|field| field.is(Meta::Parent) && !field.hidden) {
             self.give_id_field(parent);
         }
         settle_repeating(&mut child, &mut self.column_names(parent));
@@ -44,7 +51,7 @@ impl Project {
 
     fn give_id_field(&mut self, id: TransactionId) {
         if let Some(transaction) = self.find(id)
-            && !transaction.has_link(Meta::Id)
+            && !transaction.fields.iter().any(|field| field.is(Meta::Id) && !field.hidden)
         {
             let first = transaction.fields.first().map(|field| field.id);
             self.insert_fields(id, first, vec![Field::link(Meta::Id)]);

@@ -11,8 +11,8 @@ mod insert;
 mod tests;
 
 use super::{
-    Detection, Field, FieldId, Header, Hoist, OnError, OnNewField, OutputSettings, Project,
-    Reading, Source, Transaction, TransactionId,
+    Detection, Field, FieldId, Header, Hoist, Lookup, OnError, OnMisfit, OnNewField,
+    OutputSettings, Project, Reading, Source, Transaction, TransactionId,
 };
 use crate::path::{Path, Pattern, Step};
 use crate::value::{Digits, Type, Typing};
@@ -81,6 +81,9 @@ pub enum FieldEdit {
     Type(Type),
     Digits(Option<Digits>),
     Format(Option<String>),
+    Zone(Option<String>),
+    Hidden(bool),
+    OnMisfit(OnMisfit),
     Nanoseconds(bool),
     Exact(bool),
     Pinned(bool),
@@ -101,6 +104,9 @@ pub enum TransactionEdit {
     RepeatsParent(bool),
     Recurs(Option<Path>),
     Header(Option<Header>),
+    Filter(Option<String>),
+    OnePerKey(bool),
+    Hidden(bool),
     AddHoist(Hoist),
     RemoveHoists,
 }
@@ -120,6 +126,7 @@ pub enum Setting {
     Source(Option<Source>),
     Reading(Reading),
     Detection(Detection),
+    Lookups(Vec<Lookup>),
     Ignore(Vec<Pattern>),
     OnError(OnError),
     MaxRejects(Option<u64>),
@@ -151,6 +158,9 @@ impl Edit {
             ty,
             digits,
             format,
+            zone,
+            hidden,
+            on_misfit,
             nanoseconds,
             exact,
             relative,
@@ -168,6 +178,9 @@ impl Edit {
             changed(&old.ty, ty).map(FieldEdit::Type),
             changed(&old.digits, digits).map(FieldEdit::Digits),
             changed(&old.format, format).map(FieldEdit::Format),
+            changed(&old.zone, zone).map(FieldEdit::Zone),
+            changed(&old.hidden, hidden).map(FieldEdit::Hidden),
+            changed(&old.on_misfit, on_misfit).map(FieldEdit::OnMisfit),
             changed(&old.nanoseconds, nanoseconds).map(FieldEdit::Nanoseconds),
             changed(&old.exact, exact).map(FieldEdit::Exact),
             changed(&old.relative, relative).map(FieldEdit::Relative),
@@ -182,14 +195,15 @@ impl Edit {
         edits.into_iter().flatten().map(|edit| Edit::Field(old.id, edit)).collect()
     }
 
-    /// The same for a transaction's name, path, note and `recurs`, which are all that change
-    /// without a change to its fields.
+    /// The same for a transaction's settings, as far as they change without a change to its fields.
     pub fn between_transactions(old: &Transaction, new: &Transaction) -> Vec<Edit> {
         let edits = [
             changed(&old.name, &new.name).map(TransactionEdit::Rename),
             changed(&old.path, &new.path).map(TransactionEdit::Path),
             changed(&old.note, &new.note).map(TransactionEdit::Note),
             changed(&old.recurs, &new.recurs).map(TransactionEdit::Recurs),
+            changed(&old.filter, &new.filter).map(TransactionEdit::Filter),
+            changed(&old.one_per_key, &new.one_per_key).map(TransactionEdit::OnePerKey),
         ];
         edits.into_iter().flatten().map(|edit| Edit::Transaction(old.id, edit)).collect()
     }
@@ -206,6 +220,8 @@ impl Edit {
             rejects,
             on_new_field,
             output,
+            lookups,
+            given: _,
             version: _,
             transactions: _,
             folder: _,
@@ -215,6 +231,7 @@ impl Edit {
             changed(&old.source, source).map(Setting::Source),
             changed(&old.reading, reading).map(Setting::Reading),
             changed(&old.detection, detection).map(Setting::Detection),
+            changed(&old.lookups, lookups).map(Setting::Lookups),
             changed(&old.ignore, ignore).map(Setting::Ignore),
             changed(&old.on_error, on_error).map(Setting::OnError),
             changed(&old.max_rejects, max_rejects).map(Setting::MaxRejects),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Detection;
 use crate::project::{Field, is_default};
-use crate::value::{DateFormat, Recognizer, Rules, Type};
+use crate::value::{DateFormat, NumberFormat, Recognizer, Rules, Type, zone};
 
 /// How text becomes values, for every field.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -49,12 +49,32 @@ impl Reading {
 
     /// The field's own settings on top of the project's.
     pub fn rules(&self, field: &Field) -> Result<Rules, String> {
-        let format = match &field.format {
-            Some(format) => Some(DateFormat::new(format, field.ty)?),
-            None => self.format(field.ty)?,
+        // The project's are about the source's spelling, and would undo a formula's padding.
+        let shared = if field.formula().is_some() { &Reading::default() } else { self };
+        let mut rules = Rules {
+            ty: field.ty,
+            trim: shared.trim || field.trim,
+            nulls: [&shared.nulls[..], &field.nulls].concat(),
+            ..Rules::default()
         };
-        let nulls = [&self.nulls[..], &field.nulls].concat();
-        Ok(Rules { ty: field.ty, format, trim: self.trim || field.trim, nulls })
+        if let Some(name) = &field.zone {
+            if !field.ty.is_temporal() {
+                return Err(format!("a {} field takes no zone", field.ty));
+            }
+            rules.zone = Some(zone::named(name)?);
+        }
+        let read_as = if rules.zone.is_some() { Rules::across_zone(field.ty) } else { field.ty };
+        match &field.format {
+            Some(example) if field.ty.is_numeric() => {
+                rules.number_format = Some(NumberFormat::new(example, field.ty == Type::Integer)?);
+            }
+            Some(format) => {
+                let own = DateFormat::new(format, field.ty);
+                rules.format = Some(DateFormat::new(format, read_as).or(own)?);
+            }
+            None => rules.format = shared.format(read_as)?.or(shared.format(field.ty)?),
+        }
+        Ok(rules)
     }
 
     pub fn recognizer(&self, detection: &Detection) -> Recognizer {

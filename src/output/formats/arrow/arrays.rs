@@ -58,7 +58,7 @@ pub fn limit(column: &Column) -> Option<Limit> {
         Type::Decimal => Some(Limit::new(
             Requirement::Digits { precision: precision.into(), scale: scale.into() },
             format!(
-                "this output keeps {precision} digits with {scale} after the point; raise the field's `digits`"
+                "this output keeps {precision} digits with {scale} after the point; raise the field's `digits`, or round it in a formula"
             ),
         )),
         Type::Time | Type::DateTime | Type::Timestamp if column.nanoseconds => Some(Limit::new(

@@ -67,7 +67,10 @@ impl Excel {
         }
         workbook.set_zip_compression_level(2);
         workbook.set_properties(&owner.properties()?);
-        let styles = Styles::registered_in(&mut workbook);
+        let styles = Styles::registered_in(
+            &mut workbook,
+            request.options.spelling().map_err(Error::usage)?.zone,
+        );
         let mut sheets = Vec::new();
         for table in &tables {
             // A sheet that is built on the disk keeps a file open, so only so many can be.

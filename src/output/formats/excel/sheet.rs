@@ -1,10 +1,11 @@
 //! The cells of one sheet. Whatever Excel would alter is written as text.
 
+use jiff::tz::TimeZone;
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
 use crate::engine::{Cells, Table};
 use crate::value::time::{Moment, SECONDS_PER_DAY};
-use crate::value::{Number, Type, Typed, as_text};
+use crate::value::{Number, Type, Typed, as_text, zone};
 
 const MOST_ROWS: u32 = 1 << 20;
 /// The serial number of 1970-01-01.
@@ -13,6 +14,8 @@ const EPOCH_SERIAL: f64 = 25_569.0;
 const FIRST_SERIAL: f64 = 61.0;
 /// The general format shows a number of this size in scientific notation.
 const SCIENTIFIC_FROM: f64 = 1e11;
+/// How many characters the button of a header's filter covers.
+const FILTER_BUTTON: usize = 2;
 /// How many rows decide the widths.
 const MEASURED_ROWS: u32 = 200;
 /// About how much XML stands around a cell's text.
@@ -24,11 +27,14 @@ pub struct Styles {
     date: Format,
     time: Format,
     datetime: Format,
+    timestamp: Format,
+    /// Excel has no zones, so a Timestamp is shown on this one's clock. Without one it is marked as UTC.
+    zone: Option<TimeZone>,
 }
 
 impl Styles {
     /// A sheet that is built on the disk needs the numbers of its formats before its first row.
-    pub fn registered_in(workbook: &mut Workbook) -> Styles {
+    pub fn registered_in(workbook: &mut Workbook, zone: Option<TimeZone>) -> Styles {
         let number = |code| Format::new().set_num_format(code);
         let styles = Styles {
             header: Format::new().set_bold(),
@@ -36,9 +42,15 @@ impl Styles {
             date: number("yyyy-mm-dd"),
             time: number("hh:mm:ss"),
             datetime: number("yyyy-mm-dd hh:mm:ss"),
+            timestamp: number(if zone.is_some() {
+                "yyyy-mm-dd hh:mm:ss"
+            } else {
+                "yyyy-mm-dd hh:mm:ss \"UTC\""
+            }),
+            zone,
         };
-        for style in [&styles.header, &styles.integer, &styles.date, &styles.time, &styles.datetime]
-        {
+        let Styles { header, integer, date, time, datetime, timestamp, .. } = &styles;
+        for style in [header, integer, date, time, datetime, timestamp] {
             workbook.register_format(style);
         }
         styles
@@ -51,6 +63,7 @@ impl Styles {
             Type::Date => Some(&self.date),
             Type::Time => Some(&self.time),
             Type::DateTime => Some(&self.datetime),
+            Type::Timestamp => Some(&self.timestamp),
             _ => None,
         }
     }
@@ -76,7 +89,11 @@ impl Sheet {
         for (index, column) in (0..).zip(&table.columns) {
             worksheet.write_string_with_format(0, index, &column.name, &styles.header)?;
         }
-        let widths = table.columns.iter().map(|column| column.name.chars().count()).collect();
+        let widths = table
+            .columns
+            .iter()
+            .map(|column| column.name.chars().count() + FILTER_BUTTON)
+            .collect();
         Ok(Sheet { worksheet, rows: 1, bytes: 0, widths })
     }
 
@@ -110,10 +127,16 @@ impl Sheet {
         self.bytes += text.len() as u64 + BYTES_AROUND_CELL;
         if row < MEASURED_ROWS {
             let width = &mut self.widths[usize::from(column)];
-            *width = bytecount::num_chars(text).max(*width);
+            // Excel shows `###` for a date that is wider than its column.
+            let shown = match ty {
+                Type::Timestamp => "2031-01-02 03:04:05 UTC".len(),
+                Type::DateTime => "2031-01-02 03:04:05".len(),
+                _ => 0,
+            };
+            *width = bytecount::num_chars(text).max(shown).max(*width);
         }
         let sheet = &mut self.worksheet;
-        match Stored::of(text, ty) {
+        match Stored::of(text, ty, styles.zone.as_ref()) {
             Stored::Text => sheet.write_string(row, column, as_text(text))?,
             Stored::Boolean(value) => sheet.write_boolean(row, column, value)?,
             Stored::Number(number) => match styles.for_number(number, ty) {
@@ -126,6 +149,7 @@ impl Sheet {
 
     pub fn finish(mut self, name: String) -> Result<Worksheet, XlsxError> {
         self.worksheet.set_name(name)?;
+        self.worksheet.autofilter(0, 0, self.rows - 1, self.widths.len() as u16 - 1)?;
         for (index, width) in (0..).zip(self.widths) {
             self.worksheet.set_column_width(index, width.clamp(8, 60) as f64 + 2.0)?;
         }
@@ -142,12 +166,10 @@ enum Stored {
 }
 
 impl Stored {
-    fn of(text: &[u8], ty: Type) -> Stored {
+    fn of(text: &[u8], ty: Type, zone: Option<&TimeZone>) -> Stored {
         let asked = match ty {
             // As a Decimal, any number shows how many digits it has.
             Type::Integer | Type::Float => Type::Decimal,
-            // Excel has no time zones.
-            Type::Timestamp => Type::Text,
             other => other,
         };
         match Typed::parse(text, asked) {
@@ -156,12 +178,21 @@ impl Stored {
             Some(Typed::Time(moment)) if moment.is_whole_milliseconds() => {
                 Stored::Number(in_days(moment))
             }
-            Some(Typed::Date(moment) | Typed::DateTime(moment)) => {
-                let serial = in_days(moment) + EPOCH_SERIAL;
-                let is_kept = serial >= FIRST_SERIAL && moment.is_whole_milliseconds();
-                if is_kept { Stored::Number(serial) } else { Stored::Text }
+            Some(Typed::Date(moment) | Typed::DateTime(moment)) => Stored::of_day(moment),
+            Some(Typed::Timestamp(instant)) => {
+                Stored::of_day(zone.map_or(instant, |zone| zone::on_clock(zone, instant)))
             }
             _ => Stored::Text,
+        }
+    }
+
+    fn of_day(moment: Moment) -> Stored {
+        let serial = in_days(moment) + EPOCH_SERIAL;
+        let is_kept = serial >= FIRST_SERIAL && moment.has_four_digit_year();
+        if is_kept && moment.is_whole_milliseconds() {
+            Stored::Number(serial)
+        } else {
+            Stored::Text
         }
     }
 }
@@ -195,10 +226,11 @@ mod tests {
             (Type::Time, "06:00", Stored::Number(0.25)),
             (Type::Time, "06:00:00.0001", Stored::Text),
             (Type::DateTime, "1970-01-01T12:00", Stored::Number(25_569.5)),
-            (Type::Timestamp, "1970-01-01T12:00Z", Stored::Text),
+            (Type::Timestamp, "1970-01-01T14:00+02", Stored::Number(25_569.5)),
+            (Type::Timestamp, "9999-12-31T23:00-02", Stored::Text),
         ];
         for (ty, text, expected) in cases {
-            assert_eq!(Stored::of(text.as_bytes(), ty), expected, "{text}");
+            assert_eq!(Stored::of(text.as_bytes(), ty, None), expected, "{text}");
         }
     }
 }

@@ -17,7 +17,10 @@ impl SqliteDialect {
     fn would_change(&self, column: &Column, existing: Option<ExistingColumn>) -> String {
         let mut remedies = Vec::new();
         if column.ty == Type::Decimal && !column.exact {
-            remedies.push("set `exact: true` on the field to store it as text".to_owned());
+            remedies.push(
+                "round it in a formula, or set `exact: true` on the field to store it as text"
+                    .to_owned(),
+            );
         }
         let mut holder = "a numeric".to_owned();
         if let Some(ExistingColumn { table, name, sql_type }) = existing {

@@ -1,0 +1,74 @@
+//! Finds what is wrong with filters, hidden things, lookups and paths that depend on the row.
+
+use super::names::Taken;
+use super::{Field, Header, Placed, Placement, Project, Transaction, TransactionIndex};
+use crate::path::{Base, Meta, Step};
+
+pub fn lookup_faults(project: &Project) -> Vec<String> {
+    let mut names = Taken::default();
+    let mut faults = Vec::new();
+    for lookup in &project.lookups {
+        let fault =
+            if names.take(&lookup.name) { lookup.fault() } else { Some("another has this name") };
+        faults.extend(fault.map(|fault| format!("the lookup `{}`: {fault}", lookup.name)));
+    }
+    faults
+}
+
+pub fn transaction_fault(Placed { transaction, .. }: &Placed) -> Option<&'static str> {
+    let mut paths = vec![&transaction.path];
+    paths.extend(transaction.recurs.iter().chain(transaction.hoisted.iter().map(|it| &it.path)));
+    if let Some(Header::From(path)) = &transaction.header {
+        paths.push(path);
+    }
+    if paths.iter().any(|path| Step::count_row_steps(&path.steps) > 0) {
+        return Some(
+            "only a field's path can have `[#index]` or `$`; `where` picks items by a formula",
+        );
+    }
+    if transaction.hidden && transaction.repeats_parent {
+        return Some("it cannot both be hidden and repeat its parent; hide its fields");
+    }
+    if !transaction.hidden && !transaction.repeats_parent && !transaction.has_shown_columns() {
+        return Some("all its fields are hidden; hide the transaction itself");
+    }
+    if transaction.one_per_key { one_per_key_fault(transaction) } else { None }
+}
+
+fn one_per_key_fault(transaction: &Transaction) -> Option<&'static str> {
+    if !transaction.fields.iter().any(|field| field.key) {
+        Some("`one_per_key` needs a field that is a Key")
+    } else if transaction.repeats_parent {
+        Some("`one_per_key` is for a transaction with a table of its own")
+    } else if transaction.recurs.is_some() {
+        Some("`one_per_key` would leave the rows of a tree without the one above")
+    } else if transaction.family().iter().any(|member| member.repeats_parent) {
+        Some("under `one_per_key`, no child can repeat its parent")
+    } else {
+        None
+    }
+}
+
+pub fn field_fault(
+    placed: &Placement,
+    index: TransactionIndex,
+    field: &Field,
+) -> Option<&'static str> {
+    let path = field.effective_path();
+    if Step::count_row_steps(&path.steps) > usize::from(path.row_step().is_some()) {
+        return Some("a path can have one `[#index]` or `$`, outside any other brackets");
+    }
+    if field.hidden && field.key {
+        return Some("a Key cannot be hidden");
+    }
+    let levels = if let Base::Up(levels) = path.base { levels } else { 0 };
+    let linked = match path.as_meta()? {
+        Meta::Parent => placed.lineage(index).nth(levels + 1)?,
+        Meta::Id => placed.lineage(index).nth(levels)?,
+        _ => return None,
+    };
+    if !field.hidden && !placed.is_hidden(index) && placed.is_hidden(linked) {
+        return Some("it numbers the rows of a hidden transaction; hide this field too");
+    }
+    None
+}
