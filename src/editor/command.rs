@@ -17,12 +17,16 @@ pub enum Command {
     Undo,
     Redo,
     AddField,
+    AddFormula,
+    AddCondition,
+    HideFields,
     DeleteFields,
     FieldDetails,
     RenamePrefix,
     Filter,
     AddTransaction,
     EditTransaction,
+    HideTransaction,
     DeleteTransaction,
     Hoist,
     Palette,
@@ -38,6 +42,7 @@ pub enum Command {
     Source,
     Reading,
     Detection,
+    Lookups,
     Output,
     Reload,
     Refresh,
@@ -58,8 +63,15 @@ pub const MENUS: [(&str, &[&[Command]]); 5] = [
         "Edit",
         &[
             &[Undo, Redo],
-            &[AddField, FieldDetails, RenamePrefix, DeleteFields, Filter],
-            &[AddTransaction, EditTransaction, Hoist, DeleteTransaction],
+            &[AddField, AddFormula, FieldDetails, RenamePrefix, HideFields, DeleteFields, Filter],
+            &[
+                AddTransaction,
+                EditTransaction,
+                AddCondition,
+                Hoist,
+                HideTransaction,
+                DeleteTransaction,
+            ],
         ],
     ),
     (
@@ -74,7 +86,7 @@ pub const MENUS: [(&str, &[&[Command]]); 5] = [
     (
         "Project",
         &[
-            &[Source, Reading, Detection, Output],
+            &[Source, Reading, Detection, Lookups, Output],
             &[Reload, Refresh, RefreshOther],
             &[Run, Cancel, CopyAsShell],
         ],
@@ -100,6 +112,11 @@ impl Command {
             Undo => "Undo",
             Redo => "Redo",
             AddField => "Add field",
+            AddFormula => "Add formula…",
+            AddCondition => "Keep rows where…",
+            HideFields => "Hide or show fields",
+            HideTransaction => "Hide or show transaction",
+            Lookups => "Lookups…",
             DeleteFields => "Delete fields",
             FieldDetails => "Field details…",
             RenamePrefix => "Rename by prefix…",
@@ -145,6 +162,8 @@ impl Command {
             Undo => (Modifiers::COMMAND, Key::Z),
             Redo => (SHIFTED, Key::Z),
             AddField => (Modifiers::COMMAND, Key::N),
+            AddFormula => (Modifiers::COMMAND, Key::E),
+            AddCondition => (SHIFTED, Key::F),
             AddTransaction => (SHIFTED, Key::N),
             FieldDetails => (Modifiers::COMMAND, Key::I),
             Filter => (Modifiers::COMMAND, Key::F),
@@ -160,7 +179,8 @@ impl Command {
             Paths => (Modifiers::NONE, Key::F1),
             Paste | Connect | DeleteFields | RenamePrefix | EditTransaction | DeleteTransaction
             | Hoist | SystemTheme | LightTheme | DarkTheme | Source | Reading | Detection
-            | Output | Reload | RefreshOther | Cancel | CopyAsShell | About => return None,
+            | HideFields | HideTransaction | Lookups | Output | Reload | RefreshOther | Cancel
+            | CopyAsShell | About => return None,
         };
         Some(KeyboardShortcut::new(modifiers, key))
     }
@@ -196,10 +216,11 @@ impl Command {
             Close | Source | Reading | Detection | Reload => document.is_some(),
             Save | SaveAs | AddField | RenamePrefix | Filter | AddTransaction | EditTransaction
             | DeleteTransaction | ShowPreview | ShowProblems | ShowLastRun | Output | Refresh
-            | RefreshOther | CopyAsShell => is_mapped,
+            | RefreshOther | CopyAsShell | AddFormula | AddCondition | HideTransaction
+            | Lookups => is_mapped,
             Undo => document.and_then(Document::undo_label).is_some(),
             Redo => document.and_then(Document::redo_label).is_some(),
-            DeleteFields | FieldDetails => is_mapped && state.has_fields_selected,
+            DeleteFields | HideFields | FieldDetails => is_mapped && state.has_fields_selected,
             Hoist => is_mapped && state.has_child_selected,
             Cancel => state.is_running,
             Run => is_mapped && !state.is_running,

@@ -1,7 +1,9 @@
 //! Puts a newly detected mapping in the place of the project's.
 
 use super::intent::Intent;
+use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::changes;
 use crate::detect;
 use crate::profile::Profile;
 use crate::project::{Edit, Project};
@@ -20,8 +22,10 @@ pub fn detect_again(
     settings: &Project,
     profile: &Profile,
     inputs: &Inputs,
+    control: &Control,
 ) -> Result<Vec<Intent>> {
-    let mut detected = detect::propose(profile, settings, &inputs.stem())?;
+    let proposed = detect::propose(profile, settings, &inputs.stem())?;
+    let mut detected = changes::of_kept_items(proposed, inputs, control)?;
     detected.inherit_ids(before);
     let entry = detected.transactions[0].id;
     Ok(vec![

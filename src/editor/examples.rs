@@ -20,7 +20,7 @@ macro_rules! example {
     };
 }
 
-pub static EXAMPLES: [ExampleProject; 4] = [
+pub static EXAMPLES: [ExampleProject; 5] = [
     example!(
         "Orders",
         "Three levels of tables, with charges hoisted into columns",
@@ -40,4 +40,5 @@ pub static EXAMPLES: [ExampleProject; 4] = [
         "rates",
         "rates.json"
     ),
+    example!("ERP import", "Formulas, a filter and a lookup of codes", "erp", "web-orders.json"),
 ];

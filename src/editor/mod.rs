@@ -15,6 +15,7 @@ mod dialogs;
 mod document;
 mod examples;
 mod excerpt;
+mod formula_input;
 mod home;
 mod intent;
 mod layout;

@@ -1,10 +1,11 @@
 //! Typing a path, with completion from the sample.
 
-use eframe::egui::{CompletionPopup, Id, Key, RectAlign, Response, Suggestion, TextEdit, Ui};
+use eframe::egui::{CompletionPopup, Id, RectAlign, Response, Suggestion, TextEdit, Ui};
 use foldhash::HashSet;
 
 use super::context::Context;
 use super::theme::font;
+use super::widgets::completing;
 use crate::base::words::shortened;
 use crate::path::{Base, Meta, Path, PathError, Step, read_typed};
 use crate::profile::Summary;
@@ -109,23 +110,11 @@ impl KnownPaths {
         completions.map(|(text, example)| Suggestion::new(text).description(example)).collect()
     }
 
-    /// Tab takes the highlighted suggestion; so does Enter, but only once the arrow keys have
-    /// been used, since otherwise a path that merely starts another could not be typed.
     pub fn input(&self, ui: &mut Ui, id: Id, edit: TextEdit) -> Response {
-        let browsing = id.with("browsing");
-        let has_moved =
-            ui.input(|input| input.key_pressed(Key::ArrowDown) || input.key_pressed(Key::ArrowUp));
-        let was_browsing = ui.data(|data| data.get_temp(browsing)).unwrap_or(false);
-        let keys = if was_browsing { vec![Key::Tab, Key::Enter] } else { vec![Key::Tab] };
         // The whole text is completed, not its last word.
-        let popup = CompletionPopup::new(id)
-            .word_boundary(|_| false)
-            .align(RectAlign::BOTTOM_START)
-            .accept_keys(keys);
-        let output = popup.show(ui, edit.font(font::CODE), |query| self.suggestions(query.text));
-        let is_browsing = output.is_open && (was_browsing || has_moved);
-        ui.data_mut(|data| data.insert_temp(browsing, is_browsing));
-        output.text_edit.response.response
+        let popup =
+            CompletionPopup::new(id).word_boundary(|_| false).align(RectAlign::BOTTOM_START);
+        completing(ui, id, popup, edit.font(font::CODE), |query| self.suggestions(query.text))
     }
 }
 

@@ -43,6 +43,7 @@ pub fn finds_nothing(cx: &Context, index: FieldIndex) -> bool {
     dry_run.complete
         && dry_run.items(index.transaction) > 0
         && !dry_run.fields[index.transaction][index.field].seen
+        && owner.fields[index.field].formula().is_none()
         && !owner.is_spare(&owner.fields[index.field])
 }
 
@@ -110,6 +111,9 @@ impl Gathering<'_> {
 
     fn add_fields(&mut self, dry_run: &DryRun) {
         let cx = self.cx;
+        for (transaction, error) in &dry_run.findings().failed_filters {
+            self.add(Severity::Error, Culprit::Transaction(*transaction), error.message());
+        }
         for (transaction, placed) in cx.placed.indexed() {
             for (number, field) in placed.transaction.fields.iter().enumerate() {
                 let index = FieldIndex { transaction, field: number };
@@ -168,7 +172,7 @@ fn misfits_in_words(found: &FieldFindings) -> Option<String> {
     if let Some(location) = first.location() {
         text += &format!(", line {}", location.line);
     }
-    let count = found.misfits + found.containers;
+    let count = found.misfit_count();
     if count > 1 {
         text += &format!("; and {} more", grouped(count - 1));
     }

@@ -7,8 +7,8 @@ use eframe::egui::{self, ThemePreference, ViewportCommand, gui_zoom};
 use super::command::{Command, State};
 use super::context::Context;
 use super::dialogs::{
-    self, Dialog, FieldDetails, Help, Message, PasteJson, PathPrompt, Question, RenamePrefix,
-    SettingsDialog, SettingsTab,
+    self, Dialog, FieldDetails, FormulaForm, Help, Message, PasteJson, PathPrompt, Question,
+    RenamePrefix, SettingsDialog, SettingsTab,
 };
 use super::document::Document;
 use super::home::Home;
@@ -182,6 +182,9 @@ impl Session {
             Command::Undo => self.if_open(Workspace::undo),
             Command::Redo => self.if_open(Workspace::redo),
             Command::AddField => self.in_panels(|panels, cx| panels.grid.add_field(cx)),
+            Command::AddFormula => self.show_for(FormulaForm::to_add),
+            Command::AddCondition => self.show_for(FormulaForm::to_add_condition),
+            Command::HideFields => self.in_panels(|_, cx| FieldGrid::toggle_hidden(cx)),
             Command::DeleteFields => self.in_panels(|panels, cx| panels.grid.delete_fields(cx)),
             Command::FieldDetails => self.in_panels(|_, cx| show_field_details(cx)),
             Command::RenamePrefix => self.show_for(RenamePrefix::new),
@@ -189,6 +192,7 @@ impl Session {
             Command::AddTransaction => self.on_transaction(transaction_actions::add),
             Command::EditTransaction => self.on_transaction(transaction_actions::edit),
             Command::DeleteTransaction => self.on_transaction(transaction_actions::delete),
+            Command::HideTransaction => self.on_transaction(transaction_actions::toggle_hidden),
             Command::Hoist => self.on_transaction(transaction_actions::hoist),
 
             Command::Palette => self.show(dialogs::Palette::new(self.state())),
@@ -205,6 +209,7 @@ impl Session {
             Command::Source => self.show_settings(SettingsTab::Source),
             Command::Reading => self.show_settings(SettingsTab::Reading),
             Command::Detection => self.show_settings(SettingsTab::Detection),
+            Command::Lookups => self.show_settings(SettingsTab::Lookups),
             Command::Output => self.show_settings(SettingsTab::Output),
             Command::Reload => self.if_open(Workspace::reload_sample),
             Command::Refresh => {

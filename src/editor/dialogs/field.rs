@@ -13,7 +13,7 @@ use crate::editor::intent::Intent;
 use crate::editor::task::Task;
 use crate::editor::widgets::{title, weak};
 use crate::engine::DEFAULT_DIGITS;
-use crate::project::{Edit, Field, Project};
+use crate::project::{Edit, Field, OnMisfit, Project};
 use crate::value::Type;
 
 pub struct FieldDetails {
@@ -58,6 +58,10 @@ impl FieldDetails {
         if field.ty.is_temporal() {
             time_settings(ui, field);
         }
+        if matches!(field.ty, Type::Integer | Type::Decimal | Type::Float) {
+            let hint = "Plain, or an example such as $1,234.56 or 1.234,56";
+            form::optional(ui, "Format", &mut field.format, hint);
+        }
         if field.ty == Type::Decimal {
             digits(ui, field);
             form::tick(ui, "Exact: SQLite keeps it as text, not as a number", &mut self.exact);
@@ -66,6 +70,10 @@ impl FieldDetails {
         form::texts(ui, "Texts that mean NULL", &mut field.nulls, "Empty text");
         form::tick(ui, "Trim white space", &mut field.trim);
         form::tick(ui, "Required: a missing value does not fit", &mut field.required);
+        let mut becomes_null = field.on_misfit == OnMisfit::Null;
+        form::tick(ui, "A value that does not fit becomes NULL", &mut becomes_null);
+        field.on_misfit = if becomes_null { OnMisfit::Null } else { OnMisfit::Fail };
+        form::tick(ui, "Hidden: formulas read it, but it is not written", &mut field.hidden);
         form::tick(ui, "Keep this type when refreshing", &mut field.pinned);
         form::lines(ui, "Note", &mut field.note, "", 1);
     }
@@ -88,6 +96,7 @@ fn time_settings(ui: &mut Ui, field: &mut Field) {
         "ISO 8601, or a pattern such as dd/MM/yyyy"
     };
     form::optional(ui, "Format", &mut field.format, hint);
+    form::optional(ui, "Zone", &mut field.zone, "None, or a name such as Europe/Oslo");
     if field.ty != Type::Date {
         form::tick(ui, "Keep nanoseconds in typed outputs", &mut field.nanoseconds);
     }

@@ -17,6 +17,9 @@ const SCROLL_BAR_WIDTH: f32 = 12.0;
 const HEIGHT_AROUND: f32 = 230.0;
 const MOST_HEIGHT: f32 = 480.0;
 
+pub const DELIMITERS: [(Option<char>, &str); 4] =
+    [(None, "Comma"), (Some(';'), "Semicolon"), (Some('|'), "Bar"), (Some('\t'), "Tab")];
+
 pub fn row<R>(ui: &mut Ui, label: &str, content: impl FnOnce(&mut Ui) -> R) -> R {
     let row = ui.horizontal_top(|ui| {
         let label_size = vec2(LABEL_WIDTH, size::CONTROL);

@@ -11,12 +11,17 @@ pub enum Help {
     About,
 }
 
-const PATHS: [(&str, &str); 13] = [
+const PATHS: [(&str, &str); 18] = [
     ("customer/city", "A nested property"),
     ("\"in/out\"/total", "A key with special characters"),
     ("lines[]", "Each item; in a field, the first"),
     ("events{}", "Each member of an object that is keyed by ids"),
     ("charges[2]/amount", "By position, from 1"),
+    ("calls[-1]/port", "By position, from the end"),
+    ("../rain[#index]", "At the row's own position"),
+    ("/people[id=$author]/name", "The item that matches a field of the row"),
+    ("tags/split('; ')[]", "The parts of a text, as a list"),
+    ("#above/name", "In a tree, a value of the item above"),
     ("attrs[name='hue']/value", "The items that match; in a field, the first"),
     ("method|methodName", "The first that is present"),
     (".", "The item itself"),
@@ -27,7 +32,8 @@ const PATHS: [(&str, &str); 13] = [
     ("#document  #source", "The document's number; its file, URL or message"),
 ];
 
-const KEYS: [(&str, &str); 6] = [
+const KEYS: [(&str, &str); 7] = [
+    ("=", "Write a formula in the place of a path"),
     ("Arrows, with Shift", "Move in the grid; select many"),
     ("Enter, F2, or just type", "Edit the cell"),
     ("Tab", "Take the suggested path"),

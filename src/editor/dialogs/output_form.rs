@@ -21,8 +21,8 @@ const FORMATS: [(Format, &str); 7] = [
     (Format::Arrow, "Arrow IPC"),
 ];
 
-const DELIMITERS: [(Option<char>, &str); 4] =
-    [(None, "Comma"), (Some(';'), "Semicolon"), (Some('|'), "Bar"), (Some('\t'), "Tab")];
+const ZONE: &str = "Zone of Timestamps";
+const ZONE_HINT: &str = "UTC, or a name such as Europe/Oslo";
 
 /// The last is only for the first object.
 const NESTINGS: [(Nesting, &str); 4] = [
@@ -109,8 +109,12 @@ impl OutputForm {
             TargetKind::Excel => {
                 output.mode = None;
                 output.format = None;
+                clear_spelling(output);
+                form::optional(ui, ZONE, &mut output.zone, ZONE_HINT);
             }
             TargetKind::Sqlite | TargetKind::Postgres => {
+                clear_spelling(output);
+                output.zone = None;
                 output.format = None;
                 form::choice(ui, "If tables have rows", &mut output.mode, &MODES);
             }
@@ -175,17 +179,50 @@ fn files(ui: &mut Ui, output: &mut OutputSettings) {
     if format != before {
         output.format = Some(format);
     }
+    if !matches!(format, Format::Csv | Format::ExcelCsv | Format::Tsv) {
+        clear_spelling(output);
+        output.zone = None;
+    }
     match format {
         Format::Csv | Format::ExcelCsv => {
-            form::choice(ui, "Delimiter", &mut output.delimiter, &DELIMITERS);
+            let mut delimiters = form::DELIMITERS.to_vec();
+            if output.decimal_comma {
+                // A semicolon is then what no choice means.
+                delimiters[0].0 = Some(',');
+                delimiters[1].0 = output.delimiter.filter(|chosen| *chosen == ';');
+            }
+            form::choice(ui, "Delimiter", &mut output.delimiter, &delimiters);
+            spelling(ui, output);
         }
+        Format::Tsv => spelling(ui, output),
         Format::Json => {
             form::choice(ui, "First object", &mut output.first_object, &NESTINGS);
             form::choice(ui, "Nested objects", &mut output.nested_object, &NESTINGS[..3]);
             form::optional(ui, "Root name", &mut output.root_name, "The table's name");
         }
-        Format::Tsv | Format::Parquet | Format::Jsonl | Format::Arrow => {}
+        Format::Parquet | Format::Jsonl | Format::Arrow => {}
     }
+}
+
+fn spelling(ui: &mut Ui, output: &mut OutputSettings) {
+    form::tick(ui, "Decimal comma", &mut output.decimal_comma);
+    for (label, format, hint) in [
+        ("Dates as", &mut output.date_format, "ISO 8601, or a pattern such as dd.MM.yyyy"),
+        ("Times as", &mut output.time_format, "Such as HH:mm"),
+        ("Dates and times as", &mut output.datetime_format, "Such as dd.MM.yyyy HH:mm"),
+        ("Timestamps as", &mut output.timestamp_format, "Such as dd.MM.yyyy HH:mm XXX"),
+    ] {
+        form::optional(ui, label, format, hint);
+    }
+    form::optional(ui, ZONE, &mut output.zone, ZONE_HINT);
+}
+
+fn clear_spelling(output: &mut OutputSettings) {
+    output.decimal_comma = false;
+    output.date_format = None;
+    output.time_format = None;
+    output.datetime_format = None;
+    output.timestamp_format = None;
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! The project's settings: source, reading, detection and output.
+//! The project's settings: source, reading, detection, lookups and output.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use eframe::egui::Ui;
 
 use super::output_form::OutputForm;
 use super::source_form::SourceForm;
-use super::{Dialog, Flow, form};
+use super::{Dialog, Flow, form, lookup_form};
 use crate::base::error::{Error, Result};
 use crate::base::secrets::{Secrets, references};
 use crate::editor::context::Context;
@@ -24,13 +24,15 @@ pub enum SettingsTab {
     Source,
     Reading,
     Detection,
+    Lookups,
     Output,
 }
 
-const TABS: [(SettingsTab, &str); 4] = [
+const TABS: [(SettingsTab, &str); 5] = [
     (SettingsTab::Source, "Source"),
     (SettingsTab::Reading, "Reading"),
     (SettingsTab::Detection, "Detection"),
+    (SettingsTab::Lookups, "Lookups"),
     (SettingsTab::Output, "Output"),
 ];
 
@@ -166,7 +168,7 @@ impl SettingsDialog {
         {
             let detect = move |control: &_| {
                 let profile = Profile::scan(&scanned.inputs, &project, control, |_| {})?;
-                detect_again(&original, &project, &profile, &scanned.inputs)
+                detect_again(&original, &project, &profile, &scanned.inputs, control)
             };
             return Ok(Intent::Work("Detect again", Box::new(detect)));
         }
@@ -224,6 +226,7 @@ impl Dialog for SettingsDialog {
                 SettingsTab::Source => self.source.ui(ui, &mut self.draft, &self.secrets),
                 SettingsTab::Reading => reading(ui, &mut self.draft.reading),
                 SettingsTab::Detection => self.detection(ui),
+                SettingsTab::Lookups => lookup_form::lookups(ui, &mut self.draft.lookups),
                 SettingsTab::Output => self.output.ui(ui, &mut self.draft),
             }
         });

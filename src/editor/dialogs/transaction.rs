@@ -38,6 +38,7 @@ pub struct TransactionForm {
     recurs: String,
     header: HeaderChoice,
     header_path: String,
+    one_per_key: bool,
     note: String,
     lists_from_root: KnownPaths,
     lists_from_parent: KnownPaths,
@@ -76,6 +77,7 @@ impl TransactionForm {
             recurs: from.recurs.as_ref().map_or_else(String::new, Path::to_string),
             header,
             header_path,
+            one_per_key: from.one_per_key,
             note: from.note.clone(),
             lists_from_root: KnownPaths::new(cx, None, Wanted::Lists),
             lists_from_parent: KnownPaths::new(cx, parent, Wanted::Lists),
@@ -97,13 +99,22 @@ impl TransactionForm {
     }
 
     fn add(&self, path: Path) -> Result<Vec<Intent>> {
+        const LABEL: &str = "Add transaction";
         let no_sample = Profile::default();
         let profile = self.scanned.as_ref().map_or(&no_sample, |scanned| &scanned.profile);
         let parent = if self.is_child { self.parent.as_ref() } else { None };
         let name = Some(self.name.trim()).filter(|name| !name.is_empty());
-        let (id, edits) = changes::add_list(&self.project, profile, parent, path, name);
-        let add = Intent::checked_edit("Add transaction", edits, &self.project)?;
-        Ok(vec![add, Intent::Select(id, None)])
+        let (id, mut edits) = changes::add_list(&self.project, profile, parent, path, name);
+        let edited = self.project.edited(&edits);
+        edited.no_worse_than(&self.project)?;
+        let scanned = self.scanned.clone();
+        let narrow = move |control: &Control| {
+            if let Some(scanned) = scanned {
+                edits.extend(changes::narrow_to_kept_items(&edited, id, &scanned.inputs, control)?);
+            }
+            Ok(vec![Intent::Edit(LABEL, edits), Intent::Select(id, None)])
+        };
+        Ok(vec![Intent::Work(LABEL, Box::new(narrow))])
     }
 
     fn edit(&self, old: &Transaction, path: Path) -> Result<Vec<Intent>> {
@@ -120,6 +131,8 @@ impl TransactionForm {
         let new = Transaction {
             note: self.note.clone(),
             recurs,
+            filter: old.filter.clone(),
+            one_per_key: self.one_per_key,
             ..Transaction::new(self.name.trim(), path)
         };
         let mut edits = Edit::between_transactions(old, &new);
@@ -177,6 +190,7 @@ impl TransactionForm {
         if self.header == HeaderChoice::Names {
             form::text(ui, "Path of the names", &mut self.header_path, "/columns[]");
         }
+        form::tick(ui, "Keep only the first row of each Key", &mut self.one_per_key);
         form::lines(ui, "Note", &mut self.note, "", 2);
     }
 }

@@ -39,6 +39,10 @@ pub fn menu(ui: &mut Ui, cx: &mut Context, index: TransactionIndex) {
     if ui.button(Command::EditTransaction.label()).clicked() {
         actions::edit(cx, index);
     }
+    if ui.button(if transaction.hidden { "Show transaction" } else { "Hide transaction" }).clicked()
+    {
+        actions::toggle_hidden(cx, index);
+    }
     if ui.button(Command::DeleteTransaction.label()).clicked() {
         actions::delete(cx, index);
     }

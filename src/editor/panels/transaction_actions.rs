@@ -27,6 +27,11 @@ pub fn delete(cx: &mut Context, index: TransactionIndex) {
     }
 }
 
+pub fn toggle_hidden(cx: &mut Context, index: TransactionIndex) {
+    let transaction = cx.placed[index].transaction;
+    cx.edit("Hide or show transaction", changes::set_hidden(transaction, !transaction.hidden));
+}
+
 /// Counts its items, and opens the review of its hoist.
 pub fn hoist(cx: &mut Context, index: TransactionIndex) {
     let child = cx.placed[index].transaction.clone();
@@ -56,10 +61,10 @@ pub fn choose(cx: &mut Context, index: TransactionIndex, label: &'static str, ch
 /// Detects the whole mapping again from `entry`, or from everything.
 pub fn set_entry(cx: &mut Context, entry: Option<Path>) {
     let Some(scanned) = cx.sample.scanned.clone() else { return };
-    cx.with_sample("Set the entry point", move |project, _, _| {
+    cx.with_sample("Set the entry point", move |project, inputs, control| {
         // What was ignored beside the old entry point may be the new one.
         let mut settings = Project { ignore: Vec::new(), ..project.clone() };
         settings.detection.entry = entry;
-        detect_again(project, &settings, &scanned.profile, &scanned.inputs)
+        detect_again(project, &settings, &scanned.profile, inputs, control)
     });
 }

@@ -12,6 +12,7 @@ use crate::editor::widgets::{
     ListRow, Pen, RowShape, area, at_left, at_right, focus, heading, keyboard_focus, list,
     moved_by_keys, paint_outline, pressed, title,
 };
+use crate::engine::Tally;
 use crate::project::{Edit, HoistEdit, Placed, Placement, TransactionId, TransactionIndex};
 
 const INDENT: f32 = 14.0;
@@ -121,7 +122,13 @@ impl TransactionTree {
         if let Some(tried) = &cx.sample.tried
             && tried.dry_run.fields.len() == cx.placed.len()
         {
-            row.detail(&grouped(tried.dry_run.items(index)));
+            let kept = tried.dry_run.items(index);
+            match tried.dry_run.findings().tally(Tally::Filtered(index)) {
+                0 => row.detail(&grouped(kept)),
+                left_out => {
+                    row.detail(&format!("{} of {}", grouped(kept), grouped(kept + left_out)));
+                }
+            }
         }
         row.take_left((depth as f32 * INDENT).min(row.response.rect.width() / 3.0));
         if transaction.children.is_empty() {
@@ -136,8 +143,10 @@ impl TransactionTree {
                 self.folded.insert(transaction.id);
             }
         }
-        let colour = if transaction.repeats_parent { palette(ui).weak } else { palette(ui).text };
-        let is_cut = row.text(&Pen::new(font::BODY, colour), name);
+        let has_table = !transaction.repeats_parent && !transaction.hidden;
+        let colour = if has_table { palette(ui).text } else { palette(ui).weak };
+        let mark = if transaction.hidden { " · hidden" } else { "" };
+        let is_cut = row.text(&Pen::new(font::BODY, colour), &format!("{name}{mark}"));
         let response = row.response;
         if response.clicked() || response.secondary_clicked() {
             cx.selection.set(index, None);

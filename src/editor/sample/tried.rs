@@ -55,7 +55,8 @@ impl Tried {
     fn new(project: &Arc<Project>, dry_run: DryRun) -> Tried {
         // A refresh looks into rejected records too, which this dry run has left out.
         let findings = dry_run.findings();
-        let has_left_records_out = findings.rejected_records > findings.broken_lines;
+        let has_left_records_out = findings.rejected_records > findings.broken_lines
+            || !dry_run.lost_filter_fields.is_empty();
         let may_differ = dry_run.complete
             && (has_left_records_out || !changes::compare(project, &dry_run).is_empty());
         let paths_of = |owner: &Transaction| -> Vec<Path> {
@@ -69,8 +70,9 @@ impl Tried {
     pub(super) fn basis(project: &Project) -> Project {
         // These choose the target, and so what a value must fit.
         let OutputSettings { to, format, mode, table, .. } = project.output.clone();
-        // A field that a run adds gets a name that is still free.
-        let names_matter = table.is_some() || project.on_new_field == OnNewField::Add;
+        // A field that a run adds gets a name that is still free, and formulas go by names.
+        let names_matter =
+            table.is_some() || project.on_new_field == OnNewField::Add || project.computes();
         let mut basis = Project {
             output: OutputSettings { to, format, mode, table, ..OutputSettings::default() },
             source: None,

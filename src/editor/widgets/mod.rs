@@ -1,5 +1,6 @@
 //! The small controls that panels and dialogs share.
 
+mod completion;
 mod controls;
 mod keyboard;
 mod layout;
@@ -7,6 +8,7 @@ mod list;
 mod messages;
 mod paint;
 
+pub use completion::completing;
 pub use controls::{
     choice, dropdown, icon_button, primary, submitted, text_edit, text_input, title, weak,
 };

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod files;
+mod formulas;
 mod grid;
 mod input;
 mod moving;

@@ -40,6 +40,7 @@ impl FieldGrid {
                 let menu = Popup::menu(&response).id(type_menu_id(number)).open_memory(None);
                 menu.show(|ui| type_menu(ui, cx, Some(field.ty)));
             }
+            GridColumn::Relative if field.formula().is_some() => {}
             GridColumn::Relative => paint_tick(ui, inner, field.relative, response.hovered()),
             GridColumn::Key => paint_tick(ui, inner, field.key, response.hovered()),
             GridColumn::Filled => self.findings(ui, cx, inner, number),
@@ -90,15 +91,24 @@ impl FieldGrid {
         let field = &cx.selected().fields[number];
         let is_name = column == GridColumn::Name;
         let refused = self.refused.get(&(field.id, column));
-        let mut colour = colours.text;
+        let mut colour = if is_name && field.hidden { colours.weak } else { colours.text };
         if refused.is_some() || (!is_name && finds_nothing(cx, selected_field(cx, number))) {
             let ground = response.rect.shrink2(vec2(0.0, size::HAIRLINE));
             ui.painter().rect_filled(ground, 0.0, colours.bad.ground);
             colour = colours.bad.text;
         }
-        let text = self.text_of(field, column);
+        let mut text = self.text_of(field, column);
+        let mut room = response.rect.shrink2(vec2(size::PADDING, 0.0));
+        if refused.is_none() && is_name && field.hidden {
+            text += " · hidden";
+        }
+        if let (None, false, Some(formula)) = (refused, is_name, field.formula()) {
+            let sign = Pen::new(font::CODE, colours.accent).write(ui, room, "ƒ");
+            room.min.x = sign.rect.right() + size::PADDING;
+            text = formula.to_owned();
+        }
         let pen = Pen::new(if is_name { font::BODY } else { font::CODE }, colour);
-        let painted = pen.write(ui, response.rect.shrink2(vec2(size::PADDING, 0.0)), &text);
+        let painted = pen.write(ui, room, &text);
         if let Some(refused) = refused {
             response.clone().on_hover_text(&refused.why);
         } else if is_name && !field.note.is_empty() {

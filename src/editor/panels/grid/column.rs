@@ -28,7 +28,7 @@ impl GridColumn {
     pub fn label(self) -> &'static str {
         match self {
             GridColumn::Name => "Field name",
-            GridColumn::Path => "JSON path",
+            GridColumn::Path => "Path or formula",
             GridColumn::Type => "Type",
             GridColumn::Relative => "Relative",
             GridColumn::Key => "Key",

@@ -8,10 +8,11 @@ use super::state::{FieldGrid, Refused, StartingCursor};
 use crate::base::error::{Error, Result};
 use crate::changes;
 use crate::editor::context::Context;
-use crate::editor::dialogs::FieldDetails;
+use crate::editor::dialogs::{ANY_RESULT, FieldDetails, FormulaForm};
 use crate::editor::intent::Intent;
 use crate::editor::panels::typing::typed_from_sample;
 use crate::editor::widgets::sentence;
+use crate::formula::is_in_word;
 use crate::path::{Base, Path, Step, name_parts};
 use crate::project::{Edit, Field, FieldEdit, FieldId, steps_from_root};
 use crate::value::Type;
@@ -26,6 +27,10 @@ impl FieldGrid {
         let is_selected = cx.selection.fields.contains(&number);
         let chosen = if is_selected { cx.selected_fields() } else { vec![field] };
         match column {
+            GridColumn::Path if let Some(formula) = field.formula() => {
+                cx.show(FormulaForm::to_edit(cx, field, formula));
+            }
+            GridColumn::Relative if field.formula().is_some() => {}
             GridColumn::Name | GridColumn::Path => {
                 let text = self.text_of(field, column);
                 self.start_editing(field.id, column, text, StartingCursor::SelectsAll);
@@ -50,6 +55,13 @@ impl FieldGrid {
         self.arrangement.sort = None;
         self.column = GridColumn::Path;
         self.start_editing(id, GridColumn::Path, String::new(), StartingCursor::AtEnd);
+    }
+
+    /// Hides the selected fields, or shows them if all are hidden.
+    pub fn toggle_hidden(cx: &mut Context) {
+        let fields = cx.selected_fields();
+        let hides = fields.iter().any(|field| !field.hidden);
+        cx.edit_fields("Hide or show fields", &fields, &FieldEdit::Hidden(hides));
     }
 
     /// Deletes the selected fields that the filter shows, and selects the one that takes their place.
@@ -97,6 +109,15 @@ impl FieldGrid {
     }
 
     fn set_path(&mut self, cx: &mut Context, old: &Field, text: &str) -> Result<()> {
+        self.typed_formulas.remove(&old.id);
+        // As in a spreadsheet.
+        if let Some(formula) = text.strip_prefix('=') {
+            cx.show(FormulaForm::to_edit(cx, old, formula.trim()));
+            return Ok(());
+        }
+        if reads_as_formula(cx, text) {
+            self.typed_formulas.insert(old.id, text.trim().to_owned());
+        }
         let new = self.with_path(cx, old, text)?;
         let mut edits = Edit::between_fields(old, &new);
         let transaction = cx.selection.transaction;
@@ -133,11 +154,17 @@ impl FieldGrid {
     }
 }
 
+/// A bare name is far more likely to be a key that the sample lacks.
+fn reads_as_formula(cx: &Context, text: &str) -> bool {
+    !text.trim().chars().all(is_in_word)
+        && cx.project.try_formula(cx.selection.transaction, text, ANY_RESULT).is_ok()
+}
+
 /// Gives each of `chosen` the opposite of what `clicked` has.
 fn toggle_relative(cx: &mut Context, clicked: &Field, chosen: &[&Field]) {
     let transaction = cx.selection.transaction;
     let mut edits = Vec::new();
-    for field in chosen {
+    for field in chosen.iter().filter(|field| field.formula().is_none()) {
         edits.extend(changes::set_relative(cx.placed, transaction, field, !clicked.relative));
     }
     cx.edit("Toggle Relative", edits);

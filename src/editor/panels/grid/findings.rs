@@ -6,6 +6,7 @@ use super::column::{GridColumn, grid_id};
 use super::state::FieldGrid;
 use crate::base::words::counted;
 use crate::editor::context::Context;
+use crate::editor::dialogs::FormulaForm;
 use crate::editor::problems::{finds_nothing, selected_field};
 use crate::editor::theme::{font, palette, size};
 use crate::editor::widgets::{Pen, area};
@@ -31,6 +32,15 @@ impl FieldGrid {
         let index = selected_field(cx, number);
         let id = grid_id().with((number, "findings"));
         let refused = |column| self.refused.get(&(field.id, column));
+        if let Some(formula) = self.typed_formulas.get(&field.id)
+            && (refused(GridColumn::Path).is_some() || finds_nothing(cx, index))
+        {
+            if link(ui, rect, id, "Use as a formula") {
+                cx.show(FormulaForm::to_edit(cx, field, formula));
+                self.refused.remove(&(field.id, GridColumn::Path));
+            }
+            return;
+        }
         if let Some(refused) = refused(GridColumn::Path).or(refused(GridColumn::Name)) {
             complain(ui, rect, id, &refused.why);
             return;
@@ -45,7 +55,7 @@ impl FieldGrid {
         let findings = cx.sample.findings(cx.selection.transaction, number, field);
         let Some((found, items @ 1..)) = findings else { return };
         if found.first_misfit.is_some() && cx.sample.is_current {
-            complain(ui, rect, id, &misfits_in_words(found.misfits + found.containers));
+            complain(ui, rect, id, &misfits_in_words(found.misfit_count()));
             return;
         }
         paint_share(ui, rect, found.filled, items);
@@ -84,12 +94,16 @@ fn not_in_sample(ui: &Ui, mut room: Rect, id: Id, new_path: Option<String>) -> O
         room.min.x = complain(ui, room, id, "Not in the sample.").right() + size::PADDING;
     }
     let new_path = new_path?;
-    let text = format!("Use {new_path}");
+    if link(ui, room, id, &format!("Use {new_path}")) { Some(new_path) } else { None }
+}
+
+/// Tells whether it was clicked.
+fn link(ui: &Ui, room: Rect, id: Id, text: &str) -> bool {
     let colour = palette(ui).bad.text;
-    let rect = Pen::new(font::BODY, colour).write(ui, room, &text).rect;
+    let rect = Pen::new(font::BODY, colour).write(ui, room, text).rect;
     ui.painter().hline(rect.x_range(), rect.bottom(), Stroke::new(size::HAIRLINE, colour));
-    let link = area(ui, rect, id.with("use"), Role::Link, || text.clone());
-    if link.on_hover_cursor(CursorIcon::PointingHand).clicked() { Some(new_path) } else { None }
+    let link = area(ui, rect, id.with("use"), Role::Link, || text.to_owned());
+    link.on_hover_cursor(CursorIcon::PointingHand).clicked()
 }
 
 /// A bar and a percentage for how many of `items` are `filled`.

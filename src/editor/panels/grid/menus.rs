@@ -36,8 +36,14 @@ pub fn type_menu(ui: &mut Ui, cx: &mut Context, current: Option<Type>) {
 
 pub fn field_menu(ui: &mut Ui, cx: &mut Context, field: &Field) {
     ui.spacing_mut().item_spacing.y = 0.0;
-    let commands =
-        [Command::FieldDetails, Command::RenamePrefix, Command::AddField, Command::DeleteFields];
+    let commands = [
+        Command::FieldDetails,
+        Command::RenamePrefix,
+        Command::AddField,
+        Command::AddFormula,
+        Command::HideFields,
+        Command::DeleteFields,
+    ];
     for command in commands {
         if ui.button(command.label()).clicked() {
             cx.command(command);

@@ -2,6 +2,7 @@
 
 mod cell;
 mod column;
+mod conditions;
 mod editing;
 mod edits;
 mod findings;

@@ -26,6 +26,8 @@ pub struct FieldGrid {
     pub(super) has_drawn_editing: bool,
     /// Only for names and paths.
     pub(super) refused: HashMap<(FieldId, GridColumn), Refused>,
+    /// What was last typed as a field's path, if that reads as a formula too.
+    pub(super) typed_formulas: HashMap<FieldId, String>,
     /// The sample's paths, once they are needed.
     paths_from_root: Option<KnownPaths>,
     paths_from_item: Option<KnownPaths>,

@@ -3,6 +3,7 @@
 use eframe::egui::{Button, Label, Rect, RichText, Role, ScrollArea, Ui};
 
 use super::column::{GridColumn, filter_id, grid_id};
+use super::conditions;
 use super::findings::example_room;
 use super::menus::type_menu;
 use super::state::{Editing, FieldGrid};
@@ -22,13 +23,14 @@ const LEAST_WIDTH: f32 = 560.0;
 /// From this width on, the columns are more generous.
 const WIDTH_FOR_WIDE_COLUMNS: f32 = 700.0;
 /// From this width on, the tools share a line with the title.
-const WIDTH_FOR_ONE_LINE: f32 = 860.0;
+const WIDTH_FOR_ONE_LINE: f32 = 900.0;
 /// What the tools then leave to the title.
-const TITLE_WIDTH: f32 = 360.0;
+const TITLE_WIDTH: f32 = 320.0;
 
 impl FieldGrid {
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut Context) {
         self.header(ui, cx);
+        conditions::line(ui, cx);
         let mut reveals = cx.selection.is_new(&mut self.seen_selection);
         self.update_rows(cx);
         if reveals && cx.selection.field.is_some_and(|number| self.row_of(number).is_none()) {
@@ -87,6 +89,9 @@ impl FieldGrid {
     fn tools(&mut self, ui: &mut Ui, cx: &mut Context, spare_width: f32) {
         if ui.button("Add field").clicked() {
             cx.command(Command::AddField);
+        }
+        if ui.button("Add formula").clicked() {
+            cx.command(Command::AddFormula);
         }
         ui.add_enabled_ui(!cx.selection.fields.is_empty(), |ui| {
             if ui.button("Delete").clicked() {

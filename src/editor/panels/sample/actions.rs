@@ -166,9 +166,15 @@ impl<'a> SampleValue<'a> {
             }
             _ => (None, Path::absolute(steps)),
         };
-        cx.with_sample(LABEL, move |project, _, _| {
+        cx.with_sample(LABEL, move |project, inputs, control| {
             let profile = &scanned.profile;
-            let (id, edits) = changes::add_list(project, profile, parent.as_ref(), path, None);
+            let (id, mut edits) = changes::add_list(project, profile, parent.as_ref(), path, None);
+            edits.extend(changes::narrow_to_kept_items(
+                &project.edited(&edits),
+                id,
+                inputs,
+                control,
+            )?);
             Ok(vec![Intent::Edit(LABEL, edits), Intent::Select(id, None)])
         });
     }
