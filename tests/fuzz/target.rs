@@ -1,4 +1,4 @@
-//! Fuzz targets for the path parser, the project loader and the chunk cutter. See `tests/fuzz/run`.
+//! Fuzz targets for the path and formula parsers, the project loader and the chunk cutter. See `tests/fuzz/run`.
 
 #![no_main]
 
@@ -18,6 +18,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match (&TARGET[..], str::from_utf8(by
             ));
         }
     }
+    ("formula", Ok(formula)) => project(&format!(
+        r#"Project(version:1,lookups:[(name:"l",codes:{{"1":"x"}})],transactions:[(name:"t",path:"/a[]",
+        fields:[(name:"b",path:"b",type:Integer),(name:"e",path:"e"),(name:"f",formula:{formula:?})],
+        children:[(name:"c",path:"c[]",fields:[(name:"d",path:"d")])])])"#
+    )),
     ("project", Ok(text)) => project(text),
     ("cutter", _) => cutter(bytes),
     _ => {}

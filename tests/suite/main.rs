@@ -18,6 +18,7 @@ mod examples;
 mod feeds;
 mod files;
 mod formats;
+mod formulas;
 mod generate;
 mod headers;
 mod invariance;

@@ -1,0 +1,128 @@
+//! Which items get a row.
+
+use serde_json::json;
+
+use super::{ORDERS, report, shop};
+use crate::support::Folder;
+
+#[test]
+fn filtered_items_are_counted_and_need_neither_fit_nor_be_mapped() {
+    let report = report(&shop(), 0);
+    let counts = |table: usize| {
+        ["processed", "inserted", "filtered"].map(|key| report["transactions"][table][key].clone())
+    };
+    assert_eq!(json!([counts(0), counts(1)]), json!([[3, 2, 1], [5, 3, 2]]));
+}
+
+#[test]
+fn what_a_filter_reads_must_fit_and_null_is_counted_apart() {
+    let transaction =
+        r#"(name: "t", where: "n > 1", fields: [(name: "n", path: "n", type: Integer)])"#;
+    let folder = Folder::mapped(r#"[{"n":2},{"n":1},{}]"#, transaction, "");
+    assert_eq!(report(&folder, 0)["transactions"][0]["filtered_as_null"], 1);
+    folder
+        .write("in.json", r#"[{"n":2},{"n":"x"}]"#)
+        .run("run p.ron")
+        .exits(1)
+        .says("does not fit");
+}
+
+#[test]
+fn a_filter_whose_key_was_renamed_needs_a_look_and_a_refresh_finds_it() {
+    let folder = shop();
+    folder.write("in.json", ORDERS.replace("qty", "Qty").replace("\"n/a\"", "1"));
+    folder.run("run p.ron --quiet").exits(3).says("No item of lines has `qty`");
+    assert!(folder.run("refresh p.ron").exits(3).out.contains("Probably renamed"));
+}
+
+#[test]
+fn a_filtered_item_leaves_nothing_behind_unless_another_filter_keeps_it() {
+    let json = r#"[{"no":"A","state":"void","who":"K","l":[1]},{"no":"B","state":"ok","who":"K"}]"#;
+    let transactions = r#"(name: "o", where: "state <> 'void'", fields: [(name: "no", path: "no"), (name: "state", path: "state")],
+            children: [(name: "l", path: "l[]", fields: [(name: "v", path: ".")])]),
+        (name: "people", fields: [(name: "who", path: "who")])"#;
+    let folder = Folder::mapped(json, transactions, "");
+    folder.tables_of("run p.ron", 0);
+    folder.replace("p.ron", "name: \"people\",", "name: \"people\", where: \"who = 'K'\",");
+    folder.run("run p.ron").exits(3).says("/no");
+}
+
+#[test]
+fn a_run_that_keeps_no_record_replaces_no_rows_unasked() {
+    let folder = shop();
+    let before = folder.tables_of("run p.ron", 0);
+    folder.write("in.json", ORDERS.replace("paid", "void"));
+    folder.run("run p.ron").exits(1).says("--allow-empty");
+    assert_eq!(folder.tables(), before);
+    assert!(!folder.tables_of("run p.ron --allow-empty", 0).contains("A-1"));
+}
+
+#[test]
+fn a_parent_has_no_row_without_a_kept_item_of_a_child_that_repeats_it() {
+    let json = r#"[{"no":"A","l":[{"q":1},{"q":5}]},{"no":"B","l":[{"q":1}]},{"no":"C","l":[]}]"#;
+    let transaction = r#"(name: "t", fields: [(name: "no", path: "no")], children: [(name: "l",
+        path: "l[]", repeats_parent: true, where: "q > 1", fields: [(name: "q", path: "q", type: Integer)])])"#;
+    assert_eq!(Folder::mapped(json, transaction, "").tables_of("run p.ron", 0), "t:\nno,q\nA,5\n");
+}
+
+#[test]
+fn one_row_is_kept_for_each_key_with_its_children() {
+    let json = r#"[{"c":"x","town":"Hull","l":[1]},{"c":"y","town":"Cork","l":[2]},
+        {"c":"x","town":"Hull","l":[3]},{"c":"y","town":"Vigo","l":[4]},{"c":"z","town":"Oslo","l":[5]}]"#;
+    let transaction = r##"(name: "t", one_per_key: true, fields: [(name: "id", path: "#id", type: Integer),
+        (name: "c", path: "c", key: true), (name: "town", path: "town")], children: [(name: "l", path: "l[]",
+        fields: [(name: "of", path: "#parent", type: Integer), (name: "v", path: ".")])])"##;
+    let folder = Folder::mapped(json, transaction, "");
+    assert_eq!(
+        folder.tables_of("run p.ron", 0),
+        "l:\nof,v\n1,1\n2,2\n5,5\nt:\nid,c,town\n1,x,Hull\n2,y,Cork\n5,z,Oslo\n"
+    );
+    let counts = &report(&folder, 0)["transactions"][0];
+    assert_eq!(json!([counts["duplicates"], counts["differing_duplicates"]]), json!([2, 1]));
+}
+
+#[test]
+fn a_merge_refuses_tables_whose_old_rows_it_could_not_replace() {
+    let transaction = r##"(name: "o", fields: [(name: "id", path: "#id", type: Integer), (name: "no", path: "no", key: true)],
+        children: [(name: "c", path: "c[]", one_per_key: true, fields: [(name: "of", path: "#parent", type: Integer),
+            (name: "k", path: "k", key: true)], children: [(name: "l", path: "l[]", fields: [(name: "v", path: ".", key: true)])])])"##;
+    let (folder, merge) =
+        (Folder::mapped("[]", transaction, ""), "run p.ron --to t.db --mode merge");
+    folder.run(merge).exits(1).says("make it a top-level transaction");
+    folder
+        .replace("p.ron", "one_per_key", "hidden")
+        .run(merge)
+        .exits(1)
+        .says("has a hidden parent");
+}
+
+#[test]
+fn a_filter_on_its_parents_own_item_leaves_its_children_out_too() {
+    let transaction = r#"(name: "t", fields: [(name: "k", path: "k")], children: [(name: "s", path: ".",
+        where: "t.k = 'y'", fields: [(name: "n", path: "n")], children: [(name: "l", path: "l[]", fields: [(name: "v", path: "v")])])])"#;
+    let folder = Folder::mapped(r#"[{"k":"n","n":1,"l":[{"v":1}]}]"#, transaction, "");
+    assert_eq!(folder.tables_of("run p.ron", 0), "l:\nv\ns:\nn\nt:\nk\nn\n");
+}
+
+#[test]
+fn a_filter_cannot_read_the_number_that_it_decides() {
+    let folder = shop();
+    folder
+        .replace("p.ron", "state <> 'void'", "_id > 1")
+        .run("check p.ron")
+        .exits(1)
+        .says("its own value");
+}
+
+#[test]
+fn a_long_list_in_one_record_is_filtered_as_a_short_one() {
+    let items: Vec<_> = (1..=300).map(|number| format!(r#"{{"q":{number}}}"#)).collect();
+    let items = items.join(",");
+    let json = format!(r#"[{{"l":[{items}],"least":299}},{{"l":[{items}],"least":0}}]"#);
+    let transaction = r#"(name: "t", where: "least > 0", fields: [(name: "least", path: "least", type: Integer)],
+        children: [(name: "l", path: "l[]", where: "q >= t.least", fields: [(name: "q", path: "q", type: Integer)])])"#;
+    let folder = Folder::mapped(&json, transaction, "");
+    assert_eq!(folder.tables_of("run p.ron", 0), "l:\nq\n299\n300\nt:\nleast\n299\n");
+    folder.replace("p.ron", "\"least > 0\"", "\"count(l.*) = 2\"");
+    assert_eq!(folder.tables_of("run p.ron", 0), "l:\nq\n299\n300\nt:\nleast\n299\n");
+}
