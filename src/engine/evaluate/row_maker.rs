@@ -106,6 +106,11 @@ impl<'p> RowMaker<'p> {
                 field += 1;
             }
         }
+        for slot in &transaction.ignored {
+            if let Some(token) = self.tries[transaction.index].token(*slot) {
+                self.scope.tape.mark_read(token);
+            }
+        }
         for (number, hoist) in transaction.hoists.iter().enumerate() {
             self.check_hoist(transaction, number, hoist)?;
         }

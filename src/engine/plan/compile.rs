@@ -2,6 +2,7 @@
 
 use super::cutting::{cut_plan, outer_positions};
 use super::hiding::{RowLayout, hide};
+use super::ignored_keys::add_ignored_keys;
 use super::mapped::Mapped;
 use super::reads::{Read, ReadFor};
 use super::transaction::{FieldPlan, HeaderPlan, HoistPlan, TransactionPlan};
@@ -72,6 +73,7 @@ impl Plan {
             compiler.add(read)?;
         }
         let Compiler { mut tables, mut transactions, field_count, .. } = compiler;
+        add_ignored_keys(&mut transactions, &project.ignore, &ignore);
         let layouts = hide(&placed, &mut tables, &mut transactions);
         let top_levels = transactions.iter().filter(|it| it.parent.is_none()).map(|it| it.index);
         let mut plan = Plan {
@@ -204,6 +206,7 @@ impl Compiler<'_> {
             columns: first_column..first_column + transaction.fields.len(),
             shares_table: transaction.repeats_parent,
             trie: Trie::new(),
+            ignored: Vec::new(),
             fields: Vec::new(),
             shortcuts: Vec::new(),
             first_field: self.field_count,

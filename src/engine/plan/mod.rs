@@ -4,6 +4,7 @@ mod compile;
 mod compile_formulas;
 mod cutting;
 mod hiding;
+mod ignored_keys;
 mod lookups;
 mod mapped;
 mod program;

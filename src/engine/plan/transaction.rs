@@ -26,6 +26,8 @@ pub struct TransactionPlan {
     /// Whether the table has the columns of other transactions too.
     pub shares_table: bool,
     pub trie: Trie,
+    /// Where that finds values which are ignored.
+    pub ignored: Vec<Slot>,
     pub fields: Vec<FieldPlan>,
     /// One for each field. They stand apart so that the usual row touches little memory.
     pub shortcuts: Vec<Shortcut>,
