@@ -23,11 +23,18 @@ pub fn load(lookup: &Lookup, folder: &Path) -> Result<Codes> {
     let read = if has_extension("json") {
         add_json(&mut codes, lookup, &text)
     } else {
-        let usual = if has_extension("tsv") { '\t' } else { ',' };
+        let usual = if has_extension("tsv") { '\t' } else { delimiter_of_header(&text) };
         add_csv(&mut codes, lookup, &text, lookup.delimiter.unwrap_or(usual))
     };
     read.map_err(|cause| refuse(format!("{}: {cause}", file.display())))?;
     Ok(codes)
+}
+
+/// Spreadsheets in many countries save with another than the comma.
+fn delimiter_of_header(text: &str) -> char {
+    let header = text.trim_start().lines().next().unwrap_or_default();
+    let found: Vec<_> = [',', ';', '\t'].into_iter().filter(|it| header.contains(*it)).collect();
+    if let [only] = found[..] { only } else { ',' }
 }
 
 /// Which of `names` are the columns of the codes and of the values.
@@ -65,7 +72,8 @@ fn add_csv(codes: &mut Codes, lookup: &Lookup, text: &str, delimiter: char) -> R
     if names.len() < 2 {
         let found = shortened(&names.concat(), 60);
         return Err(format!(
-            "its header, `{found}`, needs two columns; set `delimiter` if it has another, such as ';'"
+            "its first line, `{found}`, must be a header of two columns or more; set `delimiter` if \
+             it has another, such as '|'"
         ));
     }
     let [code, value] = columns(lookup, &names)?;

@@ -25,6 +25,7 @@ fn a_file_gives_the_same_codes_however_it_was_saved() {
         ("c.csv", "", "code,name\nNO,Norway\n007,Åland"),
         ("c.csv", "", "\u{feff}code,name,\r\n\"NO\",Norway,\r\n\r\n007,Åland,\r\n,,\r\n"),
         ("c.csv", r#"delimiter: ';', code: "B", value: "a""#, "a;b;c\nNorway;NO;1\nÅland;007;2\n"),
+        ("c.csv", "", "code;name\nNO;Norway\n007;Åland\n"),
         ("c.tsv", "", "code\tname\nNO\tNorway\n007\tÅland\n"),
         ("c.json", "", r#"{"NO":"Norway","007":"Åland"}"#),
         (
@@ -44,7 +45,7 @@ fn a_file_that_could_be_read_in_two_ways_is_refused() {
     for (content, words) in [
         ("code,name\nNO,Norway\nNO,Norge\n", "NO"),
         ("code,name\nNO,\"Norway\nSE,Sweden\n", "line 2: it has a quote"),
-        ("code;name\nNO;Norway\n", "delimiter"),
+        ("code|name\nNO|Norway\n", "delimiter"),
         ("code,name,more\nNO,Norway,1\n", "`code` and `value`"),
         ("code,name\nKR,Korea, South\n", "line 2"),
     ] {
