@@ -5,7 +5,7 @@ import json
 import sqlite3
 import sys
 from collections.abc import Callable
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -47,11 +47,15 @@ def delimited(file: Path, delimiter: str) -> Rows:
         return list(csv.DictReader(text, delimiter=delimiter))
 
 
+def excel_value(cell: Any) -> Any:
+    return cell.value.replace(tzinfo=UTC) if "UTC" in cell.number_format else cell.value
+
+
 def excel(file: Path) -> Rows:
     sheet = openpyxl.load_workbook(file)["in"]
     assert sheet.freeze_panes == "A2"
     assert all(cell.data_type != "f" for row in sheet.iter_rows() for cell in row)
-    header, *rows = sheet.values
+    header, *rows = [[excel_value(cell) for cell in row] for row in sheet.iter_rows()]
     return [dict(zip(map(str, header), row, strict=True)) for row in rows]
 
 

@@ -15,6 +15,7 @@ enum Step {
     Each,
     Members,
     Position(usize),
+    FromEnd(usize),
     Filter(&'static str, bool),
 }
 
@@ -36,6 +37,7 @@ fn steps(rng: &mut Rng, count: usize) -> Vec<Step> {
     let step = |_| match rng.u32(..12) {
         0 | 1 => Step::Each,
         2 => Step::Members,
+        3 if rng.u32(..3) == 0 => Step::FromEnd(rng.usize(1..3)),
         3 => Step::Position(rng.usize(1..3)),
         4 => Step::Filter(pick(rng, &KEYS[..2]), rng.bool()),
         _ => Step::Key(pick(rng, &KEYS)),
@@ -75,6 +77,7 @@ fn path_text(start: &str, steps: &[Step]) -> String {
         Step::Each => "[]".to_owned(),
         Step::Members => "{}".to_owned(),
         Step::Position(position) => format!("[{position}]"),
+        Step::FromEnd(back) => format!("[-{back}]"),
         Step::Filter(key, negated) => format!("[{key}{}'x']", if *negated { "!=" } else { "=" }),
     };
     let text: String = steps.iter().map(text).collect();
@@ -156,10 +159,11 @@ impl Walk {
             (_, Value::Array(items)) => items.iter().map(|item| (None, item)).collect(),
             (_, single) => vec![(None, single)],
         };
-        let mut found = Vec::new();
+        let (mut found, count) = (Vec::new(), items.len());
         for (index, (key, value)) in (1..).zip(items) {
             let taken = match *step {
                 Step::Position(position) => position == index,
+                Step::FromEnd(back) => index + back == count + 1,
                 Step::Filter(key, false) => match value.get(key) {
                     Some(found) if found == "x" => {
                         self.read.insert(found);

@@ -141,13 +141,35 @@ impl<'a> Mapper<'a> {
         }
         self.spread(item, "", item, &mut parts);
         self.reach_out(place, &mut parts);
+        let filter =
+            if self.rng.u32(..3) == 0 { self.compute(&name, &mut parts) } else { String::new() };
         format!(
-            "(name: {name:?}, path: {:?}, repeats_parent: {repeats}, {settings}\nfields: [{}],\nhoisted: [{}], children: [{}])",
+            "(name: {name:?}, path: {:?}, repeats_parent: {repeats}, {settings} {filter}\nfields: [{}],\nhoisted: [{}], children: [{}])",
             place.path,
             parts.fields.join(", "),
             parts.hoisted.join(", "),
             parts.children.join(",\n")
         )
+    }
+
+    /// Adds a formula over the item's position and its children. Gives a filter, or nothing.
+    fn compute(&mut self, name: &str, parts: &mut Parts) -> String {
+        let position = format!("{name}_position");
+        parts.fields.push(format!(
+            r##"(name: "{position}", path: "#index", type: Integer, hidden: true)"##
+        ));
+        let mut formula = format!("{position} * 2");
+        for child in &parts.children {
+            if self.rng.bool() {
+                formula += &format!(" + count({}.*)", child.split('"').nth(1).unwrap());
+            }
+        }
+        parts.fields.push(format!("(name: {:?}, formula: {formula:?})", self.name("f")));
+        if self.rng.bool() {
+            format!(r#"where: "{position} IS DISTINCT FROM 2","#)
+        } else {
+            String::new()
+        }
     }
 
     /// Fields that read the root, the parent and the items that the path passes through.
@@ -214,7 +236,9 @@ impl<'a> Mapper<'a> {
             (Shape::List(_), 1) => self.field(&format!("{path}[]/count()"), "Integer", parts),
             (Shape::List(_), 2) => self.field(&format!("{path}[]/join('+')"), "Text", parts),
             (Shape::List(item), 3..) => {
-                let step = pick(self.rng, &["[]", "[2]", "[kind='y']"]);
+                let step = pick(self.rng, &["[]", "[2]", "[-1]", "[kind='y']"]);
+                let step =
+                    if !path.contains('#') && self.rng.u32(..5) == 0 { "[#index]" } else { step };
                 self.summary(item, &format!("{path}{step}"), parts);
             }
             (Shape::Keyed(member), 1..) => self.summary(member, &format!("{path}{{}}"), parts),
