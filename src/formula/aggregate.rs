@@ -1,8 +1,7 @@
 //! Functions that sum up the items of a transaction further down.
 
 use std::cmp::Ordering;
-
-use foldhash::HashSet;
+use std::collections::BTreeSet;
 
 use super::datum::{Datum, Outcome};
 use super::decimal::Decimal;
@@ -72,13 +71,13 @@ pub struct Accumulator<'a> {
     count: i64,
     /// It stays at the first failure.
     total: Outcome<'static>,
-    /// Under `DISTINCT`, the keys of those values.
-    seen: HashSet<Vec<u8>>,
+    /// Under `DISTINCT`, the keys of those values. A hash set would take time to make for every row.
+    seen: BTreeSet<Vec<u8>>,
 }
 
 impl<'a> Accumulator<'a> {
     pub fn new(aggregate: &'a Aggregate) -> Accumulator<'a> {
-        Accumulator { aggregate, count: 0, total: Ok(Datum::Null), seen: HashSet::default() }
+        Accumulator { aggregate, count: 0, total: Ok(Datum::Null), seen: BTreeSet::new() }
     }
 
     pub fn add(&mut self, row: &impl Row) {
@@ -98,8 +97,16 @@ impl<'a> Accumulator<'a> {
     fn take(&mut self, row: &impl Row) -> Result<(), Failure> {
         let Aggregate { summary, value, separator, condition, is_distinct, .. } = self.aggregate;
         if let Some(condition) = condition
-            && !condition.evaluate(row)?.is_true()
+            && condition.truth(row)? != Some(true)
         {
+            return Ok(());
+        }
+        if let (Summary::Sum | Summary::Average, false) = (summary, is_distinct)
+            && let Ok(Datum::Decimal(total)) = &mut self.total
+            && let Some(short) = value.short(row)
+        {
+            *total = total.add(short.as_decimal()).ok_or_else(Failure::overflow)?;
+            self.count += 1;
             return Ok(());
         }
         let value = value.evaluate(row)?;

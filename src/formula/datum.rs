@@ -11,7 +11,9 @@ use super::interval::Interval;
 use crate::value::time::{self, Moment};
 use crate::value::{Type, as_text, float, integer};
 
+/// With a tag of one byte, each move would copy the bytes after it in odd pieces, and stall.
 #[derive(Clone, Debug, Default)]
+#[repr(u64)]
 pub enum Datum<'a> {
     #[default]
     Null,
@@ -54,7 +56,7 @@ impl<'a> Datum<'a> {
         Datum::Date(it) | Datum::Time(it) | Datum::DateTime(it) | Datum::Timestamp(it) => *it);
 
     /// `text` fits `ty`.
-    #[inline]
+    #[inline(always)]
     pub fn of_cell(text: &'a [u8], ty: Type) -> Outcome<'a> {
         let moment = || Some(time::parse(text)?.1);
         let datum = match ty {

@@ -104,6 +104,12 @@ impl Decimal {
         (rounded.scale == scale).then_some(rounded.digits)
     }
 
+    /// Its digits, and how many of them are places.
+    #[inline(always)]
+    pub fn parts(self) -> (i128, u32) {
+        (self.digits, self.scale)
+    }
+
     pub fn signum(self) -> i64 {
         self.digits.signum() as i64
     }
@@ -247,7 +253,10 @@ impl Decimal {
         };
         let (mut digits, rest, is_half) = match TENS.get(cut) {
             Some(unit) => {
-                let digits = self.digits / unit;
+                let digits = match (i64::try_from(self.digits), i64::try_from(*unit)) {
+                    (Ok(digits), Ok(unit)) => (digits / unit).into(),
+                    _ => self.digits / unit,
+                };
                 let rest = self.digits - digits * unit;
                 (digits, rest, rest.abs() >= unit / 2)
             }

@@ -6,7 +6,8 @@ use super::cast::cast;
 use super::datum::{Datum, Outcome};
 use super::error::Failure;
 use super::functions::Function;
-use super::types::CastTarget;
+use super::short::{Operation, Short};
+use super::types::{CastTarget, Sort};
 use crate::value::Type;
 
 /// A field by the numbers that `Names` gave.
@@ -20,6 +21,9 @@ pub struct Input {
 /// What a formula reads while it is evaluated.
 pub trait Row {
     fn field(&self, input: Input) -> Outcome<'_>;
+
+    /// The same value, if it is at hand as a short number.
+    fn short(&self, input: Input) -> Option<Short>;
 
     /// Of the formula's aggregate with this number.
     fn aggregate(&self, number: usize) -> Outcome<'_>;
@@ -38,6 +42,8 @@ pub enum Node {
     /// A variable that the run was not given.
     Unset(String),
     Call(&'static Function, Vec<Node>),
+    /// An Integer as a Decimal, which is by far the commonest cast.
+    Exact(Box<Node>),
     Cast {
         value: Box<Node>,
         target: CastTarget,
@@ -69,6 +75,46 @@ impl Node {
         }
     }
 
+    /// `None` for NULL, for a failure, and for all that is not simple arithmetic on short numbers.
+    #[inline(always)]
+    pub fn short(&self, row: &impl Row) -> Option<Short> {
+        match self {
+            Node::Constant(value) => Short::of(value),
+            Node::Field(input) => row.short(*input),
+            _ => self.work_out_short(row),
+        }
+    }
+
+    fn work_out_short(&self, row: &impl Row) -> Option<Short> {
+        match self {
+            Node::Exact(value) => value.short(row),
+            Node::Call(function, arguments) => {
+                let (operation, [one, other]) = (function.operation?, &arguments[..]) else {
+                    unreachable!("an operation has two operands")
+                };
+                one.short(row)?.apply(operation, other.short(row)?)
+            }
+            _ => None,
+        }
+    }
+
+    /// For a condition. `None` for NULL.
+    #[inline(always)]
+    pub fn truth(&self, row: &impl Row) -> Result<Option<bool>, Failure> {
+        if let Node::Call(function, arguments) = self
+            && let Some(Operation::Compare(test)) = function.operation
+            && let Some(one) = arguments[0].short(row)
+            && let Some(order) = arguments[1].short(row).and_then(|other| one.compare(other))
+        {
+            return Ok(Some(test(order)));
+        }
+        match &self.evaluate(row) {
+            Ok(Datum::Null) => Ok(None),
+            Ok(truth) => Ok(Some(truth.boolean())),
+            Err(failure) => Err(failure.clone()),
+        }
+    }
+
     fn work_out<'a>(&'a self, row: &'a impl Row) -> Outcome<'a> {
         match self {
             Node::Constant(_) | Node::Field(_) => unreachable!("`evaluate` has taken these"),
@@ -78,7 +124,19 @@ impl Node {
                 code => row.lookup(*table, code),
             },
             Node::Unset(name) => Err(Failure::new(format!("the variable `{name}` is not set"))),
-            Node::Call(function, arguments) => call(function, arguments, row),
+            Node::Call(function, arguments) => {
+                if let Some(Operation::Add | Operation::Subtract | Operation::Multiply) =
+                    function.operation
+                    && let Some(result) = self.work_out_short(row)
+                {
+                    return Ok(result.as_datum(function.result == Some(Sort::Integer)));
+                }
+                call(function, arguments, row)
+            }
+            Node::Exact(value) => Ok(match value.evaluate(row)? {
+                Datum::Null => Datum::Null,
+                integer => Datum::Decimal(integer.integer().into()),
+            }),
             Node::Cast { value, target, is_try } => match cast(value.evaluate(row)?, *target) {
                 Err(_) if *is_try => Ok(Datum::Null),
                 outcome => outcome,
@@ -99,6 +157,9 @@ fn call<'a>(function: &Function, arguments: &'a [Node], row: &'a impl Row) -> Ou
     match arguments {
         [only] => function.apply(&mut [only.evaluate(row)?]),
         [one, other] => function.apply(&mut [one.evaluate(row)?, other.evaluate(row)?]),
+        [one, two, three] => {
+            function.apply(&mut [one.evaluate(row)?, two.evaluate(row)?, three.evaluate(row)?])
+        }
         _ => call_with_many(function, arguments, row),
     }
 }
@@ -118,15 +179,15 @@ fn call_with_many<'a>(
 
 /// From the left, and no further than needed, so that a condition can guard the next.
 fn logic<'a>(decisive: bool, conditions: &'a [Node], row: &'a impl Row) -> Outcome<'a> {
-    let mut result = Datum::Boolean(!decisive);
+    let mut has_null = false;
     for condition in conditions {
-        match condition.evaluate(row)? {
-            Datum::Boolean(value) if value == decisive => return Ok(Datum::Boolean(decisive)),
-            Datum::Null => result = Datum::Null,
-            _ => {}
+        match condition.truth(row)? {
+            Some(value) if value == decisive => return Ok(Datum::Boolean(decisive)),
+            Some(_) => {}
+            None => has_null = true,
         }
     }
-    Ok(result)
+    Ok(if has_null { Datum::Null } else { Datum::Boolean(!decisive) })
 }
 
 fn first_present<'a>(choices: &'a [Node], row: &'a impl Row) -> Outcome<'a> {
@@ -165,12 +226,13 @@ fn chosen<'a>(
     branches: &'a [(Node, Node)],
     row: &'a impl Row,
 ) -> Result<Option<&'a Node>, Failure> {
-    let subject = match subject {
-        Some(subject) => subject.evaluate(row)?,
-        None => Datum::Boolean(true),
-    };
+    let subject = subject.map(|subject| subject.evaluate(row)).transpose()?;
     for (test, result) in branches {
-        if subject.compare(&test.evaluate(row)?) == Some(Ordering::Equal) {
+        let is_chosen = match &subject {
+            Some(subject) => subject.compare(&test.evaluate(row)?) == Some(Ordering::Equal),
+            None => test.truth(row)? == Some(true),
+        };
+        if is_chosen {
             return Ok(Some(result));
         }
     }

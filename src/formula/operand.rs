@@ -47,6 +47,9 @@ impl Operand {
                 Err(_) => {}
             }
         }
+        if self.sort == Sort::Integer && target == Sort::Decimal.into() {
+            return Ok(Node::Exact(Box::new(self.node)));
+        }
         Ok(Node::Cast { value: Box::new(self.node), target, is_try })
     }
 

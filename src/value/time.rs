@@ -49,6 +49,10 @@ impl Moment {
 
     /// The date and time on the clock; in UTC for a timestamp.
     pub fn civil(self) -> Option<DateTime> {
+        // This way is far quicker, but stops a day short of either end.
+        if let Ok(instant) = jiff::Timestamp::new(self.seconds, self.nanoseconds as i32) {
+            return Some(jiff::tz::Offset::UTC.to_datetime(instant));
+        }
         DateTime::constant(1970, 1, 1, 0, 0, 0, 0)
             .checked_add(jiff::SignedDuration::new(self.seconds, self.nanoseconds as i32))
             .ok()

@@ -8,10 +8,10 @@ use super::row_maker::RowMaker;
 use super::slots::{Slot, SlotRow};
 use crate::engine::cell::{Cell, CellContent};
 use crate::engine::plan::{FormulaPlan, Shortcut, TransactionPlan};
-use crate::formula::{Datum, Failure, FailureCause};
+use crate::formula::{Datum, Failure, FailureCause, Short};
 use crate::json::flag;
 use crate::project::FieldIndex;
-use crate::value::Kind;
+use crate::value::{Kind, Type};
 
 impl<'p> RowMaker<'p> {
     /// `aggregates` is where those of the formula at hand start.
@@ -21,6 +21,7 @@ impl<'p> RowMaker<'p> {
             plan: self.plan,
             text: &self.scope.tape.text,
             slots: &self.scope.slots,
+            shorts: &self.scope.shorts,
             aggregates: &self.aggregates[aggregates..],
         }
     }
@@ -33,17 +34,26 @@ impl<'p> RowMaker<'p> {
         field: usize,
     ) {
         let number = transaction.first_field + field;
+        self.scope.shorts[number] = None;
         if let Shortcut::Value { slot, straight, checked } = transaction.shortcuts[field]
             && let Some(token) = self.tries[transaction.index].token(slot)
         {
             let tape = &mut self.scope.tape;
             let (kind, text) = (tape[token].kind, tape[token].text);
-            let is_checked = || transaction.fields[field].rules.fit(kind, tape.bytes(text)).is_ok();
+            let rules = &transaction.fields[field].rules;
+            let is_checked = || rules.fit(kind, tape.bytes(text)).is_ok();
             if kind != Kind::Null
                 && (straight & kind.bit() != 0 || (checked & kind.bit() != 0 && is_checked()))
             {
                 tape[token].flags &= !flag::UNREAD;
                 self.findings.seen[number] = true;
+                if matches!(
+                    (rules.ty, kind),
+                    (Type::Integer | Type::Decimal, Kind::ShortInteger)
+                        | (Type::Decimal, Kind::ShortFraction)
+                ) {
+                    self.scope.shorts[number] = Short::parse(tape.bytes(text));
+                }
                 self.scope.slots[number] = Slot::Fits(Cell::text(text));
                 return;
             }
@@ -103,23 +113,34 @@ impl<'p> RowMaker<'p> {
         let mut spelling = std::mem::take(&mut self.spelling);
         spelling.clear();
         let row = self.slot_row(aggregates);
-        let kind = formula.formula.root.evaluate(&row).map(|value| {
-            value.write(&mut spelling);
-            kind_of(&value)
-        });
-        let slot = match kind {
-            Ok(Kind::Null) => Slot::Fits(Cell::NULL),
-            Ok(_) if transaction.fields[field].takes_any_result => {
-                Slot::Fits(Cell::text(self.scope.tape.append(&spelling)))
+        let (plan, number) = (&transaction.fields[field], transaction.first_field + field);
+        let mut short = None;
+        let kind = match &formula.formula.root.evaluate(&row) {
+            Ok(value) => {
+                value.write(&mut spelling);
+                if plan.takes_any_result && plan.rules.ty.is_numeric() {
+                    short = Short::of(value);
+                }
+                Ok(kind_of(value))
+            }
+            Err(failure) => Err(failure.clone()),
+        };
+        self.scope.shorts[number] = short;
+        match kind {
+            Ok(Kind::Null) => self.scope.slots[number] = Slot::Fits(Cell::NULL),
+            Ok(_) if plan.takes_any_result => {
+                self.scope.slots[number] =
+                    Slot::Fits(Cell::text(self.scope.tape.append(&spelling)));
             }
             Ok(kind) => {
                 let text = self.scope.tape.append(&spelling);
                 let made = self.cell_maker(transaction, field, false).result(kind, text);
-                self.slot_of(transaction, field, made)
+                self.scope.slots[number] = self.slot_of(transaction, field, made);
             }
-            Err(failure) => self.failed_slot(transaction, field, failure),
-        };
-        self.scope.slots[transaction.first_field + field] = slot;
+            Err(failure) => {
+                self.scope.slots[number] = self.failed_slot(transaction, field, failure)
+            }
+        }
         self.spelling = spelling;
     }
 
@@ -156,9 +177,8 @@ impl<'p> RowMaker<'p> {
                 return Err(Box::new(self.misfits[number].clone()));
             }
         }
-        match condition.formula.root.evaluate(&self.slot_row(aggregates)) {
-            Ok(Datum::Null) => Ok(None),
-            Ok(truth) => Ok(Some(truth.boolean())),
+        match condition.formula.root.truth(&self.slot_row(aggregates)) {
+            Ok(truth) => Ok(truth),
             Err(failure) => Err(match *failure.0 {
                 FailureCause::Input(number) => Box::new(self.misfits[number].clone()),
                 FailureCause::Own(cause) => {

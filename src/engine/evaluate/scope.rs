@@ -10,6 +10,7 @@ use super::slots::Slot;
 use crate::engine::batch::Link;
 use crate::engine::cell::Cell;
 use crate::engine::plan::{Plan, Read};
+use crate::formula::Short;
 use crate::json::{Hit, Positions, Reach, Selector, Span, Tape, flag};
 use crate::path::{Base, End, Step};
 use crate::project::{PerTransaction, TransactionIndex};
@@ -69,6 +70,8 @@ pub struct Scope<'a> {
     pub marked: Vec<Option<ReadStart>>,
     /// One for each field. Only those that the current items' instructions have filled mean anything.
     pub slots: Vec<Slot>,
+    /// Beside each slot, its value if its field is an Integer or a Decimal and that is known to be short.
+    pub shorts: Vec<Option<Short>>,
     /// By the number of a field whose path depends on the row.
     pub list_indexes: HashMap<usize, ListIndex>,
     /// In the current chunk, what `[#index]` has stood for.
@@ -120,6 +123,7 @@ impl<'a> Scope<'a> {
             shared_cells: vec![None; plan.field_count],
             marked: vec![None; plan.field_count],
             slots: vec![Slot::Fits(Cell::NULL); plan.field_count],
+            shorts: vec![None; plan.field_count],
             list_indexes: HashMap::default(),
             own_positions: plan.transactions.map(|_| Positions::default()),
             lasting_tokens: 0,

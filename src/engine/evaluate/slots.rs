@@ -2,8 +2,9 @@
 
 use crate::engine::cell::Cell;
 use crate::engine::plan::Plan;
-use crate::formula::{Datum, Failure, Input, Outcome, Row};
+use crate::formula::{Datum, Failure, Input, Outcome, Row, Short};
 use crate::project::TransactionIndex;
+use crate::value::Type;
 
 /// What has been worked out for one field. It holds no limit of an output yet.
 #[derive(Clone, Copy)]
@@ -22,6 +23,7 @@ pub struct SlotRow<'a> {
     pub text: &'a [u8],
     /// For the fields of all transactions.
     pub slots: &'a [Slot],
+    pub shorts: &'a [Option<Short>],
     /// Those of the formula at hand.
     pub aggregates: &'a [Outcome<'static>],
 }
@@ -30,6 +32,9 @@ impl Row for SlotRow<'_> {
     #[inline(always)]
     fn field(&self, input: Input) -> Outcome<'_> {
         let first = self.plan.transactions[TransactionIndex(input.transaction)].first_field;
+        if let Some(short) = self.short(input) {
+            return Ok(short.as_datum(input.ty == Type::Integer));
+        }
         match self.slots[first + input.field] {
             Slot::Fits(cell) => match cell.span() {
                 Some(span) => Datum::of_cell(&self.text[span.range()], input.ty),
@@ -38,6 +43,12 @@ impl Row for SlotRow<'_> {
             Slot::Nulled => Ok(Datum::Null),
             Slot::Misfit(number) => Err(Failure::of_input(number)),
         }
+    }
+
+    #[inline(always)]
+    fn short(&self, input: Input) -> Option<Short> {
+        let first = self.plan.transactions[TransactionIndex(input.transaction)].first_field;
+        self.shorts[first + input.field]
     }
 
     fn aggregate(&self, number: usize) -> Outcome<'_> {

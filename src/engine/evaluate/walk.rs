@@ -90,7 +90,7 @@ impl<'p> Walk<'_, 'p, '_, '_> {
                 return Ok(());
             }
         }
-        if transaction.computes {
+        if transaction.computes || self.gathering.is_some() {
             return self.computed_item(transaction, hit, above);
         }
         let id = self.maker.rows.next_id(transaction);

@@ -50,7 +50,6 @@ impl Plan {
         for descent in &planned.descents {
             hold_items(&mut self.cutting, &placed[own], &placed[descent[0].0]);
             for (level, instructions) in descent {
-                self.transactions[*level].computes = true;
                 self.note_numbers(*level, instructions);
             }
         }

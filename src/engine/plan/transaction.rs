@@ -38,7 +38,7 @@ pub struct TransactionPlan {
     pub header: Option<HeaderPlan>,
     /// The fields that read the document outside the row's own item.
     pub outer_fields: Vec<usize>,
-    /// Whether its items need more than rows: it has a program, or an aggregate goes through them.
+    /// Whether its items need more than rows: it has a program, or does not own them.
     pub computes: bool,
     /// What is done for each item before its row is made.
     pub program: Vec<Instruction>,

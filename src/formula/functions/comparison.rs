@@ -5,14 +5,21 @@ use std::mem::take;
 
 use super::signature::{ALIKE, ANY, BOOLEAN, Function, function};
 use crate::formula::datum::{Datum, Outcome};
+use crate::formula::short::Operation::Compare;
 
 pub const FUNCTIONS: &[Function] = &[
-    function("=", &[ALIKE, ALIKE], BOOLEAN, |it| test(it, Ordering::is_eq)),
-    function("<>", &[ALIKE, ALIKE], BOOLEAN, |it| test(it, Ordering::is_ne)),
-    function("<", &[ALIKE, ALIKE], BOOLEAN, |it| test(it, Ordering::is_lt)),
-    function("<=", &[ALIKE, ALIKE], BOOLEAN, |it| test(it, Ordering::is_le)),
-    function(">", &[ALIKE, ALIKE], BOOLEAN, |it| test(it, Ordering::is_gt)),
-    function(">=", &[ALIKE, ALIKE], BOOLEAN, |it| test(it, Ordering::is_ge)),
+    function("=", &[ALIKE, ALIKE], BOOLEAN, |it| test(it, Ordering::is_eq))
+        .quick(Compare(Ordering::is_eq)),
+    function("<>", &[ALIKE, ALIKE], BOOLEAN, |it| test(it, Ordering::is_ne))
+        .quick(Compare(Ordering::is_ne)),
+    function("<", &[ALIKE, ALIKE], BOOLEAN, |it| test(it, Ordering::is_lt))
+        .quick(Compare(Ordering::is_lt)),
+    function("<=", &[ALIKE, ALIKE], BOOLEAN, |it| test(it, Ordering::is_le))
+        .quick(Compare(Ordering::is_le)),
+    function(">", &[ALIKE, ALIKE], BOOLEAN, |it| test(it, Ordering::is_gt))
+        .quick(Compare(Ordering::is_gt)),
+    function(">=", &[ALIKE, ALIKE], BOOLEAN, |it| test(it, Ordering::is_ge))
+        .quick(Compare(Ordering::is_ge)),
     function("NOT", &[BOOLEAN], BOOLEAN, |it| truth(!it[0].boolean())),
     function("IS NULL", &[ANY], BOOLEAN, |it| truth(it[0].is_null())).with_nulls(),
     function("IS TRUE", &[BOOLEAN], BOOLEAN, |it| truth(it[0].is_true())).with_nulls(),

@@ -6,24 +6,29 @@ use super::signature::{DECIMAL, FLOAT, Function, INTEGER, function};
 use crate::formula::datum::{Datum, Outcome};
 use crate::formula::decimal::{Decimal, Rounding};
 use crate::formula::error::Failure;
+use crate::formula::short::Operation::{Add, Multiply, Subtract};
 
 pub const FUNCTIONS: &[Function] = &[
-    function("+", &[INTEGER, INTEGER], INTEGER, |it| add(&it[0], &it[1])),
-    function("+", &[DECIMAL, DECIMAL], DECIMAL, |it| add(&it[0], &it[1])),
+    function("+", &[INTEGER, INTEGER], INTEGER, |it| add(&it[0], &it[1])).quick(Add),
+    function("+", &[DECIMAL, DECIMAL], DECIMAL, |it| add(&it[0], &it[1])).quick(Add),
     function("+", &[FLOAT, FLOAT], FLOAT, |it| add(&it[0], &it[1])),
     function("-", &[INTEGER, INTEGER], INTEGER, |it| {
         whole(it[0].integer().checked_sub(it[1].integer()))
-    }),
+    })
+    .quick(Subtract),
     function("-", &[DECIMAL, DECIMAL], DECIMAL, |it| {
         exact(it[0].decimal().add(it[1].decimal().negated()))
-    }),
+    })
+    .quick(Subtract),
     function("-", &[FLOAT, FLOAT], FLOAT, |it| float(it[0].float() - it[1].float(), it)),
     function("*", &[INTEGER, INTEGER], INTEGER, |it| {
         whole(it[0].integer().checked_mul(it[1].integer()))
-    }),
+    })
+    .quick(Multiply),
     function("*", &[DECIMAL, DECIMAL], DECIMAL, |it| {
         exact(it[0].decimal().multiply(it[1].decimal()))
-    }),
+    })
+    .quick(Multiply),
     function("*", &[FLOAT, FLOAT], FLOAT, |it| float(it[0].float() * it[1].float(), it)),
     function("/", &[DECIMAL, DECIMAL], DECIMAL, |it| exact(it[0].decimal().divide(divisor(it)?))),
     function("/", &[FLOAT, FLOAT], FLOAT, divide_floats),

@@ -5,6 +5,7 @@ use std::fmt;
 use crate::base::limits;
 use crate::formula::datum::{Datum, Outcome};
 use crate::formula::error::Failure;
+use crate::formula::short::Operation;
 use crate::formula::types::Sort;
 
 /// Its arguments have the types of the parameters. It may take their texts for its result.
@@ -21,6 +22,8 @@ pub struct Function {
     /// Otherwise a NULL among the arguments gives NULL.
     takes_nulls: bool,
     body: Body,
+    /// What it does with two short numbers, where that is simple.
+    pub operation: Option<Operation>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,7 +84,15 @@ pub const fn function(
     body: Body,
 ) -> Function {
     let arguments = (parameters.len(), parameters.len());
-    Function { name, parameters, result: result.sort(), arguments, takes_nulls: false, body }
+    Function {
+        name,
+        parameters,
+        result: result.sort(),
+        arguments,
+        takes_nulls: false,
+        body,
+        operation: None,
+    }
 }
 
 impl Function {
@@ -98,6 +109,11 @@ impl Function {
 
     pub const fn with_nulls(mut self) -> Function {
         self.takes_nulls = true;
+        self
+    }
+
+    pub const fn quick(mut self, operation: Operation) -> Function {
+        self.operation = Some(operation);
         self
     }
 

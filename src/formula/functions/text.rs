@@ -60,6 +60,9 @@ fn characters(text: &str) -> usize {
 /// The offset after so many characters: 0 for none or fewer, and the end for too many.
 fn offset(text: &str, count: i64) -> usize {
     let count = usize::try_from(count).unwrap_or(0);
+    if text.is_ascii() {
+        return count.min(text.len());
+    }
     text.char_indices().nth(count).map_or(text.len(), |(offset, _)| offset)
 }
 
@@ -72,7 +75,10 @@ pub fn part<'a>(text: &mut Datum<'a>, bytes: Range<usize>) -> Outcome<'a> {
 }
 
 fn append(joined: &mut String, value: &Datum) -> Result<(), Failure> {
-    let text = value.borrowed().into_text();
+    let text = match value {
+        Datum::Text(text) => Cow::Borrowed(&text[..]),
+        other => other.borrowed().into_text(),
+    };
     within_limit(joined.len() + text.len())?;
     joined.push_str(&text);
     Ok(())
