@@ -114,7 +114,7 @@ def compare(shape: str, size: str, form: str, peers: list[str], rounds: int) -> 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
+    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=[it for it in SHAPES if it != "lines"])
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=["200MB"])
     parser.add_argument(
         "--to", nargs="+", default=["csv", "parquet"], help="csv, parquet, xlsx, sqlite or a postgres:// URL"

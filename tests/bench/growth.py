@@ -64,6 +64,24 @@ def nested_ids(depth: int) -> Iterator[str]:
     yield "".join(f'{{"{20_000_000 + level}":' for level in range(depth)) + '{"v":1}' + "}" * depth
 
 
+def posts_and_people(count: int) -> Iterator[str]:
+    posts = [{"by": number * 7 % count} for number in range(count)]
+    people = [{"id": number, "name": f"name {number}"} for number in range(count)]
+    yield json.dumps({"posts": posts, "people": people})
+
+
+def looking_up(field: str, settings: str = "") -> str:
+    """A command that writes a project of posts with this further field."""
+    fields = f'(name: "by", path: "by", type: Integer), (name: "name", {field})'
+    posts = f'(name: "posts", path: "/posts[]", fields: [{fields}])'
+    start = 'version: 1, source: File(paths: ["in.json"]), output: (to: "out")'
+    return f"cat > p.ron <<'END'\nProject({start}, transactions: [{posts}], {settings})\nEND"
+
+
+def people(count: int) -> Iterator[str]:
+    yield json.dumps({str(number): f"name {number}" for number in range(count)})
+
+
 @dataclass
 class Case:
     name: str
@@ -94,6 +112,11 @@ CASES = [
          RUN + " --format parquet", ROWS),
     Case("An absolute field over a tenth of the file", 20, "MB", lambda size: long_root_list(size * MB),
          RUN, ABSOLUTE),
+    Case("A lookup of each row in a list of the document", 100_000, "items", posts_and_people, RUN,
+         looking_up('path: "/people[id=$by]/name"')),
+    Case("A lookup of each row in a file of codes", 100_000, "items", posts_and_people, RUN,
+         looking_up("formula: \"lookup('l', by)\"",
+                    'ignore: ["people"], lookups: [(name: "l", file: "sample.json")]'), people),
     Case("`refresh` with every key renamed", 1_500, "fields", lambda size: wide(size, 1),
          "rowsmith refresh p.ron in.json || [ $? = 3 ]", SAMPLED, lambda size: wide(size, 2)),
     Case("`Add` with every key renamed", 1_500, "fields", lambda size: wide(size, 1),

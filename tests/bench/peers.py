@@ -22,9 +22,20 @@ def is_wrapped(shape: Shape) -> bool:
     return shape.layout in ("wrapped", "pretty")
 
 
-def clickhouse(shape: Shape, source: Path, out: Path, form: str) -> Work:
+def clickhouse_session(shape: Shape) -> Any:
     from chdb import session
 
+    connection = session.Session()
+    connection.query("SET output_format_parquet_compression_method = 'snappy', flatten_nested = 0")
+    if is_wrapped(shape):
+        # The document is one row, which parallel parsing refuses as too large.
+        connection.query(
+            "SET input_format_parallel_parsing = 0, min_chunk_bytes_for_parallel_parsing = 4000000000"
+        )
+    return connection
+
+
+def clickhouse_rows(shape: Shape, source: Path) -> str:
     types = {"text": "String", "int": "Int64", "float": "Float64", "money": "Decimal(18,4)", "bool": "Bool"}
 
     def structure(table: Table) -> str:
@@ -35,15 +46,20 @@ def clickhouse(shape: Shape, source: Path, out: Path, form: str) -> Work:
             parts.append(f"`{table.child.name}` Array(Tuple({structure(table.child)}))")
         return ", ".join(parts)
 
+    if not is_wrapped(shape):
+        return f"file('{pattern(shape, source)}', JSONEachRow, '{structure(shape.table)}')"
+    whole = f"file('{source}', JSONEachRow, 'data Array(Tuple({structure(shape.table)}))')"
+    names = [*shape.table.columns, *([shape.table.child.name] if shape.table.child else [])]
+    own = ", ".join(f"item.`{name}` AS `{name}`" for name in names)
+    return f"(SELECT {own} FROM {whole} ARRAY JOIN data AS item)"
+
+
+def clickhouse(shape: Shape, source: Path, out: Path, form: str) -> Work:
     def write(table: Table, select: str) -> str:
         name = "CSVWithNames" if form == "csv" else "Parquet"
         return f"INSERT INTO FUNCTION file('{out}/{table.name}.{form}', {name}) SELECT {select}"
 
-    rows = f"file('{pattern(shape, source)}', JSONEachRow, '{structure(shape.table)}')"
-    if is_wrapped(shape):
-        whole = f"file('{source}', JSONEachRow, 'data Array(Tuple({structure(shape.table)}))')"
-        names = [*shape.table.columns, *([shape.table.child.name] if shape.table.child else [])]
-        rows = f"(SELECT {', '.join(f'item.`{name}` AS `{name}`' for name in names)} FROM {whole} ARRAY JOIN data AS item)"
+    rows = clickhouse_rows(shape, source)
     queries = [write(shape.table, f"* FROM {rows}")]
     if shape.table.child:
         queries = [f"CREATE TABLE t ENGINE = Memory AS SELECT rowNumberInAllBlocks() AS id, * FROM {rows}"]
@@ -55,13 +71,7 @@ def clickhouse(shape: Shape, source: Path, out: Path, form: str) -> Work:
                 links, item = f"{links}, n{depth}", f"i{depth}."
             own = ", ".join(f"{item}`{name}`" for name in table.columns)
             queries.append(write(table, f"{links}, {own} FROM t{joins}"))
-    connection = session.Session()
-    connection.query("SET output_format_parquet_compression_method = 'snappy', flatten_nested = 0")
-    if is_wrapped(shape):
-        # The document is one row, which parallel parsing refuses as too large.
-        connection.query(
-            "SET input_format_parallel_parsing = 0, min_chunk_bytes_for_parallel_parsing = 4000000000"
-        )
+    connection = clickhouse_session(shape)
     return lambda: [connection.query(query) for query in queries]
 
 

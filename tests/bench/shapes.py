@@ -119,6 +119,7 @@ SHAPES = {
     "sparse": Shape("lines", Table("sparse", SPARSE), filled(SPARSE, 12)),
     "pretty": Shape("pretty", ORDERS, order),
     "files": Shape("files", ORDERS, order),
+    "lines": Shape("lines", ORDERS, order),
 }
 FILE_BYTES = 20_000
 DISTINCT_BYTES = 200_000_000
