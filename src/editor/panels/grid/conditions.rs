@@ -1,6 +1,6 @@
 //! The line above the field grid that says which rows are kept.
 
-use eframe::egui::{Button, Frame, Margin, RichText, Ui};
+use eframe::egui::{Button, CornerRadius, Frame, Margin, RichText, Ui};
 
 use crate::base::words::{counted, shortened};
 use crate::changes;
@@ -38,19 +38,24 @@ fn left_out(ui: &mut Ui, cx: &Context) {
 fn chips(ui: &mut Ui, cx: &mut Context) {
     weak(ui, "Keep rows where");
     let colours = palette(ui);
+    let round = size::SMALL_CONTROL as u8 / 2;
+    let left = CornerRadius { nw: round, sw: round, ne: 0, se: 0 };
+    let right = CornerRadius { nw: 0, sw: 0, ne: round, se: round };
     let chip = |text: RichText| {
         Button::new(text.color(colours.accent))
             .fill(colours.selected)
             .stroke((0.0, colours.selected))
     };
-    let gap = std::mem::replace(&mut ui.spacing_mut().item_spacing.x, size::HAIRLINE);
+    let gap = std::mem::replace(&mut ui.spacing_mut().item_spacing.x, 0.0);
     for (number, condition) in changes::conditions(cx.selected()).into_iter().enumerate() {
-        let text = ui.add(chip(RichText::new(shortened(condition, MOST_CHARACTERS))));
+        let text =
+            ui.add(chip(RichText::new(shortened(condition, MOST_CHARACTERS))).corner_radius(left));
         if text.accessible_name(format!("Condition {condition}")).on_hover_text(condition).clicked()
         {
             cx.show(FormulaForm::for_condition(cx, number));
         }
-        let cross = ui.add(chip(RichText::new(icon::CLOSE).font(font::SMALL_ICON)));
+        let cross =
+            ui.add(chip(RichText::new(icon::CLOSE).font(font::SMALL_ICON)).corner_radius(right));
         if cross.accessible_name(format!("Remove {condition}")).clicked() {
             cx.edit("Remove condition", vec![changes::set_condition(cx.selected(), number, None)]);
         }

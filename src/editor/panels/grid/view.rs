@@ -23,9 +23,11 @@ const LEAST_WIDTH: f32 = 560.0;
 /// From this width on, the columns are more generous.
 const WIDTH_FOR_WIDE_COLUMNS: f32 = 700.0;
 /// From this width on, the tools share a line with the title.
-const WIDTH_FOR_ONE_LINE: f32 = 900.0;
+const WIDTH_FOR_ONE_LINE: f32 = 860.0;
+/// A name takes this much of what is its due, and leaves the rest to a path or a formula.
+const NAME_SHARE: f32 = 0.85;
 /// What the tools then leave to the title.
-const TITLE_WIDTH: f32 = 320.0;
+const TITLE_WIDTH: f32 = 330.0;
 
 impl FieldGrid {
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut Context) {
@@ -183,5 +185,13 @@ fn column_widths(total: f32) -> [f32; 7] {
     let flexible = total - fixed.iter().sum::<f32>();
     let text = flexible * text_share;
     // A point is left over, so that rounding cannot make the table scroll sideways.
-    [grip, text, text, ty, relative, key, flexible - 2.0 * text - 1.0]
+    [
+        grip,
+        text * NAME_SHARE,
+        text * (2.0 - NAME_SHARE),
+        ty,
+        relative,
+        key,
+        flexible - 2.0 * text - 1.0,
+    ]
 }
