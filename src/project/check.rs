@@ -141,7 +141,8 @@ impl Project {
         match problems.iter().find(|problem| !old.iter().any(|old| old.is_same_as(problem))) {
             // The edit may have been to something else, which the formula reads.
             Some(new) if new.in_formula.is_some() => {
-                Err(Error::new(format!("this would break {new}")))
+                let cause = before.lost_but_read(self);
+                Err(Error::new(cause.unwrap_or_else(|| format!("this would break {new}"))))
             }
             Some(new) => Err(Error::new(&new.cause)),
             None => Ok(()),

@@ -115,6 +115,29 @@ impl Project {
         all
     }
 
+    /// Names something that `edited` has lost, although a formula that it still has reads it.
+    pub(super) fn lost_but_read(&self, edited: &Project) -> Option<String> {
+        let (names, remaining) = (self.names(), edited.names());
+        let mentionings = self.mentionings();
+        for mentioning in mentionings.iter().filter(|it| remaining.contains_key(&it.holder)) {
+            for mention in &mentioning.mentions {
+                let mut read = std::iter::once(Subject::Transaction(mention.transaction))
+                    .chain(mention.field.map(Subject::Field));
+                if let Some(lost) = read.find(|subject| !remaining.contains_key(subject)) {
+                    let part = match mentioning.holder {
+                        Subject::Field(_) => "field",
+                        Subject::Transaction(_) => "filter of",
+                    };
+                    let (reader, lost) = (&names[&mentioning.holder], &names[&lost]);
+                    return Some(format!(
+                        "this would break the {part} `{reader}`, which reads `{lost}`; hide that instead"
+                    ));
+                }
+            }
+        }
+        None
+    }
+
     fn names(&self) -> HashMap<Subject, String> {
         let mut names = HashMap::default();
         for transaction in self.all_transactions() {

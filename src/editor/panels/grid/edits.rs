@@ -71,7 +71,11 @@ impl FieldGrid {
         let mut doomed: Vec<_> = shown.copied().collect();
         doomed.sort_unstable();
         let ids: Vec<_> = doomed.iter().map(|number| transaction.fields[*number].id).collect();
-        cx.edit("Delete fields", changes::delete_fields(cx.placed, cx.selection.transaction, &ids));
+        let edits = changes::delete_fields(cx.placed, cx.selection.transaction, &ids);
+        if let Err(error) = cx.try_edit("Delete fields", edits) {
+            cx.refuse("Delete fields", error);
+            return;
+        }
 
         // Under a filter the next field may be hidden, and selecting it would clear the filter.
         let mut next = None;
