@@ -28,14 +28,16 @@ impl FieldGrid {
         let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect));
         let edit = TextEdit::singleline(&mut editing.text)
             .margin(Margin::symmetric(size::PADDING as i8, 5))
-            .desired_width(f32::INFINITY);
+            .desired_width(f32::INFINITY)
+            // Left to egui, Tab would go on to whichever control comes next.
+            .lock_focus(true);
         let response = if editing.column == GridColumn::Name {
             ui.add(edit.id(id)).accessible_name("edit name")
         } else {
             let known = self.known_paths(cx, field.relative);
             known.input(ui, id, edit.hint_text("Type a path")).accessible_name("edit path")
         };
-        if response.has_focus() {
+        if response.has_focus() && !ui.input(|input| input.key_pressed(Key::Tab)) {
             self.editing = Some(editing);
         } else {
             self.end_editing(ui, cx, editing);
