@@ -7,6 +7,7 @@ mod conditions;
 mod distinct;
 mod hoist;
 mod kept_items;
+mod lookup_names;
 mod out_of_reach;
 mod refresh;
 mod reshape;
@@ -17,6 +18,7 @@ pub use conditions::{conditions, set_condition};
 pub use distinct::{Distinct, Probed, distinct, each_value};
 pub use hoist::Hoisting;
 pub use kept_items::{narrow_to_kept_items, of_kept_items};
+pub use lookup_names::follow_lookup_names;
 pub use refresh::{compare, refresh};
 pub use reshape::{
     Choice, add_list, delete_fields, delete_transaction, reparent, set_hidden, set_relative,

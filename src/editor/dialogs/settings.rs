@@ -9,6 +9,7 @@ use super::source_form::SourceForm;
 use super::{Dialog, Flow, form, lookup_form};
 use crate::base::error::{Error, Result};
 use crate::base::secrets::{Secrets, references};
+use crate::changes;
 use crate::editor::context::Context;
 use crate::editor::detection::detect_again;
 use crate::editor::intent::Intent;
@@ -150,12 +151,18 @@ impl SettingsDialog {
                 .map_err(|error| Error::new(format!("{}: {error}", list.label)))?;
         }
         self.source.take_secrets(&mut project, &self.secrets);
+        project.apply(&self.lookup_renames());
         project.no_worse_than(self.original.as_deref().unwrap_or(&Project::default()))?;
         // A variable may be set only where the project runs.
         if project.output.to.as_ref().is_some_and(|to| references(to).next().is_none()) {
             crate::run::target(&project, jiff::Timestamp::now(), &self.secrets)?;
         }
         Ok(project)
+    }
+
+    fn lookup_renames(&self) -> Vec<Edit> {
+        let Some(original) = &self.original else { return Vec::new() };
+        changes::follow_lookup_names(original, &self.draft.lookups)
     }
 
     fn intent(&self) -> Result<Intent> {
@@ -172,7 +179,9 @@ impl SettingsDialog {
             };
             return Ok(Intent::Work("Detect again", Box::new(detect)));
         }
-        Ok(Intent::Edit("Settings", Edit::between_settings(&original, &project)))
+        let mut edits = Edit::between_settings(&original, &project);
+        edits.extend(self.lookup_renames());
+        Ok(Intent::Edit("Settings", edits))
     }
 }
 
