@@ -39,6 +39,8 @@ pub enum ChangeKind {
     NotInSample,
     NoRow,
     DeleteTransaction,
+    /// A hoisted child stays for formulas.
+    HideTransaction,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

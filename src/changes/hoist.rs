@@ -133,7 +133,9 @@ impl Hoisting {
         let extras = if count < self.reached.len() { Extras::Drop } else { Extras::Fail };
         let offers = vec![(Action::Force, self.fold(project, count, extras))];
         let path = self.child.path.clone();
-        let deletion = Change::new(ChangeKind::DeleteTransaction, &self.child, path, offers);
+        let stays = self.twin_index.is_some();
+        let kind = if stays { ChangeKind::HideTransaction } else { ChangeKind::DeleteTransaction };
+        let deletion = Change::new(kind, &self.child, path, offers);
         changes.push(Change { records: self.dropped(0), ..deletion });
         let outcome = applied(project, &changes).no_worse_than(project);
         outcome.map_err(|error| refusal(&self.child.name, error.message()))?;

@@ -80,6 +80,7 @@ impl ChangeKind {
             ChangeKind::NotInSample => "Not in this sample",
             ChangeKind::NoRow => "No row to repeat on",
             ChangeKind::DeleteTransaction => "Delete transaction",
+            ChangeKind::HideTransaction => "Hide transaction",
         }
     }
 }

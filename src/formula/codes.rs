@@ -74,7 +74,7 @@ impl Codes {
             (None, Missing::Keep) => cast(Datum::Text(code), Sort::of(self.ty).into()),
             (None, Missing::Use(text)) => self.typed(text),
             (None, Missing::Fail) => Err(Failure::new(format!(
-                "the lookup `{}` has no code '{}'; add it, or set `missing`",
+                "the lookup `{}` has no code '{}'; add it, or say what a `missing` code does",
                 self.name,
                 shortened(&code, 40)
             ))),

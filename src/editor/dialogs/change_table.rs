@@ -95,6 +95,6 @@ fn tint(colours: &Colours, kind: ChangeKind) -> Tint {
         | ChangeKind::NoRow => colours.notice,
         ChangeKind::ProbablyRenamed => colours.special,
         ChangeKind::NotInSample => colours.neutral,
-        ChangeKind::DeleteTransaction => colours.bad,
+        ChangeKind::DeleteTransaction | ChangeKind::HideTransaction => colours.bad,
     }
 }

@@ -15,9 +15,7 @@ use crate::editor::task::Task;
 use crate::editor::widgets::weak;
 use crate::formula::{FormulaError, Use};
 use crate::path::Path;
-use crate::project::{
-    Edit, Field, FieldId, FieldIndex, Project, Transaction, TransactionEdit, TransactionIndex,
-};
+use crate::project::{Edit, Field, FieldId, FieldIndex, Project, Transaction, TransactionIndex};
 use crate::source::Inputs;
 use crate::value::{Type, Typing};
 
@@ -161,18 +159,22 @@ impl FormulaForm {
         Ok(edits)
     }
 
-    /// A project in which a field shows what the draft gives. A condition is tried on all items.
+    /// A project in which a field shows what the draft gives. A condition is tried on the items that
+    /// the others keep.
     fn tried_project(&self, edits: &[Edit]) -> (Project, FieldIndex) {
         let transaction = self.transaction();
-        let (project, id) = if let Some(field) = self.field() {
-            (self.project.edited(edits), field.id)
-        } else {
-            let name = self.project.column_names(transaction.id).take_like("condition");
-            let field = Field::new(name, Path::formula(self.draft.text.clone()), Type::Boolean);
-            let id = field.id;
-            let mut edits = Edit::add_fields(transaction.id, None, [field]);
-            edits.push(Edit::Transaction(transaction.id, TransactionEdit::Filter(None)));
-            (self.project.edited(&edits), id)
+        let (project, id) = match &self.subject {
+            Subject::NewField { field, .. } | Subject::Field(field) => {
+                (self.project.edited(edits), field.id)
+            }
+            Subject::Condition(number) => {
+                let name = self.project.column_names(transaction.id).take_like("condition");
+                let field = Field::new(name, Path::formula(self.draft.text.clone()), Type::Boolean);
+                let id = field.id;
+                let mut edits = Edit::add_fields(transaction.id, None, [field]);
+                edits.push(changes::set_condition(transaction, *number, None));
+                (self.project.edited(&edits), id)
+            }
         };
         let field = project.at(self.own).and_then(|own| own.number_of(id)).expect("it is there");
         (project, FieldIndex { transaction: self.own, field })

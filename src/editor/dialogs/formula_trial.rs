@@ -27,7 +27,9 @@ pub struct Trial {
     /// How many rows were looked at, and whether those are all.
     tried: usize,
     is_whole: bool,
+    /// How many of those give true, and how many give anything but NULL.
     trues: usize,
+    filled: usize,
     first_failure: Option<Error>,
 }
 
@@ -73,9 +75,18 @@ impl Trial {
         let last = columns[columns.len() - 1];
         let cells =
             |row| columns.iter().map(|it| table.cell(row, *it).map(str::to_owned)).collect();
+        let has_result = |row: &usize| table.cell(*row, last).is_some();
+        let mut shown: Vec<_> = (0..tried.min(SHOWN_ROWS)).collect();
+        // Nothing but NULL would look like a fault.
+        if !shown.iter().any(has_result)
+            && let Some(row) = (0..tried).find(has_result)
+        {
+            shown[SHOWN_ROWS - 1] = row;
+        }
         Ok(Trial {
+            filled: (0..tried).filter(has_result).count(),
             inputs: names,
-            rows: (0..tried.min(SHOWN_ROWS)).map(cells).collect(),
+            rows: shown.into_iter().map(cells).collect(),
             tried,
             is_whole: !table.is_full,
             trues: (0..tried).filter(|row| table.cell(*row, last) == Some("true")).count(),
@@ -104,10 +115,12 @@ impl Trial {
         });
         if let Some(error) = &self.first_failure {
             form::complaint(ui, error.message());
-        } else if is_condition {
+        } else {
+            let (what, count) =
+                if is_condition { ("True", self.trues) } else { ("A result", self.filled) };
             let first = if self.is_whole { "" } else { "the first " };
             let rows = counted(self.tried, "row");
-            weak(ui, format!("True for {} of {first}{rows}", grouped(self.trues as u64)));
+            weak(ui, format!("{what} for {} of {first}{rows}", grouped(count as u64)));
         }
     }
 }

@@ -183,10 +183,17 @@ fn details(ui: &mut Ui, report: &Report) {
     let grid = Grid::new("audit").spacing([24.0, 4.0]).min_col_width(70.0).max_col_width(240.0);
     grid.show(ui, |ui| {
         let head = |text| RichText::new(text).font(font::column_heading()).color(colour);
-        counts_row(ui, head("Transaction"), ["Processed", "Inserted", "Rejected"].map(head));
-        for transaction in &report.transactions {
-            let counts = [transaction.processed, transaction.inserted, transaction.rejected];
-            counts_row(ui, (&transaction.name).into(), counts.map(|count| grouped(count).into()));
+        let has_filtered = report.transactions.iter().any(|transaction| transaction.filtered > 0);
+        let columns = if has_filtered { 4 } else { 3 };
+        let heads = ["Processed", "Inserted", "Rejected", "Filtered"].map(head);
+        counts_row(ui, head("Transaction"), &heads[..columns]);
+        for it in &report.transactions {
+            let counts = [it.processed, it.inserted, it.rejected, it.filtered];
+            counts_row(
+                ui,
+                (&it.name).into(),
+                &counts.map(|count| grouped(count).into())[..columns],
+            );
         }
     });
     ui.add_space(24.0);
@@ -197,10 +204,10 @@ fn details(ui: &mut Ui, report: &Report) {
     });
 }
 
-fn counts_row(ui: &mut Ui, name: RichText, counts: [RichText; 3]) {
+fn counts_row(ui: &mut Ui, name: RichText, counts: &[RichText]) {
     ui.label(name);
     for count in counts {
-        ui.allocate_ui(egui::vec2(76.0, 18.0), |ui| at_right(ui, |ui| ui.label(count)));
+        ui.allocate_ui(egui::vec2(76.0, 18.0), |ui| at_right(ui, |ui| ui.label(count.clone())));
     }
     ui.end_row();
 }

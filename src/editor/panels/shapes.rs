@@ -20,7 +20,9 @@ pub fn menu(ui: &mut Ui, cx: &mut Context, index: TransactionIndex) {
     let transaction = cx.placed[index].transaction;
     let values = transaction.fields.iter().filter(|field| field.reads_item()).collect();
     let mut menu = ShapeMenu { transaction, values, chosen: None };
-    if let Some(parent) = cx.placed[index].parent {
+    if let Some(parent) = cx.placed[index].parent
+        && !transaction.hidden
+    {
         weak(ui, format!("In {}, as", cx.placed[parent].transaction.name));
         if ui.button("Numbered columns (hoist)…").clicked() {
             actions::hoist(cx, index);

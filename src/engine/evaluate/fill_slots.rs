@@ -138,7 +138,7 @@ impl<'p> RowMaker<'p> {
                 self.scope.slots[number] = self.slot_of(transaction, field, made);
             }
             Err(failure) => {
-                self.scope.slots[number] = self.failed_slot(transaction, field, failure)
+                self.scope.slots[number] = self.failed_slot(transaction, field, failure);
             }
         }
         self.spelling = spelling;

@@ -25,7 +25,8 @@ fn a_formula_is_completed_checked_and_shown_while_it_is_typed() {
         window.tables(),
         "in:\nin stock,home_port,worth\n4,Oslo,10.00\n0,Cork,0.00\n2,Oslo,2.50\n"
     );
-    window.click("Name of price").command("delete fields").shows("would break");
+    window.click("Name of price").command("delete fields").shows("which reads `price`; hide that");
+    window.press(Key::Escape).command("delete fields").shows("which reads `price`");
 }
 
 #[test]
@@ -33,11 +34,16 @@ fn conditions_are_added_changed_and_removed_one_by_one() {
     let mut window = Window::detected(STOCK);
     window.click("Add condition").write("qty = 0 OR qty = 4").shows("True for 2 of 3 rows");
     window.press(Key::Enter).shows("1 row left out");
-    window.click("Add condition").write("price < 5").press(Key::Enter);
+    window
+        .click("Add condition")
+        .write("price < 5")
+        .shows("True for 1 of 2 rows")
+        .press(Key::Enter);
     window.saves(r#"where: "(qty = 0 OR qty = 4) AND price < 5""#).shows("2 rows left out");
     window.click("Remove (qty = 0 OR qty = 4)").click("Condition price < 5");
     window.fill("Formula", "price < 2").press(Key::Enter);
     window.command("rename or edit transaction").fill("Name", "cheap").press(Key::Enter);
+    window.click("Run").shows("Filtered");
     assert_eq!(window.tables(), "cheap:\nprice,qty,home_port\n1.25,2,Oslo\n");
 }
 
@@ -51,6 +57,14 @@ fn a_formula_that_is_typed_as_a_path_is_offered_as_one() {
     window.saves(r#"(name: "home_port_2", path: "home/port""#);
     window.edit("Path of home_port_2", "=upper(home_port)").shows("OSLO").click("OK");
     window.saves(r#"formula: "upper(home_port)""#);
+}
+
+#[test]
+fn tab_stays_in_the_grid_where_nothing_is_suggested() {
+    let mut window = Window::detected(STOCK);
+    window.press_with(Modifiers::COMMAND, Key::N).write("nowhere").press(Key::Tab);
+    window.press(Key::ArrowLeft).press(Key::ArrowLeft).write("kept").press(Key::Enter);
+    window.saves(r#"(name: "kept", path: "nowhere""#);
 }
 
 #[test]
@@ -68,6 +82,11 @@ fn a_lookup_is_set_up_in_the_settings() {
         .write("lookup('ports', home_port)")
         .shows("NOOSL")
         .press(Key::Enter);
+    window
+        .command("lookups")
+        .fill("Lookup name", "UN's")
+        .click("OK")
+        .saves("lookup('UN''s', home_port)");
     assert!(window.tables().ends_with("Cork,Cork\n1.25,2,Oslo,NOOSL\n"));
 }
 

@@ -162,7 +162,8 @@ fn transaction_title(ui: &mut Ui, cx: &mut Context) {
     let transaction = cx.selected();
     ui.add(Label::new(RichText::new(&transaction.name).font(font::page_title())).truncate());
     if ui.available_width() > 60.0 {
-        weak(ui, counted(transaction.fields.len(), "field"));
+        let fields = counted(transaction.fields.len(), "field");
+        weak(ui, if transaction.hidden { "hidden".to_owned() } else { fields });
     }
     if ui.available_width() > 50.0 {
         let path = RichText::new(transaction.path.to_string()).monospace().color(palette(ui).weak);

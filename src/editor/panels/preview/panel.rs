@@ -48,7 +48,9 @@ impl Preview {
         let Some(tables) = PreviewTables::of_selection(cx) else { return String::new() };
         let shown = tables.row_count(tables.top) as u64;
         let rows = tables.dry_run.totals.rows[tables.top];
-        if !tables.dry_run.complete {
+        if tables.rows[tables.top].table.is_hidden {
+            format!("{}, hidden and not written", counted(rows, "row"))
+        } else if !tables.dry_run.complete {
             format!("First {} of at least {} rows", grouped(shown), grouped(rows))
         } else if shown < rows {
             format!("First {} of {} rows", grouped(shown), grouped(rows))
