@@ -15,6 +15,8 @@ pub const GUTTER: f32 = 26.0;
 pub const CELL_PADDING: f32 = 9.0;
 /// A column's width is taken from so many rows.
 const MEASURED_ROWS: usize = 30;
+/// The width of a capital or a digit. No other character takes more for each of its bytes.
+const WIDEST_BYTE: f32 = 8.6;
 
 #[derive(Default)]
 pub struct PreviewLayout {
@@ -107,13 +109,20 @@ impl PreviewLayout {
 
 fn column_edges(tables: &PreviewTables, table: TableIndex) -> Vec<f32> {
     let rows = &tables.rows[table];
+    let names = (0..tables.column_count(table)).map(|column| tables.column_name(table, column));
+    let mut widths: Vec<_> = names.map(estimated_width).collect();
+    // Row by row, as the cells lie in memory.
+    for row in 0..rows.links.len().min(MEASURED_ROWS) {
+        for (column, widest) in widths.iter_mut().enumerate() {
+            let text = rows.cell(row, column).unwrap_or("null");
+            if text.len() as f32 * WIDEST_BYTE > *widest {
+                *widest = widest.max(estimated_width(text));
+            }
+        }
+    }
     let mut edge = GUTTER;
     let mut edges = vec![edge];
-    for column in 0..tables.column_count(table) {
-        let mut widest = estimated_width(tables.column_name(table, column));
-        for row in 0..rows.links.len().min(MEASURED_ROWS) {
-            widest = widest.max(estimated_width(rows.cell(row, column).unwrap_or("null")));
-        }
+    for widest in widths {
         // A little more than the padding, since the width is a guess.
         edge += widest.clamp(36.0, 300.0) + 2.0 * CELL_PADDING + 4.0;
         edges.push(edge);
@@ -130,7 +139,7 @@ fn estimated_width(text: &str) -> f32 {
         } else if character.is_lowercase() || character.is_ascii_punctuation() || character == ' ' {
             7.0
         } else {
-            8.6
+            WIDEST_BYTE
         }
     };
     // More would not fit the widest column.
