@@ -108,7 +108,7 @@ impl<'p> Evaluator<'p> {
         self.each_record(work, parsed, |record, maker, work| {
             // Records among the outer values have had their rows, but must show what they read.
             if parsed.portion == Portion::OuterValues && record.hit.token != parsed.root {
-                record.mark_values(maker, work)
+                record.mark_again(maker, work, purpose)
             } else {
                 record.make_rows(maker, work, purpose)
             }

@@ -87,6 +87,20 @@ impl Record {
         self.rehearse(maker, work, Manner { takes_all_in_focus: true, ..manner }).map(drop)
     }
 
+    /// For a record that has had its rows, or been rejected, and comes again among the outer values.
+    pub fn mark_again(
+        self,
+        maker: &mut RowMaker,
+        work: &mut ChunkWork,
+        purpose: Purpose,
+    ) -> Result<()> {
+        self.mark_values(maker, work)?;
+        if purpose.rejects_misfits(maker.plan.on_error) && self.check(maker, work)?.is_some() {
+            Rejecter::of(maker).mark_read(self.transaction, self.hit.token);
+        }
+        Ok(())
+    }
+
     /// Makes no rows. Gives the first value that does not fit.
     pub fn check(self, maker: &mut RowMaker, work: &mut ChunkWork) -> Result<Option<Box<Misfit>>> {
         Ok(self.rehearse(maker, work, Manner::new(RowFate::Dropped, AtMisfit::Stop))?.misfit)

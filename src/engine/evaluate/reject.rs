@@ -166,7 +166,7 @@ impl<'a, 'p> Rejecter<'a, 'p> {
 
     /// What is in the rejects file is not left behind. But the items that other transactions have
     /// inside the record are theirs to answer for: a replay passes over them.
-    fn mark_read(&mut self, index: TransactionIndex, record: u32) {
+    pub fn mark_read(&mut self, index: TransactionIndex, record: u32) {
         let items = items_of_others(self.plan, self.scope, index, record);
         let tape = &mut self.scope.tape;
         let mut unread_by_others = Vec::new();
