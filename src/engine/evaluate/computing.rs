@@ -7,6 +7,7 @@ use super::family::visit_family;
 use super::header;
 use super::manner::{AtMisfit, Outcome, Stop, Verdict};
 use super::misfit::Misfit;
+use super::row_maker::RowMaker;
 use super::scope::Frame;
 use super::walk::{Gathering, Walk};
 use crate::engine::indexes::Tally;
@@ -54,7 +55,7 @@ impl<'p> Walk<'_, 'p, '_, '_> {
             return self.located_row_and_children(transaction);
         }
         self.maker.rows.take_back_id(transaction);
-        self.leave_out(owner);
+        self.leave_out(transaction, owner);
         if verdict == Verdict::Null {
             self.maker.rows.tallies.push(Tally::Undecided(transaction.index));
         }
@@ -64,11 +65,25 @@ impl<'p> Walk<'_, 'p, '_, '_> {
 
     /// Sees to it that the values of the current item are not left behind, unless another
     /// transaction gives it a row.
-    pub fn leave_out(&mut self, owner: Option<Owner>) {
+    pub fn leave_out(&mut self, transaction: &TransactionPlan, owner: Option<Owner>) {
         let scope = &mut self.maker.scope;
         let item = scope.frame().hit.token;
+        if transaction.surrounds_records && scope.is_document(item) {
+            return self.leave_out_document(transaction, item);
+        }
         scope.tape[item].owner = owner;
         self.maker.filtered.push(item);
+    }
+
+    #[cold]
+    fn leave_out_document(&mut self, transaction: &TransactionPlan, root: u32) {
+        let RowMaker { plan, scope, filtered, .. } = &mut *self.maker;
+        scope.mark_own_fields(transaction);
+        for &child in &transaction.children {
+            let steps = &plan.transactions[child].steps_from_root;
+            let hits = scope.select_items(&steps[transaction.steps_from_root.len()..], root);
+            filtered.extend(scope.selector.hits.drain(hits).map(|hit| hit.token));
+        }
     }
 
     /// The current item and all under it. Its frame is popped.

@@ -197,12 +197,17 @@ impl Scope<'_> {
         ))
     }
 
+    /// Marks what the row would take from its own item.
+    pub fn mark_own_fields(&mut self, transaction: &TransactionPlan) {
+        for field in transaction.fields.iter().filter(|field| field.route.is_some()) {
+            self.mark_taken(&field.read);
+        }
+    }
+
     /// For an item without a row: marks as read what would not be marked with the item as a whole.
     pub fn mark_outer_fields(&mut self, transaction: &TransactionPlan) {
         if transaction.has_unfiltered_peers {
-            for field in transaction.fields.iter().filter(|field| field.route.is_some()) {
-                self.mark_taken(&field.read);
-            }
+            self.mark_own_fields(transaction);
         }
         for &field in &transaction.outer_fields {
             let (number, field) = (transaction.first_field + field, &transaction.fields[field]);

@@ -167,6 +167,10 @@ impl<'a> Scope<'a> {
         }
     }
 
+    pub fn is_document(&self, token: u32) -> bool {
+        matches!(self.outside, Outside::Document(Some(root)) if root == token)
+    }
+
     pub fn is_replaying(&self) -> bool {
         matches!(self.outside, Outside::RejectLine(..))
     }

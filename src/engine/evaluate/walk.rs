@@ -274,7 +274,7 @@ impl<'p> Walk<'_, 'p, '_, '_> {
             self.maker.rows.tallies.truncate(tallies);
         }
         if verdict != Verdict::Kept {
-            self.leave_out(owner);
+            self.leave_out(transaction, owner);
             return self.filtered_shell(window, transaction, shell, verdict);
         }
         if shell.is_new {

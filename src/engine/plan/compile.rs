@@ -194,6 +194,9 @@ impl Compiler<'_> {
         let has_unfiltered_peers = parent
             .is_some_and(|it| self.transactions[it].has_unfiltered_peers)
             || (transaction.filter.is_some() && self.has_only_unfiltered_peers(index));
+        let is_list_inside = |it: &Placed| it.parent.is_none() && !it.transaction.is_at_root();
+        let surrounds_records =
+            parent.is_none() && transaction.is_at_root() && self.placed.iter().any(is_list_inside);
         let first_column = self.tables[table].columns.len();
         self.transactions.0.push(TransactionPlan {
             index,
@@ -220,6 +223,7 @@ impl Compiler<'_> {
             implied_filter: None,
             owns_items,
             has_unfiltered_peers,
+            surrounds_records,
             one_per_key: transaction.one_per_key,
         });
     }

@@ -15,12 +15,16 @@ pub fn cut_plan(placed: &Placement, reads: &[Read], rejects: bool) -> CutPlan {
         add_inner_reads(&mut plan.inner, read, &placed[read.transaction], rejects);
     }
     let top_levels: Vec<_> = placed.indexed().filter(|(_, it)| it.parent.is_none()).collect();
+    // Whether a document's values are left behind may then depend on its own row.
+    let is_document_one_record = top_levels.len() == 1
+        || (top_levels.iter().all(|(_, top)| top.transaction.is_at_root())
+            && placed.iter().any(|placed| placed.transaction.filter.is_some()));
     for &(index, top) in &top_levels {
         // A transaction's descendants come right after it.
         let first = reads.partition_point(|read| read.transaction < index);
         let count =
             reads[first..].partition_point(|read| placed.is_within(read.transaction, index));
-        add_top_level(&mut plan, top, &reads[first..first + count], top_levels.len() == 1);
+        add_top_level(&mut plan, top, &reads[first..first + count], is_document_one_record);
     }
     plan.absolute.sort_by_cached_key(|steps| Path::relative(steps.clone()).to_string());
     plan.absolute.dedup();
@@ -34,7 +38,7 @@ pub fn hold_items(plan: &mut CutPlan, own: &Placed, child: &Placed) {
 }
 
 /// `reads` are those of `top` and its descendants.
-fn add_top_level(plan: &mut CutPlan, top: &Placed, reads: &[&Read], is_only_one: bool) {
+fn add_top_level(plan: &mut CutPlan, top: &Placed, reads: &[&Read], is_document_one_record: bool) {
     let mut record = top.steps.clone();
     if top.transaction.header == Some(Header::FirstRow) {
         match top.steps.split_last() {
@@ -60,11 +64,12 @@ fn add_top_level(plan: &mut CutPlan, top: &Placed, reads: &[&Read], is_only_one:
     }
     // Beside other transactions, the document must be opened for their sake. Its own row is then
     // made from the outer values.
-    let from_document = if is_only_one { vec![Vec::new()] } else { read_from_item(top, reads) };
+    let from_document =
+        if is_document_one_record { vec![Vec::new()] } else { read_from_item(top, reads) };
     if top.transaction.path.base != Base::Document {
         plan.records_in_array.push(record);
         plan.outer_in_object.extend(from_document);
-    } else if is_only_one {
+    } else if is_document_one_record {
         plan.records.push(Vec::new());
     } else {
         plan.outer.extend(from_document);

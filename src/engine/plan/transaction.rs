@@ -51,6 +51,9 @@ pub struct TransactionPlan {
     /// Whether others give a row to every item of it, or of one above it. What it would have read of an
     /// item that is filtered out is then no business of theirs.
     pub has_unfiltered_peers: bool,
+    /// Whether its item may be a document that holds the records of others. Its filter then excuses
+    /// only what it reads, since a large document's other values pass before its row is made.
+    pub surrounds_records: bool,
     pub one_per_key: bool,
 }
 

@@ -126,3 +126,34 @@ fn a_long_list_in_one_record_is_filtered_as_a_short_one() {
     folder.replace("p.ron", "\"least > 0\"", "\"count(l.*) = 2\"");
     assert_eq!(folder.tables_of("run p.ron", 0), "l:\nq\n299\n300\nt:\nleast\n299\n");
 }
+
+#[test]
+fn a_filtered_document_leaves_the_same_behind_at_any_size() {
+    let json = r#"{"day":"x","note":"n","tags":[{"t":1,"u":2}],"rows":[{"a":1},{"a":2}]}"#;
+    let rows = r#"(name: "rows", path: "/rows[]", fields: [(name: "a", path: "a")]),"#;
+    for path in ["/", "/."] {
+        let document = format!(
+            r#"(name: "d", path: "{path}", where: "day = 'y'",
+            fields: [(name: "day", path: "day"), (name: "note", path: "note")],
+            children: [(name: "tags", path: "tags[]", fields: [(name: "t", path: "t")])]),"#
+        );
+        let folder = Folder::mapped(json, &format!("{rows}{document}"), "");
+        folder.tables_of("run p.ron", 0);
+        // A key beside the records may be a new list of them.
+        folder.write("in.json", json.replace("\"day\"", "\"more\":[1],\"day\""));
+        folder.tables_of("run p.ron", 3);
+
+        let other = document.replace("\"d\"", "\"e\"").replace("name: \"tags\"", "name: \"f\"");
+        let folder = Folder::mapped(json, &format!("{document}{other}"), "");
+        folder.tables_of("run p.ron --allow-empty", 0);
+    }
+}
+
+#[test]
+fn a_rejected_record_that_others_look_up_leaves_nothing_behind() {
+    let json = r#"{"rows":[{"id":1,"boss":1},{"id":"x","new":5},{"id":3,"boss":1}]}"#;
+    let rows = r#"(name: "rows", path: "/rows[]", fields: [(name: "id", path: "id", type: Integer),
+        (name: "boss", path: "boss", type: Integer), (name: "top", path: "/rows[id=$boss]/id")])"#;
+    let folder = Folder::mapped(json, rows, "on_error: Reject, on_new_field: Fail");
+    assert_eq!(folder.tables_of("run p.ron", 3), "rows:\nid,boss,top\n1,1,1\n3,1,1\n");
+}
