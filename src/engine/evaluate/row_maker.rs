@@ -163,21 +163,43 @@ impl<'p> RowMaker<'p> {
         count
     }
 
-    /// A dry run studies every value, so only the cells that number rows keep their shortcuts.
+    /// For a dry run, which studies every value.
     #[inline(never)]
     fn fill_with_notes(&mut self, work: &ChunkWork, transaction: &'p TransactionPlan) -> Outcome {
         let frame = *self.scope.frame();
         for (field, &shortcut) in transaction.shortcuts.iter().enumerate() {
-            let Some(cell) = numbering_cell(shortcut, &frame, self.digits) else {
+            let number = transaction.first_field + field;
+            let cell = numbering_cell(shortcut, &frame, self.digits);
+            let Some(cell) = cell.or_else(|| self.noted_value(transaction, shortcut, number))
+            else {
                 self.fill_cell(work, transaction, field)?;
                 continue;
             };
-            let number = transaction.first_field + field;
             self.findings.seen[number] = true;
             self.findings.fields[number].filled += u64::from(cell != Cell::NULL);
             self.rows.cells(transaction)[field] = cell;
         }
         Ok(())
+    }
+
+    /// The cell of a value that fits as it stands, which the field with this number takes note of.
+    #[inline(always)]
+    fn noted_value(
+        &mut self,
+        transaction: &TransactionPlan,
+        shortcut: Shortcut,
+        number: usize,
+    ) -> Option<Cell> {
+        let Shortcut::Value { slot, straight, .. } = shortcut else { return None };
+        let (token, tape) = (self.tries[transaction.index].token(slot)?, &mut self.scope.tape);
+        let (kind, text) = (tape[token].kind, tape[token].text);
+        if kind == Kind::Null || straight & kind.bit() == 0 {
+            return None;
+        }
+        tape[token].flags &= !flag::UNREAD;
+        let stats = &mut self.findings.fields[number].stats;
+        stats.observe(kind, tape.bytes(text), &self.plan.observer.recognizer);
+        Some(Cell::text(text))
     }
 
     fn fill_cell(
