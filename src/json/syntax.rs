@@ -29,6 +29,8 @@ pub enum Fault {
     TooManyValues,
     NotUtf8,
     CutLine,
+    CommaBetweenDocuments,
+    ValueBeforeRecord,
 }
 
 impl Fault {
@@ -63,6 +65,18 @@ impl Fault {
                 .with_help("write it as an escape, such as `\\t`"),
             Fault::OpenString => broken("the input is cut off inside a string"),
             Fault::CutLine => broken("this line is cut off before its value ends"),
+            Fault::CommaBetweenDocuments => {
+                broken("records have commas between them, but no brackets around them").with_help(
+                    "add the brackets, or give `--preprocessor` a file with this line: \
+                     value = '[' + message + ']';",
+                )
+            }
+            Fault::ValueBeforeRecord => {
+                broken("a line has a value before its record, as in a log").with_help(
+                    "to keep it, give `--preprocessor` a file with this line: \
+                     value = message.replace(/^(\\S+)\\s+(.+)$/gm, '{\"prefix\":$1,\"record\":$2}');",
+                )
+            }
             Fault::TooDeep => {
                 Error::new(format!("the nesting is past the limit of {} levels", limits::NESTING))
             }
@@ -95,9 +109,7 @@ fn unexpected(expected: &str, rest: &str) -> Error {
             found("a curly quote").with_help("JSON needs straight double quotes")
         }
         Some('\u{a0}') => found("a no-break space").with_help("replace it with an ordinary space"),
-        Some('\0') => found("a zero byte").with_help(
-            "if the text is UTF-16 without a byte order mark, say so with `--encoding utf-16le`",
-        ),
+        Some('\0') => found("a zero byte"),
         Some(_) if is_python => {
             found("a Python literal").with_help("JSON spells them true, false and null")
         }

@@ -110,7 +110,17 @@ impl<'a> Portions<'a> {
     }
 
     fn document(&self, tape: &mut Tape, start: usize) -> Result<usize, Syntax> {
+        if tape.text[start] == b',' {
+            return Fault::CommaBetweenDocuments.at(start);
+        }
         let end = tape.parse(self.chunk.range.end, |parser| parser.item(start, 0))?;
+        let is_at_line_start = || start == self.chunk.range.start || tape.text[start - 1] == b'\n';
+        if !matches!(tape.text[start], b'{' | b'[') && is_at_line_start() {
+            let mut rest = tape.text[end..self.chunk.range.end].iter();
+            if matches!(rest.find(|byte| !matches!(byte, b' ' | b'\t')), Some(b'{' | b'[')) {
+                return Fault::ValueBeforeRecord.at(start);
+            }
+        }
         // `2031-03-04` and `truer` would otherwise pass for several documents.
         let ends_itself = matches!(tape.text[end - 1], b'}' | b']' | b'"');
         if ends_itself || tape.text[end] <= b' ' { Ok(end) } else { Fault::Value.at(start) }

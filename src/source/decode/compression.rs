@@ -21,6 +21,15 @@ pub fn decompressed(mut raw: ByteStream, name: &str) -> Result<ByteStream> {
         }
         [b'P', b'K', 3, 4] => Err(Error::new(format!("{name} is a zip archive, not JSON"))
             .with_help("an archive is unpacked if it is a file whose name ends in .zip")),
+        [0xfd, b'7', b'z', b'X'] => Err(unknown_compression(name, "xz")),
+        [b'B', b'Z', b'h', b'1'..=b'9'] => Err(unknown_compression(name, "bzip2")),
+        [0x04, 0x22, 0x4d, 0x18] => Err(unknown_compression(name, "lz4")),
+        [b'7', b'z', 0xbc, 0xaf] => Err(unknown_compression(name, "7z")),
         _ => Ok(whole),
     }
+}
+
+fn unknown_compression(name: &str, program: &str) -> Error {
+    Error::new(format!("{name} is compressed with {program}, and only gzip and zstd are read"))
+        .with_help("unpack it first, or pipe it unpacked to the input `-`")
 }

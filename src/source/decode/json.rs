@@ -1,6 +1,6 @@
 //! Takes an input through the stages of decoding that it needs.
 
-use super::{compression, encoding, yaml};
+use super::{compression, encoding, framing, yaml};
 use crate::base::error::{Error, Result};
 use crate::base::features::with_feature;
 use crate::base::limits;
@@ -39,7 +39,7 @@ pub fn open_json(
     }
     let utf8 = encoding::to_utf8(bytes, name, reading.encoding.as_deref())?;
     if !needs_whole_text {
-        return Ok(utf8);
+        return framing::unframed(utf8, name);
     }
 
     let mut text = whole_text(utf8, name)?;

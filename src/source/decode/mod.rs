@@ -4,6 +4,7 @@ pub mod archive;
 mod compression;
 mod encoding;
 pub mod file_names;
+mod framing;
 mod json;
 #[cfg(feature = "preprocessor")]
 mod script;
