@@ -152,7 +152,7 @@ impl ReaderSource {
                 let Some(text) = path.to_str() else {
                     return Err(Error::usage(format!("the name {} is not UTF-8", path.display())));
                 };
-                source::files::expand(&[text.to_owned()], Path::new(""))?
+                source::files::expand(&[text.to_owned()], Path::new(""), reading)?
             }
         };
         Ok(Inputs::listed(inputs, reading))

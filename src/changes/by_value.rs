@@ -7,7 +7,7 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::drive::DryRun;
 use crate::path::{End, Filter, Literal, Path, Step, name_parts};
-use crate::project::{Field, Project, Transaction};
+use crate::project::{Detection, Field, Project, Transaction};
 use crate::source::Inputs;
 use crate::value::Type;
 
@@ -111,6 +111,7 @@ impl ByValue<'_> {
         });
         table.name = naming.name(std::slice::from_ref(&group.value));
         self.prune(&mut table)?;
+        shorten_names(&mut table, &group.value, naming);
         Ok(table)
     }
 
@@ -134,5 +135,21 @@ impl ByValue<'_> {
         table.visit_mut(&mut |member| member.fields.retain(|field| !unseen.contains(&field.id)));
         table.visit_mut(&mut |member| member.children.retain(|child| !child.fields.is_empty()));
         Ok(())
+    }
+}
+
+/// A child needs only its own key beside the kind's name, unless another child has that key too.
+fn shorten_names(table: &mut Transaction, kind: &str, naming: &Detection) {
+    let key_of = |member: &Transaction| name_parts(&member.path.steps).pop();
+    let keys: Vec<_> = table.family()[1..].iter().map(|member| key_of(member)).collect();
+    for child in &mut table.children {
+        child.visit_mut(&mut |member| {
+            if let Some(key) = key_of(member)
+                && member.name.ends_with(&key)
+                && keys.iter().filter(|other| other.as_ref() == Some(&key)).count() == 1
+            {
+                member.name = naming.name(&[kind.to_owned(), key]);
+            }
+        });
     }
 }

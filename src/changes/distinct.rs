@@ -189,6 +189,7 @@ fn with_only(transaction: &Transaction, field: Field) -> Transaction {
         fields: vec![field],
         recurs: transaction.recurs.clone(),
         header: transaction.header.clone(),
+        files: transaction.files.clone(),
         ..Transaction::new(&transaction.name, transaction.path.clone())
     }
 }

@@ -62,8 +62,16 @@ impl Hoisting {
         let refuse = |why| refusal(&child.name, why);
         let parent = project.parent_of(child.id).ok_or_else(|| refuse("it has no parent"))?;
         let lists = lists_of(parent, child).map_err(refuse)?;
-        if child.recurs.is_some() {
+        if child.is_tree() {
             return Err(refuse("a tree has no fixed number of columns"));
+        }
+        let is_level = |inner: &Transaction| {
+            inner.repeats_parent && inner.path.steps.iter().all(Step::is_list)
+        };
+        if !child.repeats_parent && child.children.iter().any(is_level) {
+            return Err(refuse(
+                "its items are lists; hoist those first, or give them a table of their own",
+            ));
         }
         if child.header.is_some() {
             return Err(refuse("its keys come from a header"));
@@ -142,8 +150,30 @@ impl Hoisting {
         Ok(changes)
     }
 
+    /// A hoist of one, whose columns have no number in their names.
+    pub(super) fn as_only_item(&self, project: &Project, extras: Extras) -> Result<Vec<Edit>> {
+        let mut keys: Vec<_> =
+            self.child.path.steps.iter().filter_map(Step::as_key).map(str::to_owned).collect();
+        // The child's name shows which of the last keys say nothing.
+        let is_silent = |key: &mut String| {
+            !self.child.name.contains(&project.detection.name(std::slice::from_ref(key)))
+        };
+        while keys.len() > 1 && keys.pop_if(is_silent).is_some() {}
+        let fields = self.child.fields.iter().filter(|field| has_column(field)).cycle();
+        let mut columns = Vec::new();
+        for ((_, mut column), field) in self.columns(project, 1)?.into_iter().zip(fields) {
+            let is_item = field.path.steps.iter().all(|step| step.as_key().is_none());
+            let own = Some(field.name.clone()).filter(|name| !is_item || name != VALUE);
+            column.name = project.detection.name(&Vec::from_iter(keys.iter().cloned().chain(own)));
+            columns.push(column);
+        }
+        let mut edits = Edit::add_fields(self.parent.id, None, columns);
+        edits.extend(self.fold(project, 1, extras));
+        Ok(edits)
+    }
+
     /// The parent's new columns, each with its position.
-    pub(super) fn columns(&self, project: &Project, count: usize) -> Result<Vec<(usize, Field)>> {
+    fn columns(&self, project: &Project, count: usize) -> Result<Vec<(usize, Field)>> {
         let fields: Vec<_> = self.child.fields.iter().filter(|field| has_column(field)).collect();
         let total = fields.len().saturating_mul(count).saturating_mul(self.lists.len());
         if count == 0 || total.saturating_add(self.parent.fields.len()) > limits::FIELDS {
@@ -192,7 +222,7 @@ impl Hoisting {
     }
 
     /// Puts a hoist in the child's place. The child's own hoists and children go to the parent.
-    pub(super) fn fold(&self, project: &Project, count: usize, extras: Extras) -> Vec<Edit> {
+    fn fold(&self, project: &Project, count: usize, extras: Extras) -> Vec<Edit> {
         let (Hoisting { parent, child, .. }, naming) = (self, &project.detection);
         let hoist = self.hoist(naming, count, extras);
         // Its columns leave the parent's table first, so that they take no names from the others.
@@ -228,7 +258,8 @@ impl Hoisting {
     fn hoist(&self, naming: &Detection, count: usize, extras: Extras) -> Hoist {
         let child = &self.child;
         let path = Path::relative(child.path.list_steps());
-        let mut hoist = Hoist { path, count, extras, name: None, aside: None };
+        let repeated = child.repeats_parent;
+        let mut hoist = Hoist { path, count, extras, name: None, repeated, aside: None };
         if hoist.child_name(naming) != child.name {
             hoist.name = Some(child.name.clone());
         }

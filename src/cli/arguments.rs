@@ -190,6 +190,21 @@ pub struct DetectOptions {
     /// Read the members of these objects as columns, even if their keys look like ids
     #[arg(long, value_name = "PATTERNS")]
     pub not_keyed: Vec<String>,
+    /// Read the equally long lists in these objects as the columns of one table
+    #[arg(long, value_name = "PATTERNS")]
+    pub parallel: Vec<String>,
+    /// Map these paths just as they are nested, whatever shape they seem to have; `/` is everything
+    #[arg(long, value_name = "PATTERNS")]
+    pub plain: Vec<String>,
+    /// What names the columns of rows that are arrays: `first-row`, `none`, or the path of the names
+    #[arg(long, value_name = "HEADER")]
+    pub header: Option<String>,
+    /// A JavaScript file that turns each input's text, `message`, into the JSON to read, `value`
+    #[arg(long, value_name = "FILE")]
+    pub preprocessor: Option<PathBuf>,
+    /// Read only these files of an archive or folder, also in subfolders: `users.json`, `**`; may be repeated
+    #[arg(long = "members", value_name = "GLOB")]
+    pub members: Vec<String>,
     /// What a nested array becomes
     #[arg(long, default_value = "tables")]
     pub arrays: Arrays,

@@ -9,14 +9,14 @@ use crate::base::disk::read_text;
 use crate::base::error::{Error, Result};
 use crate::base::words::counted;
 use crate::output::spare_inputs;
-use crate::path::Pattern;
+use crate::path::{Pattern, read_typed};
 use crate::profile::Profile;
-use crate::project::{Detection, Project, Reading, Source};
+use crate::project::{ColumnNames, Detection, Project, Reading, Source};
 use crate::source::Inputs;
 use crate::value::Type;
 
 pub fn detect(
-    settings: Project,
+    mut settings: Project,
     options: &DetectOptions,
     output: Option<&Path>,
     force: bool,
@@ -31,7 +31,7 @@ pub fn detect(
         ));
     }
     let terminal = common.terminal();
-    let inputs = common.open(&settings, &[], &terminal)?;
+    let inputs = common.open_sample(&mut settings, &terminal)?;
     if let Some(file) = output {
         spare_inputs(file, &inputs.files())?;
     }
@@ -89,7 +89,8 @@ impl DetectOptions {
         };
         let reading = Reading {
             encoding: common.encoding.clone(),
-            preprocessor: None,
+            preprocessor: self.preprocessor.as_deref().map(read_text).transpose()?,
+            members: self.members.clone(),
             trim: self.trim,
             nulls: self.nulls.clone(),
             strip_nul: false,
@@ -109,6 +110,16 @@ impl DetectOptions {
             keep_json: patterns(&self.keep_json)?,
             keyed: patterns(&self.keyed)?,
             not_keyed: patterns(&self.not_keyed)?,
+            parallel: patterns(&self.parallel)?,
+            plain: patterns(&self.plain)?,
+            header: match self.header.as_deref() {
+                None => ColumnNames::Auto,
+                Some("none") => ColumnNames::Off,
+                Some("first-row") => ColumnNames::FirstRow,
+                Some(typed) => ColumnNames::From(
+                    read_typed(typed, |_| true).map_err(|error| Error::usage(error.to_string()))?,
+                ),
+            },
             arrays: self.arrays,
             separator: self.separator.clone(),
             sql_names: self.sql_names,

@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use super::arguments::{AutoOrOff, Common, Subject};
-use super::terminal::Terminal;
+use super::terminal::{Terminal, say};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::project::{Errors, Given, Paging, Project, WebOverrides};
-use crate::run::{Opening, open};
+use crate::run::{Opening, Subfolders, open, settle_subfolders};
 use crate::source::Inputs;
 
 /// When the command began. Every `{run}` in it stands for this one time.
@@ -39,6 +39,21 @@ impl Common {
                 AutoOrOff::Off => Errors::Off,
             }),
         }
+    }
+
+    /// Opens the source of `settings`, for detection.
+    pub(super) fn open_sample(
+        &self,
+        settings: &mut Project,
+        terminal: &Terminal,
+    ) -> Result<Inputs> {
+        let opening = Opening::new(&self.secrets);
+        let subfolders = terminal
+            .showing("Detecting", |control| settle_subfolders(settings, &opening, control))?;
+        if subfolders == Subfolders::LeftOut {
+            say("The folder's subfolders are not read. `--members '**'` reads them too.");
+        }
+        self.open(settings, &[], terminal)
     }
 
     /// Opens the project's source, or `inputs` in its place.

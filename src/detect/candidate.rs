@@ -8,7 +8,8 @@ pub struct Candidate {
     /// From the root to the items, so they end in `[]` or `{}`.
     pub steps: Vec<Step>,
     pub records: u64,
-    pub(super) bytes: u64,
+    /// How many values it has.
+    pub(super) size: u64,
     /// Whether the items are more than plain values.
     pub(super) holds_records: bool,
 }
@@ -20,7 +21,7 @@ impl Candidate {
         Candidate {
             steps: [steps, &[step]].concat(),
             records: item.count(),
-            bytes: list.bytes,
+            size: item.size(),
             holds_records: item.has_members() || item.has_items(),
         }
     }

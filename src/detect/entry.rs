@@ -1,8 +1,8 @@
 //! The transaction at an entry point that the user chose.
 
 use super::links::{link_top_level, outer_keys};
-use super::lists::candidates;
-use super::proposer::Proposer;
+use super::lists::{candidates, outermost_lists};
+use super::proposer::{ListPlace, Proposer};
 use super::shapes::{ListHolder, Site, keyed, tree};
 use crate::base::error::Result;
 use crate::path::{Base, Path, Step, missing_entry};
@@ -44,7 +44,14 @@ impl Proposer<'_> {
         let transaction = match entry.steps.last() {
             None => self.each_document(root),
             Some(Step::Position(_)) => self.single_item(&item, absolute),
-            Some(_) => self.list(&list, &steps, &ListHolder::document(root)),
+            Some(_) => {
+                let holder = ListHolder::document(root);
+                let found = outermost_lists(&self.preferences, root, &[]);
+                match found.iter().find(|found| found.candidate.steps == steps) {
+                    Some(found) => self.found_list(found, &holder),
+                    None => self.list(&list, ListPlace::at(&steps), &holder),
+                }
+            }
         };
         Ok((transaction, paths_beside(root, &steps)))
     }
@@ -52,7 +59,7 @@ impl Proposer<'_> {
     /// The transaction for a `path` that gives one item, not a list. That may still be a tree.
     fn single_item(&self, item: &Summary, path: Path) -> Transaction {
         let shape = tree::of_item(item, &path.steps, &self.preferences);
-        let mut transaction = self.shaped_contents(item, &path.steps, shape);
+        let mut transaction = self.shaped_contents(item, ListPlace::at(&path.steps), shape);
         transaction.fields.splice(0..0, outer_keys(self.preferences.options, &path.steps, 0));
         transaction.path = path;
         link_top_level(&mut transaction, &self.preferences);
@@ -88,7 +95,8 @@ fn steps_beside(value: &Summary, step: &Step) -> Vec<Step> {
             opposite.negated = !filter.negated;
             vec![Step::Filter(opposite)]
         }
-        Step::Each | Step::Members | Step::Json | Step::Glob(_) => Vec::new(),
+        Step::Each | Step::Members | Step::Glob(_) => Vec::new(),
+        Step::Json | Step::Unwrap | Step::View(_) => Vec::new(),
         // No pattern can name the other items, so a run reports them.
         Step::FromEnd(_) | Step::OwnPosition | Step::Split(_) => Vec::new(),
     }

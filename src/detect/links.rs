@@ -8,20 +8,24 @@ use crate::project::{Detection, Field, Transaction};
 /// Puts the link fields first in a top-level transaction, and makes the names unique.
 pub fn link_top_level(transaction: &mut Transaction, preferences: &Preferences) {
     let is_linked = !preferences.is_flat();
-    let recurs = transaction.recurs.is_some();
+    let recurs = transaction.is_tree();
+    let is_keyed = transaction.path.steps.last() == Some(&Step::Members);
     let mut links = Vec::new();
-    // A table needs at least one column.
-    if !transaction.has_columns() || (is_linked && is_referred_to(transaction)) {
+    // A table needs at least one column, and a repeated row something to be told apart by.
+    let needs_id = is_referred_to(transaction) || (!is_keyed && !transaction.children.is_empty());
+    if !transaction.has_columns() || (is_linked && needs_id) {
         links.push(Field::link(Meta::Id));
     }
     if recurs {
         // With no parent table, the item above is the only parent that a row has.
         links.push(Field { name: Field::link(Meta::Parent).name, ..Field::link(Meta::Above) });
-        let is_keyed = transaction.path.steps.last() == Some(&Step::Members);
         if is_linked && !is_keyed {
             links.push(Field::link(Meta::Index));
         }
         links.push(Field::link(Meta::Depth));
+    }
+    if transaction.recurs.len() > 1 {
+        links.push(Field::link(Meta::Way));
     }
     transaction.fields.splice(0..0, links);
     Taken::default().settle_columns(transaction);
@@ -29,7 +33,7 @@ pub fn link_top_level(transaction: &mut Transaction, preferences: &Preferences) 
 
 /// Like `link_top_level`, for a child. In a flat table it repeats its parent instead.
 pub fn link_child(transaction: &mut Transaction, preferences: &Preferences) {
-    let recurs = transaction.recurs.is_some();
+    let recurs = transaction.is_tree();
     if preferences.is_flat() {
         debug_assert!(!recurs, "a flat table has no trees");
         transaction.repeats_parent = true;
@@ -44,12 +48,15 @@ pub fn link_child(transaction: &mut Transaction, preferences: &Preferences) {
     } else {
         links.extend([Meta::Parent, Meta::Index]);
     }
+    if transaction.recurs.len() > 1 {
+        links.push(Meta::Way);
+    }
     transaction.fields.splice(0..0, links.into_iter().map(Field::link));
     Taken::default().settle_columns(transaction);
 }
 
 fn is_referred_to(transaction: &Transaction) -> bool {
-    transaction.recurs.is_some() || !transaction.children.is_empty()
+    transaction.is_tree() || transaction.children.iter().any(|child| !child.repeats_parent)
 }
 
 /// A field for the key of each `{}` that a transaction's own path, from `steps[depth]` on, passes

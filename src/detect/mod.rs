@@ -3,6 +3,7 @@
 mod candidate;
 mod document;
 mod entry;
+mod levels;
 mod links;
 mod lists;
 mod naming;
@@ -16,3 +17,4 @@ pub use candidate::Candidate;
 pub use lists::candidates;
 pub use propose::{add_list, detect, propose};
 pub use proposer::Proposer;
+pub use shapes::unlike_files;

@@ -1,9 +1,9 @@
 //! What the user's settings say about a path, whatever the sample has there.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use crate::path::{PatternSet, Step};
-use crate::project::{Arrays, Detection, Project, steps_from_root};
+use crate::path::{Filter, Literal, Path, PatternSet, Step};
+use crate::project::{Arrays, Detection, Header, Project, steps_from_root};
 
 pub struct Preferences<'a> {
     pub project: &'a Project,
@@ -11,6 +11,11 @@ pub struct Preferences<'a> {
     ignore: PatternSet,
     include: PatternSet,
     keep_json: PatternSet,
+    plain: PatternSet,
+    /// For each array whose items the project reads by their one key, those keys.
+    spread: HashMap<Vec<Step>, HashSet<String>>,
+    /// The arrays that a header of the project gives keys to.
+    headed: HashSet<Vec<Step>>,
     /// The objects that the project reads members of by key already, each by its keys alone.
     read_by_key: HashSet<Vec<Step>>,
 }
@@ -23,6 +28,9 @@ impl<'a> Preferences<'a> {
             ignore: PatternSet::new(&project.ignore),
             include: PatternSet::new(&project.detection.include),
             keep_json: PatternSet::new(&project.detection.keep_json),
+            plain: PatternSet::new(&project.detection.plain),
+            spread: HashMap::default(),
+            headed: HashSet::default(),
             read_by_key: HashSet::default(),
         }
     }
@@ -33,6 +41,10 @@ impl<'a> Preferences<'a> {
         let all = project.placed();
         for (index, placed) in all.indexed() {
             preferences.note_read(&placed.steps);
+            if let Some(Header::Cells(arrays)) = &placed.transaction.header {
+                let to_cells = |(cells, _): &(Path, _)| [&placed.steps[..], &cells.steps].concat();
+                preferences.headed.extend(arrays.iter().map(|it| keys_alone(&to_cells(it))));
+            }
             for field in &placed.transaction.fields {
                 if let Some(steps) = steps_from_root(&all, index, &field.effective_path()) {
                     preferences.note_read(&steps);
@@ -43,6 +55,13 @@ impl<'a> Preferences<'a> {
     }
 
     fn note_read(&mut self, steps: &[Step]) {
+        for (index, pair) in steps.windows(2).enumerate() {
+            if let [filter @ Step::Filter(_), Step::Key(key)] = pair
+                && *filter == item_with(key)
+            {
+                self.spread.entry(keys_alone(&steps[..index])).or_default().insert(key.clone());
+            }
+        }
         let mut keys = keys_alone(steps);
         while let Some(last) = keys.pop() {
             // The objects around one that is known are known too.
@@ -54,6 +73,23 @@ impl<'a> Preferences<'a> {
 
     pub fn is_read_by_key(&self, object: &[Step]) -> bool {
         self.read_by_key.contains(&keys_alone(object))
+    }
+
+    pub fn spread_keys(&self, array: &[Step]) -> Option<&HashSet<String>> {
+        if self.spread.is_empty() { None } else { self.spread.get(&keys_alone(array)) }
+    }
+
+    pub fn is_headed(&self, array: &[Step]) -> bool {
+        !self.headed.is_empty() && self.headed.contains(&keys_alone(array))
+    }
+
+    pub fn is_plain(&self, steps: &[Step]) -> bool {
+        !self.options.plain.is_empty() && self.plain.covers(steps)
+    }
+
+    /// Whether a shape may read the value at `steps` in a way of its own.
+    pub fn leaves_to_shapes(&self, steps: &[Step]) -> bool {
+        self.is_wanted(steps) && !self.keeps_json(steps) && !self.is_plain(steps)
     }
 
     /// Whether everything goes into one table, whose rows are repeated for nested items.
@@ -76,6 +112,13 @@ impl<'a> Preferences<'a> {
     }
 }
 
+/// `[key!=null]`
+pub fn item_with(key: &str) -> Step {
+    let filter = Filter { steps: vec![Step::key(key)], negated: true, literal: Literal::Null };
+    Step::Filter(Box::new(filter))
+}
+
 fn keys_alone(steps: &[Step]) -> Vec<Step> {
-    steps.iter().filter(|step| matches!(step, Step::Key(_) | Step::Members)).cloned().collect()
+    let is_key = |step: &&Step| matches!(step, Step::Key(_) | Step::Members | Step::View(_));
+    steps.iter().filter(is_key).cloned().collect()
 }

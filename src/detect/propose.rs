@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::proposer::Proposer;
+use super::proposer::{ListPlace, Proposer};
 use super::shapes::ListHolder;
 use super::template;
 use crate::base::control::Control;
@@ -11,7 +11,7 @@ use crate::base::limits;
 use crate::base::words::grouped;
 use crate::path::{Path, Pattern, Step};
 use crate::profile::Profile;
-use crate::project::{Edit, Project, Transaction, TransactionId};
+use crate::project::{ColumnNames, Edit, Project, Transaction, TransactionId};
 use crate::source::Inputs;
 
 /// Reads all of `inputs` and gives `settings` the transactions that they need.
@@ -29,7 +29,7 @@ pub fn propose(profile: &Profile, settings: &Project, stem: &str) -> Result<Proj
     let mut project = Project { transactions: Vec::new(), ..settings.clone() };
     let proposer = Proposer::new(settings);
     match &settings.detection.entry {
-        None => project.transactions = proposer.whole_document(profile),
+        None => project.transactions = proposer.whole_sample(profile, stem),
         Some(entry) => {
             let (transaction, beside) = proposer.under_entry(profile, entry)?;
             project.transactions.push(transaction);
@@ -43,12 +43,25 @@ pub fn propose(profile: &Profile, settings: &Project, stem: &str) -> Result<Proj
         template::apply(&mut project, text)?;
     }
     check_not_keyed(&project)?;
+    check_header(&project)?;
     match project.problems().first() {
         Some(problem) => Err(Error::new(problem.to_string()).with_help(
             "map less with `--entry` or `--exclude`, or keep a part as JSON with `--keep-json`",
         )),
         None => Ok(project),
     }
+}
+
+fn check_header(project: &Project) -> Result<()> {
+    let cause = match &project.detection.header {
+        _ if project.transactions.iter().any(|it| it.header.is_some()) => return Ok(()),
+        ColumnNames::Auto | ColumnNames::Off => return Ok(()),
+        ColumnNames::FirstRow => "no list starts with a row of texts that all differ".to_owned(),
+        ColumnNames::From(path) => {
+            format!("`{path}` is no list of texts that all differ, or no rows are arrays")
+        }
+    };
+    Err(Error::new(format!("the header cannot name any columns: {cause}")))
 }
 
 /// A profile pools an object's members once they pass the limit, whatever the user asked for.
@@ -91,7 +104,7 @@ pub fn add_list(
         None => ListHolder::document(&around),
     };
     let proposer = Proposer::new(project);
-    let mut added = proposer.list(&list, &steps, &holder);
+    let mut added = proposer.list(&list, ListPlace::at(&steps), &holder);
     added.path = path;
     if let Some(name) = name {
         name.clone_into(&mut added.name);

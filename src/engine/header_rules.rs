@@ -1,6 +1,6 @@
 //! Which row is a header, and how it names cells. A run and the tracer both go by these.
 
-use super::plan::TransactionPlan;
+use super::plan::{HeaderPlan, Naming, TransactionPlan};
 use super::portion::ParsedPortion;
 use crate::json::{Hit, Reach, Selector, Tape, flag};
 use crate::path::Step;
@@ -29,6 +29,41 @@ pub fn earlier_row(
     let steps = [list, &[Step::Position(1)]].concat();
     selector.select(tape, &steps, Hit::at(parsed.context?), Reach::Entry);
     selector.hits.first().map(|hit| hit.token)
+}
+
+/// The array in `item` that `naming` gives keys to, if it is there.
+pub fn cells_of(
+    selector: &mut Selector,
+    tape: &mut Tape,
+    naming: &Naming,
+    item: u32,
+) -> Option<u32> {
+    let cells = selector.first(tape, &naming.cells, item)?;
+    (tape[cells].kind == Kind::Array || tape[cells].has(flag::HEADED)).then_some(cells)
+}
+
+/// Sets the kind of the arrays in `item` that have got keys from the transaction's header. They are
+/// set back to arrays after the row, since another transaction may read them by another header.
+pub fn show_as(
+    kind: Kind,
+    selector: &mut Selector,
+    tape: &mut Tape,
+    transaction: &TransactionPlan,
+    item: u32,
+) {
+    let show = |tape: &mut Tape, cells: u32| {
+        if tape[cells].has(flag::HEADED) {
+            tape[cells].kind = kind;
+        }
+    };
+    if matches!(transaction.header, Some(HeaderPlan::FirstRow)) {
+        show(tape, item);
+    }
+    for naming in transaction.namings() {
+        if let Some(cells) = cells_of(selector, tape, naming, item) {
+            show(tape, cells);
+        }
+    }
 }
 
 /// Lets `array` read as an object, until its kind is set back.

@@ -128,6 +128,9 @@ impl<'p> Tracer<'p> {
     pub fn entry_items(&mut self, tape: &mut Tape, parsed: ParsedPortion) -> Vec<EntryItem> {
         self.selector.clear();
         let entry = &self.plan.transactions[TransactionIndex::FIRST];
+        if !entry.files.takes(&parsed.chunk.source) {
+            return Vec::new();
+        }
         let hits = self.select(tape, &entry.steps_from_root, parsed.root, Reach::Entry);
         let mut items = Vec::new();
         for RowItem { hit, .. } in self.row_items(tape, parsed, entry, hits) {
@@ -141,8 +144,10 @@ impl<'p> Tracer<'p> {
         let plan = self.plan;
         for &index in &plan.top_levels {
             let transaction = &plan.transactions[index];
-            self.selector.clear();
-            self.list(tape, parsed, transaction, &transaction.steps_from_root, parsed.root);
+            if transaction.files.takes(&parsed.chunk.source) {
+                self.selector.clear();
+                self.list(tape, parsed, transaction, &transaction.steps_from_root, parsed.root);
+            }
         }
         assert!(self.frames.is_empty());
         for transaction in plan.transactions.iter() {
@@ -216,8 +221,8 @@ impl<'p> Tracer<'p> {
             let mut pending = vec![top];
             while let Some(hit) = pending.pop() {
                 items.push(RowItem { hit: hit.beside(top), header_row });
-                if let Some(steps) = &transaction.recurs {
-                    let below = self.select(tape, steps, hit.token, Reach::All).into_iter();
+                for way in transaction.recurs.iter().rev() {
+                    let below = self.select(tape, &way.steps, hit.token, Reach::All).into_iter();
                     // A single value is a list of itself, which a tree would go down for ever.
                     pending.extend(below.rev().filter(|below| below.token != hit.token));
                 }
@@ -234,13 +239,9 @@ impl<'p> Tracer<'p> {
         item: RowItem,
     ) {
         let token = item.hit.token;
-        let kind = tape[token].kind;
         self.note_anchor(item.hit, transaction, Base::Item);
         self.frames.push(item.hit);
-        if kind == Kind::Array && transaction.header.is_some() {
-            let names = self.header_names(tape, parsed, transaction, item);
-            header_rules::name_cells(tape, token, &names);
-        }
+        self.apply_header(tape, parsed, transaction, item);
         self.tries[transaction.index].locate(tape, token);
         for (number, field) in transaction.fields.iter().enumerate() {
             if let Some((start, steps)) = self.way_to_value(transaction, field) {
@@ -263,24 +264,33 @@ impl<'p> Tracer<'p> {
             }
         }
         self.frames.pop();
-        // Another transaction may read the same array by another header, or by none.
-        tape[token].kind = kind;
+        header_rules::show_as(Kind::Array, &mut self.selector, tape, transaction, token);
     }
 
-    fn header_names(
+    fn apply_header(
         &mut self,
         tape: &mut Tape,
         parsed: ParsedPortion,
         transaction: &TransactionPlan,
         item: RowItem,
-    ) -> Vec<Hit> {
-        let Some(HeaderPlan::From(read)) = &transaction.header else {
+    ) {
+        let token = item.hit.token;
+        if matches!(transaction.header, Some(HeaderPlan::FirstRow))
+            && tape[token].kind == Kind::Array
+        {
             let row = item.header_row.filter(|row| tape[*row].kind == Kind::Array);
-            return row.into_iter().flat_map(|row| tape.each_child(row)).map(Hit::at).collect();
-        };
-        let start = if read.is_absolute() { parsed.document() } else { self.start_of(read) };
-        let Some(start) = start else { return Vec::new() };
-        self.select(tape, &read.steps, start, read.reach())
+            let names: Vec<_> =
+                row.iter().flat_map(|it| tape.each_child(*it)).map(Hit::at).collect();
+            header_rules::name_cells(tape, token, &names);
+        }
+        for naming in transaction.namings() {
+            let read = &naming.names;
+            let start = if read.is_absolute() { parsed.document() } else { self.start_of(read) };
+            let names = start.map(|start| self.select(tape, &read.steps, start, read.reach()));
+            if let Some(cells) = header_rules::cells_of(&mut self.selector, tape, naming, token) {
+                header_rules::name_cells(tape, cells, &names.unwrap_or_default());
+            }
+        }
     }
 
     /// Where a field of the current item starts, and its steps from there.
@@ -328,9 +338,7 @@ impl<'p> Tracer<'p> {
                 self.note_field(tape, index, read, &steps, root);
             }
         }
-        if let Some(HeaderPlan::From(read)) = &transaction.header
-            && read.is_absolute()
-        {
+        for read in transaction.namings().iter().map(|it| &it.names).filter(|it| it.is_absolute()) {
             for name in self.select(tape, &read.steps, root, read.reach()) {
                 tape[name.token].flags &= !flag::UNREAD;
             }

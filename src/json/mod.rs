@@ -10,6 +10,8 @@ mod select;
 mod syntax;
 mod tape;
 mod token;
+mod views;
+mod wrappers;
 
 pub use cut::{
     Chunk, CutPlan, Cutter, InnerRead, ListReader, Portion, Portions, Shows, Sizes, Window,
@@ -21,3 +23,4 @@ pub use reject_mark::{REJECT_MARK, starts_reject};
 pub use select::{Hit, ListItems, Reach, Selector, Takes};
 pub use tape::Tape;
 pub use token::{Owner, PADDING, Span, flag};
+pub use wrappers::Wrapped;

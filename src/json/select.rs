@@ -4,7 +4,8 @@
 use super::positions::Positions;
 use super::tape::{Children, Tape};
 use super::token::flag;
-use crate::path::{Filter, Literal, Step};
+use super::{views, wrappers};
+use crate::path::{Filter, Literal, Step, View};
 use crate::value::{Kind, Number, is_code};
 
 /// What one step takes from a value of some kind.
@@ -21,7 +22,11 @@ pub enum Takes {
     Inside,
     /// An array of the parts of its text.
     Parts,
-    /// The value itself: `json()` on what is no string, or `split()` on what has no text.
+    /// The plain value in the object, if that is a type wrapper.
+    Wrapped,
+    /// The object's values as rows.
+    View(View),
+    /// The value itself, where a function finds nothing to do.
     Itself,
     /// Whatever the first choice that finds a value takes.
     Choice,
@@ -39,6 +44,10 @@ impl Takes {
                 Takes::Itself
             }
             (Step::Split(_), _) => Takes::Parts,
+            (Step::Unwrap, Kind::Object) => Takes::Wrapped,
+            (Step::Unwrap, _) => Takes::Itself,
+            (Step::View(view), Kind::Object) => Takes::View(*view),
+            (Step::View(_), _) => Takes::Nothing,
             (Step::Either(_), _) => Takes::Choice,
             (
                 Step::Each
@@ -227,6 +236,16 @@ impl Selector {
                 let token = tape.split(from.token, separator);
                 self.select(tape, rest, Hit { token, ..from }, reach);
             }
+            Takes::Wrapped => {
+                if let Some(token) = wrappers::unwrap(tape, from.token) {
+                    self.select(tape, rest, Hit { token, ..from }, reach);
+                }
+            }
+            Takes::View(view) => {
+                if let Some(token) = views::open(tape, from.token, view) {
+                    self.select(tape, rest, Hit { token, ..from }, reach);
+                }
+            }
             Takes::Itself => self.select(tape, rest, from, reach),
             // For the reason that `Reach::Entry` gives, each of the keys is taken.
             Takes::Choice if reach == Reach::Entry && step.is_choice_of_keys() => {
@@ -392,6 +411,16 @@ mod tests {
             (r#"{"a":5}"#, "a/split(';')[]", Reach::All, r#""5""#),
             (r#"{"a":[5]}"#, "a/split(';')[]", Reach::All, "5"),
             (r#"{"a":"{"}"#, "a/json()", Reach::All, ""),
+            (r#"[{"N":"4"},{"S":"4"},{"NULL":true},5]"#, "[]/unwrap()", Reach::All, r#"4 "4" 5"#),
+            (r#"{"$date":{"$numberLong":"-1"}}"#, "unwrap()", Reach::All, "-1"),
+            (r#"{"N":"4","S":"x"}"#, "unwrap()", Reach::All, r#"{"N":"4","S":"x"}"#),
+            (r#"{"N":"No"}"#, "unwrap()", Reach::All, r#""No""#),
+            (
+                r#"{"a":{"x":1},"n":5,"b":{"y":2,"x":[3]}}"#,
+                "transpose()",
+                Reach::All,
+                r#"{"x":{"a":1,"b":[3]},"y":{"b":2}}"#,
+            ),
         ];
         for (json, path, reach, expected) in cases {
             let (mut tape, mut selector) = (Tape::default(), Selector::default());

@@ -156,10 +156,27 @@ impl Tape {
         }
         let text = self.plain(token);
         let inside = self.parse_whole(text)?;
+        self.put_inside(token, inside);
+        Some(inside)
+    }
+
+    /// `inside` is the value that was parsed last.
+    pub(super) fn put_inside(&mut self, token: u32, inside: u32) {
         self[token].flags |= flag::OPENED;
         self.opened.insert(token, inside);
         self.origins.push((inside, token));
-        Some(inside)
+    }
+
+    /// The number that the string `token` spells, if it spells one. The string counts as read.
+    pub(super) fn as_number(&mut self, token: u32) -> Option<u32> {
+        let text = self[token].text;
+        if !matches!(self.bytes(text), [b'0'..=b'9' | b'-' | b'N' | b'I', ..]) {
+            return None;
+        }
+        let number = self.parse_whole(text)?;
+        self.origins.push((number, token));
+        self[token].flags &= !flag::UNREAD;
+        Some(number)
     }
 
     /// An array of the parts of a plain value, which counts as read. An empty text has none.
@@ -181,6 +198,7 @@ impl Tape {
     }
 
     /// The value inside `token`, if it was opened.
+    #[inline(always)]
     pub fn inside(&self, token: u32) -> Option<u32> {
         if self[token].has(flag::OPENED) { Some(self.opened[&token]) } else { None }
     }

@@ -10,7 +10,7 @@ mod typed;
 
 pub use missing::missing_entry;
 pub use parse::PathError;
-pub use parts::{Base, End, Filter, Literal, Meta, Path, Step, name_parts};
+pub use parts::{Base, End, Filter, Literal, Meta, Path, Step, View, name_parts};
 pub use pattern::{Pattern, glob_matches};
 pub use pattern_set::{Match, Matcher, PatternSet};
 pub use typed::read_typed;

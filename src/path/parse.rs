@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Base, End, Filter, Literal, Meta, Path, Step};
+use super::{Base, End, Filter, Literal, Meta, Path, Step, View};
 use crate::base::{limits, words};
 
 /// The characters that end a key unless it is quoted.
@@ -162,6 +162,10 @@ impl<'a> PathParser<'a> {
     fn segment(&mut self, steps: &mut Vec<Step>) -> Result<(), PathError> {
         if self.eat("json()") {
             steps.push(Step::Json);
+        } else if self.eat("unwrap()") {
+            steps.push(Step::Unwrap);
+        } else if let Some(view) = View::ALL.into_iter().find(|view| self.eat(view.spelling())) {
+            steps.push(Step::View(view));
         } else if self.eat("split(") {
             let separator = self.separator("split")?;
             if separator.is_empty() {
@@ -211,8 +215,8 @@ impl<'a> PathParser<'a> {
             "." => None,
             _ if self.rest()[written.len()..].starts_with('(') => {
                 return self.fail(
-                    "the functions are json(), split(', '), count() and join(', '); \
-                     put a key with brackets in \"quotes\"",
+                    "the functions are json(), split(', '), unwrap(), transpose(), cube(), count() \
+                     and join(', '); put a key with brackets in \"quotes\"",
                 );
             }
             _ if self.globs && key.contains('*') => Some(Step::Glob(key.to_owned())),

@@ -50,6 +50,29 @@ pub enum Step {
     Json,
     /// `split('; ')`: the parts of a text, as an array.
     Split(String),
+    /// `unwrap()`: the plain value in a type wrapper such as `{"$oid": "…"}`.
+    Unwrap,
+    View(View),
+}
+
+/// An object's values, arranged as rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum View {
+    /// `transpose()`: an object of objects, with its two levels of keys swapped.
+    Transpose,
+    /// `cube()`: a JSON-stat dataset, as an array with an item for each of its values.
+    Cube,
+}
+
+impl View {
+    pub const ALL: [View; 2] = [View::Transpose, View::Cube];
+
+    pub fn spelling(self) -> &'static str {
+        match self {
+            View::Transpose => "transpose()",
+            View::Cube => "cube()",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -92,10 +115,11 @@ pub enum Meta {
     Source,
     Above,
     Depth,
+    Way,
 }
 
 impl Meta {
-    pub const NAMES: [(&str, Meta); 8] = [
+    pub const NAMES: [(&str, Meta); 9] = [
         ("#id", Meta::Id),
         ("#parent", Meta::Parent),
         ("#index", Meta::Index),
@@ -104,10 +128,11 @@ impl Meta {
         ("#source", Meta::Source),
         ("#above", Meta::Above),
         ("#depth", Meta::Depth),
+        ("#way", Meta::Way),
     ];
 
     pub fn is_number(self) -> bool {
-        !matches!(self, Meta::Key | Meta::Source)
+        !matches!(self, Meta::Key | Meta::Source | Meta::Way)
     }
 }
 
@@ -140,7 +165,8 @@ impl Step {
         match self {
             Step::Each | Step::Members | Step::Filter(_) => true,
             Step::Position(_) | Step::FromEnd(_) | Step::OwnPosition => true,
-            Step::Key(_) | Step::Glob(_) | Step::Either(_) | Step::Json | Step::Split(_) => false,
+            Step::Key(_) | Step::Glob(_) | Step::Either(_) => false,
+            Step::Json | Step::Split(_) | Step::Unwrap | Step::View(_) => false,
         }
     }
 

@@ -12,7 +12,7 @@ use super::{Base, End, PathError, Step};
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Pattern {
-    /// Without `json()`, and with `[]` only before another list step: a pattern passes through
+    /// Without functions, and with `[]` only before another list step: a pattern passes through
     /// the rest by itself.
     steps: Vec<Step>,
 }
@@ -30,8 +30,8 @@ impl Pattern {
                     kept.push(Step::Each);
                 }
                 _ if is_any_item => {}
-                Step::Json => {}
-                Step::Split(_) => break,
+                Step::Json | Step::View(_) => {}
+                Step::Split(_) | Step::Unwrap => break,
                 Step::Members => kept.push(Step::Glob("*".into())),
                 other => kept.push(other.clone()),
             }

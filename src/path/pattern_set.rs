@@ -207,7 +207,7 @@ impl Matcher<'_> {
                 | Step::Filter(_) => {
                     self.through_item(&found, |own| own == step || *own == Step::Each)
                 }
-                Step::Json | Step::Split(_) => found,
+                Step::Json | Step::Split(_) | Step::Unwrap | Step::View(_) => found,
             };
         }
         found

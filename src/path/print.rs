@@ -62,6 +62,8 @@ pub(super) fn steps_text(steps: &[Step], nested: bool) -> String {
             Step::OwnPosition => "[#index]".to_owned(),
             Step::Split(separator) => format!("split({})", text_literal(separator)),
             Step::Json => "json()".to_owned(),
+            Step::Unwrap => "unwrap()".to_owned(),
+            Step::View(view) => view.spelling().to_owned(),
             Step::Filter(filter) => filter_text(filter),
             Step::Either(choices) => choices_text(choices, nested),
         };

@@ -44,6 +44,8 @@ impl Summary {
             Step::Position(position) => self.at_position(*position),
             Step::Members => Some(self.member()),
             Step::Json => self.opened(),
+            Step::Unwrap => Some(Cow::Owned(self.unwrapped())),
+            Step::View(view) => self.viewed(*view).map(Cow::Owned),
             // A profile has no parts of texts.
             Step::Split(_) => None,
         }
@@ -74,7 +76,7 @@ impl Summary {
         if let Some(picked) = self.picked.get(index) {
             return Some(Cow::Borrowed(picked));
         }
-        let items = match self.positions() {
+        let items = match self.columns() {
             [] => self.items.pooled(),
             positions => Some(positions.get(index)?),
         };
@@ -180,6 +182,7 @@ mod tests {
             Step::Key(_) | Step::Each | Step::Members | Step::Json => true,
             Step::Glob(_) | Step::Either(_) | Step::Position(_) | Step::Filter(_) => false,
             Step::FromEnd(_) | Step::OwnPosition | Step::Split(_) => false,
+            Step::Unwrap | Step::View(_) => false,
         }
     }
 

@@ -23,8 +23,24 @@ pub enum Items<S> {
 pub enum Lengths {
     /// Every array had an item for each position.
     Equal,
+    /// The same, for arrays that are themselves items. These may be rows even if some stop short.
+    EqualRows,
+    Ragged,
     /// Some array came in parts, and a part does not show where its array ends.
     Unknown,
+}
+
+impl Lengths {
+    /// `None` if the items of both have to be pooled.
+    fn together_with(self, other: Lengths, are_equal: bool) -> Option<Lengths> {
+        match (self, other) {
+            (Lengths::Unknown, _) | (_, Lengths::Unknown) => Some(Lengths::Unknown),
+            (Lengths::Equal, Lengths::Ragged) | (Lengths::Ragged, Lengths::Equal) => None,
+            (Lengths::Equal, _) | (_, Lengths::Equal) => are_equal.then_some(Lengths::Equal),
+            (Lengths::EqualRows, Lengths::EqualRows) if are_equal => Some(Lengths::EqualRows),
+            _ => Some(Lengths::Ragged),
+        }
+    }
 }
 
 impl<S: Merge> Items<S> {
@@ -46,7 +62,12 @@ impl<S: Merge> Items<S> {
         }
     }
 
+    /// Only if every array had them all.
     pub fn positions(&self) -> &[S] {
+        if matches!(self, Items::ByPosition(_, Lengths::Ragged)) { &[] } else { self.columns() }
+    }
+
+    pub fn columns(&self) -> &[S] {
         match self {
             Items::ByPosition(positions, _) => positions,
             Items::None | Items::Empty | Items::Pooled(_) => &[],
@@ -83,6 +104,9 @@ impl<S: Merge> Items<S> {
     pub fn add_empty_array(&mut self) {
         match self {
             Items::None => *self = Items::Empty,
+            Items::ByPosition(_, lengths @ (Lengths::EqualRows | Lengths::Ragged)) => {
+                *lengths = Lengths::Ragged;
+            }
             Items::ByPosition(..) => self.start_pooling(),
             Items::Empty | Items::Pooled(_) => {}
         }
@@ -93,15 +117,17 @@ impl<S: Merge> Items<S> {
     #[inline(always)]
     pub fn positions_for(&mut self, count: usize, length: Lengths) -> Option<&mut [S]> {
         debug_assert!(count > 0, "an empty array has no positions");
-        if matches!(self, Items::None) {
-            *self = Items::ByPosition(CopyOnWrite::new(vec![S::default(); count]), length);
+        if !matches!(self, Items::ByPosition(..)) {
+            let lengths = match (&self, length) {
+                (Items::None, _) => length,
+                (Items::Empty, Lengths::EqualRows | Lengths::Ragged) => Lengths::Ragged,
+                _ => return None,
+            };
+            *self = Items::ByPosition(CopyOnWrite::new(vec![S::default(); count]), lengths);
         }
         let Items::ByPosition(positions, lengths) = self else { return None };
-        if length == Lengths::Unknown {
-            *lengths = Lengths::Unknown;
-        }
-        if *lengths == Lengths::Equal && positions.len() != count {
-            return None;
+        if *lengths != length || positions.len() != count {
+            *lengths = lengths.together_with(length, positions.len() == count)?;
         }
         let positions = positions.to_mut();
         if positions.len() < count {

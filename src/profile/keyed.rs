@@ -10,6 +10,21 @@ use super::summary::Summary;
 const LONE_ID_BYTES: usize = 8;
 
 impl Summary {
+    /// Whether its keys alone show that they are data.
+    pub fn has_ids_as_keys(&self) -> bool {
+        is_surely_keyed(self)
+    }
+
+    /// The share of all its keys that an average object has.
+    pub fn key_share(&self) -> f64 {
+        self.members.by_key().map_or(0.0, |by_key| KeyUsage::of(by_key, self.objects).filled)
+    }
+
+    /// Whether the members all have the same kinds of value, and no objects.
+    pub fn has_alike_values(&self) -> bool {
+        self.members.by_key().is_some_and(|by_key| are_alike_values(by_key.summaries()))
+    }
+
     /// Whether the keys are data. `is_record` says that the object is itself an item or document,
     /// where many plain values of one kind are more likely to be columns.
     pub fn is_keyed(&self, is_record: bool) -> bool {

@@ -3,14 +3,25 @@
 use foldhash::HashSet;
 
 use crate::json::Tape;
-use crate::value::as_text;
+use crate::value::{Stats, as_text};
 
 /// The longest array that may stand for a row or a header.
 pub const MOST_COLUMNS: usize = 2000;
 /// A longer text is prose, not a name.
 const MOST_NAME_BYTES: usize = 200;
 /// The keys that hold the name where a header's items are objects, the likeliest first.
-const NAME_KEYS: [&str; 4] = ["name", "id", "label", "title"];
+const NAME_KEYS: [&str; 10] = [
+    "name",
+    "Name",
+    "columnName",
+    "ColumnName",
+    "column_name",
+    "text",
+    "label",
+    "title",
+    "id",
+    "key",
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Labels {
@@ -29,7 +40,9 @@ impl Labels {
             return None;
         }
         let first_item = array + 1;
-        let key = NAME_KEYS.into_iter().find(|key| member(tape, first_item, key).is_some());
+        let is_name = |name: u32| tape[name].kind.is_string() && tape[name].text.len > 0;
+        let key =
+            NAME_KEYS.into_iter().find(|key| member(tape, first_item, key).is_some_and(is_name));
         let mut names = Vec::new();
         let mut items = tape.children(array);
         while let Some(item) = items.next(tape) {
@@ -56,6 +69,34 @@ impl Labels {
 
 fn member(tape: &Tape, object: u32, key: &str) -> Option<u32> {
     tape.each_child(object).find(|member| tape.key(*member) == key.as_bytes())
+}
+
+/// What shows whether the first row of a list is a header.
+#[derive(Clone, Debug, Default)]
+pub struct TableEvidence {
+    /// For rows: how many were the first of their list, and their names if all had the same.
+    pub first_rows: u64,
+    pub first_row: Option<Labels>,
+    /// For a position in rows: its strings below the first rows, apart from the empty ones.
+    pub texts: Stats,
+    pub blanks: u64,
+}
+
+impl TableEvidence {
+    pub fn add_first_rows(&mut self, count: u64, labels: &Option<Labels>) {
+        if self.first_rows == 0 {
+            self.first_row.clone_from(labels);
+        } else if count > 0 && self.first_row != *labels {
+            self.first_row = None;
+        }
+        self.first_rows += count;
+    }
+
+    pub fn merge(&mut self, other: &TableEvidence) {
+        self.add_first_rows(other.first_rows, &other.first_row);
+        self.texts.merge(&other.texts);
+        self.blanks += other.blanks;
+    }
 }
 
 /// The earliest of the arrays at one path.
@@ -91,7 +132,8 @@ mod tests {
             (r#"[{"id":"x","name":"a"},{"name":"b"}]"#, Some("a b")),
             (r#"[{"title":"a"}]"#, Some("a")),
             (r#"[{"name":"a"},{"id":"b"}]"#, None),
-            (r#"[{"text":"a"}]"#, None),
+            (r#"[{"id":1,"text":"a"}]"#, Some("a")),
+            (r#"[{"note":"a"}]"#, None),
             (r#"["a","a"]"#, None),
             (r#"["a",1]"#, None),
             ("[]", None),

@@ -2,11 +2,13 @@
 
 use super::items::Lengths;
 use super::labels::{FirstArray, Labels, MOST_COLUMNS};
+use super::lengths::Weight;
 use super::members::Members;
+use super::small_objects::{is_cell, is_spread};
 use super::summary::Summary;
 use crate::json::{Cursor, Tape, flag};
 use crate::project::Project;
-use crate::value::{Kind, Recognizer};
+use crate::value::{Kind, Recognizer, Stats};
 
 /// The longest root array that may be an envelope, such as a paging object and then the records.
 const ENVELOPE_POSITIONS: usize = 4;
@@ -17,11 +19,25 @@ pub struct Observer {
     keeps_ids_apart: bool,
 }
 
-/// Where a value is in its document.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Depth {
-    Root,
-    Inner,
+/// Where a container is.
+#[derive(Clone, Copy)]
+struct Standing {
+    weight: Weight,
+    is_root: bool,
+    /// For an item or a document, whether it is the first of its list or input.
+    is_first: Option<bool>,
+}
+
+impl Standing {
+    #[inline(always)]
+    fn of_member(self, key: &[u8]) -> Standing {
+        Standing { weight: self.weight.of_member(key), is_root: false, is_first: None }
+    }
+
+    #[inline(always)]
+    fn of_item(self, index: usize) -> Standing {
+        Standing { weight: self.weight.of_item(index), is_root: false, is_first: Some(index == 0) }
+    }
 }
 
 impl Observer {
@@ -35,29 +51,51 @@ impl Observer {
     /// Adds a value, or one part of a large value. The parts of a value may have any number of
     /// members each, but must bring every member once.
     pub fn add(&self, summary: &mut Summary, tape: &mut Tape, token: u32) {
-        self.add_value(summary, tape, token, Depth::Inner);
+        self.add_value(summary, tape, token, |tape| Standing {
+            weight: Weight::of(tape.offset(token)),
+            is_root: false,
+            is_first: None,
+        });
     }
 
-    /// Like `add`, for the root of a document.
-    pub(super) fn add_document(&self, summary: &mut Summary, tape: &mut Tape, root: u32) {
-        self.add_value(summary, tape, root, Depth::Root);
+    /// Like `add`, for the root of a document. All parts of one must have the same weight.
+    pub(super) fn add_document(
+        &self,
+        summary: &mut Summary,
+        tape: &mut Tape,
+        root: u32,
+        (weight, is_first): (Weight, bool),
+    ) {
+        let standing = Standing { weight, is_root: true, is_first: Some(is_first) };
+        self.add_value(summary, tape, root, |_| standing);
     }
 
-    /// Gives the value's size in bytes.
+    /// Only a container needs its standing.
     #[inline(always)]
-    fn add_value(&self, summary: &mut Summary, tape: &mut Tape, token: u32, depth: Depth) -> u64 {
-        let kind = tape[token].kind;
-        if kind.is_container() {
-            return self.add_container(summary, tape, token, depth);
+    fn add_value(
+        &self,
+        summary: &mut Summary,
+        tape: &mut Tape,
+        token: u32,
+        standing: impl FnOnce(&Tape) -> Standing,
+    ) {
+        if tape[token].kind.is_container() {
+            let standing = standing(tape);
+            self.add_container(summary, tape, token, standing);
+        } else {
+            self.add_plain(&mut summary.stats, tape, token);
         }
-        let size = tape[token].text.len;
-        if kind.is_string() && summary.stats.is_settled_text(&self.recognizer) {
-            summary.stats.strings += 1;
+    }
+
+    #[inline(always)]
+    fn add_plain(&self, stats: &mut Stats, tape: &mut Tape, token: u32) {
+        let kind = tape[token].kind;
+        if kind.is_string() && stats.is_settled_text(&self.recognizer) {
+            stats.strings += 1;
         } else {
             let text = tape.plain(token);
-            summary.stats.observe(kind, tape.bytes(text), &self.recognizer);
+            stats.observe(kind, tape.bytes(text), &self.recognizer);
         }
-        size.into()
     }
 
     fn add_container(
@@ -65,36 +103,36 @@ impl Observer {
         summary: &mut Summary,
         tape: &mut Tape,
         token: u32,
-        depth: Depth,
-    ) -> u64 {
-        let size = if is_partial(tape, token) {
-            self.add_part(summary, tape, token, depth)
+        standing: Standing,
+    ) {
+        summary.has_containers = true;
+        if is_partial(tape, token) {
+            self.add_part(summary, tape, token, standing);
+        } else if tape[token].kind == Kind::Object {
+            summary.objects += 1;
+            self.add_members(&mut summary.members, tape, token, standing);
         } else {
-            if tape[token].kind == Kind::Object {
-                summary.objects += 1;
-                self.add_members(&mut summary.members, tape, token);
-            } else {
-                self.add_array(summary, tape, token, depth);
-            }
-            tape[token].text.len.into()
-        };
-        summary.bytes += size;
-        size
+            self.add_array(summary, tape, token, standing);
+        }
     }
 
-    /// Gives the size of the members' values.
-    fn add_members(&self, members: &mut Members<Summary>, tape: &mut Tape, object: u32) -> u64 {
+    fn add_members(
+        &self,
+        members: &mut Members<Summary>,
+        tape: &mut Tape,
+        object: u32,
+        standing: Standing,
+    ) {
         if tape.is_empty_container(object) {
-            return 0;
+            return;
         }
         let mut children = tape.children(object);
-        let mut size = 0;
         if let Some(by_key) = members.by_key_for_adding() {
             let mut cursor = Cursor::start();
             // The last key, if this was its first sight.
             let mut just_added = None;
             loop {
-                let Some(member) = children.next(tape) else { return size };
+                let Some(member) = children.next(tape) else { return };
                 let known = by_key.find(tape, member, &mut cursor);
                 let number = match known {
                     Some(number) => number,
@@ -104,7 +142,7 @@ impl Observer {
                     by_key.set_follower(previous, number);
                 }
                 let field = &mut by_key.summaries_mut()[number];
-                size += self.add_value(field, tape, member, Depth::Inner);
+                self.add_value(field, tape, member, |tape| standing.of_member(tape.key(member)));
                 if known.is_none() {
                     just_added = Some(number);
                     by_key.keeps_ids_apart |= self.keeps_ids_apart;
@@ -116,41 +154,51 @@ impl Observer {
         }
         let pooled = members.pool();
         while let Some(member) = children.next(tape) {
-            size += self.add_value(pooled, tape, member, Depth::Inner);
+            self.add_value(pooled, tape, member, |tape| standing.of_member(tape.key(member)));
         }
-        size
     }
 
-    fn add_array(&self, summary: &mut Summary, tape: &mut Tape, array: u32, depth: Depth) {
+    fn add_array(&self, summary: &mut Summary, tape: &mut Tape, array: u32, standing: Standing) {
         let length = tape.each_child(array).count();
         count_array(summary, tape, array, |tape| Labels::read(tape, array, length));
+        // One array that is not spread settles it.
+        if summary.spread_arrays + 1 == summary.arrays && is_spread(tape, array, length) {
+            summary.spread_arrays += 1;
+        }
         if length == 0 {
             summary.items.add_empty_array();
             return;
         }
         summary.longest = summary.longest.max(length as u64);
-        let may_be_row = length <= MOST_COLUMNS && !tape[array + 1].kind.is_container();
-        let may_be_envelope = depth == Depth::Root && length <= ENVELOPE_POSITIONS;
+        summary.lengths.add(length, standing.weight);
+        let may_be_row = length <= MOST_COLUMNS && is_cell(tape, array + 1);
+        let may_be_envelope = standing.is_root && length <= ENVELOPE_POSITIONS;
+        let is_item = standing.is_first.is_some() && !standing.is_root;
+        let lengths = if is_item { Lengths::EqualRows } else { Lengths::Equal };
+        if may_be_row && standing.is_first == Some(true) {
+            let labels = Labels::read(tape, array, length);
+            summary.table.get_or_insert_default().add_first_rows(1, &labels);
+        }
         if (may_be_row || may_be_envelope)
-            && let Some(positions) = summary.items.positions_for(length, Lengths::Equal)
+            && let Some(positions) = summary.items.positions_for(length, lengths)
         {
-            self.add_by_position(positions, tape, array);
+            self.add_by_position(positions, tape, array, standing);
         } else {
-            self.add_pooled(summary.items.pool(), tape, array);
+            self.add_pooled(summary.items.pool(), tape, array, standing);
         }
     }
 
-    /// Adds the members of a large container that are on this tape, and gives their size.
-    fn add_part(&self, summary: &mut Summary, tape: &mut Tape, token: u32, depth: Depth) -> u64 {
+    /// Adds the members of a large container that are on this tape.
+    fn add_part(&self, summary: &mut Summary, tape: &mut Tape, token: u32, standing: Standing) {
         if tape.is_empty_container(token) {
-            return 0;
+            return;
         }
         let is_first_part = starts_here(tape, token);
         if tape[token].kind == Kind::Object {
             if is_first_part {
                 summary.objects += 1;
             }
-            return self.add_members(&mut summary.members, tape, token);
+            return self.add_members(&mut summary.members, tape, token, standing);
         }
         // An array that is larger than a chunk is neither a header nor a row.
         if is_first_part {
@@ -159,37 +207,49 @@ impl Observer {
         let before = tape.members_before(token) as usize;
         let reached = before + tape.each_child(token).count();
         summary.longest = summary.longest.max(reached as u64);
-        let may_be_envelope = depth == Depth::Root && reached <= ENVELOPE_POSITIONS;
+        let starting = tape.each_child(token).filter(|item| starts_here(tape, *item));
+        summary.lengths.add(starting.count(), standing.weight);
+        let may_be_envelope = standing.is_root && reached <= ENVELOPE_POSITIONS;
         if may_be_envelope
             && let Some(positions) = summary.items.positions_for(reached, Lengths::Unknown)
         {
-            self.add_by_position(&mut positions[before..], tape, token)
+            self.add_by_position(&mut positions[before..], tape, token, standing);
         } else {
-            self.add_pooled(summary.items.pool(), tape, token)
+            self.add_pooled(summary.items.pool(), tape, token, standing);
         }
     }
 
-    /// Gives the size of the items.
     #[inline(always)]
-    fn add_by_position(&self, positions: &mut [Summary], tape: &mut Tape, array: u32) -> u64 {
+    fn add_by_position(
+        &self,
+        positions: &mut [Summary],
+        tape: &mut Tape,
+        array: u32,
+        standing: Standing,
+    ) {
         let mut items = tape.children(array);
-        let mut size = 0;
-        for position in positions {
+        for (index, position) in (tape.members_before(array) as usize..).zip(positions) {
             let item = items.next(tape).expect("there is a position for each item, and no more");
-            size += self.add_value(position, tape, item, Depth::Inner);
+            self.add_value(position, tape, item, |_| standing.of_item(index));
+            if standing.is_first == Some(false) && tape[item].kind.is_string() {
+                let below_first = position.table.get_or_insert_default();
+                if tape[item].text.len == 0 {
+                    below_first.blanks += 1;
+                } else {
+                    self.add_plain(&mut below_first.texts, tape, item);
+                }
+            }
         }
-        size
     }
 
-    /// Gives the size of the items.
     #[inline(always)]
-    fn add_pooled(&self, pooled: &mut Summary, tape: &mut Tape, array: u32) -> u64 {
+    fn add_pooled(&self, pooled: &mut Summary, tape: &mut Tape, array: u32, standing: Standing) {
         let mut items = tape.children(array);
-        let mut size = 0;
+        let mut index = tape.members_before(array) as usize;
         while let Some(item) = items.next(tape) {
-            size += self.add_value(pooled, tape, item, Depth::Inner);
+            self.add_value(pooled, tape, item, |_| standing.of_item(index));
+            index += 1;
         }
-        size
     }
 }
 
@@ -255,7 +315,12 @@ mod tests {
             let token = (root..).find(|token| tape.offset(*token) == offset).unwrap();
             tape.mark_partial(token, before, 0);
         }
-        Observer::new(&Project::default()).add_document(summary, &mut tape, root);
+        Observer::new(&Project::default()).add_document(
+            summary,
+            &mut tape,
+            root,
+            (Weight::ONE, true),
+        );
     }
 
     #[test]

@@ -2,6 +2,8 @@
 
 use std::sync::Mutex;
 
+use super::file_groups::{FileGroup, FileGroups};
+use super::lengths::Weight;
 use super::observer::Observer;
 use super::summary::Summary;
 use crate::base::control::Control;
@@ -24,6 +26,7 @@ pub struct Profile {
     has_lines: bool,
     /// Whether an input is a rejects file.
     pub has_rejects: bool,
+    file_groups: FileGroups,
 }
 
 impl Profile {
@@ -37,12 +40,37 @@ impl Profile {
         let growing = Mutex::new(Growing { profile: Profile::default(), watch });
         read_sample(inputs, project, &control.for_profiling(), &growing)?;
         let mut profile = std::mem::take(&mut lock(&growing).profile);
-        // A part does not show where its array ends, so only now can lengths be compared.
-        let root = &mut profile.root;
+        profile.settle_lengths();
+        profile.file_groups.fill_only_group(&profile.root);
+        if inputs.first_known().is_none_or(|input| input.file.is_none()) {
+            profile.file_groups = FileGroups::default();
+        }
+        Ok(profile)
+    }
+
+    /// Its files, with a glob for each kind of name.
+    pub fn groups(&self) -> impl Iterator<Item = (&str, &FileGroup)> {
+        self.file_groups.iter()
+    }
+
+    /// The profile of some of its files.
+    pub fn of_groups<'a>(groups: impl IntoIterator<Item = &'a FileGroup>) -> Profile {
+        let mut profile = Profile::default();
+        for group in groups {
+            profile.root.merge(&group.root);
+            profile.inputs += group.inputs;
+            profile.has_lines |= is_named_as_lines(&group.names.0);
+        }
+        profile.settle_lengths();
+        profile
+    }
+
+    /// A part does not show where its array ends, so only at the end can lengths be compared.
+    fn settle_lengths(&mut self) {
+        let root = &mut self.root;
         if root.positions().iter().any(|position| position.count() != root.arrays) {
             root.collapse_positions();
         }
-        Ok(profile)
     }
 
     /// The profile of the documents in `text`. Errors call it `name`.
@@ -107,12 +135,19 @@ fn read_sample(
             let mut summary = pooled_objects.clone();
             std::mem::swap(&mut tape.text, &mut chunk.bytes);
             let mut portions = Portions::new(chunk, &mut tape);
-            loop {
+            for number in 0.. {
                 match portions.next(&mut tape) {
                     Ok(None) => break,
                     // Its values have all come before.
                     Ok(Some(Portion::OuterValues)) => {}
-                    Ok(Some(_)) => observer.add_document(&mut summary, &mut tape, portions.root),
+                    Ok(Some(portion)) => {
+                        let weight = match portion {
+                            Portion::Document => Weight::of((turn.chunk(), number)),
+                            _ => Weight::of(&chunk.source),
+                        };
+                        let standing = (weight, chunk.first && number == 0);
+                        observer.add_document(&mut summary, &mut tape, portions.root, standing);
+                    }
                     Err(broken) if broken.line.is_some() && rejects_lines => {}
                     Err(broken) => return Err(broken.error),
                 }
@@ -135,6 +170,7 @@ fn add_in_turn(
     summary.place_in_sample(turn.chunk());
     turn.wait(Stage::Number)?;
     let Growing { profile, watch } = &mut *lock(growing);
+    profile.file_groups.add(&chunk.source, chunk.first, &summary, &profile.root);
     profile.root.merge(&summary);
     if chunk.size > LARGE_CHUNK_BYTES {
         *pooled_objects = profile.root.pooled_objects(&summary).unwrap_or_default();

@@ -33,7 +33,7 @@ impl Summary {
         if let Some(items) = self.items.pooled() {
             words.push(format!("[*{}]", items.sketch()));
         } else if self.has_items() {
-            let positions: Vec<_> = self.positions().iter().map(Summary::sketch).collect();
+            let positions: Vec<_> = self.columns().iter().map(Summary::sketch).collect();
             words.push(format!("[{}]", positions.join(", ")));
         }
         words.join(" ")

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use super::by_key::ByKey;
 use super::copy_on_write::CopyOnWrite;
 use super::items::Items;
-use super::labels::{FirstArray, Labels};
+use super::labels::{FirstArray, Labels, TableEvidence};
+use super::lengths::LengthSum;
 use super::members::Members;
 use super::merge::{Merge, merge_each};
 use crate::path::Step;
@@ -17,8 +18,11 @@ pub struct Summary {
     pub stats: Stats,
     pub objects: u64,
     pub arrays: u64,
-    /// The size of the containers here. One that came in parts counts only the values in it.
-    pub bytes: u64,
+    pub lengths: LengthSum,
+    /// How many arrays had only objects of one key each, and no key twice.
+    pub spread_arrays: u64,
+    /// Set only for arrays that may be rows, and for their positions.
+    pub table: Option<Box<TableEvidence>>,
     /// How many items the longest array had.
     pub longest: u64,
     /// How many values here a repeated key hid.
@@ -32,6 +36,8 @@ pub struct Summary {
     pub(super) items: Items<Summary>,
     /// Has no labels while `arrays` is 0.
     pub(super) first_array: FirstArray,
+    /// Whether the summary has met a container, be it only a part of one.
+    pub(super) has_containers: bool,
 }
 
 impl Merge for Summary {
@@ -78,8 +84,37 @@ impl Summary {
         self.items.positions()
     }
 
-    pub fn positions_mut(&mut self) -> &mut [Summary] {
-        if self.positions().is_empty() { &mut [] } else { self.items.summaries_mut() }
+    /// The same, also where the arrays are rows and some stop short.
+    pub fn columns(&self) -> &[Summary] {
+        self.items.columns()
+    }
+
+    pub fn columns_mut(&mut self) -> &mut [Summary] {
+        if self.columns().is_empty() { &mut [] } else { self.items.summaries_mut() }
+    }
+
+    /// How many plain values there are here and below. Unlike bytes, it goes by no white space.
+    pub fn size(&self) -> u64 {
+        self.stats.values() + self.stats.nulls + self.inner().map(Summary::size).sum::<u64>()
+    }
+
+    /// Its members and items, one by one or pooled.
+    pub fn inner(&self) -> impl Iterator<Item = &Summary> {
+        let members = self.members.by_key().map(ByKey::summaries).unwrap_or_default();
+        members.iter().chain(self.members.pooled()).chain(self.items.summaries())
+    }
+
+    /// The same without what `keys` lead to, through objects and through arrays of one item.
+    pub fn without(&self, keys: &[&str]) -> Summary {
+        let Some((key, rest)) = keys.split_first() else { return Summary::default() };
+        let mut remainder = self.clone();
+        if remainder.has_items() {
+            let item = remainder.items.pool();
+            *item = item.without(keys);
+        } else if let Some(field) = remainder.field_mut(key) {
+            *field = field.without(rest);
+        }
+        if remainder.size() == 0 { Summary::default() } else { remainder }
     }
 
     /// What the first array here would name columns, if it were a header.
@@ -155,7 +190,12 @@ impl Summary {
         self.stats.merge(&other.stats);
         self.objects += other.objects;
         self.arrays += other.arrays;
-        self.bytes += other.bytes;
+        self.has_containers |= other.has_containers;
+        self.lengths.merge(other.lengths);
+        self.spread_arrays += other.spread_arrays;
+        if let Some(table) = &other.table {
+            self.table.get_or_insert_default().merge(table);
+        }
         self.longest = self.longest.max(other.longest);
         self.shadowed += other.shadowed;
         self.members.merge(&other.members);
@@ -216,7 +256,7 @@ impl Summary {
     /// It looks only where `chunk`, a summary that was merged into this one, has containers. To
     /// walk the whole profile after each chunk would take quadratic time in a wide document.
     pub(super) fn pooled_objects(&self, chunk: &Summary) -> Option<Summary> {
-        if chunk.bytes == 0 {
+        if !chunk.has_containers {
             return None;
         }
         let mut outline = Summary::default();

@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::formulas::{Computed, Formulas};
 use super::names::Taken;
 use super::{
-    Field, FieldId, Header, Hoist, Nesting, Placed, Placement, Project, Transaction, TransactionId,
-    TransactionIndex, steps_from_root,
+    Field, FieldId, FileChoice, Header, Hoist, Nesting, Placed, Placement, Project, Transaction,
+    TransactionId, TransactionIndex, steps_from_root,
 };
 use super::{check_computing, cycles};
 use crate::base::error::{Error, Result};
@@ -219,8 +219,12 @@ fn transaction_fault(placed: &Placement, number: TransactionIndex) -> Option<Str
             grouped(limits::FIELDS as u64)
         ));
     }
-    let Some(Header::From(path)) = &transaction.header else { return None };
-    path_fault(placed, number, path).map(|fault| format!("its header: {fault}"))
+    if let Err(fault) = FileChoice::new(&transaction.files) {
+        return Some(fault);
+    }
+    let mut namings = transaction.header.iter().flat_map(Header::namings);
+    let fault = namings.find_map(|(_, names)| path_fault(placed, number, names))?;
+    Some(format!("its header: {fault}"))
 }
 
 fn shape_fault(Placed { transaction, parent, steps, .. }: &Placed) -> Option<&'static str> {
@@ -238,10 +242,21 @@ fn shape_fault(Placed { transaction, parent, steps, .. }: &Placed) -> Option<&'s
     if transaction.repeats_parent && parent.is_none() {
         return Some("it has no parent to repeat");
     }
-    if transaction.repeats_parent && transaction.recurs.is_some() {
+    if transaction.repeats_parent && transaction.is_tree() {
         return Some("it cannot both recur and repeat its parent");
     }
-    if transaction.recurs.as_ref().is_some_and(|path| !can_recur_through(path)) {
+    if parent.is_some() && !transaction.files.is_empty() {
+        return Some("only a top-level transaction has `files`");
+    }
+    if transaction.parallel && !is_one_array(transaction, parent.is_none()) {
+        return Some("`parallel` needs a path to the items of one array, and no `recurs`");
+    }
+    if let Some(Header::Cells(arrays)) = &transaction.header
+        && !arrays.iter().all(|(cells, _)| goes_into_item(cells) && is_one_value(&cells.steps))
+    {
+        return Some("`Cells` takes the keys from the item to an array, and the path of its names");
+    }
+    if !transaction.recurs.iter().all(can_recur_through) {
         return Some("`recurs` must be a path from the item through a key, such as `children[]`");
     }
     if !transaction.hoisted.iter().all(leads_to_array) {
@@ -256,6 +271,17 @@ fn shape_fault(Placed { transaction, parent, steps, .. }: &Placed) -> Option<&'s
         return Some("it has no fields");
     }
     None
+}
+
+fn is_one_array(transaction: &Transaction, is_top_level: bool) -> bool {
+    match &transaction.steps(is_top_level)[..] {
+        [array @ .., Step::Each] => is_one_value(array) && !transaction.is_tree(),
+        _ => false,
+    }
+}
+
+fn is_one_value(steps: &[Step]) -> bool {
+    steps.iter().all(|step| !matches!(step, Step::Each | Step::Members) && !step.is_row_step())
 }
 
 fn goes_into_item(path: &Path) -> bool {
@@ -276,7 +302,7 @@ fn path_fault(placed: &Placement, number: TransactionIndex, path: &Path) -> Opti
     if path.reads_item() {
         return None;
     }
-    if path.base == Base::Above && placed[number].transaction.recurs.is_none() {
+    if path.base == Base::Above && !placed[number].transaction.is_tree() {
         return Some("`#above` needs a transaction that recurs".to_owned());
     }
     let start = Path { base: path.base, ..Path::default() };
@@ -296,8 +322,8 @@ fn path_fault(placed: &Placement, number: TransactionIndex, path: &Path) -> Opti
         _ if path.base == Base::Above => "only `#index` and `#key` can follow `#above`",
         _ if matches!(path.base, Base::Via(_)) => "only `#index` and `#key` can follow `#via`",
         Meta::Parent if row.parent.is_none() => "`#parent` needs a parent transaction",
-        Meta::Above | Meta::Depth if row.transaction.recurs.is_none() => {
-            "`#above` and `#depth` need a transaction that recurs"
+        Meta::Above | Meta::Depth | Meta::Way if !row.transaction.is_tree() => {
+            "`#above`, `#depth` and `#way` need a transaction that recurs"
         }
         _ => return None,
     };

@@ -18,9 +18,7 @@ pub fn lookup_faults(project: &Project) -> Vec<String> {
 pub fn transaction_fault(Placed { transaction, .. }: &Placed) -> Option<&'static str> {
     let mut paths = vec![&transaction.path];
     paths.extend(transaction.recurs.iter().chain(transaction.hoisted.iter().map(|it| &it.path)));
-    if let Some(Header::From(path)) = &transaction.header {
-        paths.push(path);
-    }
+    paths.extend(transaction.header.iter().flat_map(Header::namings).map(|(_, names)| names));
     if paths.iter().any(|path| Step::count_row_steps(&path.steps) > 0) {
         return Some(
             "only a field's path can have `[#index]` or `$`; `where` picks items by a formula",
@@ -40,7 +38,7 @@ fn one_per_key_fault(transaction: &Transaction) -> Option<&'static str> {
         Some("`one_per_key` needs a field that is a Key")
     } else if transaction.repeats_parent {
         Some("`one_per_key` is for a transaction with a table of its own")
-    } else if transaction.recurs.is_some() {
+    } else if transaction.is_tree() {
         Some("`one_per_key` would leave the rows of a tree without the one above")
     } else if transaction.family().iter().any(|member| member.repeats_parent) {
         Some("under `one_per_key`, no child can repeat its parent")

@@ -133,6 +133,7 @@ impl Field {
             Meta::Source => "_source",
             Meta::Above => "_above_id",
             Meta::Depth => "_depth",
+            Meta::Way => "_way",
         };
         let ty = if meta.is_number() { Type::Integer } else { Type::Text };
         Field::new(name, Path::meta(meta), ty)

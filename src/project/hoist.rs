@@ -16,6 +16,9 @@ pub struct Hoist {
     /// The child's name, where it was not the list's key.
     #[serde(default, skip_serializing_if = "is_default")]
     pub name: Option<String>,
+    /// The child repeated its parent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub repeated: bool,
     /// The child's fields that have no numbered form or are required, each with its place from 0, where they
     /// were not the usual links. Restoring the child puts them back.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -132,6 +135,7 @@ mod tests {
             count: 2,
             extras: Extras::Fail,
             name: None,
+            repeated: false,
             aside: None,
         }
     }

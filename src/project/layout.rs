@@ -95,6 +95,8 @@ impl Layout<'_> {
             repeats_parent,
             recurs,
             header,
+            parallel,
+            files,
             filter,
             one_per_key,
             hidden,
@@ -105,10 +107,15 @@ impl Layout<'_> {
         self.open("(")?;
         self.line(&format!("name: {},", ron_text(name, 0)?))?;
         self.line(&format!("path: {},", ron_text(path, 0)?))?;
+        self.setting("files", files)?;
         self.setting("note", note)?;
         self.setting("repeats_parent", repeats_parent)?;
-        self.setting("recurs", recurs)?;
+        match &recurs[..] {
+            [only] => self.value("recurs: ", only, 1)?,
+            _ => self.setting("recurs", recurs)?,
+        }
         self.setting("header", header)?;
+        self.setting("parallel", parallel)?;
         self.setting("where", filter)?;
         self.setting("one_per_key", one_per_key)?;
         self.setting("hidden", hidden)?;

@@ -66,7 +66,14 @@ impl Project {
 
     /// The top-level transaction of loose values: at the root, but not the first.
     pub(crate) fn loose_transaction(&self) -> Option<&Transaction> {
-        self.transactions.iter().skip(1).find(|transaction| transaction.is_at_root())
+        self.transactions.iter().find(|transaction| self.is_loose(transaction))
+    }
+
+    /// Whether it is the first at the root that follows another transaction of the same files.
+    pub(crate) fn is_loose(&self, transaction: &Transaction) -> bool {
+        let peers = self.transactions.iter().filter(|other| other.files == transaction.files);
+        transaction.is_at_root()
+            && peers.skip(1).find(|it| it.is_at_root()).is_some_and(|it| it.id == transaction.id)
     }
 
     pub(crate) fn index_of(&self, id: TransactionId) -> Option<TransactionIndex> {

@@ -1,6 +1,6 @@
 //! A transaction: a repeating thing in the document, which becomes a table.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Field, FieldId, Hoist, TransactionId};
 use crate::path::{Base, Meta, Path, Step};
@@ -20,10 +20,16 @@ pub struct Transaction {
     #[serde(default)]
     pub repeats_parent: bool,
     /// Where an item holds further items of this same transaction.
-    #[serde(default)]
-    pub recurs: Option<Path>,
+    #[serde(default, deserialize_with = "one_or_several")]
+    pub recurs: Vec<Path>,
     #[serde(default)]
     pub header: Option<Header>,
+    /// The lists that its fields read by `[#index]` must be as long as its own.
+    #[serde(default)]
+    pub parallel: bool,
+    /// At the top level, it reads only the inputs whose names end like one of these globs.
+    #[serde(default)]
+    pub files: Vec<String>,
     /// A formula that is true for the items which get a row.
     #[serde(default, rename = "where")]
     pub filter: Option<String>,
@@ -45,12 +51,41 @@ fn root() -> Path {
     Path::absolute(Vec::new())
 }
 
-/// Where items that are arrays get their keys from.
+fn one_or_several<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Path>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "a path, or a list of paths")]
+    enum Written {
+        Several(Vec<String>),
+        One(Option<String>),
+    }
+    let texts = match Written::deserialize(from)? {
+        Written::Several(texts) => texts,
+        Written::One(text) => Vec::from_iter(text),
+    };
+    texts.iter().map(|text| text.parse().map_err(serde::de::Error::custom)).collect()
+}
+
+/// Where arrays get their keys from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Header {
     FirstRow,
     /// The names, addressed as a field of the transaction would address them.
     From(Path),
+    /// For arrays inside the item: the path to each, and the path to its names.
+    Cells(Vec<(Path, Path)>),
+}
+
+impl Header {
+    /// The steps from the item to each array whose names are at a path, and that path.
+    pub fn namings(&self) -> Vec<(&[Step], &Path)> {
+        match self {
+            Header::FirstRow => Vec::new(),
+            Header::From(names) => vec![(&[], names)],
+            Header::Cells(arrays) => {
+                arrays.iter().map(|(cells, names)| (&cells.steps[..], names)).collect()
+            }
+        }
+    }
 }
 
 impl Default for Transaction {
@@ -70,6 +105,8 @@ impl PartialEq for Transaction {
             repeats_parent,
             recurs,
             header,
+            parallel,
+            files,
             filter,
             one_per_key,
             hidden,
@@ -83,6 +120,8 @@ impl PartialEq for Transaction {
             && *repeats_parent == other.repeats_parent
             && *recurs == other.recurs
             && *header == other.header
+            && *parallel == other.parallel
+            && *files == other.files
             && *filter == other.filter
             && *one_per_key == other.one_per_key
             && *hidden == other.hidden
@@ -100,8 +139,10 @@ impl Transaction {
             path,
             note: String::new(),
             repeats_parent: false,
-            recurs: None,
+            recurs: Vec::new(),
             header: None,
+            parallel: false,
+            files: Vec::new(),
             filter: None,
             one_per_key: false,
             hidden: false,
@@ -133,6 +174,10 @@ impl Transaction {
     pub fn has_shown_columns(&self) -> bool {
         self.fields.iter().any(|field| !field.hidden)
             || self.children.iter().any(|child| child.repeats_parent && child.has_shown_columns())
+    }
+
+    pub fn is_tree(&self) -> bool {
+        !self.recurs.is_empty()
     }
 
     pub fn computes(&self) -> bool {

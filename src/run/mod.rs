@@ -1,6 +1,7 @@
 //! Joins source, engine and output. A run, a preview and the library's reader all start from `Prepared`.
 
 mod check;
+mod export;
 mod names;
 mod open;
 mod prepared;
@@ -11,6 +12,7 @@ mod upstream;
 mod whole;
 
 pub use check::check;
+pub use export::{Subfolders, settle_subfolders};
 pub use names::{output_options, target, variables};
 pub use open::{Opening, open};
 pub use prepared::Prepared;

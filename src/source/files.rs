@@ -12,11 +12,13 @@ use super::{ByteStream, Input};
 use crate::base::error::{Error, ErrorContext, Result};
 use crate::base::place::Place;
 use crate::base::words;
+use crate::project::{FileChoice, Reading};
 
 const STANDARD_INPUT: &str = "standard input";
 
 /// The inputs that `paths` name, in that order and by name within each. No file comes twice.
-pub fn expand(paths: &[String], folder: &Path) -> Result<Vec<Input>> {
+pub fn expand(paths: &[String], folder: &Path, reading: &Reading) -> Result<Vec<Input>> {
+    let members = archive::members(reading)?;
     let mut inputs = Vec::new();
     let mut seen = HashSet::default();
     let mut has_standard_input = false;
@@ -28,9 +30,9 @@ pub fn expand(paths: &[String], folder: &Path) -> Result<Vec<Input>> {
             }
             continue;
         }
-        for file in matching(path, folder)? {
+        for file in matching(path, folder, members.as_ref())? {
             if seen.insert(std::path::absolute(&file).cannot("read", &file)?) {
-                inputs.extend(archive::unpack(input(file)?)?.inputs);
+                inputs.extend(archive::unpack(input(file)?, reading)?.inputs);
             }
         }
     }
@@ -58,10 +60,10 @@ fn standard_input() -> Result<ByteStream> {
 }
 
 /// A path is a glob only if no file has that very name.
-fn matching(path: &str, folder: &Path) -> Result<Vec<PathBuf>> {
+fn matching(path: &str, folder: &Path, members: Option<&FileChoice>) -> Result<Vec<PathBuf>> {
     let full = folder.join(path);
     let mut files = if full.is_dir() {
-        in_folder(&full)?
+        members.map_or_else(|| in_folder(&full), |members| members_of(&full, members))?
     } else if path.contains(['*', '?', '[']) && !full.exists() {
         matching_glob(path, folder)?
     } else {
@@ -103,9 +105,46 @@ fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
     }
     if files.is_empty() {
         return Err(Error::new(format!("the folder {} holds no JSON files", folder.display()))
-            .with_help("a glob such as `folder/**/*.txt` takes other extensions and subfolders"));
+            .with_help("`--members '**'` takes subfolders, and a glob such as `folder/**/*.txt` other extensions too"));
     }
     Ok(files)
+}
+
+fn members_of(folder: &Path, members: &FileChoice) -> Result<Vec<PathBuf>> {
+    let mut files = at_any_depth(folder)?;
+    files.retain(|file| {
+        archive::is_member(members, &file.strip_prefix(folder).unwrap_or(file).to_string_lossy())
+    });
+    if files.is_empty() {
+        return Err(Error::new(format!("`members` picks no file in {}", folder.display())));
+    }
+    Ok(files)
+}
+
+/// Apart from hidden ones. A link to a folder is not followed, since it may lead in a circle.
+fn at_any_depth(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for name in names_in(folder).cannot("list", folder)? {
+        let path = folder.join(&name);
+        if name.to_string_lossy().starts_with('.') {
+            continue;
+        }
+        if !path.is_dir() {
+            files.push(path);
+        } else if !path.is_symlink() {
+            files.extend(at_any_depth(&path)?);
+        }
+    }
+    Ok(files)
+}
+
+/// Whether a folder has inputs in its subfolders, which are read only as `members`.
+pub fn has_deeper_inputs(folder: &Path) -> bool {
+    let is_deeper = |file: &PathBuf| {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        *file != folder.join(&*name) && file_names::is_input(&name)
+    };
+    folder.is_dir() && at_any_depth(folder).is_ok_and(|files| files.iter().any(is_deeper))
 }
 
 fn names_in(folder: &Path) -> io::Result<Vec<std::ffi::OsString>> {

@@ -82,6 +82,20 @@ impl Inputs {
         }
     }
 
+    /// Those whose names are wanted, to be read as often as needed. All are fetched for that.
+    pub fn only(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Inputs> {
+        let mut wanted = Vec::new();
+        for index in 0.. {
+            let Some(input) = self.get(index)? else { break };
+            if is_wanted(&input.name) {
+                wanted.push(input);
+            }
+        }
+        let inputs = Inputs::listed(wanted, &self.reading);
+        inputs.will_read_again();
+        Ok(inputs)
+    }
+
     /// Names all the files that it reads, so that a run can spare or move them.
     pub fn made_from(self, files: Vec<PathBuf>) -> Inputs {
         Inputs { files: Some(files), ..self }
@@ -191,6 +205,15 @@ impl Inputs {
         let known = lock(&self.known);
         let size: Option<u64> = known.iter().flatten().map(|input| input.size).sum();
         Some((known.len(), size?))
+    }
+
+    /// Of its files, packed as they may be. `None` unless all inputs are in regular files.
+    pub fn size_on_disk(&self) -> Option<u64> {
+        let mut files: Vec<_> =
+            self.known().into_iter().map(|input| input.file).collect::<Option<_>>()?;
+        files.dedup();
+        let size = |file: &PathBuf| Some(file.metadata().ok().filter(|it| it.is_file())?.len());
+        files.iter().map(size).sum()
     }
 
     pub fn total_size(&self) -> Option<u64> {

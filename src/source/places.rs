@@ -26,7 +26,7 @@ pub fn open(
         fetched_in_turn(project, places, folder, opening, control)?
     } else {
         // Listed at once, so that their size is known.
-        Inputs::listed(files::expand(places, folder)?, &project.reading)
+        Inputs::listed(files::expand(places, folder, &project.reading)?, &project.reading)
     };
     let Some(move_to) = move_to else { return Ok(inputs) };
     let planned = PlannedMove::new(inputs.files(), folder.join(move_to))?;
@@ -51,7 +51,7 @@ fn fetched_in_turn(
             )?);
             continue;
         }
-        let mut inputs = files::expand(std::slice::from_ref(place), folder)?;
+        let mut inputs = files::expand(std::slice::from_ref(place), folder, &project.reading)?;
         // As without URLs, a file that two paths name is read once.
         inputs.retain(|input| input.file.as_ref().is_none_or(|file| !seen.contains(file)));
         for file in inputs.iter().filter_map(|input| input.file.as_ref()) {

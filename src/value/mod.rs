@@ -1,6 +1,7 @@
 //! Types, and how the text of a JSON value becomes a value of one.
 
 mod digits;
+mod extent;
 mod format;
 mod kind;
 mod letters;

@@ -1,8 +1,9 @@
 //! What the plain values at one place have in common, and the type that follows from it.
 
+use super::extent::Extent;
 use super::format::WELL_KNOWN;
-use super::number::{MAX_DIGITS, is_not_finite};
-use super::{DateFormat, Digits, Kind, Number, Rules, Type, as_text, integer, time};
+use super::number::MAX_DIGITS;
+use super::{DateFormat, Digits, Kind, Rules, Type, as_text, is_code, time};
 
 const EXAMPLE_BYTES: usize = 200;
 /// More places than this are taken for a measurement, not for an amount.
@@ -36,6 +37,9 @@ impl Recognizer {
         for ty in Type::ALL.into_iter().filter(|ty| ty.is_temporal()) {
             spellings.push(Spelling { ty, format: project_format(ty), stated: None });
         }
+        // Nothing else looks like it, so it needs no asking for.
+        let dotnet = Some(DateFormat::DotNet);
+        spellings.push(Spelling { ty: Type::Timestamp, format: dotnet, stated: Some("dotnet") });
         if tries_well_known {
             for (ty, pattern) in WELL_KNOWN {
                 let format = DateFormat::Strftime(pattern.to_owned());
@@ -75,18 +79,11 @@ pub struct Stats {
     pub strings: u64,
     /// The first value, cut short, and whether it is a string.
     pub example: Option<(Box<str>, bool)>,
-    /// The most that any number has before its point.
-    whole_digits: i64,
-    /// The most that any number needs after its point.
-    places: i64,
-    /// Some number is not spelled as an integer, or needs more than 64 bits.
-    not_integer: bool,
-    /// Some number is spelled with an exponent.
-    exponent: bool,
-    /// Some number is `NaN` or infinite.
-    not_finite: bool,
-    /// A float would not give some number back.
-    lost_in_float: bool,
+    extent: Extent,
+    /// That of the strings, for as long as all of them spell numbers.
+    quoted_extent: Extent,
+    /// Some string spells no number, or is a code such as `007`.
+    has_words: bool,
     /// A bit for each of the recognizer's spellings that some string does not match. After the
     /// first string, the bits that stand for no spelling are set too.
     ruled_out: u32,
@@ -105,7 +102,7 @@ impl Stats {
     /// Whether strings can no longer change the type, so that only their number matters.
     #[inline]
     pub fn is_settled_text(&self, recognizer: &Recognizer) -> bool {
-        self.ruled_out == u32::MAX && recognizer.cleaning.nulls.is_empty()
+        self.ruled_out == u32::MAX && self.has_words && recognizer.cleaning.nulls.is_empty()
     }
 
     #[inline]
@@ -125,34 +122,21 @@ impl Stats {
             Kind::ShortInteger => {
                 self.numbers += 1;
                 let digits = text.len() - usize::from(text[0] == b'-');
-                self.whole_digits = self.whole_digits.max(digits as i64);
+                self.extent.whole_digits = self.extent.whole_digits.max(digits as i64);
             }
-            Kind::ShortFraction | Kind::Number => self.observe_number(text),
+            Kind::ShortFraction | Kind::Number => {
+                self.numbers += 1;
+                self.extent.observe(text);
+            }
             _ => self.observe_string(text, recognizer),
-        }
-    }
-
-    fn observe_number(&mut self, text: &[u8]) {
-        self.numbers += 1;
-        let Some(number) = Number::parse(text) else {
-            self.not_finite = is_not_finite(text);
-            self.not_integer = true;
-            return;
-        };
-        self.whole_digits = self.whole_digits.max(number.whole_digits());
-        self.places = self.places.max(number.places());
-        self.exponent |= number.has_exponent;
-        // These two cost more, so they are asked only until they are settled.
-        if !self.not_integer {
-            self.not_integer = number.has_point || number.has_exponent || integer(text).is_none();
-        }
-        if !self.lost_in_float {
-            self.lost_in_float = !number.survives_float();
         }
     }
 
     fn observe_string(&mut self, text: &[u8], recognizer: &Recognizer) {
         self.strings += 1;
+        if !self.has_words && (is_code(text) || !self.quoted_extent.observe(text)) {
+            (self.has_words, self.quoted_extent) = (true, Extent::default());
+        }
         if self.ruled_out == u32::MAX {
             return;
         }
@@ -188,23 +172,55 @@ impl Stats {
         if self.example.is_none() {
             self.example.clone_from(&other.example);
         }
-        self.whole_digits = self.whole_digits.max(other.whole_digits);
-        self.places = self.places.max(other.places);
-        self.not_integer |= other.not_integer;
-        self.exponent |= other.exponent;
-        self.not_finite |= other.not_finite;
-        self.lost_in_float |= other.lost_in_float;
+        self.extent.merge(&other.extent);
+        self.quoted_extent.merge(&other.quoted_extent);
+        self.has_words |= other.has_words;
+        if self.has_words {
+            self.quoted_extent = Extent::default();
+        }
         self.ruled_out |= other.ruled_out;
         self.finer_than_microseconds |= other.finer_than_microseconds;
         self.beyond_nanoseconds |= other.beyond_nanoseconds;
     }
 
-    /// Takes `count` header cells back out, where they are the only strings among other values.
-    pub fn discount_header(&mut self, count: u64) {
-        if self.strings == count {
-            self.strings = 0;
-            self.example = None;
+    /// The same, with other strings in the place of its own.
+    pub fn with_strings_of(&self, other: &Stats) -> Stats {
+        let Stats { nulls, booleans, numbers, extent, .. } = *self;
+        let example = self.example.clone().filter(|(_, is_string)| !is_string);
+        let mut stats = Stats { nulls, booleans, numbers, extent, example, ..Stats::default() };
+        stats.merge(&Stats { nulls: 0, booleans: 0, numbers: 0, ..other.clone() });
+        stats
+    }
+
+    /// The same with its strings taken for numbers, if all of them spell one.
+    pub fn unquoted(&self) -> Option<Stats> {
+        if self.has_words {
+            return None;
         }
+        let mut stats = self.with_strings_of(&Stats::default());
+        stats.numbers += self.strings;
+        stats.extent.merge(&self.quoted_extent);
+        stats.example = self.example.clone().map(|(text, _)| (text, false));
+        Some(stats)
+    }
+
+    /// Of so many strings that are neither numbers nor dates.
+    pub fn of_words(strings: u64) -> Stats {
+        Stats { strings, has_words: true, ruled_out: u32::MAX, ..Stats::default() }
+    }
+
+    /// Whether it has strings, and all are numbers, or dates or times of one spelling.
+    pub fn are_strings_data(&self) -> bool {
+        self.strings > 0 && !(self.has_words && self.ruled_out == u32::MAX)
+    }
+
+    /// The most digits of any number, if all are integers.
+    pub fn integer_digits(&self) -> Option<i64> {
+        if self.extent.not_integer { None } else { Some(self.extent.whole_digits) }
+    }
+
+    pub fn has_exponent(&self) -> bool {
+        self.extent.exponent || self.extent.not_finite
     }
 
     /// Whether a value would be cut by an output that keeps microseconds.
@@ -214,7 +230,7 @@ impl Stats {
 
     /// Whether a float would not give some number back.
     pub fn is_lost_in_float(&self) -> bool {
-        self.lost_in_float
+        self.extent.lost_in_float
     }
 
     /// The narrowest type that holds every value.
@@ -233,12 +249,27 @@ impl Stats {
         }
     }
 
+    /// For values that are said to be milliseconds since 1970, or timestamps.
+    pub fn typing_of_instants(&self, recognizer: &Recognizer) -> Typing {
+        let of_strings = self.string_typing(recognizer);
+        let strings_fit =
+            self.strings == 0 || (of_strings.ty == Type::Timestamp && of_strings.format.is_none());
+        // With 14 digits it is still before the year 9999.
+        let numbers_fit = self.integer_digits().is_some_and(|digits| digits <= 14);
+        if self.values() == 0 || self.booleans > 0 || !strings_fit || !numbers_fit {
+            return self.typing(recognizer);
+        }
+        Typing { ty: Type::Timestamp, format: Some("epoch_millis"), ..of_strings }
+    }
+
     fn number_typing(&self) -> Typing {
-        if !self.not_integer {
+        if !self.extent.not_integer {
             return Typing::of(Type::Integer);
         }
-        let looks_measured = self.exponent || self.not_finite || self.places > MOST_DECIMAL_PLACES;
-        if looks_measured && !self.lost_in_float {
+        let looks_measured = self.extent.exponent
+            || self.extent.not_finite
+            || self.extent.places > MOST_DECIMAL_PLACES;
+        if looks_measured && !self.extent.lost_in_float {
             return Typing::of(Type::Float);
         }
         self.fraction_typing(None)
@@ -247,8 +278,12 @@ impl Stats {
     /// A Decimal if one holds every number and whatever `also` holds; else a Float if that does.
     fn fraction_typing(&self, also: Option<Digits>) -> Typing {
         if let Some(digits) = self.digits(also) {
-            Typing { digits: Some(digits), exact: self.lost_in_float, ..Typing::of(Type::Decimal) }
-        } else if self.lost_in_float {
+            Typing {
+                digits: Some(digits),
+                exact: self.extent.lost_in_float,
+                ..Typing::of(Type::Decimal)
+            }
+        } else if self.extent.lost_in_float {
             Typing::of(Type::Text)
         } else {
             Typing::of(Type::Float)
@@ -262,26 +297,27 @@ impl Stats {
         }
         if old == Type::Integer && old_digits.is_none() {
             // Earlier integers are not known, and are taken to have had up to ten digits.
-            let precision = self.whole_digits.clamp(10, MAX_DIGITS) as u8;
+            let precision = self.extent.whole_digits.clamp(10, MAX_DIGITS) as u8;
             return self.fraction_typing(Some((precision, 0)));
         }
         self.fraction_typing(old_digits)
     }
 
     pub fn fits_digits(&self, (precision, scale): Digits) -> bool {
-        self.places <= scale.into() && self.whole_digits <= i64::from(precision - scale)
+        self.extent.places <= scale.into()
+            && self.extent.whole_digits <= i64::from(precision - scale)
     }
 
     /// Digits with headroom that hold every number, and whatever `also` holds.
     fn digits(&self, also: Option<Digits>) -> Option<Digits> {
         let (precision, scale) = also.unwrap_or((0, 0));
-        let whole = self.whole_digits.max((precision - scale).into());
-        let places = self.places.max(scale.into());
-        if self.not_finite || whole + places > MAX_DIGITS {
+        let whole = self.extent.whole_digits.max((precision - scale).into());
+        let places = self.extent.places.max(scale.into());
+        if self.extent.not_finite || whole + places > MAX_DIGITS {
             return None;
         }
-        let roomy_places = (self.places + 2).max(4).max(places);
-        let roomy_whole = (self.whole_digits + 4).max(whole);
+        let roomy_places = (self.extent.places + 2).max(4).max(places);
+        let roomy_whole = (self.extent.whole_digits + 4).max(whole);
         if roomy_whole + roomy_places <= SHORT_PRECISION.into() {
             return Some((SHORT_PRECISION, roomy_places as u8));
         }
@@ -361,6 +397,10 @@ mod tests {
             ("0.1234567891", Typing::of(Type::Float)),
             ("9007199254740993|NaN", Typing::of(Type::Text)),
             (r#""2031-03-04""#, Typing::of(Type::Date)),
+            (
+                r#""/Date(5+0100)/""#,
+                Typing { format: Some("dotnet"), ..Typing::of(Type::Timestamp) },
+            ),
             (r#""2031-03-04"|"10:00""#, Typing::of(Type::Text)),
             (r#""10:00:00.1234567""#, Typing { nanoseconds: true, ..Typing::of(Type::Time) }),
             (r#""1500-01-01T10:00:00.1234567""#, Typing::of(Type::Text)),

@@ -106,7 +106,8 @@ fn lists_of_mixed_things() {
         converted(r#"[{"part":{"c":"X"}},{"part":[{"c":"Y"},{"c":"Z"}]}]"#, "")
             .ends_with("part:\n_parent_id,_index,c\n1,1,X\n2,1,Y\n2,2,Z\n")
     );
-    let expected = "track:\n_id,_parent_id,_index\n1,1,1\n2,1,2\ntrack_item:\n_parent_id,_index,value\n1,1,0.5\n1,2,2\n2,1,6\n2,2,7\n2,3,8\n";
+    let expected =
+        "track:\n_parent_id,_index,_index_2,value\n1,1,1,0.5\n1,1,2,2\n1,2,1,6\n1,2,2,7\n1,2,3,8\n";
     assert!(converted(r#"[{"track":[[0.5,2],[6,7,8]]}]"#, "").ends_with(expected));
     assert_eq!(converted(r#"[{"v":1},{"v":{"n":2}}]"#, ""), "in:\nv,v_n\n1,\n,2\n");
 }
@@ -289,11 +290,11 @@ fn detection_is_the_same_for_documents_larger_than_a_chunk() {
 }
 
 #[test]
-fn parallel_lists_keep_their_positions_and_an_odd_cell_makes_no_header() {
+fn parallel_lists_are_columns_and_an_odd_cell_makes_no_header() {
     let list = |item: &str| vec![item; 1500].join(",");
     assert!(
         converted(&format!(r#"{{"time":[{}],"temp":[{}]}}"#, list("\"t\""), list("1")), "")
-            .starts_with("temp:\n_index,value\n1,1\n")
+            .starts_with("in:\ntime,temp\nt,1\n")
     );
     assert_eq!(
         converted(r#"[["Ash","n/a"],["Elm",3]]"#, ""),

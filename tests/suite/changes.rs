@@ -200,7 +200,10 @@ fn a_lost_entry_point_is_re_pointed_only_to_a_list_that_is_plainly_it() {
 fn what_is_no_change_is_not_listed_as_one() {
     let (changes, _) =
         refreshed(r#"[{"n":1,"email":{"S":"a@b"}}]"#, r#"[{"n":1,"colour":{"S":"red"}}]"#);
-    assert_eq!(changes, ["new_field in colour/S apply 1", "not_in_sample in email/S keep 0"]);
+    assert_eq!(
+        changes,
+        ["new_field in colour/unwrap() apply 1", "not_in_sample in email/unwrap() keep 0"]
+    );
     assert_eq!(refreshed(r#"[{"n":null}]"#, r#"[{"n":"x"}]"#).0, [""; 0]);
 }
 

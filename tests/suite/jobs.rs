@@ -232,8 +232,8 @@ fn an_answer_without_records_can_be_appended(system: &'static dyn System) {
     let db = Database::on(system, "[{}]");
     let (full, empty) = FULL_AND_EMPTY[1];
     db.convert(full, "").ok();
-    let append = format!("convert next.json --to {} --mode append", db.target());
-    db.folder.write("next.json", empty).run(&append).ok();
+    let append = format!("convert in-2.json --to {} --mode append", db.target());
+    db.folder.write("in-2.json", empty).run(&append).ok();
     assert_eq!(db.query("SELECT (SELECT count(*) FROM quakes), count(*) FROM area"), "2|2");
 }
 
@@ -285,8 +285,8 @@ fn a_key_never_goes_into_a_link(system: &'static dyn System) {
 
 fn records_are_not_taken_for_loose_values(system: &'static dyn System) {
     let db = Database::on(system, "[{}]");
-    db.convert("{\"id\":1}\n{\"id\":2}", "").ok();
-    db.convert(r#"{"id":3,"l":[{"q":1}]}"#, "--mode append").exits(1).says("`/id`");
+    db.convert("{\"n\":1}\n{\"n\":2}", "").ok();
+    db.convert(r#"{"n":3,"l":[{"q":1}]}"#, "--mode append").exits(1).says("`/n`");
 }
 
 fn a_reject_keeps_a_link_that_was_added(system: &'static dyn System) {

@@ -36,6 +36,7 @@ mod preview;
 mod properties;
 mod rejects;
 mod server;
+mod shapes;
 mod sources;
 mod values;
 mod version1;

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use super::entry::{Likeness, likenesses};
 use super::new_fields::{Recipient, offer_as_rename, reading};
+use super::parallel::as_column;
 use super::renames::either;
 use super::shapes::keep_columns;
 use crate::changes::by_value::container_of;
@@ -79,7 +80,10 @@ impl<'a> Additions<'a> {
                     child.fields.insert(after_links, hoist.outer_index(&self.project.detection));
                 }
             }
-            if paths.insert(child.path.clone()) {
+            let place = (&owner.transaction.children[..], owner.steps);
+            if let Some(column) = as_column(self.project, self.dry_run, place, &child, unread) {
+                self.changes.push(column);
+            } else if paths.insert(child.path.clone()) {
                 self.add_child(&owner, child);
             }
         }
@@ -107,7 +111,11 @@ impl<'a> Additions<'a> {
             None => vec![Likeness::Unlike; lists.len()],
         };
         for (list, likeness) in lists.into_iter().zip(likenesses) {
-            self.add_top_level(list, likeness, unread);
+            let place = (&self.project.transactions[..], &[][..]);
+            match as_column(self.project, self.dry_run, place, &list, unread) {
+                Some(column) => self.changes.push(column),
+                None => self.add_top_level(list, likeness, unread),
+            }
         }
         if let Some(loose) = self.loose {
             self.changes.extend(self.owner(loose, unread).changes_for(self.project, values.fields));

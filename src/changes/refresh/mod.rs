@@ -1,10 +1,12 @@
 //! Compares a project with samples, and proposes what would make it take all their values.
 
 mod additions;
+mod by_files;
 mod compare;
 mod entry;
 mod formulas;
 mod new_fields;
+mod parallel;
 mod renames;
 mod rounds;
 mod shapes;

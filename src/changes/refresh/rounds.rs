@@ -3,6 +3,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::by_files::for_each_set;
 use super::compare::compare;
 use super::formulas::spare_formulas;
 use super::siblings::more_of_the_same;
@@ -22,8 +23,15 @@ const MOST_ROUNDS: usize = 8;
 /// The changes after whose default actions the project takes every value in `inputs`.
 pub fn refresh(project: &Project, inputs: &Inputs, control: &Control) -> Result<Vec<Change>> {
     inputs.will_read_again();
-    let filtered = project;
     let control = &control.for_profiling();
+    if project.transactions.iter().all(|transaction| transaction.files.is_empty()) {
+        return in_rounds(project, inputs, control);
+    }
+    for_each_set(project, inputs, control, |part, inputs| in_rounds(part, inputs, control))
+}
+
+fn in_rounds(project: &Project, inputs: &Inputs, control: &Control) -> Result<Vec<Change>> {
+    let filtered = project;
     let plain = project.all_transactions().filter(|transaction| !reads_lists(transaction));
     let plain: HashSet<_> = plain.map(|transaction| transaction.id).collect();
 

@@ -52,22 +52,9 @@ pub fn join(work: &mut Reshaping, field: &Field, separator: &str) -> Result<()> 
     Ok(())
 }
 
-/// A hoist of one, whose columns have no number in their names.
 pub fn first_item(work: &mut Reshaping) -> Result<()> {
-    let naming = &work.before.detection;
     let hoisting = Hoisting::new(work.before, work.subject)?;
-    let mut columns = Vec::new();
-    for (_, column) in hoisting.columns(work.before, 1)? {
-        if !column.reads_item() {
-            columns.push(column);
-            continue;
-        }
-        let keys = column.path.steps.iter().filter_map(Step::as_key);
-        let name = naming.name(&keys.map(str::to_owned).collect::<Vec<_>>());
-        columns.push(Field { name, ..column });
-    }
-    add_columns(work, columns)?;
-    work.draft.extend(hoisting.fold(work.before, 1, Extras::Drop));
+    work.draft.extend(hoisting.as_only_item(work.before, Extras::Drop)?);
     Ok(())
 }
 

@@ -26,9 +26,12 @@ pub fn columns(work: &mut Reshaping, header: Option<Header>) -> Result<()> {
 pub fn tree(work: &mut Reshaping, child: &Transaction) -> Result<()> {
     let subject = work.subject;
     work.draft.push(Edit::RemoveTransaction(child.id));
-    work.draft
-        .push(Edit::Transaction(subject.id, TransactionEdit::Recurs(Some(child.path.clone()))));
+    let ways = [&subject.recurs[..], std::slice::from_ref(&child.path)].concat();
+    work.draft.push(Edit::Transaction(subject.id, TransactionEdit::Recurs(ways)));
     let mut links = vec![Meta::Id, Meta::Above, Meta::Depth];
+    if subject.is_tree() {
+        links.push(Meta::Way);
+    }
     links.retain(|meta| !subject.has_link(*meta));
     let before = subject.fields.get(subject.leading_links()).map(|field| field.id);
     work.draft.extend(Edit::add_fields(subject.id, before, links.into_iter().map(Field::link)));
@@ -58,7 +61,8 @@ fn read_object_as_item(work: &mut Reshaping) {
     let edits = [
         TransactionEdit::Path(path),
         TransactionEdit::Note(String::new()),
-        TransactionEdit::Recurs(None),
+        TransactionEdit::Recurs(Vec::new()),
+        TransactionEdit::Parallel(false),
         TransactionEdit::Header(None),
         TransactionEdit::RemoveHoists,
     ];

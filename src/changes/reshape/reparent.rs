@@ -43,7 +43,7 @@ fn new_path(
     if parent.is_some_and(|parent| placed.is_within(parent, moved)) {
         return Err("a transaction cannot go under itself".to_owned());
     }
-    if old_parent.is_some_and(|old| placed[old].transaction.recurs.is_some()) {
+    if old_parent.is_some_and(|old| placed[old].transaction.is_tree()) {
         return Err("its parent is a tree, and no other path reaches all its levels".to_owned());
     }
     let Some(parent) = parent else { return Ok(Path::absolute(steps.clone())) };

@@ -59,12 +59,16 @@ impl<'a> Reshaping<'a> {
 
         // A transaction without fields cannot be run.
         let id = self.subject.id;
+        let stopgap = Field::link(Meta::Index);
         if self.draft.project().find(id).is_some_and(|subject| subject.fields.is_empty()) {
-            self.draft.extend(Edit::add_fields(id, None, [Field::link(Meta::Index)]));
+            self.draft.extend(Edit::add_fields(id, None, [stopgap.clone()]));
         }
         let mut changes = refresh(self.draft.project(), self.inputs, self.control)?;
         changes.retain(|change| !pending.contains(&identity(change)));
         self.draft.extend(changes.iter().flat_map(Change::edits).cloned());
+        if self.draft.project().find(id).is_some_and(|subject| subject.fields.len() > 1) {
+            self.draft.push(Edit::RemoveField(stopgap.id));
+        }
 
         let dry_run = DryRun::whole(self.draft.project(), self.inputs, self.control)?;
         self.draft.extend(confirm_text(self.draft.project(), &dry_run));

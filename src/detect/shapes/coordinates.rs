@@ -3,25 +3,30 @@
 use super::found::{ValueShape, by_position};
 use super::rows::are_rows;
 use super::site::{Site, is_named};
+use crate::path::Step;
 use crate::profile::Summary;
 
 const COORDINATE_WORDS: [&str; 9] =
     ["coord", "bbox", "point", "pos", "lat", "lon", "loc", "xy", "bounds"];
 
 pub fn recognise<'a>(site: &Site<'a, '_>) -> Option<ValueShape<'a>> {
-    let positions = site.value.positions();
-    if !are_rows(site.value) || positions.len() > 4 || !positions.iter().all(is_numbers) {
+    if !are_coordinates(site.value, site.steps) {
         return None;
     }
-    // One array alone does not show that the length is fixed.
-    if site.value.arrays == 1 && !is_named(site.steps, &COORDINATE_WORDS) {
-        return None;
-    }
-    Some(ValueShape::Parts(by_position(positions)))
+    Some(ValueShape::Parts(by_position(site.value.positions())))
+}
+
+pub fn are_coordinates(value: &Summary, steps: &[Step]) -> bool {
+    let positions = value.positions();
+    are_rows(value)
+        && positions.len() <= 4
+        && positions.iter().all(is_numbers)
+        // One array alone does not show that the length is fixed.
+        && (value.arrays > 1 || is_named(steps, &COORDINATE_WORDS))
 }
 
 fn is_numbers(position: &Summary) -> bool {
-    let stats = &position.stats;
+    let stats = position.unwrapped().stats;
     stats.numbers > 0 && stats.numbers + stats.nulls == position.count()
 }
 
@@ -34,6 +39,10 @@ mod tests {
         check(&[
             (r#"[{"a":[1,2]},{"a":[3,null]}]"#, "/(a[1] a[2])"),
             (r#"[{"bbox":[1,2,3,4]}]"#, "/(bbox[1] bbox[2] bbox[3] bbox[4])"),
+            (
+                r#"[{"loc":[{"$numberDouble":"1.5"},{"$numberInt":"2"}]}]"#,
+                "/(loc[1]/unwrap() loc[2]/unwrap())",
+            ),
             (r#"[{"a":[1,2]}]"#, "/(a[](.))"),
             (r#"[{"bbox":[1,2,3,4,5]}]"#, "/(bbox[](.))"),
             (r#"[{"a":[1,2]},{"a":[3,4,5]}]"#, "/(a[](.))"),

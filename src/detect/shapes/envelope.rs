@@ -21,8 +21,8 @@ mod tests {
     fn an_envelope_has_records_and_something_else() {
         check(&[
             (r#"[{"page":1},[{"a":1}]]"#, "/[2][](a) /.([1]/page)"),
-            (r#"[[{"a":1}],[{"a":2}]]"#, "/([](a))"),
-            (r#"[{"page":1},{},{},{},[{"a":1}]]"#, "/([](page a))"),
+            (r#"[[{"a":1}],[{"a":2}]]"#, "/(repeats [](a))"),
+            (r#"[{"page":1},{},{},{},[{"a":1}]]"#, "/(repeats [](page a))"),
         ]);
     }
 }

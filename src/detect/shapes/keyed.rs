@@ -1,37 +1,48 @@
 //! Keyed objects: their keys are data, so their members are rows.
 //!
-//! The evidence is weighed by `Summary::is_keyed`, which the engine needs too. This adds what the
-//! user and the project say.
+//! `Summary::is_keyed` weighs the evidence of ids and of many members, which the engine needs too.
+//! This adds the other kinds of keys, and what the user and the project say.
 
 use super::found::ValueShape;
 use super::site::Site;
+use super::{dictionary, key_levels, path_keys, typed, word_keys, xml};
 use crate::path::Pattern;
 
 /// Up to so many new keys in an object that is read by key become columns, even if they look like ids.
 const FEW_NEW_KEYS: usize = 11;
 
 pub fn recognise<'a>(site: &Site<'a, '_>) -> Option<ValueShape<'a>> {
-    if is_keyed(site) { Some(ValueShape::Keyed) } else { None }
+    by_the_user(site).or(has_evidence(site).then_some(ValueShape::Keyed))
 }
 
-fn is_keyed(site: &Site) -> bool {
+/// Also members that were pooled, which have no keys left to make columns of.
+pub fn by_the_user<'a>(site: &Site<'a, '_>) -> Option<ValueShape<'a>> {
+    let is_chosen = site.value.field_count() == 0 || is_in(&site.preferences.options.keyed, site);
+    (site.value.has_members() && is_chosen).then_some(ValueShape::Keyed)
+}
+
+fn is_in(patterns: &[Pattern], site: &Site) -> bool {
+    patterns.iter().any(|pattern| pattern.names(site.steps))
+}
+
+fn has_evidence(site: &Site) -> bool {
     let Site { value, steps, preferences, .. } = site;
-    let is_in = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.names(steps));
-    if !value.has_members() {
-        return false;
-    }
-    // Members that were pooled have no keys left to make columns of.
-    if value.field_count() == 0 || is_in(&preferences.options.keyed) {
-        return true;
-    }
-    if is_in(&preferences.options.not_keyed) {
+    if value.field_count() == 0 || is_in(&preferences.options.not_keyed, site) {
         return false;
     }
     // `{}` would read the members that have a place already a second time.
     if value.field_count() <= FEW_NEW_KEYS && preferences.is_read_by_key(steps) {
         return false;
     }
+    // Wrappers make any record's values look alike.
+    let is_wrapped = |(_, field)| typed::is_typed(field) || xml::text_of(field).is_some();
+    if value.fields().filter(|member| is_wrapped(*member)).count() * 2 > value.field_count() {
+        return value.has_ids_as_keys();
+    }
+    let kinds =
+        [word_keys::are_data, path_keys::are_data, dictionary::are_data, key_levels::are_data];
     value.is_keyed(site.is_record)
+        || (site.is_open() && kinds.iter().any(|are_data| are_data(site)))
 }
 
 #[cfg(test)]

@@ -44,8 +44,6 @@ pub fn is_page(root: &Summary, list: &Candidate) -> bool {
 
 /// In a page that happens to be empty, the list where the records will be.
 pub fn awaited_list(root: &Summary, preferences: &Preferences) -> Option<Candidate> {
-    let is_about_response =
-        |key: &str| is_paging(key) || RESPONSE_KEYS.contains(&&*key.to_lowercase());
     let things: Vec<_> = root.fields().filter(|(key, _)| !is_about_response(key)).collect();
     for (key, field) in root.fields() {
         let is_empty_list = field.arrays > 0 && field.arrays == field.count() && !field.has_items();
@@ -65,6 +63,19 @@ fn has_only_paging_beside(root: &Summary, list: &Candidate) -> bool {
         let object = root.follow(&list.steps[..depth]).expect("it is on the way to the list");
         object.fields().all(|(key, _)| step.as_key() == Some(key) || is_paging(key))
     })
+}
+
+/// Whether `steps`, which are only keys up to a list, lead into what a service says about its answer.
+pub fn is_in_metadata(steps: &[Step]) -> bool {
+    let [Step::Key(first), inner @ .., _] = steps else { return false };
+    matches!(
+        &first[..],
+        "meta" | "metadata" | "_meta" | "_metadata" | "_links" | "paging" | "pagination"
+    ) && inner.iter().all(|step| step.as_key().is_some())
+}
+
+pub fn is_about_response(key: &str) -> bool {
+    is_paging(key) || RESPONSE_KEYS.contains(&&*key.to_lowercase())
 }
 
 fn is_paging(key: &str) -> bool {
@@ -87,6 +98,8 @@ mod tests {
             (r#"{"data":[{"a":1}]} {"id":2}"#, "/(id data[](a))"),
             (r#"{"ok":true,"orders":[]}"#, "/orders[]() /(ok)"),
             (r#"{"id":1,"orders":[]}"#, "/(id)"),
+            (r#"{"meta":{"rights":["r"]},"data":[{"a":1}]}"#, "/data[](a) /(meta/rights)"),
+            (r#"{"meta":{"rows":[{"a":1}]}}"#, "/meta/rows[](a)"),
         ]);
     }
 }

@@ -8,6 +8,7 @@ use crate::detect::candidate::Candidate;
 use crate::detect::preferences::Preferences;
 use crate::path::{Step, name_parts};
 use crate::profile::{Labels, Profile, Summary};
+use crate::project::ColumnNames;
 
 /// A value in a record.
 pub struct Site<'a, 'b> {
@@ -36,9 +37,40 @@ pub struct ListHolder<'a> {
     pub depth: usize,
     /// Whether its lists become top-level transactions.
     pub is_document: bool,
-    /// For each width, the header in it and the steps to each name. It is searched only once,
-    /// since a wide record may have thousands of lists.
-    pub(super) headers: OnceCell<HashMap<usize, (&'a Labels, Vec<Step>)>>,
+    /// For each width, the headers in it. It is searched only once, since a wide record may have
+    /// thousands of lists.
+    pub(super) headers: OnceCell<HashMap<usize, Vec<Names<'a>>>>,
+}
+
+/// A list that could name columns.
+pub struct Names<'a> {
+    pub labels: &'a Labels,
+    /// From the holder to each name.
+    pub steps: Vec<Step>,
+}
+
+impl Site<'_, '_> {
+    pub fn steps_to(&self, inner: &[Step]) -> Vec<Step> {
+        [self.steps, inner].concat()
+    }
+
+    /// Whether a shape may take the object's members. In a refresh the summary has only those that
+    /// are new, which are no evidence of what the object is.
+    pub fn is_open(&self) -> bool {
+        self.value.field_count() > 0 && !self.preferences.is_read_by_key(self.steps)
+    }
+
+    /// Whether the sample has it only once, as itself and not as one item of a list.
+    pub fn is_alone(&self) -> bool {
+        self.value.objects == 1 && (!self.is_record || self.steps.is_empty())
+    }
+}
+
+impl ListSite<'_, '_> {
+    /// What the user has said about its header.
+    pub fn names(&self) -> &ColumnNames {
+        if self.holder.is_document { &self.preferences.options.header } else { &ColumnNames::Auto }
+    }
 }
 
 impl<'a> ListHolder<'a> {

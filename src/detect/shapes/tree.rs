@@ -1,4 +1,6 @@
-//! Trees: items that hold a list of items like themselves.
+//! Trees: items that hold lists of items like themselves.
+
+use foldhash::HashSet;
 
 use super::found::{DocumentShape, ItemShape};
 use super::keyed;
@@ -10,6 +12,11 @@ use crate::project::Arrays;
 
 /// How many keys deep the inner list may lie, as in `data/replies/data/children`.
 const MOST_KEYS: usize = 4;
+/// More are no one tree, but a schema whose parts happen to be alike.
+const MOST_WAYS: usize = 32;
+
+/// The keys from an item to a list.
+type Way = Vec<String>;
 
 pub fn recognise(site: &ListSite) -> Option<ItemShape> {
     of_item(site.item, site.steps, site.preferences)
@@ -17,10 +24,9 @@ pub fn recognise(site: &ListSite) -> Option<ItemShape> {
 
 /// A document whose main list holds its like is the top of a tree, and so a record itself.
 pub fn at_root(documents: &RootSite) -> Option<DocumentShape> {
-    let main = documents.main?;
-    let keys = keys_down(&documents.profile.root, &[])?;
-    let is_main = main.steps.split_last() == Some((&Step::Each, &keys[..]));
-    if is_main { Some(DocumentShape::Records) } else { None }
+    let (main, root) = (documents.main?, &documents.profile.root);
+    let mut ways = lists_in(root).into_iter().filter(|(way, list)| recurs(root, None, way, list));
+    ways.any(|(way, _)| main.steps == steps_down(&way)).then_some(DocumentShape::Records)
 }
 
 /// `steps` lead to `item`.
@@ -28,58 +34,119 @@ pub fn of_item(item: &Summary, steps: &[Step], preferences: &Preferences) -> Opt
     if preferences.options.arrays != Arrays::Tables {
         return None;
     }
-    let keys = keys_down(item, steps)?;
-    let way_down = [&keys[..], &[Step::Each]].concat();
-    if !is_allowed(preferences, &[steps, &way_down].concat()) {
-        return None;
-    }
-    let all_levels = all_levels(item, &keys);
-    if !is_way_down_free(&all_levels, steps, &keys, preferences) {
-        return None;
-    }
-    Some(ItemShape::Tree { all_levels, way_down })
-}
-
-/// The keys from `item` to the list of items like it, if its key and shape recur.
-fn keys_down(item: &Summary, steps: &[Step]) -> Option<Vec<Step>> {
     let list_key = steps.iter().rev().find_map(Step::as_key);
-    let mut keys = Vec::new();
-    if search(item, list_key, item, &mut keys) { Some(keys) } else { None }
+    let (mut all_levels, mut ways) = (item.clone(), Vec::new());
+    // Each round takes a level out of one list and adds it to the items, which may show further ways.
+    loop {
+        let is_way = |(way, list): &(Way, &Summary)| {
+            let is_new = ways.len() < MOST_WAYS
+                && (recurs(&all_levels, list_key, way, list)
+                    || joins(&all_levels, &ways, way, list))
+                && is_allowed(preferences, &[steps, &steps_down(way)].concat());
+            ways.contains(way) || is_new
+        };
+        let Some((way, list)) = lists_in(&all_levels).into_iter().find(is_way) else { break };
+        let level = list.item().into_owned();
+        *list_at(&mut all_levels, &way).expect("it was just found") = Summary::default();
+        all_levels.merge(&level);
+        if !ways.contains(&way) {
+            ways.push(way);
+        }
+    }
+    // At the lowest level a way may lead to no list, but to a single item or to nothing.
+    while let Some(single) = ways.iter().find_map(|way| take_values(&mut all_levels, way)) {
+        all_levels.merge(&single.item());
+    }
+    ways.sort();
+    if ways.is_empty() || !ways.iter().all(|way| is_free(&all_levels, steps, way, preferences)) {
+        return None;
+    }
+    Some(ItemShape::Tree { all_levels, ways_down: ways.iter().map(steps_down).collect() })
 }
 
-/// Looks in `object`, which `keys` lead to from `item`. If it succeeds, they lead to the list.
-fn search(item: &Summary, list_key: Option<&str>, object: &Summary, keys: &mut Vec<Step>) -> bool {
-    if keys.len() == MOST_KEYS || object.is_keyed(keys.is_empty()) {
+fn steps_down(way: &Way) -> Vec<Step> {
+    way.iter().cloned().map(Step::Key).chain([Step::Each]).collect()
+}
+
+fn list_at<'a>(item: &'a mut Summary, way: &Way) -> Option<&'a mut Summary> {
+    way.iter().try_fold(item, |object, key| object.field_mut(key))
+}
+
+fn take_values(item: &mut Summary, way: &Way) -> Option<Summary> {
+    list_at(item, way).map(std::mem::take).filter(|values| values.count() > 0)
+}
+
+/// The lists that only keys lead to, in an order that is not the document's.
+fn lists_in(item: &Summary) -> Vec<(Way, &Summary)> {
+    let (mut lists, mut objects) = (Vec::new(), vec![(Way::new(), item)]);
+    while let Some((way, object)) = objects.pop() {
+        if way.len() == MOST_KEYS || object.is_keyed(way.is_empty()) {
+            continue;
+        }
+        for (key, field) in object.fields().filter(|(_, it)| it.has_items() || it.has_members()) {
+            let inner = [&way[..], &[key.to_owned()]].concat();
+            if field.has_items() { &mut lists } else { &mut objects }.push((inner, field));
+        }
+    }
+    lists.sort_by(|(one, _), (other, _)| (one.len(), one).cmp(&(other.len(), other)));
+    lists
+}
+
+/// Whether the list's key and the item's shape come again in it. `list_key` is that of the items.
+fn recurs(item: &Summary, list_key: Option<&str>, way: &Way, list: &Summary) -> bool {
+    let inner = list.item();
+    let has_way = leads_on(&inner, way) || matches!(&way[..], [key] if list_key == Some(key));
+    has_way
+        && holds_objects(&inner)
+        && Shared::of(item, &inner, std::slice::from_ref(way)).is_half()
+}
+
+/// Whether a further list holds the same kind of node as a tree's `known` ways.
+fn joins(item: &Summary, known: &[Way], way: &Way, list: &Summary) -> bool {
+    if known.is_empty() {
         return false;
     }
-    for (key, field) in object.fields() {
-        keys.push(Step::key(key));
-        let is_found = if field.has_items() {
-            let inner = field.item();
-            let recurs = inner.follow(keys).is_some() || (keys.len() == 1 && list_key == Some(key));
-            recurs && are_alike(item, &inner, keys)
-        } else {
-            search(item, list_key, field, keys)
-        };
-        if is_found {
-            return true;
-        }
-        keys.pop();
-    }
-    false
+    let inner = list.item();
+    let shared = Shared::of(item, &inner, &[known, std::slice::from_ref(way)].concat());
+    let is_akin = known.iter().any(|other| other.last() == way.last() || leads_on(&inner, other));
+    // Tags and owners have an id and a name too.
+    let is_much = shared.keys >= 4 && shared.keys * 10 >= shared.inner * 7;
+    let is_all = shared.keys > 0
+        && shared.keys == shared.inner
+        && item
+            .fields()
+            .all(|(key, field)| field.stats.values() == 0 || inner.field(key).is_some());
+    holds_objects(&inner) && (is_much || is_all || (is_akin && shared.keys * 2 > shared.inner))
 }
 
-/// Whether most keys are shared, apart from that of the inner list, which leaves may lack.
-fn are_alike(outer: &Summary, inner: &Summary, keys: &[Step]) -> bool {
-    let list_key = if let [only] = keys { only.as_key() } else { None };
-    let other_keys = |item: &Summary| {
-        let has_list = list_key.is_some_and(|key| item.field(key).is_some());
-        item.field_count() - usize::from(has_list)
-    };
-    let is_shared = |key: &str| Some(key) != list_key && outer.field(key).is_some();
-    let shared = inner.fields().filter(|(key, _)| is_shared(key)).count();
-    let most_keys = other_keys(outer).max(other_keys(inner));
-    inner.has_members() && !inner.has_items() && shared * 2 >= most_keys
+fn leads_on(item: &Summary, way: &Way) -> bool {
+    way.iter().try_fold(item, |object, key| object.field(key)).is_some()
+}
+
+fn holds_objects(items: &Summary) -> bool {
+    items.has_members() && !items.has_items()
+}
+
+/// Counts of keys, apart from those that lead down, which leaves may lack.
+struct Shared {
+    keys: usize,
+    outer: usize,
+    inner: usize,
+}
+
+impl Shared {
+    fn of(outer: &Summary, inner: &Summary, ways: &[Way]) -> Shared {
+        let down: HashSet<_> =
+            ways.iter().filter(|way| way.len() == 1).map(|way| &way[0][..]).collect();
+        let count = |item: &Summary| item.fields().filter(|(key, _)| !down.contains(key)).count();
+        let is_shared = |key: &str| !down.contains(key) && outer.field(key).is_some();
+        let keys = inner.fields().filter(|(key, _)| is_shared(key)).count();
+        Shared { keys, outer: count(outer), inner: count(inner) }
+    }
+
+    fn is_half(&self) -> bool {
+        self.keys * 2 >= self.outer.max(self.inner)
+    }
 }
 
 /// Whether the settings let the items at `second_level` share a table with those above them.
@@ -88,36 +155,15 @@ fn is_allowed(preferences: &Preferences, second_level: &[Step]) -> bool {
     let singles_out = |pattern: &Pattern| {
         pattern.touches(second_level) && pattern.steps().iter().all(|step| step.as_key().is_some())
     };
-    preferences.is_wanted(second_level)
-        && !preferences.keeps_json(second_level)
+    preferences.leaves_to_shapes(second_level)
         && !preferences.project.ignore.iter().chain(&preferences.options.keep_json).any(singles_out)
 }
 
-/// The items of every level as one, without the list that `keys` lead to.
-fn all_levels(item: &Summary, keys: &[Step]) -> Summary {
-    let mut all = Summary::default();
-    let mut level = item.clone();
-    loop {
-        let list = keys.iter().try_fold(&mut level, |object, key| object.field_mut(key.as_key()?));
-        let below = list.map(std::mem::take);
-        all.merge(&level);
-        match below {
-            Some(below) => level = below.item().into_owned(),
-            None => return all,
-        }
-    }
-}
-
-/// Whether no child transaction would start on the way from a tree's item along `keys`. It would
-/// meet the lower levels, which `all_levels` has taken out of `item`.
-fn is_way_down_free(
-    item: &Summary,
-    steps: &[Step],
-    keys: &[Step],
-    preferences: &Preferences,
-) -> bool {
-    let mut value = item;
-    for (depth, key) in keys.iter().filter_map(Step::as_key).enumerate() {
+/// Whether no child transaction would start on the way down from a tree's item. It would meet the
+/// lower levels, which have been taken out of `item`.
+fn is_free(item: &Summary, steps: &[Step], way: &Way, preferences: &Preferences) -> bool {
+    let (mut value, keys) = (item, steps_down(way));
+    for (depth, key) in way.iter().enumerate() {
         let steps = &[steps, &keys[..depth]].concat();
         let site = Site { value, steps, is_record: depth == 0, preferences };
         if value.has_items() || keyed::recognise(&site).is_some() {
@@ -142,6 +188,24 @@ mod tests {
             (r#"[{"n":1,"in":{"kids":[{"n":2,"in":{"kids":[]}}]}}]"#, "/(recurs:in/kids[] n)"),
             (r#"[{"n":1,"kids":[{"n":2}]}]"#, "/(n kids[](n))"),
             (r#"[{"n":1,"kids":[{"x":2,"kids":[]}]}]"#, "/(n kids[](x))"),
+        ]);
+    }
+
+    #[test]
+    fn a_tree_may_go_down_several_ways() {
+        check(&[
+            (
+                r#"[{"n":1,"b":[{"n":2,"b":[]}],"a":[{"n":2,"a":[]}]}]"#,
+                "/(recurs:a[] recurs:b[] n)",
+            ),
+            (
+                r#"[{"n":1,"kids":[{"n":2,"kids":[],"of":{"kids":[{"n":3}]}}]}]"#,
+                "/(recurs:kids[] recurs:of/kids[] n)",
+            ),
+            (
+                r#"[{"n":1,"m":1,"kids":[{"n":2,"m":1,"kids":[],"tags":[{"n":3}]}]}]"#,
+                "/(recurs:kids[] n m tags[](n))",
+            ),
         ]);
     }
 }

@@ -46,7 +46,7 @@ pub struct SettingsDialog {
     /// It may hold secrets as they were typed, and its lists of patterns are out of date.
     draft: Project,
     /// The text of each of `PATTERN_LISTS`.
-    patterns: [String; 5],
+    patterns: [String; 7],
     detects_again: bool,
     source: SourceForm,
     output: OutputForm,
@@ -61,7 +61,7 @@ struct PatternList {
     of: fn(&mut Project) -> &mut Vec<Pattern>,
 }
 
-const PATTERN_LISTS: [PatternList; 5] = [
+const PATTERN_LISTS: [PatternList; 7] = [
     PatternList {
         label: "Include only",
         hint: "Everything",
@@ -82,6 +82,16 @@ const PATTERN_LISTS: [PatternList; 5] = [
         label: "Members are columns in",
         hint: "Objects whose keys only look like data",
         of: |project| &mut project.detection.not_keyed,
+    },
+    PatternList {
+        label: "Lists run side by side in",
+        hint: "Objects whose equally long lists are columns",
+        of: |project| &mut project.detection.parallel,
+    },
+    PatternList {
+        label: "Map just as it is nested",
+        hint: "Whatever shape it seems to have; / is everything",
+        of: |project| &mut project.detection.plain,
     },
 ];
 
@@ -189,6 +199,7 @@ fn reading(ui: &mut Ui, reading: &mut Reading) {
     let hint = "utf-8, unless a byte order mark says otherwise";
     form::optional(ui, "Encoding", &mut reading.encoding, hint);
     form::tick(ui, "The input is YAML, whatever its name", &mut reading.yaml);
+    form::texts(ui, "Files in an archive or folder", &mut reading.members, "users.json, or **");
     form::texts(ui, "Texts that mean NULL", &mut reading.nulls, "Empty text");
     form::tick(ui, "Trim white space from text", &mut reading.trim);
     form::tick(ui, "Remove the character U+0000", &mut reading.strip_nul);

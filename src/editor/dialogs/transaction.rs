@@ -17,11 +17,16 @@ use crate::path::{Base, Path, PathError};
 use crate::profile::Profile;
 use crate::project::{Edit, Header, Project, Transaction, TransactionIndex};
 
+/// Stands between an array and its names.
+const ARROW: &str = " <- ";
+const CELLS_EXAMPLE: &str = "cells <- /columns[]/name";
+
 #[derive(Clone, Copy, PartialEq)]
 enum HeaderChoice {
     None,
     FirstRow,
     Names,
+    Cells,
 }
 
 pub struct TransactionForm {
@@ -38,6 +43,8 @@ pub struct TransactionForm {
     recurs: String,
     header: HeaderChoice,
     header_path: String,
+    parallel: bool,
+    files: String,
     one_per_key: bool,
     note: String,
     lists_from_root: KnownPaths,
@@ -65,6 +72,10 @@ impl TransactionForm {
             None => (HeaderChoice::None, String::new()),
             Some(Header::FirstRow) => (HeaderChoice::FirstRow, String::new()),
             Some(Header::From(path)) => (HeaderChoice::Names, path.to_string()),
+            Some(Header::Cells(arrays)) => {
+                let line = |(cells, names): &(Path, Path)| format!("{cells}{ARROW}{names}");
+                (HeaderChoice::Cells, as_lines(arrays.iter().map(line)))
+            }
         };
         TransactionForm {
             project: cx.document.project.clone(),
@@ -74,7 +85,9 @@ impl TransactionForm {
             is_child: parent.is_some(),
             name: from.name.clone(),
             path: String::new(),
-            recurs: from.recurs.as_ref().map_or_else(String::new, Path::to_string),
+            recurs: as_lines(from.recurs.iter().map(Path::to_string)),
+            parallel: from.parallel,
+            files: from.files.join("\n"),
             header,
             header_path,
             one_per_key: from.one_per_key,
@@ -123,14 +136,17 @@ impl TransactionForm {
             HeaderChoice::None => None,
             HeaderChoice::FirstRow => Some(Header::FirstRow),
             HeaderChoice::Names => Some(Header::From(self.header_path.parse().map_err(bad_path)?)),
+            HeaderChoice::Cells => {
+                let arrays = filled_lines(&self.header_path).map(cells_and_names);
+                Some(Header::Cells(arrays.collect::<Result<_>>()?))
+            }
         };
-        let recurs = match self.recurs.trim() {
-            "" => None,
-            typed => Some(typed.parse().map_err(bad_path)?),
-        };
+        let recurs = filled_lines(&self.recurs).map(|line| line.parse().map_err(bad_path));
         let new = Transaction {
             note: self.note.clone(),
-            recurs,
+            recurs: recurs.collect::<Result<_>>()?,
+            parallel: self.parallel,
+            files: filled_lines(&self.files).map(str::to_owned).collect(),
             filter: old.filter.clone(),
             one_per_key: self.one_per_key,
             ..Transaction::new(self.name.trim(), path)
@@ -180,19 +196,41 @@ impl TransactionForm {
         let name = form::text(ui, "Name", &mut self.name, "");
         focus_once(ui, &name, &mut self.focused);
         self.path_input(ui);
-        form::text(ui, "Recurs through", &mut self.recurs, "For a tree: children[]");
+        if self.parent.is_none() {
+            form::lines(ui, "Only the files", &mut self.files, "All; or users.json, one a line", 1);
+        }
+        form::lines(ui, "Recurs through", &mut self.recurs, "For a tree: children[]", 1);
         let headers = [
             (HeaderChoice::None, "None"),
             (HeaderChoice::FirstRow, "The first row"),
             (HeaderChoice::Names, "A list of names"),
+            (HeaderChoice::Cells, "For arrays inside"),
         ];
         form::choice(ui, "Header", &mut self.header, &headers);
         if self.header == HeaderChoice::Names {
             form::text(ui, "Path of the names", &mut self.header_path, "/columns[]");
         }
+        if self.header == HeaderChoice::Cells {
+            form::lines(ui, "Arrays and names", &mut self.header_path, CELLS_EXAMPLE, 2);
+        }
+        form::tick(ui, "Lists read by [#index] must be as long as its own", &mut self.parallel);
         form::tick(ui, "Keep only the first row of each Key", &mut self.one_per_key);
         form::lines(ui, "Note", &mut self.note, "", 2);
     }
+}
+
+fn as_lines(texts: impl Iterator<Item = String>) -> String {
+    texts.collect::<Vec<_>>().join("\n")
+}
+
+fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(str::trim).filter(|line| !line.is_empty())
+}
+
+fn cells_and_names(line: &str) -> Result<(Path, Path)> {
+    let wrong = || Error::new(format!("give an array and its names, as in `{CELLS_EXAMPLE}`"));
+    let (cells, names) = line.split_once(ARROW).ok_or_else(wrong)?;
+    Ok((cells.parse().map_err(bad_path)?, names.parse().map_err(bad_path)?))
 }
 
 fn bad_path(error: PathError) -> Error {

@@ -87,11 +87,9 @@ impl ShapeMenu<'_> {
         } else {
             self.by_field(ui, "A table for each value of", Choice::Split);
         }
-        if self.transaction.recurs.is_none() {
-            let children = self.transaction.children.iter();
-            let options = children.map(|child| (&child.name[..], Choice::Tree(child.id)));
-            self.submenu(ui, "One table for the whole tree under", options);
-        }
+        let children = self.transaction.children.iter();
+        let options = children.map(|child| (&child.name[..], Choice::Tree(child.id)));
+        self.submenu(ui, "One table for the whole tree under", options);
         if self.items_are_arrays() {
             self.item(ui, "A column for each position", Choice::Columns(None));
             self.item(

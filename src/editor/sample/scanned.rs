@@ -11,7 +11,7 @@ use crate::editor::detection;
 use crate::editor::task::{Interim, Pace};
 use crate::profile::Profile;
 use crate::project::{Edit, Project};
-use crate::run::{Opening, open};
+use crate::run::{Opening, open, settle_subfolders};
 use crate::source::{Inputs, Stamp};
 
 /// A sample of up to this size is read too soon for a result in between to be worth its flicker.
@@ -34,14 +34,20 @@ impl Scanned {
         control: &Control,
         interim: Interim<Scanned>,
     ) -> Result<Scanned> {
-        let inputs = Arc::new(open(project, &Opening::sample(secrets), control)?);
+        let (before, opening) = (project, Opening::sample(secrets));
+        let project = &mut project.clone();
+        if project.transactions.is_empty() {
+            settle_subfolders(project, &opening, control)?;
+        }
+        let project = &*project;
+        let inputs = Arc::new(open(project, &opening, control)?);
         inputs.will_read_again();
         let stamps = stamps(&inputs);
         let scanned = |profile: Profile| {
             let mut detected = None;
             if project.transactions.is_empty() {
                 let proposed = detect::propose(&profile, project, &inputs.stem())?;
-                detected = Some(detection::edits(project, proposed));
+                detected = Some(detection::edits(before, proposed));
             }
             let candidates = detect::candidates(&profile, project);
             let (inputs, stamps) = (inputs.clone(), stamps.clone());

@@ -9,11 +9,12 @@ use super::manner::{AtMisfit, Outcome, Stop, Verdict};
 use super::misfit::Misfit;
 use super::row_maker::RowMaker;
 use super::scope::Frame;
-use super::walk::{Gathering, Walk};
+use super::walk::{Descending, Gathering, Walk};
 use crate::engine::indexes::Tally;
-use crate::engine::plan::{FormulaPlan, Instruction, TransactionPlan};
+use crate::engine::plan::{FormulaPlan, Instruction, Shortcut, TransactionPlan};
 use crate::formula::{Accumulator, Failure};
 use crate::json::{Hit, Owner};
+use crate::path::Step;
 use crate::project::TransactionIndex;
 use crate::value::Kind;
 
@@ -22,12 +23,12 @@ impl<'p> Walk<'_, 'p, '_, '_> {
         &mut self,
         transaction: &'p TransactionPlan,
         hit: Hit,
-        above: Option<&Frame>,
+        above: Option<&Descending>,
     ) -> Outcome {
         let before = self.maker.scope.tape[hit.token];
         let id = self.maker.rows.next_id(transaction);
         self.push_frame(transaction, hit, id, above);
-        if transaction.header.is_some() && before.kind == Kind::Array {
+        if transaction.header.is_some() {
             header::apply(&mut self.maker.scope, transaction)?;
         }
         self.maker.tries[transaction.index].locate(&mut self.maker.scope.tape, hit.token);
@@ -39,7 +40,9 @@ impl<'p> Walk<'_, 'p, '_, '_> {
         } else {
             self.keep_or_leave_out(transaction, before.owner)
         };
-        self.maker.scope.tape[hit.token].kind = before.kind;
+        if transaction.header.is_some() {
+            header::take_back(&mut self.maker.scope, transaction, hit.token);
+        }
         outcome
     }
 
@@ -198,9 +201,43 @@ impl<'p> Walk<'_, 'p, '_, '_> {
     fn gather_children(&mut self, child: TransactionIndex) -> Outcome {
         let child = &self.maker.plan.transactions[child];
         match self.way_to(child) {
+            Some((start, [Step::Each])) if self.gather_plain_list(child, start) => Ok(()),
             Some((start, steps)) => self.items(child, steps, start, None),
             None => Ok(()),
         }
+    }
+
+    /// The usual aggregate reads only values of an array's own items, which need no numbers or owners
+    /// for that. Tells whether this is such a one.
+    #[inline(always)]
+    fn gather_plain_list(&mut self, transaction: &'p TransactionPlan, array: u32) -> bool {
+        let Gathering { descent, accumulator } = self.gathering.as_mut().expect("it is gathering");
+        let (maker, [(_, instructions)]) = (&mut *self.maker, &descent[..]) else { return false };
+        let reads_own_value = |instruction: &Instruction| {
+            matches!(*instruction, Instruction::Field(field)
+                if matches!(transaction.shortcuts[field], Shortcut::Value { .. }))
+        };
+        if maker.scope.tape[array].kind != Kind::Array
+            || transaction.header.is_some()
+            || !transaction.recurs.is_empty()
+            || !instructions.iter().all(reads_own_value)
+        {
+            return false;
+        }
+        let (mut items, mut index) = (maker.scope.tape.children(array), 0);
+        while let Some(item) = items.next(&maker.scope.tape) {
+            index += 1;
+            maker.scope.frames.push(Frame::without_row(Hit::in_list(item, index, false)));
+            maker.tries[transaction.index].locate(&mut maker.scope.tape, item);
+            for instruction in instructions {
+                if let Instruction::Field(field) = *instruction {
+                    maker.read_into_slot(self.work, transaction, field);
+                }
+            }
+            accumulator.add(&maker.slot_row(0));
+            maker.scope.frames.pop();
+        }
+        true
     }
 
     /// For the current item, whose frame it pops.

@@ -55,7 +55,8 @@ impl<'p> Evaluator<'p> {
         let mut portions = Portions::new(chunk, &mut scope.tape);
         scope.open_context(portions.context);
         portions.start_after_tokens(&scope.tape);
-        scope.source = scope.tape.append(chunk.source.as_bytes());
+        let source = scope.tape.append(chunk.source.as_bytes());
+        scope.set_source(source);
         *digits = scope.tape.append(b"0123456789");
         scope.begin_document();
         let mut is_first_of_input = chunk.first;
@@ -152,11 +153,14 @@ impl<'p> Evaluator<'p> {
         mut take: impl FnMut(Record, &mut RowMaker<'p>, &mut ChunkWork) -> Result<()>,
     ) -> Result<()> {
         let maker = &mut self.maker;
-        if !maker.findings.entry_found {
+        if !maker.findings.entry_found && maker.scope.takes_source[TransactionIndex::FIRST] {
             maker.findings.entry_found = has_entry(self.plan, &mut maker.scope, parsed.root);
         }
         for &index in &self.plan.top_levels {
             let (transaction, scope) = (&self.plan.transactions[index], &mut maker.scope);
+            if !scope.takes_source[index] {
+                continue;
+            }
             if matches!(transaction.header, Some(HeaderPlan::FirstRow)) {
                 scope.header_rows[index] = earlier_header_row(transaction, scope, parsed)?;
             }
@@ -187,7 +191,7 @@ impl<'p> Evaluator<'p> {
         for transaction in self.plan.transactions.iter() {
             let so_far = &work.earlier.items[transaction.index];
             for read in transaction.outer_reads().filter(|read| read.is_absolute()) {
-                if read.reader == ReadFor::Header || so_far.has_any {
+                if matches!(read.reader, ReadFor::Header(_)) || so_far.has_any {
                     scope.mark_taken_at(&so_far.own_positions, read, root);
                 }
             }
@@ -324,7 +328,7 @@ impl<'p> Evaluator<'p> {
             }
             Replayed::StillBroken => {}
         }
-        self.maker.scope.source = own_source;
+        self.maker.scope.set_source(own_source);
         self.maker.scope.replayed_document = None;
         Ok(())
     }

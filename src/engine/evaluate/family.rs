@@ -32,15 +32,16 @@ pub fn visit_family(
         scope.selector.hits.truncate(hits.start);
     }
     scope.frames.pop();
-    let Some(steps) = &transaction.recurs else { return };
-    let hits = scope.select_items(steps, frame.hit.token);
-    for number in hits.clone() {
-        let hit = scope.selector.hits[number].beside(frame.hit);
-        // A single value is a list of itself, which a tree would go down for ever.
-        if hit.token != frame.hit.token {
-            scope.frames.push(Frame::without_row(hit));
-            visit_family(plan, scope, transaction, visit);
+    for way in &transaction.recurs {
+        let hits = scope.select_items(&way.steps, frame.hit.token);
+        for number in hits.clone() {
+            let hit = scope.selector.hits[number].beside(frame.hit);
+            // A single value is a list of itself, which a tree would go down for ever.
+            if hit.token != frame.hit.token {
+                scope.frames.push(Frame::without_row(hit));
+                visit_family(plan, scope, transaction, visit);
+            }
         }
+        scope.selector.hits.truncate(hits.start);
     }
-    scope.selector.hits.truncate(hits.start);
 }

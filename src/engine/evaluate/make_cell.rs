@@ -9,7 +9,7 @@ use crate::engine::cell::Cell;
 use crate::engine::findings::FieldFindings;
 use crate::engine::plan::{FieldPlan, Plan, Trie};
 use crate::json::{Hit, Span, Takes, flag};
-use crate::path::{End, Meta, Step};
+use crate::path::{Base, End, Meta, Step, name_parts};
 use crate::project::FieldIndex;
 use crate::value::{Fit, Kind, Limit, Number, Type, as_text};
 
@@ -126,7 +126,11 @@ impl CellMaker<'_, '_> {
         if let Err(cause) =
             self.scope.select_for_row(self.number_of(self.index.field), self.field, sought)
         {
-            return self.misfit(self.own_item(), Found::Nothing, cause);
+            let mut misfit =
+                Misfit::in_field(self.scope, self.index, self.own_item(), Found::NoItem, cause);
+            // Lists outside the records are wrong for all of them, and a reject would not show that.
+            misfit.fails_run = self.scope.frames.len() == 1 && !self.scope.is_replaying();
+            return Err(misfit);
         }
         let made = match self.rival_of_first(first) {
             Some(rival) => {
@@ -351,6 +355,17 @@ impl CellMaker<'_, '_> {
             // An item that is in no list is the first and only one.
             Meta::Index => self.position(item, frame.hit.index.max(1)),
             Meta::Depth => self.position(item, frame.depth),
+            Meta::Way => {
+                let Some(above) = frame.above else { return Ok(Cell::NULL) };
+                let levels = if let Base::Up(levels) = base { levels } else { 0 };
+                let mut tree = &self.plan.transactions[self.index.transaction];
+                for _ in 0..levels {
+                    tree = &self.plan.transactions[tree.parent().expect("the path was checked")];
+                }
+                let keys = name_parts(&tree.recurs[usize::from(above.way)].steps).join("/");
+                let text = self.scope.tape.append(keys.as_bytes());
+                self.convert(item, Kind::EscapedString, text)
+            }
         }
     }
 

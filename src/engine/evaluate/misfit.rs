@@ -16,6 +16,8 @@ pub struct Misfit {
     /// The value; or the item, where the value is missing or made of several.
     pub token: u32,
     pub found: Found,
+    /// Whether no reject can stand for it.
+    pub fails_run: bool,
     cause: String,
     /// The top-level item that it is in, unless it is in a lower level of a tree of those.
     record: Option<Hit>,
@@ -24,6 +26,8 @@ pub struct Misfit {
 #[derive(Clone, Copy)]
 pub enum Found {
     Nothing,
+    /// A path that depends on the row cannot tell its item.
+    NoItem,
     /// A formula has failed: the field's, or else the item's filter.
     NoResult,
     Container,
@@ -38,7 +42,8 @@ impl Misfit {
         cause: String,
     ) -> Box<Misfit> {
         let record = scope.frames.first().filter(|frame| frame.depth == 1).map(|frame| frame.hit);
-        Box::new(Misfit { transaction, field: None, token, found: Found::Nothing, cause, record })
+        let found = Found::Nothing;
+        Box::new(Misfit { transaction, field: None, token, found, fails_run: false, cause, record })
     }
 
     pub fn in_field(
@@ -82,6 +87,7 @@ impl Misfit {
             Found::Text(text) => short(text),
             Found::Container => "the value".to_owned(),
             Found::Nothing => "NULL".to_owned(),
+            Found::NoItem => "its list".to_owned(),
             Found::NoResult => {
                 let (name, owner) = (&field.name, &transaction.name);
                 return format!("the formula `{name}` of `{owner}` has no result: {}", self.cause);

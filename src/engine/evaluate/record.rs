@@ -59,7 +59,9 @@ impl Record {
     ) -> Result<()> {
         maker.rows.set_checkpoint();
         let walked = self.walk(maker, work, Manner::new(RowFate::Tentative, at_misfit))?;
-        if let Some(misfit) = &walked.misfit
+        if let Some(misfit) = walked.misfit.as_ref().filter(|misfit| misfit.fails_run) {
+            fail_or_note(maker, work, misfit, walked.stopped)?;
+        } else if let Some(misfit) = &walked.misfit
             && (walked.stopped || purpose.rejects_misfits(maker.plan.on_error))
         {
             maker.rows.roll_back(maker.plan);

@@ -13,6 +13,7 @@ use crate::base::words::quoted;
 use crate::engine::batch::RejectedRecord;
 use crate::engine::cell::Cell;
 use crate::engine::findings::Findings;
+use crate::engine::header_rules::show_as;
 use crate::engine::plan::{Plan, Read, TransactionPlan};
 use crate::json::{Chunk, Hit, Span, flag};
 use crate::path::{Base, End, Meta, Path, Step};
@@ -132,12 +133,12 @@ impl<'a, 'p> Rejecter<'a, 'p> {
         record: u32,
         look: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let kind = self.scope.tape[record].kind;
-        if transaction.header.is_some() && self.scope.tape[record].has(flag::HEADED) {
-            self.scope.tape[record].kind = Kind::Object;
-        }
+        let show = |this: &mut Self, kind| {
+            show_as(kind, &mut this.scope.selector, &mut this.scope.tape, transaction, record);
+        };
+        show(self, Kind::Object);
         let found = look(self);
-        self.scope.tape[record].kind = kind;
+        show(self, Kind::Array);
         found
     }
 

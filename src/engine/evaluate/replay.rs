@@ -48,7 +48,9 @@ impl<'p> Replay<'_, 'p> {
         }
         findings.entry_found = true;
         findings.replayed = true;
-        scope.source = line.text_of(&mut scope.tape, "source").unwrap_or(scope.source);
+        if let Some(source) = line.text_of(&mut scope.tape, "source") {
+            scope.set_source(source);
+        }
         scope.replayed_document = line.document(&scope.tape);
         let number = scope.replayed_document.map(|number| as_text(scope.tape.bytes(number)));
         findings.note_replayed_document(number.and_then(|number| number.parse().ok()));

@@ -295,7 +295,7 @@ impl<'p> RowMaker<'p> {
         let cell = match found {
             Found::Text(text) => Cell::text(text),
             Found::Container => Cell::text(self.scope.tape.compact(misfit.token)),
-            Found::Nothing | Found::NoResult => Cell::NULL,
+            Found::Nothing | Found::NoItem | Found::NoResult => Cell::NULL,
         };
         self.passed_misfit.get_or_insert(misfit);
         Ok(cell)
@@ -323,7 +323,7 @@ impl<'p> RowMaker<'p> {
             }
             Found::Container => notes.containers += 1,
             Found::NoResult => notes.failures += 1,
-            Found::Nothing => {}
+            Found::Nothing | Found::NoItem => {}
         }
     }
 

@@ -8,7 +8,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 
 use super::scope::{ListIndex, ReadStart, Scope};
-use crate::base::words::{quoted, shortened};
+use crate::base::words::{counted, quoted, shortened};
 use crate::engine::plan::{FieldPlan, TransactionPlan};
 use crate::json::{Hit, Reach, Span};
 use crate::path::{End, Step};
@@ -63,7 +63,13 @@ impl Scope<'_> {
                 stale => self.index_list(field, start, sought, stale),
             };
             self.select_indexed(field, &index, sought);
+            let (length, other_length) = (index.items.len(), index.other_length);
             self.list_indexes.insert(number, index);
+            if let Some(own) = other_length {
+                self.mark_hits(read, first);
+                let items = counted(length, "item");
+                return Err(format!("it has {items}, and the parallel list of the rows has {own}"));
+            }
         }
         if self.recorded.is_some() && field.read.is_outer() {
             self.record(field, sought, first);
@@ -101,7 +107,8 @@ impl Scope<'_> {
         // A position is one in the first list, as it is for `[2]`. A key may be in any.
         let reach = if matches!(sought, Sought::Position(_)) { Reach::First } else { Reach::All };
         self.selector.select(&mut self.tape, to_list, Hit::at(start.token), reach);
-        for list in self.selector.hits.split_off(first) {
+        let lists = self.selector.hits.split_off(first);
+        for list in &lists {
             let hits = self.select_items(&[Step::Each], list.token);
             items.extend(self.selector.hits.drain(hits).map(|hit| (0, hit.token)));
         }
@@ -117,8 +124,18 @@ impl Scope<'_> {
             // The list is a table of codes: an item that no row asks for is not left behind.
             self.mark_taken_from(read, start.token);
         }
+        let mut other_length = None;
+        if let Some(own_list) = &self.plan.transactions[read.transaction].own_list
+            && matches!(sought, Sought::Position(_))
+            && lists.iter().any(|list| self.tape[list.token].kind != Kind::Null)
+        {
+            self.select(own_list);
+            other_length = Some(self.selector.hits.drain(first..).len());
+            other_length.take_if(|length| *length == items.len());
+        }
         let is_lasting = items.iter().all(|(_, item)| *item < self.lasting_tokens);
-        ListIndex { start, only_in_portion: (!is_lasting).then_some(self.portions), items }
+        let only_in_portion = (!is_lasting).then_some(self.portions);
+        ListIndex { start, only_in_portion, items, other_length }
     }
 
     fn key_of(&mut self, steps: &[Step], item: u32) -> Option<Span> {

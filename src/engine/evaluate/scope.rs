@@ -14,6 +14,7 @@ use crate::formula::Short;
 use crate::json::{Hit, Positions, Reach, Selector, Span, Tape, flag};
 use crate::path::{Base, End, Step};
 use crate::project::{PerTransaction, TransactionIndex};
+use crate::value::as_text;
 
 /// An item that is being read.
 #[derive(Clone, Copy)]
@@ -32,6 +33,8 @@ pub struct Above {
     /// As in its `Hit`.
     pub index: u32,
     pub keyed: bool,
+    /// Which of the transaction's `recurs` leads from there to the item below.
+    pub way: u16,
 }
 
 impl Frame {
@@ -61,6 +64,8 @@ pub struct Scope<'a> {
     pub header_rows: PerTransaction<Option<u32>>,
     /// The text of `#source`.
     pub source: Span,
+    /// For each top-level transaction, whether its `files` take that source.
+    pub takes_source: PerTransaction<bool>,
     /// While a line of a rejects file is read, the number that its document had.
     pub replayed_document: Option<Span>,
     /// For each field that starts outside its own item, its last cell. The rows that share that
@@ -93,6 +98,8 @@ pub struct ListIndex {
     pub only_in_portion: Option<u64>,
     /// By position; or in the order of their keys' hashes, each with its own.
     pub items: Vec<(u64, u32)>,
+    /// Set if it must be as long as the transaction's own list, and is not: the length of that.
+    pub other_length: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -119,6 +126,7 @@ impl<'a> Scope<'a> {
             outside: Outside::Document(None),
             header_rows: plan.transactions.map(|_| None),
             source: Span::EMPTY,
+            takes_source: plan.transactions.map(|_| true),
             replayed_document: None,
             shared_cells: vec![None; plan.field_count],
             marked: vec![None; plan.field_count],
@@ -136,6 +144,14 @@ impl<'a> Scope<'a> {
     /// Says that the tape has another document, or another chunk's context.
     pub fn begin_document(&mut self) {
         self.documents += 1;
+    }
+
+    pub fn set_source(&mut self, name: Span) {
+        self.source = name;
+        let name = as_text(self.tape.bytes(name));
+        for &index in &self.plan.top_levels {
+            self.takes_source[index] = self.plan.transactions[index].files.takes(name);
+        }
     }
 
     pub fn begin_portion(&mut self, outside: Outside) {

@@ -114,6 +114,10 @@ impl<'p> UnreadSearch<'p> {
         if value.has(flag::SHADOWED) {
             summary.shadowed += u64::from(is_included);
         } else if let Some(inside) = scope.tape.inside(token) {
+            // A view leaves the members that it has not used.
+            if value.kind.is_container() {
+                self.visit_children(scope, token, &patterns, summary);
+            }
             self.descend(scope, inside, patterns, || summary.inside.get_or_insert_default());
         } else if value.kind.is_container() && !self.is_all_unread(&scope.tape, token, &patterns) {
             self.visit_children(scope, token, &patterns, summary);

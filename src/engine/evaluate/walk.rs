@@ -64,6 +64,13 @@ pub struct Walk<'a, 'p, 'c, 'd> {
     is_in_filtered_shell: bool,
 }
 
+/// How a walk comes to a lower level of a tree.
+pub struct Descending {
+    from: Frame,
+    /// Which of the transaction's `recurs` it takes.
+    way: u16,
+}
+
 pub struct Gathering<'p> {
     pub descent: &'p Descent,
     pub accumulator: Accumulator<'p>,
@@ -75,11 +82,11 @@ impl<'p> Walk<'_, 'p, '_, '_> {
         &mut self,
         transaction: &'p TransactionPlan,
         mut hit: Hit,
-        above: Option<&Frame>,
+        above: Option<&Descending>,
     ) -> Outcome {
         if let Some(above) = above {
             // Every level of a tree lies in the same outer items as its top.
-            hit = hit.beside(above.hit);
+            hit = hit.beside(above.from.hit);
         } else if self.is_first_row(transaction, hit) {
             // Only an array can be a header. Anything else has values of its own, and is a row.
             let scope = &mut self.maker.scope;
@@ -95,13 +102,12 @@ impl<'p> Walk<'_, 'p, '_, '_> {
         }
         let id = self.maker.rows.next_id(transaction);
         self.push_frame(transaction, hit, id, above);
-        if transaction.header.is_none() || self.maker.scope.tape[hit.token].kind != Kind::Array {
+        if transaction.header.is_none() {
             return self.row_and_children(transaction);
         }
-        header::apply(&mut self.maker.scope, transaction)?;
-        let outcome = self.row_and_children(transaction);
-        // Another transaction may read the same array by another header, or by none.
-        self.maker.scope.tape[hit.token].kind = Kind::Array;
+        let named = header::apply(&mut self.maker.scope, transaction).map_err(Stop::Misfit);
+        let outcome = named.and_then(|()| self.row_and_children(transaction));
+        header::take_back(&mut self.maker.scope, transaction, hit.token);
         outcome
     }
 
@@ -123,7 +129,7 @@ impl<'p> Walk<'_, 'p, '_, '_> {
         transaction: &TransactionPlan,
         hit: Hit,
         id: u32,
-        above: Option<&Frame>,
+        above: Option<&Descending>,
     ) {
         let owner = &mut self.maker.scope.tape[hit.token].owner;
         if owner.is_none() {
@@ -131,20 +137,21 @@ impl<'p> Walk<'_, 'p, '_, '_> {
             if let Some(above) = above
                 && !(self.maker.plan.ignore.is_empty() && self.maker.plan.include.is_empty())
             {
-                self.maker.items_above.insert(hit.token, above.hit.token);
+                self.maker.items_above.insert(hit.token, above.from.hit.token);
             }
         }
         let parent = self.maker.scope.frames.last().map(|parent| parent.link.id);
         self.maker.scope.frames.push(Frame {
             hit,
             link: Link { id, parent },
-            above: above.map(|Frame { hit, link, .. }| Above {
+            above: above.map(|Descending { from: Frame { hit, link, .. }, way }| Above {
+                way: *way,
                 id: link.id,
                 token: hit.token,
                 index: hit.index,
                 keyed: hit.keyed,
             }),
-            depth: above.map_or(1, |above| above.depth + 1),
+            depth: above.map_or(1, |above| above.from.depth + 1),
         });
     }
 
@@ -179,10 +186,11 @@ impl<'p> Walk<'_, 'p, '_, '_> {
     #[inline(always)]
     pub fn end_item(&mut self, transaction: &'p TransactionPlan) -> Outcome {
         let frame = self.maker.scope.frames.pop().expect("the item has a frame");
-        match &transaction.recurs {
-            Some(steps) => self.items(transaction, steps, frame.hit.token, Some(&frame)),
-            None => Ok(()),
+        for (way, read) in (0..).zip(&transaction.recurs) {
+            let above = Descending { from: frame, way };
+            self.items(transaction, &read.steps, frame.hit.token, Some(&above))?;
         }
+        Ok(())
     }
 
     /// Where the items of `child` are, in its parent's current item.
@@ -197,7 +205,7 @@ impl<'p> Walk<'_, 'p, '_, '_> {
         transaction: &'p TransactionPlan,
         steps: &[Step],
         start: u32,
-        above: Option<&Frame>,
+        above: Option<&Descending>,
     ) -> Outcome {
         // The usual list needs no selecting.
         if matches!(steps, [Step::Each]) && self.maker.scope.tape[start].kind == Kind::Array {
@@ -257,7 +265,7 @@ impl<'p> Walk<'_, 'p, '_, '_> {
         hit: Hit,
         shell: Shell,
     ) -> Outcome {
-        assert!(transaction.header.is_none() && transaction.recurs.is_none());
+        assert!(transaction.header.is_none() && transaction.recurs.is_empty());
         let id = if shell.is_new {
             self.maker.rows.next_id(transaction)
         } else {

@@ -5,7 +5,7 @@ use super::hiding::{RowLayout, hide};
 use super::ignored_keys::add_ignored_keys;
 use super::mapped::Mapped;
 use super::reads::{Read, ReadFor};
-use super::transaction::{FieldPlan, HeaderPlan, HoistPlan, TransactionPlan};
+use super::transaction::{FieldPlan, HeaderPlan, HoistPlan, Naming, TransactionPlan};
 use super::trie::Trie;
 use crate::base::error::{Error, Result};
 use crate::engine::indexes::{Counted, Counts, PerTable, TableIndex};
@@ -18,7 +18,7 @@ use crate::project::{
     Field, FieldIndex, Header, OnError, OnNewField, PerTransaction, Placed, Placement, Project,
     TransactionIndex,
 };
-use crate::project::{Formulas, OnMisfit};
+use crate::project::{FileChoice, Formulas, OnMisfit};
 use crate::value::Limit;
 
 /// It does not change once rows are being made.
@@ -154,8 +154,17 @@ impl Compiler<'_> {
         match read.reader {
             ReadFor::Items => self.add_transaction(&read),
             ReadFor::Field(number) => self.add_field(&own.fields[number], read)?,
-            ReadFor::Header => self.transactions[index].header = Some(HeaderPlan::From(read)),
-            ReadFor::Recursion => self.transactions[index].recurs = Some(read.steps),
+            ReadFor::Header(number) => {
+                let (cells, _) = own.header.as_ref().expect("it is read").namings()[number];
+                let header = &mut self.transactions[index].header;
+                if let HeaderPlan::From(namings) =
+                    header.get_or_insert(HeaderPlan::From(Vec::new()))
+                {
+                    namings.push(Naming { cells: cells.to_vec(), names: read });
+                }
+            }
+            ReadFor::Length => self.transactions[index].own_list = Some(read),
+            ReadFor::Recursion => self.transactions[index].recurs.push(read),
             ReadFor::Hoist(number) => {
                 let transaction = &mut self.transactions[index];
                 transaction.hoists.push(HoistPlan {
@@ -214,7 +223,9 @@ impl Compiler<'_> {
             shortcuts: Vec::new(),
             first_field: self.field_count,
             hoists: Vec::new(),
-            recurs: None,
+            recurs: Vec::new(),
+            own_list: None,
+            files: FileChoice::new(&transaction.files).expect("the project was checked"),
             header: (transaction.header == Some(Header::FirstRow)).then_some(HeaderPlan::FirstRow),
             outer_fields: Vec::new(),
             computes: !owns_items,
@@ -265,12 +276,9 @@ impl Compiler<'_> {
             is_cut_off: false,
             one_per_key: transaction.one_per_key,
             repeats: false,
-            recurs: transaction.recurs.is_some(),
-            has_one_list: transaction.recurs.is_none() && lists == 1,
-            is_loose: self
-                .project
-                .loose_transaction()
-                .is_some_and(|it| it.name == transaction.name),
+            recurs: transaction.is_tree(),
+            has_one_list: !transaction.is_tree() && lists == 1,
+            is_loose: self.project.is_loose(transaction),
         });
         index
     }

@@ -145,7 +145,7 @@ fn add_items(inner: &mut Vec<InnerRead>, read: &Read, owner: &Placed) {
         steps,
         // A header gives keys to all of an array. In a tree, `#above` could name any earlier item,
         // while a window knows only the latest of each transaction.
-        needs_value: transaction.header.is_some() || transaction.recurs.is_some(),
+        needs_value: transaction.header.is_some() || transaction.is_tree(),
         reader: Some(reader),
     });
 }

@@ -56,14 +56,15 @@ impl<'a> Mapped<'a> {
     fn is_ignored_deeper_in_tree(&self, field: &Read, steps: &[Step]) -> bool {
         let own = &self.placed[field.transaction];
         for tree in std::iter::successors(Some(own), |inner| Some(&self.placed[inner.parent?])) {
-            let Some(recurs) = &tree.transaction.recurs else { continue };
             let Some(inside) = steps.strip_prefix(&tree.steps[..]) else { continue };
-            let mut level = tree.steps.clone();
-            // Each level takes at least one of a pattern's steps.
-            for _ in 0..self.longest_ignore {
-                level.extend(recurs.list_steps());
-                if self.ignore.touches(&[&level, inside].concat()) {
-                    return true;
+            for way in &tree.transaction.recurs {
+                let mut level = tree.steps.clone();
+                // Each level takes at least one of a pattern's steps.
+                for _ in 0..self.longest_ignore {
+                    level.extend(way.list_steps());
+                    if self.ignore.touches(&[&level, inside].concat()) {
+                        return true;
+                    }
                 }
             }
         }
@@ -106,7 +107,7 @@ impl PathTree {
                     self.add(&[choice, rest].concat(), takes_whole);
                 }
             }
-            Some(Step::Json) => self.add(rest, takes_whole),
+            Some(Step::Json | Step::Unwrap | Step::View(_)) => self.add(rest, takes_whole),
             Some(_) => self.any_key.get_or_insert_default().add(rest, takes_whole),
         }
     }
@@ -125,7 +126,7 @@ impl PathTree {
             Some(Step::Either(choices)) => {
                 choices.iter().any(|choice| self.goes_below(&[choice, rest].concat()))
             }
-            Some(Step::Json) => self.goes_below(rest),
+            Some(Step::Json | Step::Unwrap | Step::View(_)) => self.goes_below(rest),
             Some(_) => goes_below(self.any_key.as_deref()),
         }
     }

@@ -26,8 +26,10 @@ pub enum ReadFor {
     Items,
     /// The items of the next level of a tree.
     Recursion,
-    /// The names of `Header::From`.
-    Header,
+    /// The names for the header's array with this number.
+    Header(usize),
+    /// The own list of a `parallel` transaction, for its length.
+    Length,
     Field(usize),
     Hoist(usize),
 }
@@ -69,13 +71,20 @@ impl Read {
                 };
                 reads.push(Read { takes_all, ..read(ReadFor::Field(number), &path, steps) });
             }
-            if let Some(Header::From(path)) = &transaction.header {
-                reads.push(read(ReadFor::Header, path, path.list_steps()));
+            let namings = transaction.header.iter().flat_map(Header::namings);
+            for (number, (_, names)) in namings.enumerate() {
+                reads.push(read(ReadFor::Header(number), names, names.list_steps()));
+            }
+            if transaction.parallel {
+                let base = if own.parent.is_some() { Base::Up(1) } else { Base::Root };
+                let steps = transaction.steps(own.parent.is_none());
+                let path = Path { base, steps: steps.clone(), end: End::Value };
+                reads.push(read(ReadFor::Length, &path, steps));
             }
             for (number, hoist) in transaction.hoisted.iter().enumerate() {
                 reads.push(read(ReadFor::Hoist(number), &hoist.path, hoist.path.list_steps()));
             }
-            if let Some(path) = &transaction.recurs {
+            for path in &transaction.recurs {
                 reads.push(read(ReadFor::Recursion, path, path.list_steps()));
             }
         }

@@ -8,7 +8,7 @@ use super::trie::{Route, Slot, Trie};
 use crate::engine::indexes::Counted;
 use crate::engine::indexes::TableIndex;
 use crate::path::{Base, End, Meta, Path, Step};
-use crate::project::{Extras, TransactionIndex};
+use crate::project::{Extras, FileChoice, TransactionIndex};
 use crate::value::{Kind, Limit, Rules};
 
 pub struct TransactionPlan {
@@ -34,8 +34,12 @@ pub struct TransactionPlan {
     /// The number of its first field among those of all transactions.
     pub first_field: usize,
     pub hoists: Vec<HoistPlan>,
-    pub recurs: Option<Vec<Step>>,
+    /// In a tree, the ways from an item to those below it.
+    pub recurs: Vec<Read>,
     pub header: Option<HeaderPlan>,
+    /// Set if the lists that it reads by `[#index]` must be as long as this one, its own.
+    pub own_list: Option<Read>,
+    pub files: FileChoice,
     /// The fields that read the document outside the row's own item.
     pub outer_fields: Vec<usize>,
     /// Whether its items need more than rows: it has a program, or does not own them.
@@ -107,7 +111,14 @@ pub struct HoistPlan {
 
 pub enum HeaderPlan {
     FirstRow,
-    From(Read),
+    From(Vec<Naming>),
+}
+
+/// An array that gets keys.
+pub struct Naming {
+    /// From the item to the array, which may be the item itself.
+    pub cells: Vec<Step>,
+    pub names: Read,
 }
 
 impl TransactionPlan {
@@ -115,12 +126,16 @@ impl TransactionPlan {
         self.parent.as_ref().map(|(parent, _)| *parent)
     }
 
+    pub fn namings(&self) -> &[Naming] {
+        match &self.header {
+            Some(HeaderPlan::From(namings)) => namings,
+            Some(HeaderPlan::FirstRow) | None => &[],
+        }
+    }
+
     /// What its fields and header read from elsewhere than the row's own item.
     pub fn outer_reads(&self) -> impl Iterator<Item = &Read> {
-        let header = match &self.header {
-            Some(HeaderPlan::From(read)) => Some(read),
-            _ => None,
-        };
+        let header = self.namings().iter().map(|naming| &naming.names);
         self.fields.iter().map(|field| &field.read).chain(header).filter(|read| read.is_outer())
     }
 

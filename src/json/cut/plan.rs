@@ -188,7 +188,9 @@ impl Spot<'_> {
                 (Takes::Choice, _) if !step.is_choice_of_keys() => return Meeting::NeedsAll,
                 (Takes::Choice, _) if kind == Kind::Object => true,
                 (Takes::ByKey, _) | (Takes::Children, Step::Position(_)) => true,
-                (Takes::Children, Step::FromEnd(_)) => return Meeting::NeedsAll,
+                (Takes::Children, Step::FromEnd(_)) | (Takes::Wrapped | Takes::View(_), _) => {
+                    return Meeting::NeedsAll;
+                }
                 (Takes::Children, _) if is_streamed => false,
                 (Takes::Children, _) => return Meeting::NeedsAll,
                 (Takes::Nothing | Takes::Choice, _) | (Takes::OneItem, Step::Position(2..)) => {

@@ -26,8 +26,8 @@ pub fn paths_of(placed: &Placement, transaction: TransactionIndex, field: &Field
     let mut routes = vec![[&to_item[..], &path.steps].concat()];
     if field.reads_item() {
         let transaction = placed[transaction].transaction;
-        if let Some(recurs) = &transaction.recurs {
-            routes.push([&to_item[..], &recurs.steps, &path.steps].concat());
+        for way in &transaction.recurs {
+            routes.push([&to_item[..], &way.steps, &path.steps].concat());
         }
         for hoist in &transaction.hoisted {
             let list = hoist.path.list_steps();

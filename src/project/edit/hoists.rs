@@ -91,6 +91,7 @@ fn take_child(parent: &mut Transaction, hoist: Hoist, naming: &Detection) -> Tra
         child = Transaction { hidden: false, ..parent.children.remove(number) };
         parent.fields.retain(|field| ComputedColumn::of(field, &child).is_none());
     }
+    child.repeats_parent = hoist.repeated;
     for column in parent.fields.extract_if(.., |field| is_column_of(&hoist, field)) {
         merge_column(&mut child, &column, naming);
     }

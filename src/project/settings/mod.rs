@@ -25,6 +25,14 @@ pub struct Detection {
     /// Objects whose keys are field names, whatever they look like.
     #[serde(skip_serializing_if = "is_default")]
     pub not_keyed: Vec<Pattern>,
+    /// Objects whose equally long lists are the columns of one table, however short they are.
+    #[serde(skip_serializing_if = "is_default")]
+    pub parallel: Vec<Pattern>,
+    /// What is mapped just as it is nested, whatever shape it seems to have.
+    #[serde(skip_serializing_if = "is_default")]
+    pub plain: Vec<Pattern>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub header: ColumnNames,
     #[serde(skip_serializing_if = "is_default")]
     pub arrays: Arrays,
     #[serde(skip_serializing_if = "is_default")]
@@ -44,6 +52,16 @@ impl Detection {
     pub fn separator(&self) -> &str {
         self.separator.as_deref().unwrap_or("_")
     }
+}
+
+/// Where detection takes the names for rows that are arrays, in the lists outside any record.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum ColumnNames {
+    #[default]
+    Auto,
+    Off,
+    FirstRow,
+    From(Path),
 }
 
 /// What detection makes of a nested array.

@@ -12,6 +12,9 @@ use crate::value::{DateFormat, NumberFormat, Recognizer, Rules, Type, zone};
 pub struct Reading {
     #[serde(skip_serializing_if = "is_default")]
     pub encoding: Option<String>,
+    /// Globs for the files to read in archives and folders. With any, subfolders are searched too.
+    #[serde(skip_serializing_if = "is_default")]
+    pub members: Vec<String>,
     /// Inputs are YAML whatever their names say.
     #[serde(skip_serializing_if = "is_default")]
     pub yaml: bool,

@@ -9,6 +9,7 @@ use zip::ZipArchive;
 use super::file_names::{is_archive, is_input};
 use crate::base::error::{Error, ErrorContext, Result};
 use crate::base::sync::lock;
+use crate::project::{FileChoice, Reading};
 use crate::source::watched::{Stamp, Watched};
 use crate::source::{ByteStream, Input};
 
@@ -21,20 +22,24 @@ pub struct Unpacked {
 }
 
 /// The inputs in a zip archive, by name; or any other input itself.
-pub fn unpack(input: Input) -> Result<Unpacked> {
+pub fn unpack(input: Input, reading: &Reading) -> Result<Unpacked> {
     if !is_archive(&input.name) {
         return Ok(Unpacked { inputs: vec![input], others: Vec::new() });
     }
-    let archive = open(&input)?;
+    let (archive, members) = (open(&input)?, members(reading)?);
     let mut wanted = Vec::new();
     let mut others = Vec::new();
     for (index, name) in archive.file_names().enumerate() {
         let name = name.context(|| unreadable(&input))?.into_owned();
-        match EntryRole::of(&name) {
-            EntryRole::Input => wanted.push((name, index)),
-            EntryRole::Other => others.push(name),
-            EntryRole::Litter => {}
+        match (EntryRole::of(&name), &members) {
+            (EntryRole::Litter, _) => {}
+            (EntryRole::Input, None) => wanted.push((name, index)),
+            (_, Some(members)) if is_member(members, &name) => wanted.push((name, index)),
+            _ => others.push(name),
         }
+    }
+    if wanted.is_empty() && members.is_some() {
+        return Err(Error::new(format!("`members` picks no file in the archive {}", input.name)));
     }
     if wanted.is_empty() {
         return Err(Error::new(format!("the archive {} holds no JSON files", input.name)));
@@ -49,6 +54,19 @@ pub fn unpack(input: Input) -> Result<Unpacked> {
         inputs.push(entry);
     }
     Ok(Unpacked { inputs, others })
+}
+
+pub fn members(reading: &Reading) -> Result<Option<FileChoice>> {
+    if reading.members.is_empty() {
+        return Ok(None);
+    }
+    FileChoice::new(&reading.members).map(Some).map_err(Error::usage)
+}
+
+/// A glob that takes any extension still takes only those of inputs.
+pub fn is_member(members: &FileChoice, path: &str) -> bool {
+    let takes_any_extension = members.takes(&format!("{path}.\0"));
+    members.takes(path) && (EntryRole::of(path) == EntryRole::Input || !takes_any_extension)
 }
 
 fn open(input: &Input) -> Result<Archive> {

@@ -116,7 +116,7 @@ impl Web {
                 page = steps::enrich(&self.client, step, page, self.pages.is_at_empty_page())?;
             }
             page.found_paging = self.pages.found().cloned().map(Arc::new);
-            self.ready = archive::unpack(page)?.inputs.into();
+            self.ready = archive::unpack(page, &self.client.reading)?.inputs.into();
         }
         Ok(self.ready.pop_front())
     }

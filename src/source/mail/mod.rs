@@ -11,7 +11,7 @@ use super::{Input, Inputs, Opening, Store};
 use crate::base::error::{Error, Result};
 use crate::base::secrets::Secrets;
 use crate::base::sync::lock;
-use crate::project::{Consumption, Email, Project};
+use crate::project::{Consumption, Email, Project, Reading};
 use connection::{ImapConnection, MailboxAccess};
 
 /// How many inputs the editor works on.
@@ -21,7 +21,7 @@ const HEADS_AT_ONCE: u32 = 500;
 
 /// Logs in and lists the matching messages. `email` has been expanded.
 pub fn open(project: &Project, email: &Email, opening: &Opening) -> Result<Inputs> {
-    let mailbox = Arc::new(Mutex::new(Mailbox::open(email, &opening.secrets)?));
+    let mailbox = Arc::new(Mutex::new(Mailbox::open(email, &project.reading, &opening.secrets)?));
     let reading = mailbox.clone();
     let messages = std::iter::from_fn(move || lock(&reading).next().transpose());
     let inputs = Inputs::fetched(messages, opening.most(SAMPLE_INPUTS), &project.reading);
@@ -35,6 +35,7 @@ pub fn open(project: &Project, email: &Email, opening: &Opening) -> Result<Input
 struct Mailbox {
     /// It has no placeholders left.
     email: Email,
+    reading: Reading,
     secrets: Secrets,
     connection: ImapConnection,
     /// The UIDs of the matching messages that have not been fetched, in the mailbox's order.
@@ -47,7 +48,7 @@ struct Mailbox {
 }
 
 impl Mailbox {
-    fn open(email: &Email, secrets: &Secrets) -> Result<Mailbox> {
+    fn open(email: &Email, reading: &Reading, secrets: &Secrets) -> Result<Mailbox> {
         let mut connection = ImapConnection::open(email, MailboxAccess::Read, secrets)?;
         let mut waiting = VecDeque::new();
         for first in (1..=connection.message_count).step_by(HEADS_AT_ONCE as usize) {
@@ -60,6 +61,7 @@ impl Mailbox {
         }
         Ok(Mailbox {
             email: email.clone(),
+            reading: reading.clone(),
             secrets: secrets.clone(),
             connection,
             waiting,
@@ -75,7 +77,8 @@ impl Mailbox {
         {
             let message = self.connection.message(uid)?;
             let url = format!("imap://{}/{};UID={uid}", self.email.host, self.email.mailbox());
-            self.ready = parts::inputs(&self.email, &url, &message, &self.store)?.into();
+            self.ready =
+                parts::inputs(&self.email, &self.reading, &url, &message, &self.store)?.into();
             if !self.ready.is_empty() {
                 self.read.push(uid);
             }

@@ -9,7 +9,7 @@ use mail_parser::{Encoding, Message, MessageParser, MessagePart, MimeHeaders, Pa
 
 use super::filter::is_like;
 use crate::base::error::{Error, Result};
-use crate::project::Email;
+use crate::project::{Email, Reading};
 use crate::source::decode::{archive, file_names};
 use crate::source::{Input, Store};
 
@@ -23,7 +23,13 @@ struct MailPart<'a> {
 /// The inputs in the message `raw`, which is at `url`. If the message is to be deleted, it is
 /// refused when that would lose something: it cannot be read and kept, since the next run would
 /// then load its rows again.
-pub fn inputs(email: &Email, url: &str, raw: &[u8], store: &Store) -> Result<Vec<Input>> {
+pub fn inputs(
+    email: &Email,
+    reading: &Reading,
+    url: &str,
+    raw: &[u8],
+    store: &Store,
+) -> Result<Vec<Input>> {
     let Some(message) = MessageParser::new().parse(raw) else {
         return Err(Error::new(format!("{url} is not a mail message")));
     };
@@ -48,7 +54,7 @@ pub fn inputs(email: &Email, url: &str, raw: &[u8], store: &Store) -> Result<Vec
             continue;
         }
         let full_name = if email.body { url.to_owned() } else { format!("{url}/{name}") };
-        let unpacked = archive::unpack(leaf.stored(&full_name, store)?)?;
+        let unpacked = archive::unpack(leaf.stored(&full_name, store)?, reading)?;
         inputs.extend(unpacked.inputs);
         for other in unpacked.others {
             if !is_discarded(email, &other) {
