@@ -11,6 +11,7 @@ mod lookup_names;
 mod out_of_reach;
 mod refresh;
 mod reshape;
+mod suggest;
 mod wording;
 
 pub use change::{Action, Change, ChangeKind, applied};
@@ -23,4 +24,5 @@ pub use refresh::{compare, refresh};
 pub use reshape::{
     Choice, add_list, delete_fields, delete_transaction, reparent, set_hidden, set_relative,
 };
+pub use suggest::{Suggestion, SuggestionKind, apply_all, suggest};
 pub use wording::Wording;

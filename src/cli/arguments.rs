@@ -81,6 +81,20 @@ pub enum CliCommand {
         #[arg(long)]
         json: bool,
     },
+    /// List what may make a project's tables better, such as types, a Key or fewer tables
+    Suggest {
+        #[command(flatten)]
+        subject: Subject,
+        /// Apply them, and those that follow from them, and save the project
+        #[arg(long)]
+        apply: bool,
+        /// Only these, by number or kind, as in `1,3` or `fold,type`
+        #[arg(long, value_name = "WHICH", value_delimiter = ',')]
+        only: Vec<String>,
+        /// List them as JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Fold a child transaction into its parent as numbered columns
     Hoist {
         project: PathBuf,

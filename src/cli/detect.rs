@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::arguments::{Common, DetectOptions};
 use super::outcome::{Done, print};
+use super::suggest;
 use super::terminal::{Terminal, say};
 use crate::base::disk::read_text;
 use crate::base::error::{Error, Result};
@@ -52,6 +53,12 @@ pub fn detect(
     let Some(file) = output else { return print(project.to_string()) };
     project.save(file)?;
     terminal.summary(&format!("{}\nWrote {}", outline(&project), file.display()));
+    if !common.quiet {
+        let hint = suggest::hint(&project, file, &inputs, &terminal);
+        if !hint.is_empty() {
+            terminal.summary(&hint);
+        }
+    }
     Ok(Done::Cleanly)
 }
 
@@ -76,7 +83,8 @@ fn outline(project: &Project) -> String {
     for placed in project.placed().iter() {
         let indent = "  ".repeat(placed.depth);
         let fields = counted(placed.transaction.fields.len(), "field");
-        lines.push(format!("{indent}{}: {fields}", placed.transaction.name));
+        let place = if placed.transaction.repeats_parent { ", in the same table" } else { "" };
+        lines.push(format!("{indent}{}: {fields}{place}", placed.transaction.name));
     }
     lines.join("\n")
 }

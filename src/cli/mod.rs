@@ -12,6 +12,7 @@ mod reading;
 mod refresh;
 mod report_file;
 mod run;
+mod suggest;
 mod terminal;
 
 pub use arguments::{Arguments, CliCommand};
@@ -73,6 +74,9 @@ fn dispatch(command: CliCommand) -> Result<Done> {
         }
         CliCommand::Run { subject, options } => run::run(&subject, &options),
         CliCommand::Refresh { subject, apply, json } => refresh::refresh(&subject, apply, json),
+        CliCommand::Suggest { subject, apply, only, json } => {
+            suggest::suggest(&subject, suggest::Choosing { apply, only: &only, json })
+        }
         CliCommand::Hoist { project, transaction, restore: true, .. } => {
             refresh::restore(&project, &transaction)
         }

@@ -80,7 +80,7 @@ pub fn restore(file: &Path, name: &str) -> Result<Done> {
     Err(Error::new(format!("nothing named `{name}` is hoisted")))
 }
 
-fn save(project: &Project, file: &Path) -> Result<()> {
+pub fn save(project: &Project, file: &Path) -> Result<()> {
     if let Some(problem) = project.problems().first() {
         return Err(Error::new(format!("the changed project would not be valid: {problem}")));
     }

@@ -3,7 +3,9 @@
 use eframe::egui::{CentralPanel, Frame, Margin, Panel, Ui};
 
 use super::context::Context;
-use super::panels::{self, Bottom, FieldGrid, LastRun, SamplePanel, Toolbar, TransactionTree};
+use super::panels::{
+    self, Bottom, FieldGrid, LastRun, SamplePanel, Suggestions, Toolbar, TransactionTree,
+};
 use super::theme::palette;
 
 /// What the grid needs, so that the other panels give way in a small window.
@@ -17,6 +19,7 @@ const LEAST_BOTTOM_HEIGHT: f32 = 110.0;
 pub struct Panels {
     toolbar: Toolbar,
     tree: TransactionTree,
+    suggestions: Suggestions,
     pub grid: FieldGrid,
     pub sample: SamplePanel,
     pub bottom: Bottom,
@@ -60,7 +63,7 @@ impl Panels {
             .frame(side)
             .default_size((size.x * 0.17).max(LEAST_TREE_WIDTH))
             .size_range(LEAST_TREE_WIDTH..=(spare * 0.45).max(LEAST_TREE_WIDTH))
-            .show(ui, |ui| self.tree.ui(ui, cx));
+            .show(ui, |ui| self.left_side(ui, cx));
         Panel::right("sample")
             .frame(side)
             .default_size(size.x * 0.22)
@@ -68,5 +71,16 @@ impl Panels {
             .show(ui, |ui| self.sample.ui(ui, cx));
         CentralPanel::default().frame(page).show(ui, |ui| self.grid.ui(ui, cx));
         stops
+    }
+
+    fn left_side(&mut self, ui: &mut Ui, cx: &mut Context) {
+        if !cx.sample.suggestions.is_empty() {
+            let most_height = ui.available_height() * 0.4;
+            let card = Panel::bottom("suggestions").frame(Frame::new().inner_margin(8));
+            card.resizable(false)
+                .show_separator_line(false)
+                .show(ui, |ui| self.suggestions.ui(ui, cx, most_height));
+        }
+        self.tree.ui(ui, cx);
     }
 }

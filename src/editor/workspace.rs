@@ -61,7 +61,10 @@ impl Workspace {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.sample.is_reading() || self.panels.run.is_running() || self.panels.sample.is_loading()
+        self.sample.is_reading()
+            || self.sample.is_suggesting()
+            || self.panels.run.is_running()
+            || self.panels.sample.is_loading()
     }
 
     pub fn state(&self) -> State<'_> {

@@ -38,6 +38,7 @@ mod rejects;
 mod server;
 mod shapes;
 mod sources;
+mod suggestions;
 mod values;
 mod version1;
 mod web;

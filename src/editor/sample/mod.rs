@@ -1,7 +1,8 @@
 //! What the editor knows about the sample: its profile, and what the current project makes of it.
 //! Both fill in while the sample is read, and keep their last good state.
 //!
-//! Each of three tasks starts from the result of the one before: a scan, a dry run, a comparison.
+//! Each task starts from the result of the one before: a scan, a dry run, and then both a comparison
+//! and a search for suggestions.
 
 mod comparison;
 mod scanned;
@@ -18,6 +19,7 @@ use eframe::egui;
 use super::task::Task;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::secrets::Secrets;
+use crate::changes::{self, Suggestion};
 use crate::drive::DryRun;
 use crate::engine::FieldFindings;
 use crate::path::Path;
@@ -34,6 +36,8 @@ pub struct Sample {
     /// What a refresh makes of the sample. It is for an earlier project unless `is_compared`.
     pub comparison: Option<Comparison>,
     pub is_compared: bool,
+    /// They are for an earlier project unless `are_suggestions_current`.
+    pub suggestions: Vec<Suggestion>,
     pub scan_error: Option<Error>,
     /// Of the dry run, or of the comparison after it.
     pub dry_run_error: Option<Error>,
@@ -44,6 +48,9 @@ pub struct Sample {
     scan: Option<Task<Scanned>>,
     dry_run: Option<Task<Tried>>,
     compare: Option<Task<Comparison>>,
+    suggest: Option<Task<Vec<Suggestion>>>,
+    /// The document's revision that the latest such task was started for.
+    suggested: Option<u64>,
     /// The `Scanned::basis` of the latest scan that was started.
     scan_basis: Option<Project>,
     /// The `Tried::basis` of the latest dry run that was started on that scan's inputs.
@@ -64,6 +71,7 @@ impl Sample {
         self.cancel();
         self.awaits_consent = false;
         self.scanned = None;
+        self.suggested = None;
         self.scan_error = None;
         self.scan_basis = Some(Scanned::basis(project));
         self.dry_run_basis = None;
@@ -77,6 +85,32 @@ impl Sample {
 
     /// Starts again whatever the project's latest edit has made stale.
     pub fn sync(&mut self, project: &Arc<Project>, revision: u64) {
+        self.sync_dry_run(project, revision);
+        // They name fields, so even a new name makes them stale. They wait for the preview.
+        if self.suggested != Some(revision) {
+            self.suggest = None;
+            if self.is_compared
+                && self.scan.is_none()
+                && let Some(inputs) = self.inputs()
+            {
+                self.suggested = Some(revision);
+                let project = project.clone();
+                self.suggest = Some(Task::spawn(&self.egui, move |control, _| {
+                    changes::suggest(&project, &inputs, control)
+                }));
+            }
+        }
+    }
+
+    pub fn is_suggesting(&self) -> bool {
+        self.suggest.is_some()
+    }
+
+    pub fn are_suggestions_current(&self) -> bool {
+        self.suggest.is_none() && self.suggested == self.synced
+    }
+
+    fn sync_dry_run(&mut self, project: &Arc<Project>, revision: u64) {
         let is_edited = self.synced.replace(revision) != Some(revision);
         let awaits_first_dry_run = self.scanned.is_some() && self.dry_run_basis.is_none();
         if !is_edited && !awaits_first_dry_run {
@@ -106,6 +140,8 @@ impl Sample {
         self.scan = None;
         self.dry_run = None;
         self.compare = None;
+        self.suggest = None;
+        self.suggestions.clear();
     }
 
     /// Takes finished results. Gives a newly detected mapping, if there is one.
@@ -124,6 +160,10 @@ impl Sample {
             self.dry_run_error = failure(&result);
             self.is_compared = result.is_ok();
             self.comparison = result.ok();
+        }
+        if let Some(result) = Task::poll(&mut self.suggest) {
+            // The dry run has shown whatever stands in the way.
+            self.suggestions = result.unwrap_or_default();
         }
         let result = Task::poll(&mut self.scan)?;
         self.revision += 1;

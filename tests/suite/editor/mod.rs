@@ -15,6 +15,7 @@ mod sample;
 mod secrets;
 mod settings;
 mod speed;
+mod suggestions;
 
 use std::time::{Duration, Instant};
 
