@@ -1,10 +1,12 @@
 //! Cells as objects: rows that have arrays such as `[{"value":"Linux"}]`, named by a header beside.
 
+use std::borrow::Cow;
+
 use super::found::{ItemShape, Part, ValueShape, by_header};
 use super::headers;
 use super::rows::have_columns;
 use super::site::{ListSite, Site};
-use crate::path::{Path, Step};
+use crate::path::{Path, Step, name_parts};
 use crate::profile::{CELL_KEYS, Summary};
 use crate::project::{ColumnNames, Header};
 
@@ -14,17 +16,18 @@ pub fn recognise(site: &ListSite) -> Option<ItemShape> {
     }
     let (mut parts, mut arrays) = (Vec::new(), Vec::<(Path, Path)>::new());
     for (key, field) in site.item.fields() {
-        let to_cells = [Step::key(key)];
+        let (to_cells, cells) = way_to_cells(key, field);
         let is_free = site.preferences.leaves_to_shapes(&[site.steps, &to_cells].concat());
         if is_free
-            && are_cells(field)
-            && let Some((labels, names)) = headers::for_width(site, field.columns().len(), key)
+            && have_columns(cells)
+            && let Some((labels, names)) = headers::for_width(site, cells.columns().len(), key)
+            && (are_cells(cells) || is_called_alike(key, &names))
             && arrays.iter().all(|(_, taken)| *taken != names)
         {
-            for (name, cell) in by_header(&labels.names).zip(field.columns()) {
+            for (name, cell) in by_header(&labels.names).zip(cells.columns()) {
                 parts.extend(of_cell(name, cell).map(|part| part.behind(&to_cells).into_owned()));
             }
-            arrays.push((Path::relative(to_cells.to_vec()), names));
+            arrays.push((Path::relative(to_cells), names));
         } else {
             parts.push(Part::at(Step::key(key), field).into_owned());
         }
@@ -44,10 +47,32 @@ pub fn under_a_header<'a>(site: &Site<'a, '_>) -> Option<ValueShape<'a>> {
     Some(ValueShape::Members(parts.collect()))
 }
 
+/// The array itself; or the one in `[{"values":[…]}]`, if that is all there ever is.
+fn way_to_cells<'a>(key: &str, field: &'a Summary) -> (Vec<Step>, &'a Summary) {
+    if field.longest == 1
+        && field.arrays == field.count()
+        && let Cow::Borrowed(item) = field.item()
+        && item.objects == item.count()
+        && let [(inner_key, cells)] = item.fields().collect::<Vec<_>>()[..]
+        && cells.has_items()
+        && !CELL_KEYS.contains(&inner_key)
+    {
+        return (vec![Step::key(key), Step::Position(1), Step::key(inner_key)], cells);
+    }
+    (vec![Step::key(key)], field)
+}
+
+/// Plain values are cells only if their header says so, as `metricHeaders` does of `metrics`.
+fn is_called_alike(key: &str, names: &Path) -> bool {
+    let keys = name_parts(&names.steps);
+    let singular = key.strip_suffix('s').unwrap_or(key);
+    keys.iter().any(|it| it.starts_with(singular))
+        && keys.iter().any(|it| it.to_lowercase().contains("header"))
+}
+
 fn are_cells(array: &Summary) -> bool {
     let is_cell = |cell: &Summary| cell.stats.values() == 0 && cell.arrays == 0;
-    have_columns(array)
-        && array.columns().iter().all(is_cell)
+    array.columns().iter().all(is_cell)
         && array.columns().iter().any(|cell| CELL_KEYS.iter().any(|key| cell.field(key).is_some()))
 }
 
@@ -73,6 +98,11 @@ mod tests {
     #[test]
     fn cells_need_a_header_of_their_width() {
         check(&[
+            (
+                r#"{"header":{"groups":["os"],"metrics":["n"]},"rows":[{"groups":["x"],"metrics":[{"values":[3]}]}]}"#,
+                "/rows[](groups:/header/groups[] metrics[1]/values:/header/metrics[] groups/os metrics[1]/values/n)",
+            ),
+            (r#"{"header":["os"],"rows":[{"tags":["x"]}]}"#, "/rows[](tags[](.)) /header[](.)"),
             (
                 r#"{"metricHeaders":[{"name":"n"}],"groupHeaders":[{"name":"os"}],
                 "rows":[{"groupValues":[{"value":"x"}],"metricValues":[{"value":"3"}]}]}"#,

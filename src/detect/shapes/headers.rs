@@ -59,7 +59,7 @@ fn add_headers<'a>(
         if let Some(labels) = field.labels()
             && !labels.vary
             && field.arrays == object.objects
-            && is_named(steps, &HEADER_WORDS)
+            && (is_named(steps, &HEADER_WORDS) || is_named(&steps[..steps.len() - 1], &["header"]))
         {
             let mut to_names = [&steps[..], &[Step::Each]].concat();
             to_names.extend(labels.key.map(Step::key));

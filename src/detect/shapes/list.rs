@@ -1,11 +1,23 @@
 //! Lists: any other array that has items.
 
-use super::found::{DocumentShape, ValueShape};
+use std::borrow::Cow;
+
+use super::found::{DocumentShape, Part, Role, ValueShape};
 use super::site::{RootSite, Site};
 use crate::path::Step;
 
 pub fn recognise<'a>(site: &Site<'a, '_>) -> Option<ValueShape<'a>> {
-    if site.value.has_items() { Some(ValueShape::List) } else { None }
+    let value = site.value;
+    if !value.has_items() {
+        return None;
+    }
+    // A few lists of records in the place of a number should not take all the numbers out of their rows.
+    let is_mostly_numbers = value.stats.numbers >= 10 * value.arrays && value.stats.strings == 0;
+    if is_mostly_numbers && !site.is_record && value.inner().all(|item| item.stats.values() == 0) {
+        let whole = Part::nameless(Vec::new(), Cow::Borrowed(value), Role::Json);
+        return Some(ValueShape::Parts(vec![whole]));
+    }
+    Some(ValueShape::List)
 }
 
 /// A document that is the list itself has nothing beside its records.
@@ -19,7 +31,10 @@ mod tests {
 
     #[test]
     fn a_list_needs_an_item_somewhere() {
+        let beside = |numbers| format!(r#"[{}{{"a":[{{"b":1}}]}}]"#, r#"{"a":1},"#.repeat(numbers));
         check(&[
+            (&beside(10), "/(a)"),
+            (&beside(9), "/(a[](. b))"),
             (r#"[{"id":1,"a":[{"b":1}]}]"#, "/(id a[](b))"),
             (r#"[{"id":1,"a":[{"b":1}]},{"a":{"c":1}}]"#, "/(id a[](b c))"),
             (r#"[{"id":1,"a":[]}]"#, "/(id)"),

@@ -35,8 +35,17 @@ const WRAPPERS: [&str; 22] = [
 const LONG_LIST: u64 = 1000;
 
 /// These accompany the records, and may well outweigh them.
-const SIDE_LISTS: [&str; 9] = [
-    "included", "includes", "linked", "errors", "warnings", "columns", "cols", "headers", "schema",
+const SIDE_LISTS: [&str; 10] = [
+    "included",
+    "includes",
+    "linked",
+    "references",
+    "errors",
+    "warnings",
+    "columns",
+    "cols",
+    "headers",
+    "schema",
 ];
 /// A list with a name of its own wins over a wrapper if it has this many times the values.
 const FAR_LARGER: u64 = 4;

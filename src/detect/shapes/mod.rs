@@ -8,6 +8,7 @@ mod alike;
 mod cases;
 mod cells;
 mod coordinates;
+mod copies;
 mod cube;
 mod dictionary;
 pub mod envelope;

@@ -1,6 +1,6 @@
 //! A file that is about one thing: its document has an identity beside its lists.
 
-use super::page::is_page;
+use super::page::{is_about_response, is_page};
 use crate::detect::candidate::Candidate;
 use crate::profile::Summary;
 
@@ -10,9 +10,14 @@ const IDENTITY_WORDS: [&str; 9] =
 const RESPONSE_WORDS: [&str; 8] =
     ["request", "trace", "correlation", "page", "status", "error", "response", "result"];
 
+/// No page has so many values beside its records, whatever their list is called.
+const MANY_VALUES: usize = 10;
+
 pub fn is_one_record(root: &Summary, main: &Candidate) -> bool {
-    !is_page(root, main)
-        && root.fields().any(|(key, field)| field.stats.values() > 0 && is_identity(key))
+    let values = || root.fields().filter(|(_, field)| field.stats.values() > 0).map(|(key, _)| key);
+    let says_much = values().filter(|key| !is_about_response(key)).count() >= MANY_VALUES;
+    // Alone, `code` is a status.
+    (says_much || !is_page(root, main)) && values().any(|key| key != "code" && is_identity(key))
 }
 
 /// `id`, `order_id` or `orderId`, but not `paid`.

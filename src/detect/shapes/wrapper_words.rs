@@ -20,11 +20,12 @@ pub fn only_wraps(site: &Site, key: &str, member: &Summary) -> bool {
             && site.is_record
             && is_all_beside(|other| matches!(other, "cursor" | "__typename"));
     }
+    if site.is_record || !is_list_word(key) {
+        return false;
+    }
     // Of two such words, the outer is no better than the inner.
     let has_named_holder = || name_parts(site.steps).pop().is_some_and(|it| !is_list_word(&it));
-    member.has_items()
-        && !site.is_record
-        && is_list_word(key)
+    (member.has_items() || member.is_keyed(false))
         && has_named_holder()
         && is_all_beside(|other| {
             is_about_response(other) || other == "url" || other == "__typename"
