@@ -7,10 +7,11 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::words::{counted, grouped, nearest};
+use crate::json::Wrapped;
 use crate::path::{Base, Meta, Path, Step};
 use crate::project::names::VALUE;
 use crate::project::{
-    ComputedColumn, Detection, Edit, Extras, Field, FieldEdit, Hoist, Project, Transaction,
+    ComputedColumn, Detection, Edit, Extras, Field, FieldEdit, Header, Hoist, Project, Transaction,
     TransactionEdit, TransactionId,
 };
 use crate::source::Inputs;
@@ -71,6 +72,15 @@ impl Hoisting {
         if !child.repeats_parent && child.children.iter().any(is_level) {
             return Err(refuse(
                 "its items are lists; hoist those first, or give them a table of their own",
+            ));
+        }
+        let reads_beside_itself = |inner: &Transaction| {
+            let mut names = inner.header.iter().flat_map(Header::namings);
+            inner.parallel || names.any(|(_, names)| !names.base.is_absolute())
+        };
+        if child.children.iter().any(reads_beside_itself) {
+            return Err(refuse(
+                "a child of it needs the header or the parallel lists in its items",
             ));
         }
         if child.header.is_some() {
@@ -154,6 +164,12 @@ impl Hoisting {
     pub(super) fn as_only_item(&self, project: &Project, extras: Extras) -> Result<Vec<Edit>> {
         let mut keys: Vec<_> =
             self.child.path.steps.iter().filter_map(Step::as_key).map(str::to_owned).collect();
+        if keys.len() > 1 {
+            keys.retain(|key| {
+                key != "node"
+                    && !matches!(Wrapped::under(key.as_bytes()), Some(Wrapped::Container(_)))
+            });
+        }
         // The child's name shows which of the last keys say nothing.
         let is_silent = |key: &mut String| {
             !self.child.name.contains(&project.detection.name(std::slice::from_ref(key)))

@@ -109,11 +109,18 @@ impl HoistedItem {
         let prefix = |field: &Field| naming.name(&name_parts(&field.path.steps[..=self.step]));
         if let Some((before, after)) = field.name.split_once(&prefix(field)) {
             copy.name = format!("{before}{}{after}", prefix(&copy));
+        } else if position != self.position && copy.path.steps.iter().any(is_wrapper) {
+            copy.name = naming.name(&[field.name.clone(), position.to_string()]);
         } else if position != self.position {
             copy.name = naming.name(&name_parts(&copy.path.steps));
         }
         copy
     }
+}
+
+/// A path with such a step has keys that are in no name.
+fn is_wrapper(step: &Step) -> bool {
+    matches!(step, Step::Unwrap | Step::Either(_)) || step.as_key() == Some("$")
 }
 
 /// What becomes of items beyond a hoist's count.
