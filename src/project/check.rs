@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use foldhash::HashSet;
+
 use super::formulas::{Computed, Formulas};
 use super::names::Taken;
 use super::{
@@ -255,6 +257,10 @@ fn shape_fault(Placed { transaction, parent, steps, .. }: &Placed) -> Option<&'s
         && !arrays.iter().all(|(cells, _)| goes_into_item(cells) && is_one_value(&cells.steps))
     {
         return Some("`Cells` takes the keys from the item to an array, and the path of its names");
+    }
+    let ways: HashSet<_> = transaction.recurs.iter().map(Path::list_steps).collect();
+    if ways.len() < transaction.recurs.len() {
+        return Some("`recurs` has a path twice");
     }
     if !transaction.recurs.iter().all(can_recur_through) {
         return Some("`recurs` must be a path from the item through a key, such as `children[]`");
