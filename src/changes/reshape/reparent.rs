@@ -21,6 +21,13 @@ pub fn reparent(
     let path = new_path(&placed, moved, parent).map_err(refuse)?;
     let mut draft = Draft::of(project);
     draft.push(Edit::Transaction(transaction.id, TransactionEdit::Path(path)));
+    let top = |index| placed[placed.lineage(index).last().expect("it has itself")].transaction;
+    let files = &top(moved).files;
+    if parent.is_some_and(|parent| top(parent).files != *files) {
+        return Err(refuse("the two read different files".to_owned()));
+    }
+    let files = if parent.is_some() { Vec::new() } else { files.clone() };
+    draft.push(Edit::Transaction(transaction.id, TransactionEdit::Files(files)));
     draft.extend(relink(transaction, parent.is_some()));
     let parent = parent.map(|parent| placed[parent].transaction.id);
     draft.push(Edit::MoveTransaction { id: transaction.id, parent, before: None });
