@@ -6,6 +6,9 @@ use std::{fs, path};
 
 use super::error::{Error, ErrorContext, Result};
 
+/// Lists the files that Rowsmith wrote in a folder. It changes with them, in the same swap.
+pub const MANIFEST: &str = ".rowsmith";
+
 /// UTF-8, unless a byte order mark says otherwise.
 pub fn read_text(file: &Path) -> Result<String> {
     let bytes = fs::read(file).cannot("read", file)?;

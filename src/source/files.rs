@@ -9,6 +9,7 @@ use foldhash::HashSet;
 use super::decode::{archive, file_names};
 use super::watched::{Stamp, Watched};
 use super::{ByteStream, Input};
+use crate::base::disk::MANIFEST;
 use crate::base::error::{Error, ErrorContext, Result};
 use crate::base::place::Place;
 use crate::base::words;
@@ -121,7 +122,8 @@ fn members_of(folder: &Path, members: &FileChoice) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// Apart from hidden ones. A link to a folder is not followed, since it may lead in a circle.
+/// Apart from hidden ones, and those that a run has written. A link to a folder is not followed,
+/// since it may lead in a circle.
 fn at_any_depth(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for name in names_in(folder).cannot("list", folder)? {
@@ -131,7 +133,7 @@ fn at_any_depth(folder: &Path) -> Result<Vec<PathBuf>> {
         }
         if !path.is_dir() {
             files.push(path);
-        } else if !path.is_symlink() {
+        } else if !path.is_symlink() && !path.join(MANIFEST).exists() {
             files.extend(at_any_depth(&path)?);
         }
     }

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::inputs::spare_inputs;
-use super::staging::{MANIFEST, Manifest, Staging};
+use super::staging::{Manifest, Staging};
+use crate::base::disk::MANIFEST;
 use crate::base::error::{Error, ErrorContext, Result};
 use crate::output::legal::file_stems;
 use crate::output::{Committed, Committing, Job, Request};

@@ -11,11 +11,9 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-use crate::base::disk::{self, Access};
+use crate::base::disk::{self, Access, MANIFEST};
 
 const PREFIX: &str = ".rowsmith-run-";
-/// Lists the files that Rowsmith wrote in a folder. It changes with them, in the same swap.
-pub const MANIFEST: &str = ".rowsmith";
 /// How long a run may take from making its staging folder to locking it.
 const STARTING_TIME: Duration = Duration::from_secs(60);
 
