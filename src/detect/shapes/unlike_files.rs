@@ -1,7 +1,7 @@
 //! An export of unlike files: a folder or archive whose files hold different kinds of record.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::profile::{FileGroup, Profile, Summary};
 use crate::project::FileChoice;
@@ -36,6 +36,43 @@ struct Kind<'a> {
     groups: Vec<(&'a str, &'a FileGroup)>,
     keys: BTreeSet<&'a str>,
     has_lists: bool,
+    /// The keys of its documents, if they are objects.
+    outline: Outline<'a>,
+}
+
+/// For each key, those of the objects under it.
+type Outline<'a> = BTreeMap<&'a str, BTreeSet<&'a str>>;
+
+fn outline_of(root: &Summary) -> Outline<'_> {
+    let mut outline = Outline::new();
+    for (key, field) in root.fields() {
+        let holders = if field.has_items() { field.inner().collect() } else { vec![field] };
+        outline
+            .insert(key, holders.iter().flat_map(|it| it.fields()).map(|(key, _)| key).collect());
+    }
+    outline
+}
+
+/// Documents with the same keys are alike, unless one key holds unlike things.
+fn have_one_outline(one: &Outline, other: &Outline) -> bool {
+    let shared: Vec<_> =
+        one.iter().filter_map(|(key, inner)| Some((inner, other.get(key)?))).collect();
+    let agree = |(one, other): &(&BTreeSet<_>, &BTreeSet<_>)| {
+        one.is_empty() || other.is_empty() || are_alike(one, other)
+    };
+    !shared.is_empty()
+        && shared.len() * 3 >= one.len().max(other.len()) * 2
+        && shared.iter().all(agree)
+}
+
+fn are_alike<'a>(one: &BTreeSet<&'a str>, other: &BTreeSet<&'a str>) -> bool {
+    let telling =
+        |keys: &BTreeSet<&str>| keys.iter().filter(|it| !COMMON_KEYS.contains(it)).count();
+    let shared = one & other;
+    match telling(one).min(telling(other)) {
+        0 => shared.len() * 3 >= one.len().max(other.len()) * 2,
+        fewest => telling(&shared) * 2 >= fewest,
+    }
 }
 
 /// The largest first.
@@ -45,12 +82,16 @@ pub fn kinds(profile: &Profile) -> Vec<FileKind> {
     for (glob, group) in profile.groups().filter(|(_, it)| it.root.size() > 0) {
         let mut keys = BTreeSet::new();
         let has_lists = add_record_keys(&group.root, 0, &mut keys) || group.root.count() > 1;
-        let mut kind = Kind { groups: vec![(glob, group)], keys, has_lists };
+        let mut kind =
+            Kind { groups: vec![(glob, group)], keys, has_lists, outline: outline_of(&group.root) };
         while let Some(alike) = kinds.iter().position(|other| other.goes_with(&kind)) {
             let other = kinds.remove(alike);
             kind.groups.splice(0..0, other.groups);
             kind.keys.extend(other.keys);
             kind.has_lists |= other.has_lists;
+            for (key, inner) in other.outline {
+                kind.outline.entry(key).or_default().extend(inner);
+            }
         }
         kinds.push(kind);
     }
@@ -61,17 +102,17 @@ pub fn kinds(profile: &Profile) -> Vec<FileKind> {
 
 impl Kind<'_> {
     fn goes_with(&self, other: &Kind) -> bool {
-        let telling =
-            |keys: &BTreeSet<&str>| keys.iter().filter(|it| !COMMON_KEYS.contains(it)).count();
-        let shared = &self.keys & &other.keys;
-        let is_alike = match telling(&self.keys).min(telling(&other.keys)) {
+        let is_alike = if self.has_lists || other.has_lists {
+            are_alike(&self.keys, &other.keys)
+        } else {
             // One record says little of what others of its kind may have.
-            _ if !self.has_lists && !other.has_lists => !shared.is_empty(),
-            0 => shared.len() * 3 >= self.keys.len().max(other.keys.len()) * 2,
-            fewest => telling(&shared) * 2 >= fewest,
+            !self.keys.is_disjoint(&other.keys)
         };
         // A file must not be read as two kinds.
-        is_alike || self.takes_file_of(other) || other.takes_file_of(self)
+        is_alike
+            || have_one_outline(&self.outline, &other.outline)
+            || self.takes_file_of(other)
+            || other.takes_file_of(self)
     }
 
     fn globs(&self) -> Vec<String> {
