@@ -4,6 +4,7 @@ use super::candidate::Candidate;
 use super::links::link_top_level;
 use super::lists::{FoundList, outermost_lists};
 use super::proposer::{ListPlace, Proposal, Proposer};
+use super::shapes::one_record::Subject;
 use super::shapes::unlike_files::{self, FileKind, word_in};
 use super::shapes::{
     self, DocumentShape, ListHolder, ListSite, RootSite, envelope, main_list, one_record, page,
@@ -130,13 +131,16 @@ impl Proposer<'_> {
         } else if !loose.fields.is_empty() || !loose.children.is_empty() {
             // Tomorrow's file may have another number or date in its name.
             let stem = Some(word_in(stem)).filter(|word| !word.is_empty()).unwrap_or(stem);
-            let takes_stem = |list: &FoundList| {
-                let key = list.named.iter().rev().find_map(Step::as_key);
-                key.is_none_or(|key| key.eq_ignore_ascii_case(stem))
+            let own = one_record::subject(root, &lists[0].candidate).map(|subject| match subject {
+                Subject::Document => stem,
+                Subject::Inside(key) => key,
+            });
+            let is_free = |name: &&str| {
+                let mut keys =
+                    lists.iter().map(|list| list.named.iter().rev().find_map(Step::as_key));
+                !keys.any(|key| key.unwrap_or(stem).eq_ignore_ascii_case(name))
             };
-            let is_named = one_record::is_one_record(root, &lists[0].candidate)
-                && !lists.iter().any(takes_stem);
-            let name = if is_named { stem } else { "document" };
+            let name = own.filter(is_free).unwrap_or("document");
             loose.name = self.preferences.options.name(&[name.to_owned()]);
             transactions.push(loose);
             // However few documents the sample has, a later run may have many.

@@ -1,6 +1,7 @@
 //! A file that is about one thing: its document has an identity beside its lists.
 
 use super::page::{is_about_response, is_page};
+use super::wrapper_words::is_list_word;
 use crate::detect::candidate::Candidate;
 use crate::profile::Summary;
 
@@ -13,11 +14,33 @@ const RESPONSE_WORDS: [&str; 8] =
 /// No page has so many values beside its records, whatever their list is called.
 const MANY_VALUES: usize = 10;
 
-pub fn is_one_record(root: &Summary, main: &Candidate) -> bool {
-    let values = || root.fields().filter(|(_, field)| field.stats.values() > 0).map(|(key, _)| key);
-    let says_much = values().filter(|key| !is_about_response(key)).count() >= MANY_VALUES;
+pub enum Subject<'a> {
+    Document,
+    /// The object under this key, on the way to the main list.
+    Inside(&'a str),
+}
+
+pub fn subject<'a>(root: &Summary, main: &'a Candidate) -> Option<Subject<'a>> {
+    let (identities, values) = count_keys(root);
+    if identities > 1 || (identities > 0 && (values >= MANY_VALUES || !is_page(root, main))) {
+        return Some(Subject::Document);
+    }
+    for (depth, step) in main.list().iter().enumerate() {
+        let key = step.as_key()?;
+        let (identities, values) = count_keys(&*root.follow(&main.steps[..=depth])?);
+        if identities > 0 && values >= 3 {
+            return Some(if is_list_word(key) { Subject::Document } else { Subject::Inside(key) });
+        }
+    }
+    None
+}
+
+/// How many of the object's plain values identify it, and how many say anything about it.
+fn count_keys(object: &Summary) -> (usize, usize) {
+    let keys = || object.fields().filter(|(_, field)| field.stats.values() > 0).map(|(key, _)| key);
     // Alone, `code` is a status.
-    (says_much || !is_page(root, main)) && values().any(|key| key != "code" && is_identity(key))
+    let identities = keys().filter(|key| *key != "code" && is_identity(key)).count();
+    (identities, keys().filter(|key| !is_about_response(key)).count())
 }
 
 /// `id`, `order_id` or `orderId`, but not `paid`.
@@ -40,6 +63,7 @@ mod tests {
     fn the_record_is_called_after_its_file() {
         check_names(&[
             (r#"{"orderId":1,"lines":[{"a":1}]}"#, "lines(a) sample(orderId)"),
+            (r#"{"o":{"id":1,"a":1,"b":1,"lines":[{"a":1}]}}"#, "lines(a) o(o_id o_a o_b)"),
             (r#"{"paid":1,"lines":[{"a":1}]}"#, "lines(a) document(paid)"),
             (r#"{"request_id":1,"lines":[{"a":1}]}"#, "lines(a) document(request_id)"),
             (r#"{"id":1,"results":[{"a":1}]}"#, "results(a) document(id)"),

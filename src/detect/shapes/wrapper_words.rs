@@ -32,7 +32,7 @@ pub fn only_wraps(site: &Site, key: &str, member: &Summary) -> bool {
         })
 }
 
-fn is_list_word(key: &str) -> bool {
+pub fn is_list_word(key: &str) -> bool {
     LIST_WORDS.iter().any(|word| key.eq_ignore_ascii_case(word))
 }
 
