@@ -12,7 +12,11 @@ const NAME_WORDS: [&str; 6] = ["name", "key", "field", "attribute", "label", "pr
 pub fn suggest(table: &TableSurvey) -> Option<Suggestion> {
     let transaction = table.transaction;
     let is_plain_child = !table.is_top_level && !table.repeats && !transaction.is_tree();
-    if !is_plain_child || transaction.path.list_steps().last() != Some(&Step::Each) {
+    // With children it would have to stay beside its columns.
+    if !is_plain_child
+        || !transaction.children.is_empty()
+        || transaction.path.list_steps().last() != Some(&Step::Each)
+    {
         return None;
     }
     let [one, other] = table.values().collect::<Vec<_>>()[..] else { return None };

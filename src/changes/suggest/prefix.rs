@@ -17,7 +17,10 @@ pub fn suggest(project: &Project, table: &TableSurvey) -> Option<Suggestion> {
         // Only a key on the way is a prefix. The start of `first_name` is none.
         if let [Step::Key(first), _, ..] = &field.path.steps[..] {
             let prefix = format!("{first}{}", project.detection.separator());
-            if field.name.len() > prefix.len() && field.name.starts_with(&prefix) {
+            let short = field.name.strip_prefix(&prefix);
+            if short
+                .is_some_and(|short| short.starts_with(|it: char| it.is_alphabetic() || it == '_'))
+            {
                 by_prefix.entry(prefix).or_default().push(field);
             }
         }

@@ -4,6 +4,7 @@ use super::column::{ColumnSurvey, NO_VALUE_TEXTS, ends_in_word, words_of};
 use super::suggestion::{Remedy, Suggestion, SuggestionKind, listed, subject};
 use super::survey::TableSurvey;
 use crate::changes::reshape::Choice;
+use crate::path::Step;
 use crate::project::{Edit, Field, FieldEdit};
 use crate::value::{Recognizer, Type, Typing};
 
@@ -148,6 +149,10 @@ fn as_typed(field: &Field, column: &ColumnSurvey, recognizer: &Recognizer) -> Op
 fn opening(table: &TableSurvey, field: &Field) -> Option<Suggestion> {
     // A choice is for one transaction, and a repeating child's field is not this one's.
     table.transaction.number_of(field.id)?;
+    // A refresh cannot find what is in a text behind these.
+    if field.path.steps.iter().any(|step| matches!(step, Step::Unwrap | Step::Either(_))) {
+        return None;
+    }
     let finding = format!("{} of {} holds JSON.", field.name, table.transaction.name);
     let words =
         (finding, "Open it", "What is in it gets columns and tables of its own.".to_owned());
