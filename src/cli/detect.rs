@@ -32,7 +32,7 @@ pub fn detect(
         ));
     }
     let terminal = common.terminal();
-    let inputs = common.open_sample(&mut settings, &terminal)?;
+    let inputs = common.open_sample(&mut settings, options, &terminal)?;
     if let Some(file) = output {
         spare_inputs(file, &inputs.files())?;
     }
@@ -187,7 +187,8 @@ fn check_patterns(settings: &Project, profile: &Profile) -> Result<()> {
         return Err(Error::new(format!("`--include {first}` matches nothing in the sample"))
             .with_help("patterns start at the document's root"));
     }
-    for patterns in [include, &settings.ignore, &settings.detection.keep_json] {
+    let Detection { keep_json, plain, parallel, .. } = &settings.detection;
+    for patterns in [include, &settings.ignore, keep_json, plain, parallel] {
         for pattern in profile.unmatched(patterns) {
             say(&format!(
                 "`{pattern}` matches nothing in the sample. Patterns start at the document's root."

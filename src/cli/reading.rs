@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::arguments::{AutoOrOff, Common, Subject};
+use super::arguments::{AutoOrOff, Common, DetectOptions, Subject};
 use super::terminal::{Terminal, say};
 use crate::base::control::Control;
 use crate::base::error::Result;
@@ -45,11 +45,13 @@ impl Common {
     pub(super) fn open_sample(
         &self,
         settings: &mut Project,
+        detection: &DetectOptions,
         terminal: &Terminal,
     ) -> Result<Inputs> {
         let opening = Opening::new(&self.secrets);
-        let subfolders = terminal
-            .showing("Detecting", |control| settle_subfolders(settings, &opening, control))?;
+        let subfolders = terminal.showing("Detecting", |control| {
+            settle_subfolders(settings, detection.entry.is_some(), &opening, control)
+        })?;
         if subfolders == Subfolders::LeftOut {
             say("The folder's subfolders are not read. `--members '**'` reads them too.");
         }

@@ -42,7 +42,7 @@ pub fn convert(
         let terminal = common.terminal();
         options.apply_to(&mut settings, secrets)?;
         check_target(&settings, report_file, secrets)?;
-        let inputs = common.open_sample(&mut settings, &terminal)?;
+        let inputs = common.open_sample(&mut settings, detection, &terminal)?;
         inputs.will_read_again();
         let mut project = detection.propose(settings, &inputs, &terminal)?;
         // Detection has just added all there is.

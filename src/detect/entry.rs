@@ -31,6 +31,16 @@ impl Proposer<'_> {
         if entry.base == Base::Document {
             return Ok((self.single_item(root, entry.clone()), Vec::new()));
         }
+        let found = outermost_lists(&self.preferences, root, &[]);
+        // An object of parallel lists means their one table.
+        let mut inside = found.iter().filter(|it| it.candidate.steps.starts_with(&entry.steps));
+        if let (Some(only), None) = (inside.next(), inside.next())
+            && !only.columns.is_empty()
+            && !entry.steps.is_empty()
+        {
+            let table = self.found_list(only, &ListHolder::document(root));
+            return Ok((table, paths_beside(root, &only.candidate.steps)));
+        }
         // `orders` means `orders{}` where its keys are data.
         if let Some(Step::Key(_)) = entry.steps.last()
             && !list.has_items()
@@ -46,7 +56,6 @@ impl Proposer<'_> {
             Some(Step::Position(_)) => self.single_item(&item, absolute),
             Some(_) => {
                 let holder = ListHolder::document(root);
-                let found = outermost_lists(&self.preferences, root, &[]);
                 match found.iter().find(|found| found.candidate.steps == steps) {
                     Some(found) => self.found_list(found, &holder),
                     None => self.list(&list, ListPlace::at(&steps), &holder),

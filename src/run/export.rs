@@ -19,6 +19,7 @@ pub enum Subfolders {
 
 pub fn settle_subfolders(
     settings: &mut Project,
+    has_entry: bool,
     opening: &Opening,
     control: &Control,
 ) -> Result<Subfolders> {
@@ -30,7 +31,8 @@ pub fn settle_subfolders(
         return Ok(Subfolders::None);
     }
     let profile = Profile::scan(&open(settings, opening, control)?, settings, control, |_| {})?;
-    if unlike_files::kinds(&profile).len() < 2 {
+    let is_one_table = has_entry || settings.detection.plain.iter().any(|it| it.steps().is_empty());
+    if is_one_table || unlike_files::kinds(&profile).len() < 2 {
         return Ok(Subfolders::LeftOut);
     }
     settings.reading.members = vec!["**".to_owned()];

@@ -37,7 +37,7 @@ impl Scanned {
         let (before, opening) = (project, Opening::sample(secrets));
         let project = &mut project.clone();
         if project.transactions.is_empty() {
-            settle_subfolders(project, &opening, control)?;
+            settle_subfolders(project, before.detection.entry.is_some(), &opening, control)?;
         }
         let project = &*project;
         let inputs = Arc::new(open(project, &opening, control)?);
