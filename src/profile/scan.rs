@@ -143,7 +143,7 @@ fn read_sample(
                     Ok(Some(portion)) => {
                         let weight = match portion {
                             Portion::Document => Weight::of((turn.chunk(), number)),
-                            _ => Weight::of(&chunk.source),
+                            _ => Weight::of((&chunk.source, chunk.document_mark())),
                         };
                         let standing = (weight, chunk.first && number == 0);
                         observer.add_document(&mut summary, &mut tape, portions.root, standing);

@@ -108,6 +108,14 @@ impl Chunk {
         matches!(self.content, ChunkContent::Members { .. })
     }
 
+    /// What tells that document from the others of its input.
+    pub fn document_mark(&self) -> Option<u64> {
+        match &self.content {
+            ChunkContent::Members { levels, .. } => Some(levels[0].number),
+            ChunkContent::Documents { .. } | ChunkContent::OuterValues => None,
+        }
+    }
+
     /// How many *large values* it is a part of. Those are what spans several chunks and has values
     /// of its own: an opened document, and in a record each value with holes. Whether a row took such
     /// a value is known only from the chunks between the large value's first and last.

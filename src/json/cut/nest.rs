@@ -21,6 +21,8 @@ pub struct Level {
     pub key: String,
     /// How many of its members are complete.
     pub members: u32,
+    /// Tells it from every other that is opened in its input.
+    pub number: u64,
 }
 
 /// The beginning of a member or document.
@@ -45,6 +47,7 @@ pub struct Nest {
     levels: Vec<Level>,
     /// In the innermost level.
     expects: Expects,
+    opened: u64,
 }
 
 #[derive(Default)]
@@ -119,7 +122,8 @@ impl Nest {
             return Err(Fault::TooDeep.explain(b"").at(input.here()));
         }
         let kind = container.kind.expect("only a container is opened");
-        self.levels.push(Level { kind, key: container.key, members: 0 });
+        self.opened += 1;
+        self.levels.push(Level { kind, key: container.key, members: 0, number: self.opened });
         self.expects = Expects::MemberOrEnd;
         input.consume(container.value + 1);
         Ok(())

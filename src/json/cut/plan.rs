@@ -243,7 +243,8 @@ mod tests {
         };
         let mut open: Vec<_> = way.split(' ').map(beginning).collect();
         let value = open.pop().unwrap();
-        let level = |it: Beginning| Level { kind: it.kind.unwrap(), key: it.key, members: 0 };
+        let level =
+            |it: Beginning| Level { kind: it.kind.unwrap(), key: it.key, members: 0, number: 0 };
         ask(Spot { levels: &open.into_iter().map(level).collect::<Vec<_>>(), value: &value })
     }
 

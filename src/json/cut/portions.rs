@@ -114,10 +114,11 @@ impl<'a> Portions<'a> {
             return Fault::CommaBetweenDocuments.at(start);
         }
         let end = tape.parse(self.chunk.range.end, |parser| parser.item(start, 0))?;
-        let is_at_line_start = || start == self.chunk.range.start || tape.text[start - 1] == b'\n';
-        if !matches!(tape.text[start], b'{' | b'[') && is_at_line_start() {
+        if !matches!(tape.text[start], b'{' | b'[') {
             let mut rest = tape.text[end..self.chunk.range.end].iter();
-            if matches!(rest.find(|byte| !matches!(byte, b' ' | b'\t')), Some(b'{' | b'[')) {
+            if matches!(rest.find(|byte| !matches!(byte, b' ' | b'\t')), Some(b'{' | b'['))
+                && self.chunk.locate(&tape.text, start).column == 1
+            {
                 return Fault::ValueBeforeRecord.at(start);
             }
         }
