@@ -70,6 +70,26 @@ def posts_and_people(count: int) -> Iterator[str]:
     yield json.dumps({"posts": posts, "people": people})
 
 
+def parallel_lists(rows: int) -> Iterator[str]:
+    columns = {"time": list(range(rows)), "rain": [1.5] * rows, "wind": ["north"] * rows}
+    yield json.dumps({"hourly": columns})
+
+
+def frame_by_columns(rows: int) -> Iterator[str]:
+    cells = {"rain": 1.5, "wind": "north", "dry": False}
+    yield json.dumps({name: dict.fromkeys(range(rows), cell) for name, cell in cells.items()})
+
+
+def cube(cells: int) -> Iterator[str]:
+    sizes = {"area": 100, "year": 100, "kind": cells // 10_000}
+    dimensions = {
+        name: {"category": {"index": [f"{name} {number}" for number in range(size)]}}
+        for name, size in sizes.items()
+    }
+    outline = {"id": list(sizes), "size": list(sizes.values()), "dimension": dimensions}
+    yield json.dumps({**outline, "value": [1.5] * cells})
+
+
 def looking_up(field: str, settings: str = "") -> str:
     """A command that writes a project of posts with this further field."""
     fields = f'(name: "by", path: "by", type: Integer), (name: "name", {field})'
@@ -117,6 +137,9 @@ CASES = [
     Case("A lookup of each row in a file of codes", 100_000, "items", posts_and_people, RUN,
          looking_up("formula: \"lookup('l', by)\"",
                     'ignore: ["people"], lookups: [(name: "l", file: "sample.json")]'), people),
+    Case("Three parallel lists", 100_000, "rows", parallel_lists, RUN),
+    Case("A data frame of three columns, by columns", 100_000, "rows", frame_by_columns, RUN),
+    Case("A cube of three dimensions", 100_000, "cells", cube, RUN),
     Case("`refresh` with every key renamed", 1_500, "fields", lambda size: wide(size, 1),
          "rowsmith refresh p.ron in.json || [ $? = 3 ]", SAMPLED, lambda size: wide(size, 2)),
     Case("`Add` with every key renamed", 1_500, "fields", lambda size: wide(size, 1),
