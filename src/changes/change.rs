@@ -67,6 +67,9 @@ pub(super) enum Detail {
     RenamedTo(Path),
     /// The name of a new column.
     Column(String),
+    /// The parallel list that gives the rows from now on.
+    RowsFrom(Path),
+    BecomesWrapped,
     BecomesArray,
     BecomesJson,
     Count {

@@ -47,6 +47,8 @@ fn detail(detail: &Detail) -> String {
     match detail {
         Detail::RenamedTo(path) => format!("→ {path}"),
         Detail::Column(name) => format!("as {name}"),
+        Detail::RowsFrom(list) => format!("rows from {list}"),
+        Detail::BecomesWrapped => "plain or wrapped".to_owned(),
         Detail::BecomesArray => "one value → array".to_owned(),
         Detail::BecomesJson => "one value → JSON".to_owned(),
         Detail::Count { old, new } => format!("{old} → {new}"),

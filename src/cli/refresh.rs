@@ -8,6 +8,7 @@ use crate::base::disk::{create_unused, write_atomically};
 use crate::base::error::{Error, Result};
 use crate::base::words::{counted, grouped, shortened};
 use crate::changes::{self, Change, Hoisting, Wording};
+use crate::drive::DryRun;
 use crate::project::{Edit, HoistEdit, Project, has_comments};
 
 pub fn refresh(subject: &Subject, apply: bool, json: bool) -> Result<Done> {
@@ -17,6 +18,19 @@ pub fn refresh(subject: &Subject, apply: bool, json: bool) -> Result<Done> {
     let effective = changes.iter().filter(|change| change.is_effective()).count();
     if apply && effective > 0 {
         save(&changes::applied(&project, &changes), &subject.project)?;
+    }
+    if apply {
+        let refreshed = changes::applied(&project, &changes);
+        let tried =
+            terminal.showing("Checking", |control| DryRun::whole(&refreshed, &inputs, control))?;
+        if let Some(error) =
+            tried.missing_entry.as_ref().or(tried.findings().first_failure.as_ref())
+        {
+            terminal::say(&format!(
+                "No change mends this, so a run on this input fails: {}",
+                error.message()
+            ));
+        }
     }
     if json {
         let wordings: Vec<_> = changes.iter().map(Wording::of).collect();

@@ -53,13 +53,15 @@ pub fn outermost_lists(
     value: &Summary,
     steps: &[Step],
 ) -> Vec<FoundList> {
-    let mut search = Search { preferences, lists: Vec::new() };
+    let mut search = Search { preferences, depth: steps.len(), lists: Vec::new() };
     search.add(value, steps, steps);
     search.lists
 }
 
 struct Search<'a> {
     preferences: &'a Preferences<'a>,
+    /// How many steps lead to the record or document that it is in.
+    depth: usize,
     lists: Vec<FoundList>,
 }
 
@@ -69,7 +71,7 @@ impl Search<'_> {
         if !preferences.is_wanted(steps) || preferences.keeps_json(steps) {
             return;
         }
-        let is_record = steps.last().is_none_or(Step::is_list);
+        let is_record = steps.len() == self.depth;
         let parts = if steps.is_empty() && envelope::is_envelope(value) {
             shapes::by_position(value.positions())
         } else {

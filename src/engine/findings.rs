@@ -1,15 +1,15 @@
 //! What the engine learns beside the rows: what was left behind or rejected, and in a dry run what
 //! each field held.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
 use super::indexes::{Counts, Tally};
-use super::plan::{Instruction, Plan};
+use super::plan::{Instruction, Plan, TransactionPlan};
 use crate::base::error::Error;
 use crate::json::Positions;
-use crate::path::{Path, Step, missing_entry};
+use crate::path::{Path, Step, View, missing_entry};
 use crate::profile::Summary;
 use crate::project::{FieldIndex, PerTransaction, TransactionIndex};
 use crate::value::Stats;
@@ -20,6 +20,8 @@ const MOST_MISFIT_TEXTS: usize = 8;
 #[derive(Clone, Debug, Default)]
 pub struct Findings {
     pub(super) entry_found: bool,
+    /// The top-level transactions whose `files` have matched an input.
+    pub(super) files_found: BTreeSet<TransactionIndex>,
     /// Whether some records came from a rejects file.
     pub replayed: bool,
     /// The lowest `#document` among them.
@@ -63,6 +65,8 @@ pub struct FieldFindings {
     pub containers: u64,
     /// For how many items its formula had no result.
     pub failures: u64,
+    /// The rows whose parallel list had another length than their own.
+    pub unequal_lists: u64,
     /// How many plain values do not fit, and the first few different ones.
     pub misfits: u64,
     pub misfit_texts: Vec<String>,
@@ -118,6 +122,7 @@ impl FieldFindings {
         self.converted += later.converted;
         self.containers += later.containers;
         self.failures += later.failures;
+        self.unequal_lists += later.unequal_lists;
         self.misfits += later.misfits;
         for text in &later.misfit_texts {
             self.note_misfit_text(text);
@@ -147,6 +152,7 @@ impl Findings {
     pub fn merge(&mut self, later: Findings) {
         assert_eq!((self.seen.len(), self.fields.len()), (later.seen.len(), later.fields.len()));
         self.entry_found |= later.entry_found;
+        self.files_found.extend(later.files_found);
         self.replayed |= later.replayed;
         self.note_replayed_document(later.first_replayed_document);
         for (seen, seen_later) in self.seen.iter_mut().zip(later.seen) {
@@ -281,7 +287,18 @@ impl Findings {
 
     /// If no document had the entry point, says so and suggests the lists that it may have become.
     pub fn missing_entry(&self, plan: &Plan, counts: &Counts) -> Option<Error> {
-        if self.entry_found {
+        let lacks_files = |index: &&TransactionIndex| {
+            !plan.transactions[**index].files.takes_all() && !self.files_found.contains(index)
+        };
+        if let Some(&index) = plan.top_levels.iter().find(lacks_files)
+            && !self.replayed
+            && !plan.may_lack_entry
+        {
+            let TransactionPlan { name, files, .. } = &plan.transactions[index];
+            let error = Error::new(format!("no input is named like {files}, which `{name}` reads"));
+            return Some(error.with_help("`--allow-empty` takes that for a table without rows"));
+        }
+        if self.entry_found || lacks_files(&&TransactionIndex::FIRST) {
             return None;
         }
         let lists = self.other_lists(plan, counts);
@@ -293,6 +310,10 @@ impl Findings {
             return None;
         }
         let entry = plan.transactions[TransactionIndex::FIRST].steps_from_root.clone();
+        if entry.contains(&Step::View(View::Cube)) {
+            let help = "a cube needs a category for each of its `size`, and a value for each combination of them";
+            return Some(missing_entry(&Path::absolute(entry), Vec::new()).with_help(help));
+        }
         let error = missing_entry(&Path::absolute(entry), lists);
         if !may_be_left_out {
             return Some(error);
@@ -309,7 +330,9 @@ impl Findings {
         for &other in &plan.top_levels[1..] {
             let steps = &plan.transactions[other].steps_from_root;
             let has_items = counts.items[other] > 0 || self.has_left_out(other);
-            if has_items && steps.len() > 1 {
+            let namings = plan.transactions[TransactionIndex::FIRST].namings();
+            let is_header = namings.iter().any(|naming| naming.names.steps.starts_with(steps));
+            if has_items && steps.len() > 1 && !is_header {
                 lists.push(Path::absolute(steps.clone()).to_string());
             }
         }

@@ -23,4 +23,4 @@ pub use reject_mark::{REJECT_MARK, starts_reject};
 pub use select::{Hit, ListItems, Reach, Selector, Takes};
 pub use tape::Tape;
 pub use token::{Owner, PADDING, Span, flag};
-pub use wrappers::Wrapped;
+pub use wrappers::{Wrapped, is_wrapped_null, is_wrapper};

@@ -6,7 +6,7 @@ use super::lengths::Weight;
 use super::members::Members;
 use super::small_objects::{is_cell, is_spread};
 use super::summary::Summary;
-use crate::json::{Cursor, Tape, flag};
+use crate::json::{Cursor, Tape, Wrapped, flag, is_wrapper};
 use crate::project::Project;
 use crate::value::{Kind, Recognizer, Stats};
 
@@ -109,6 +109,9 @@ impl Observer {
         if is_partial(tape, token) {
             self.add_part(summary, tape, token, standing);
         } else if tape[token].kind == Kind::Object {
+            // One object that is no wrapper settles it.
+            summary.wrappers +=
+                u64::from(summary.wrappers == summary.objects && is_wrapper(tape, token));
             summary.objects += 1;
             self.add_members(&mut summary.members, tape, token, standing);
         } else {
@@ -196,6 +199,7 @@ impl Observer {
         let is_first_part = starts_here(tape, token);
         if tape[token].kind == Kind::Object {
             if is_first_part {
+                summary.wrappers += u64::from(Wrapped::under(tape.key(token + 1)).is_some());
                 summary.objects += 1;
             }
             return self.add_members(&mut summary.members, tape, token, standing);

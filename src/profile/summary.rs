@@ -21,6 +21,8 @@ pub struct Summary {
     pub lengths: LengthSum,
     /// How many arrays had only objects of one key each, and no key twice.
     pub spread_arrays: u64,
+    /// How many of the objects were type wrappers.
+    pub wrappers: u64,
     /// Set only for arrays that may be rows, and for their positions.
     pub table: Option<Box<TableEvidence>>,
     /// How many items the longest array had.
@@ -143,6 +145,7 @@ impl Summary {
             // A null in place of an array is an array without items.
             all.stats.nulls -= self.stats.nulls;
             all.objects += self.objects;
+            all.wrappers += self.wrappers;
             all.members.merge(&self.members);
         }
         all
@@ -193,6 +196,7 @@ impl Summary {
         self.has_containers |= other.has_containers;
         self.lengths.merge(other.lengths);
         self.spread_arrays += other.spread_arrays;
+        self.wrappers += other.wrappers;
         if let Some(table) = &other.table {
             self.table.get_or_insert_default().merge(table);
         }

@@ -1,5 +1,7 @@
 //! Picks inputs by the ends of their names.
 
+use std::fmt;
+
 use glob::{MatchOptions, Pattern};
 
 /// Globs such as `users.json` or `logs/*/*.json`. Without any, it takes every input.
@@ -14,11 +16,21 @@ impl FileChoice {
         Ok(FileChoice(globs.iter().map(read).collect::<Result<_, _>>()?))
     }
 
+    pub fn takes_all(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn takes(&self, name: &str) -> bool {
         let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
         let after_folders = name.match_indices(['/', '\\']).map(|(index, _)| &name[index + 1..]);
         let mut ends = std::iter::once(name).chain(after_folders);
         self.0.is_empty() || ends.any(|end| self.0.iter().any(|it| it.matches_with(end, options)))
+    }
+}
+
+impl fmt::Display for FileChoice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&Vec::from_iter(self.0.iter().map(|glob| format!("`{glob}`"))).join(" or "))
     }
 }
 

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::entry::{Likeness, likenesses};
 use super::new_fields::{Recipient, offer_as_rename, reading};
-use super::parallel::as_column;
+use super::parallel::Beside;
 use super::renames::either;
 use super::shapes::keep_columns;
 use crate::changes::by_value::container_of;
@@ -66,6 +66,15 @@ impl<'a> Additions<'a> {
         Recipient { transaction, findings: &self.dry_run.fields[index], unread, steps }
     }
 
+    fn beside<'b>(
+        &'b self,
+        tables: &'b [Transaction],
+        outer: &'b [Step],
+        unread: &'b Summary,
+    ) -> Beside<'b> {
+        Beside { project: self.project, dry_run: self.dry_run, tables, outer, unread }
+    }
+
     fn inside_items(&mut self, index: TransactionIndex, unread: &Summary) {
         let owner = self.owner(index, unread);
         let found = self.proposer.contents(unread, owner.steps);
@@ -80,9 +89,9 @@ impl<'a> Additions<'a> {
                     child.fields.insert(after_links, hoist.outer_index(&self.project.detection));
                 }
             }
-            let place = (&owner.transaction.children[..], owner.steps);
-            if let Some(column) = as_column(self.project, self.dry_run, place, &child, unread) {
-                self.changes.push(column);
+            let beside = self.beside(&owner.transaction.children, owner.steps, unread);
+            if let Some(changes) = beside.changes_for(&child) {
+                self.changes.extend(changes);
             } else if paths.insert(child.path.clone()) {
                 self.add_child(&owner, child);
             }
@@ -107,13 +116,13 @@ impl<'a> Additions<'a> {
         let (lists, values) = self.proposer.outside_records(unread);
         let entry = self.placed[TransactionIndex::FIRST].transaction;
         let likenesses = match self.dry_run.missing_entry {
-            Some(_) => likenesses(entry, &lists),
-            None => vec![Likeness::Unlike; lists.len()],
+            // Any list of plain values is like that of a parallel one.
+            Some(_) if !entry.parallel => likenesses(entry, &lists),
+            _ => vec![Likeness::Unlike; lists.len()],
         };
         for (list, likeness) in lists.into_iter().zip(likenesses) {
-            let place = (&self.project.transactions[..], &[][..]);
-            match as_column(self.project, self.dry_run, place, &list, unread) {
-                Some(column) => self.changes.push(column),
+            match self.beside(&self.project.transactions, &[], unread).changes_for(&list) {
+                Some(changes) => self.changes.extend(changes),
                 None => self.add_top_level(list, likeness, unread),
             }
         }

@@ -6,7 +6,7 @@ use super::additions::additions;
 use super::formulas::spare_formulas;
 use super::shapes::json_twins;
 use super::types::changed_types;
-use crate::changes::change::{Action, Change, ChangeKind};
+use crate::changes::change::{Action, Change, ChangeKind, Detail};
 use crate::drive::DryRun;
 use crate::engine::Tally;
 use crate::path::{Base, End, Path, Step};
@@ -36,9 +36,9 @@ struct Explained<'a> {
 impl<'a> Explained<'a> {
     fn by(changes: &'a [Change]) -> Explained<'a> {
         let mut explained = Explained::default();
-        for Change { kind, owner, path, .. } in changes {
+        for Change { kind, owner, path, detail, .. } in changes {
             let Some(owner) = *owner else { continue };
-            if *kind == ChangeKind::ProbablyRenamed {
+            if *kind == ChangeKind::ProbablyRenamed || matches!(detail, Some(Detail::RowsFrom(_))) {
                 explained.renamed.insert((owner, path));
             } else if *kind == ChangeKind::ShapeChanged {
                 let mut value = &path.steps[..];

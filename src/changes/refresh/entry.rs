@@ -2,8 +2,8 @@
 
 use foldhash::HashSet;
 
-use crate::path::{Path, name_parts};
-use crate::project::Transaction;
+use crate::path::{Path, Step, name_parts};
+use crate::project::{Field, Transaction};
 
 /// So many fields in common are no accident.
 const MANY_SHARED: usize = 3;
@@ -20,7 +20,7 @@ pub enum Likeness {
 
 /// One for each of `lists`.
 pub fn likenesses(entry: &Transaction, lists: &[Transaction]) -> Vec<Likeness> {
-    let paths: HashSet<_> = entry.fields.iter().map(|field| &field.path).collect();
+    let paths: HashSet<_> = entry.fields.iter().map(in_node).collect();
     let shared: Vec<_> = lists.iter().map(|list| shared_fields(&paths, list)).collect();
     let mut likenesses = vec![Likeness::Unlike; lists.len()];
     for (likeness, shared) in likenesses.iter_mut().zip(&shared) {
@@ -35,10 +35,16 @@ pub fn likenesses(entry: &Transaction, lists: &[Transaction]) -> Vec<Likeness> {
 }
 
 /// How many of the list's fields have one of `paths`, if that is at least half of them.
-fn shared_fields(paths: &HashSet<&Path>, list: &Transaction) -> Option<usize> {
+fn shared_fields(paths: &HashSet<Path>, list: &Transaction) -> Option<usize> {
     let fields: Vec<_> = list.fields.iter().filter(|field| field.reads_item()).collect();
-    let shared = fields.iter().filter(|field| paths.contains(&field.path)).count();
+    let shared = fields.iter().filter(|field| paths.contains(&in_node(field))).count();
     if shared > 0 && shared * 2 >= fields.len() { Some(shared) } else { None }
+}
+
+/// GraphQL has the same records in `nodes`, and in the `node` of each of its `edges`.
+fn in_node(field: &Field) -> Path {
+    let steps = field.path.steps.strip_prefix(&[Step::key("node")]).unwrap_or(&field.path.steps);
+    Path { steps: steps.to_vec(), ..field.path.clone() }
 }
 
 fn plain_entry(
@@ -73,7 +79,6 @@ fn keys_of(list: &Transaction) -> (Vec<String>, Option<String>) {
 mod tests {
     use super::Likeness::{Plain, Possible, Unlike};
     use super::*;
-    use crate::project::Field;
     use crate::value::Type;
 
     /// A path, and then the keys of the fields.

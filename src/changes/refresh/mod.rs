@@ -14,5 +14,6 @@ mod siblings;
 mod types;
 
 pub use compare::compare;
+pub(super) use parallel::at_own_position;
 pub use rounds::refresh;
 pub(super) use types::confirm_text;

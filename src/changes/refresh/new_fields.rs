@@ -99,6 +99,18 @@ impl Recipient<'_> {
             return change;
         }
         let new = &value.columns[0];
+        if let Some(old) = old_fields.without_wrapper(new) {
+            let mut edits = vec![Edit::Field(old.id, FieldEdit::Path(new.path.clone()))];
+            if old.ty == new.ty && old.format.is_none() {
+                edits.push(Edit::Field(old.id, FieldEdit::Format(new.format.clone())));
+            }
+            change.offers[0].1 = edits;
+            return Change {
+                kind: ChangeKind::ShapeChanged,
+                detail: Some(Detail::BecomesWrapped),
+                ..change
+            };
+        }
         if value.stats.values() > 0
             && let Some(old) = vanished.pair_with(new)
         {
@@ -157,6 +169,19 @@ impl<'a> FieldsByPath<'a> {
 
     fn under<'s>(&'s self, steps: &'s [Step]) -> impl Iterator<Item = &'s Field> {
         self.by_start.get(steps).into_iter().flatten().copied()
+    }
+
+    /// The field that reads the plain values of `new`, which also takes those in a wrapper.
+    fn without_wrapper(&self, new: &Field) -> Option<&'a Field> {
+        let plain = match new.path.steps.split_last()? {
+            (Step::Unwrap, plain) => plain,
+            (Step::Either(choices), plain) if choices.last()?.is_empty() => plain,
+            _ => return None,
+        };
+        let is_plain = |old: &&Field| {
+            old.reads_item() && old.path == Path::relative(plain.to_vec()) && old.ty != Type::Json
+        };
+        self.by_start.get(plain)?.iter().copied().find(is_plain)
     }
 
     /// Whether a field reads the value at `steps`, one inside it, or one around it. The item itself

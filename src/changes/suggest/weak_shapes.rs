@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::suggestion::{Remedy, Suggestion, SuggestionKind, listed};
 use super::survey::TableSurvey;
+use crate::changes::refresh::at_own_position;
 use crate::changes::reshape::Choice;
-use crate::path::{Base, Path, Step};
+use crate::path::{Path, Step};
 use crate::project::{Edit, Field, FieldEdit, Header, Project, TransactionEdit};
 
 /// Rows of words, of which the first are in no other row.
@@ -57,15 +58,12 @@ pub fn parallel(project: &Project, tables: &[TableSurvey]) -> Vec<Suggestion> {
     for group in groups.into_values().filter(|group| group.len() > 1) {
         let (leader, key, value) = group[0];
         let name = |key: &String| project.detection.name(std::slice::from_ref(key));
-        let base = if leader.path.base.is_absolute() { Base::Root } else { Base::Up(1) };
         let mut edits = vec![
             Edit::Transaction(leader.id, TransactionEdit::Parallel(true)),
             Edit::Field(value.id, FieldEdit::Rename(name(key))),
         ];
         for (other, key, value) in &group[1..] {
-            let steps =
-                [&other.path.steps[..other.path.steps.len() - 1], &[Step::OwnPosition]].concat();
-            let path = Path { base, steps, ..Path::default() };
+            let path = at_own_position(&other.path);
             edits.push(Edit::RemoveTransaction(other.id));
             edits.extend(Edit::add_fields(
                 leader.id,

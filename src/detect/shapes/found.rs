@@ -76,7 +76,7 @@ pub enum ItemShape {
     /// An item that is read by position or by a header.
     Row { parts: Vec<Part<'static>>, header: Option<Header> },
     /// An item that holds its like, at each of `ways_down`. `all_levels` is without those lists.
-    Tree { all_levels: Summary, ways_down: Vec<Vec<Step>> },
+    Tree { all_levels: Box<Summary>, ways_down: Vec<Vec<Step>> },
 }
 
 impl ItemShape {

@@ -13,7 +13,19 @@ pub fn recognise<'a>(site: &Site<'a, '_>) -> Option<ValueShape<'a>> {
         return None;
     }
     let is_free = |key| site.preferences.leaves_to_shapes(&site.steps_to(&[Step::key(key)]));
-    if !frame.fields().all(|(key, column)| column.objects == 1 && is_free(key)) {
+    // A pattern for one cell would not find it in the rows.
+    let is_singled_out = |key| {
+        let column = site.steps_to(&[Step::key(key)]);
+        site.preferences
+            .project
+            .ignore
+            .iter()
+            .any(|it| it.steps().len() > column.len() && it.steps().starts_with(&column))
+    };
+    if !frame
+        .fields()
+        .all(|(key, column)| column.objects == 1 && is_free(key) && !is_singled_out(key))
+    {
         return None;
     }
     let columns: Vec<_> = frame.fields().map(|(_, column)| column).collect();

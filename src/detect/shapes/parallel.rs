@@ -19,6 +19,22 @@ const MANY_ITEMS: u64 = 10;
 /// How many keys deep a list may lie, as in `indicators/quote[1]/open`.
 const MOST_KEYS: usize = 4;
 
+/// Of the lists of a table, these are the last that a service would drop.
+const AXIS_KEYS: [&str; 12] = [
+    "time",
+    "timestamp",
+    "timestamps",
+    "date",
+    "dates",
+    "day",
+    "index",
+    "labels",
+    "id",
+    "ids",
+    "t",
+    "x",
+];
+
 /// A list of plain values in the site's object, or further down.
 struct Found<'a> {
     steps: Vec<Step>,
@@ -73,7 +89,17 @@ pub fn recognise<'a>(site: &Site<'a, '_>) -> Option<ValueShape<'a>> {
 
 /// The list that gives the rows. It is directly in the object, and the order of keys has no say.
 fn leader<'f, 'a>(group: &'f [Found<'a>]) -> Option<&'f Found<'a>> {
-    group.iter().filter(|found| found.keys.len() == 1).min_by_key(|found| found.keys[0])
+    let rank = |found: &&Found<'a>| {
+        let key = found.keys[0];
+        (
+            AXIS_KEYS
+                .iter()
+                .position(|axis| key.eq_ignore_ascii_case(axis))
+                .unwrap_or(AXIS_KEYS.len()),
+            key,
+        )
+    };
+    group.iter().filter(|found| found.keys.len() == 1).min_by_key(rank)
 }
 
 /// The one table of an object is called after that. Any other is called after its first list.

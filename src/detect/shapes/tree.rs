@@ -61,7 +61,10 @@ pub fn of_item(item: &Summary, steps: &[Step], preferences: &Preferences) -> Opt
     if ways.is_empty() || !ways.iter().all(|way| is_free(&all_levels, steps, way, preferences)) {
         return None;
     }
-    Some(ItemShape::Tree { all_levels, ways_down: ways.iter().map(steps_down).collect() })
+    Some(ItemShape::Tree {
+        all_levels: Box::new(all_levels),
+        ways_down: ways.iter().map(steps_down).collect(),
+    })
 }
 
 fn steps_down(way: &Way) -> Vec<Step> {

@@ -44,6 +44,7 @@ pub fn recognise<'a>(site: &Site<'a, '_>) -> Option<ValueShape<'a>> {
 pub fn is_typed(value: &Summary) -> bool {
     let members = || value.fields().map(|(_, field)| field.count()).sum::<u64>();
     value.field_count() > 0
+        && value.wrappers == value.objects
         && !value.has_items()
         && value.fields().all(|(key, field)| holds_what_it_says(key, field))
         && members() == value.objects
@@ -58,8 +59,12 @@ fn holds_what_it_says(key: &str, field: &Summary) -> bool {
         // DynamoDB's are always in quotes.
         Some(Wrapped::Number) if key == "N" && stats.numbers > 0 => false,
         Some(Wrapped::Number) => stats.unquoted().is_some_and(|stats| stats.numbers == count),
-        Some(Wrapped::Null) => field.objects + field.arrays == 0 && stats.numbers == 0,
-        Some(Wrapped::Instant) => field.arrays == 0 && field.unwrapped().objects == 0,
+        Some(Wrapped::Null) => true,
+        Some(Wrapped::Instant) => {
+            field.arrays == 0
+                && (field.objects == 0 || is_typed(field))
+                && field.unwrapped().objects == 0
+        }
         Some(Wrapped::Container(Some(inner))) => {
             field.objects == count && field.fields().count() == field.field(inner).iter().count()
         }
@@ -93,6 +98,8 @@ mod tests {
             (r#"[{"a":{"S":1,"M":2,"L":3}}]"#, "/(a/S a/M a/L)"),
             (r#"[{"a":{"S":1}},{"a":{"M":2}}]"#, "/(a/S a/M)"),
             (r#"[{"a":{"N":"north"}}]"#, "/(a/N)"),
+            (r#"[{"a":{"NULL":true}},{"a":{"NULL":false}}]"#, "/(a/NULL)"),
+            (r#"[{"a":{"S":"x","N":"4"}},{"a":{}}]"#, "/(a/S a/N)"),
             (r#"[{"a":{"S":"x","B":"y"}}]"#, "/(a/S a/B)"),
         ]);
     }

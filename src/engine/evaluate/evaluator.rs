@@ -57,6 +57,9 @@ impl<'p> Evaluator<'p> {
         portions.start_after_tokens(&scope.tape);
         let source = scope.tape.append(chunk.source.as_bytes());
         scope.set_source(source);
+        findings
+            .files_found
+            .extend(self.plan.top_levels.iter().filter(|it| scope.takes_source[**it]));
         *digits = scope.tape.append(b"0123456789");
         scope.begin_document();
         let mut is_first_of_input = chunk.first;

@@ -126,6 +126,7 @@ impl CellMaker<'_, '_> {
         if let Err(cause) =
             self.scope.select_for_row(self.number_of(self.index.field), self.field, sought)
         {
+            *self.seen = true;
             let mut misfit =
                 Misfit::in_field(self.scope, self.index, self.own_item(), Found::NoItem, cause);
             // Lists outside the records are wrong for all of them, and a reject would not show that.

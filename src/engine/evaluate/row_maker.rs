@@ -323,7 +323,8 @@ impl<'p> RowMaker<'p> {
             }
             Found::Container => notes.containers += 1,
             Found::NoResult => notes.failures += 1,
-            Found::Nothing | Found::NoItem => {}
+            Found::NoItem => notes.unequal_lists += 1,
+            Found::Nothing => {}
         }
     }
 

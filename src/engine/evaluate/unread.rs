@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::scope::Scope;
 use crate::engine::plan::Plan;
-use crate::json::{Tape, flag};
+use crate::json::{Tape, flag, is_wrapped_null, is_wrapper};
 use crate::path::{Match, Matcher, Step};
 use crate::profile::Summary;
 use crate::project::TransactionIndex;
@@ -105,6 +105,10 @@ impl<'p> UnreadSearch<'p> {
         summary: &mut Summary,
     ) {
         let value = scope.tape[token];
+        // It stands for a wrapped object or array too, which paths reach without `unwrap()`.
+        if self.plan.unwraps && is_wrapped_null(&scope.tape, token) {
+            return;
+        }
         if value.kind != Kind::Array && !patterns.are_settled() {
             // A single value is one item, so `tags[1]` covers it too.
             let Some(as_item) = self.through_item(scope, &patterns, token, 1) else { return };
@@ -150,6 +154,8 @@ impl<'p> UnreadSearch<'p> {
         let container = scope.tape[token];
         if container.kind == Kind::Object {
             summary.objects += 1;
+            summary.wrappers +=
+                u64::from(container.has(flag::PARTIAL) || is_wrapper(&scope.tape, token));
         } else {
             summary.arrays += 1;
         }

@@ -30,6 +30,8 @@ pub struct Plan {
     pub may_lack_entry: bool,
     /// Whether a formula reads a row number, so that no chunk can start before the last has ended.
     pub reads_numbers: bool,
+    /// Whether a field has `unwrap()`, which shows that the source wraps its values.
+    pub(in crate::engine) unwraps: bool,
     pub(in crate::engine) layouts: PerTable<RowLayout>,
     /// One for each of the project's. Any that no formula uses is empty.
     pub(in crate::engine) lookups: Vec<Codes>,
@@ -78,6 +80,10 @@ impl Plan {
         let top_levels = transactions.iter().filter(|it| it.parent.is_none()).map(|it| it.index);
         let mut plan = Plan {
             reads_numbers: false,
+            unwraps: transactions
+                .iter()
+                .flat_map(|it| &it.fields)
+                .any(|it| it.read.steps.contains(&Step::Unwrap)),
             layouts,
             lookups: Vec::new(),
             tables,

@@ -40,6 +40,15 @@ fn each_kind_of_file_gets_a_table_and_a_new_kind_is_found() {
 }
 
 #[test]
+fn a_missing_file_empties_no_table_unasked() {
+    let folder = export();
+    folder.run("detect chat -o p.ron").ok();
+    std::fs::remove_file(folder.path("chat/users.json")).unwrap();
+    folder.run("run p.ron").exits(1).says("no input is named like `users.json`");
+    folder.run("run p.ron chat/channels.json --allow-empty").ok();
+}
+
+#[test]
 fn members_pick_files_and_alike_files_stay_one_table() {
     let folder = export();
     let line = "convert chat --members users.json --to -";
@@ -55,6 +64,17 @@ fn members_pick_files_and_alike_files_stay_one_table() {
         .ok()
         .says("subfolders");
     assert_eq!(folder.tables().lines().count(), 4);
+}
+
+#[test]
+fn files_with_one_outline_are_alike_whatever_is_largest_in_each() {
+    let folder = Folder::new();
+    folder.write("in/ann.json", r#"{"who":"ann","tags":["a","b","c"],"orders":[{"sku":1}]}"#);
+    folder.write(
+        "in/bob.json",
+        r#"{"who":"bob","tags":["a"],"orders":[{"sku":1},{"sku":2},{"sku":3}]}"#,
+    );
+    assert!(!folder.run("detect in").ok().out.contains("files:"));
 }
 
 #[test]

@@ -35,6 +35,18 @@ fn a_new_value_becomes_a_column_of_the_same_table() {
             r#"[{"m":{"M":{"c":{"NULL":true},"n":{"N":"1"}}}}]"#,
             "in:\nm_c,m_n\n,1\n",
         ),
+        (
+            r#"{"d":{"a":["x","y","z"],"b":[1,2,3]}}"#,
+            r#"{"d":{"b":[1],"c":[2]}}"#,
+            "d:\na,b,c\n,1,2\n",
+        ),
+        (
+            r#"[{"d":{"a":["x","y","z"],"b":[1,2,3]}}]"#,
+            r#"[{"d":{"b":[1]}},{"d":{"a":["x"]}}]"#,
+            "d:\n_parent_id,_index,a,b\n1,1,,1\n2,1,x,\nin:\n_id\n1\n2\n",
+        ),
+        (r#"[{"n":1}]"#, r#"[{"n":1},{"n":{"$numberLong":"2"}}]"#, "in:\nn\n1\n2\n"),
+        (r#"[{"n":"a"}]"#, r##"[{"n":"a"},{"n":{"#text":"b"}}]"##, "in:\nn\na\nb\n"),
         (r#"[{"n":{"$numberInt":"5"}}]"#, r#"[{"n":{"$numberDouble":"0.5"}}]"#, "in:\nn\n0.5\n"),
         (
             r##"[{"n":{"#text":"a"}}]"##,
@@ -75,6 +87,32 @@ fn a_cube_follows_its_dimensions_and_fails_if_they_do_not_add_up() {
     );
     let folder = Folder::detected(CUBE);
     folder.write("in.json", CUBE.replace("1,2.5,", "1,")).run("run p.ron").exits(1);
+}
+
+#[test]
+fn a_wrapped_null_is_no_new_value_and_a_header_no_other_list() {
+    let folder = Folder::detected(r#"[{"m":{"M":{"a":{"S":"x"}}}}]"#);
+    folder.write("in.json", r#"[{"m":{"NULL":true}}]"#).run("run p.ron").ok();
+    let first = CELLS.replace(r#""users""#, r#""users","type":"n""#);
+    let without_rows = format!("{}}}", first.split_once(",\n").unwrap().0);
+    Folder::detected(first).write("in.json", without_rows).run("run p.ron --allow-empty").ok();
+}
+
+#[test]
+fn what_only_the_source_can_mend_is_said_and_changes_nothing() {
+    let lists = r#"{"d":{"a":["x","y","z"],"b":[1,2,3]}}"#;
+    for (first, second) in
+        [(lists, lists.replace("3]", "3,4]")), (CUBE, CUBE.replace("1,2.5,", "1,"))]
+    {
+        let folder = Folder::detected(first);
+        let before = folder.read("p.ron");
+        folder
+            .write("in.json", second)
+            .run("refresh p.ron --apply")
+            .ok()
+            .says("No change mends this");
+        assert_eq!(folder.read("p.ron"), before);
+    }
 }
 
 #[test]

@@ -154,6 +154,17 @@ fn the_user_overrules_a_shape_either_way() {
 }
 
 #[test]
+fn large_documents_are_told_apart_and_an_envelope_has_each_value_once() {
+    let line = |a: usize, b: usize| format!("{{\"a\":{:?},\"b\":{:?}}}\n", vec![1; a], vec![2; b]);
+    assert!(
+        converted(&(line(3000, 3001) + &line(3001, 3000)), "")
+            .starts_with("a:\n_parent_id,_index,value\n")
+    );
+    let tables = converted(r#"[{"w":{"0":55,"1":6},"c":{"0":7,"1":8}},[{"x":1}]]"#, "");
+    assert_eq!(tables.matches("55").count(), 1, "{tables}");
+}
+
+#[test]
 fn large_files_give_the_tables_of_small_ones() {
     let numbers = Vec::from_iter((0..3000).map(|number| number.to_string())).join(",");
     let members =
