@@ -59,7 +59,8 @@ impl Proposer<'_> {
         let mut fewest = 1;
         // A list directly inside an item has no key of its own.
         if !parent.is_empty() && transaction.path.steps.iter().all(|step| step.as_key().is_none()) {
-            words.push("item".to_owned());
+            let is_view = transaction.path.steps.iter().any(|step| matches!(step, Step::View(_)));
+            words.push(if is_view { "rows" } else { "item" }.to_owned());
             fewest = 2;
         }
         if !transaction.name.is_empty() {

@@ -9,7 +9,7 @@ use crate::profile::Summary;
 
 pub fn recognise<'a>(site: &Site<'a, '_>) -> Option<ValueShape<'a>> {
     let frame = site.value;
-    if !site.is_alone() || !site.is_open() || frame.field_count() < 2 || frame.has_ids_as_keys() {
+    if !site.is_open() || frame.field_count() < 2 || frame.has_ids_as_keys() {
         return None;
     }
     let is_free = |key| site.preferences.leaves_to_shapes(&site.steps_to(&[Step::key(key)]));
@@ -22,10 +22,10 @@ pub fn recognise<'a>(site: &Site<'a, '_>) -> Option<ValueShape<'a>> {
             .iter()
             .any(|it| it.steps().len() > column.len() && it.steps().starts_with(&column))
     };
-    if !frame
-        .fields()
-        .all(|(key, column)| column.objects == 1 && is_free(key) && !is_singled_out(key))
-    {
+    let is_column = |(key, column): (_, &Summary)| {
+        column.objects == frame.objects && is_free(key) && !is_singled_out(key)
+    };
+    if !frame.fields().all(is_column) {
         return None;
     }
     let columns: Vec<_> = frame.fields().map(|(_, column)| column).collect();
@@ -38,7 +38,8 @@ pub fn recognise<'a>(site: &Site<'a, '_>) -> Option<ValueShape<'a>> {
     // With words as the index, only the types show which of the two levels are the columns.
     let types: Option<Vec<_>> = cells.iter().map(|cells| only_type(cells)).collect();
     let differ_by_column = types.is_some_and(|types| types.iter().any(|it| *it != types[0]));
-    if !(columns.iter().all(|it| it.has_ids_as_keys()) || (differ_by_column && rows >= 3)) {
+    let has_words_as_index = differ_by_column && rows >= 3 && site.is_alone();
+    if !has_words_as_index && !columns.iter().all(|it| it.has_ids_as_keys()) {
         return None;
     }
     let rows = Cow::Owned(frame.viewed(View::Transpose)?);
@@ -49,7 +50,9 @@ pub fn recognise<'a>(site: &Site<'a, '_>) -> Option<ValueShape<'a>> {
 /// The keys of a long column are not known. If they differ after all, some cells are NULL.
 fn has_keys_of(column: &Summary, other: &Summary) -> bool {
     column.field_count() == other.field_count()
-        && other.fields().all(|(key, _)| column.field(key).is_some())
+        && other
+            .fields()
+            .all(|(key, cell)| column.field(key).is_some_and(|it| it.count() == cell.count()))
 }
 
 fn only_type(cells: &Summary) -> Option<usize> {
@@ -68,6 +71,10 @@ mod tests {
             (r#"{"w":{"0":5,"1":6},"c":{"1":"y","0":"x"}}"#, "/transpose(){}(w c)"),
             (r#"{"w":{"a":5,"b":6,"c":7},"n":{"a":"x","b":"y","c":"z"}}"#, "/transpose(){}(w n)"),
             (r#"{"w":{"0":5,"1":6},"c":{"0":"x","2":"y"}}"#, "/(w{}(.) c{}(.))"),
+            (
+                r#"{"w":{"0":5,"1":6},"c":{"0":7,"1":8}} {"w":{"2":5,"3":6},"c":{"2":7,"3":8}}"#,
+                "/(transpose(){}(w c))",
+            ),
             (r#"{"min":{"x":5,"y":6},"max":{"x":7,"y":8}}"#, "/(min/x min/y max/x max/y)"),
         ]);
     }

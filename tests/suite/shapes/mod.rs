@@ -15,7 +15,7 @@ pub const CUBE: &str = r#"{"id":["area","year"],"size":[2,2],"value":[1,2.5,null
 pub const CELLS: &str = r#"{"dimensionHeaders":[{"name":"os"}],"metricHeaders":[{"name":"users"}],
     "rows":[{"dimensionValues":[{"value":"Linux"}],"metricValues":[{"value":"3"}]}]}"#;
 
-const CASES: [(&str, &str); 21] = [
+const CASES: [(&str, &str); 22] = [
     (
         r#"{"daily":{"day":["mo","tu","we"],"rain":[0,2.5,1]}}"#,
         "daily:\nday,rain\nmo,0\ntu,2.5\nwe,1\n",
@@ -30,6 +30,10 @@ const CASES: [(&str, &str); 21] = [
     ),
     (r#"{"columns":["w"],"index":["r1","r2"],"data":[[5],[6]]}"#, "in:\nindex,w\nr1,5\nr2,6\n"),
     (r#"{"w":{"0":5,"1":6},"c":{"0":"x","1":"y"}}"#, "in:\nkey,w,c\n0,5,x\n1,6,y\n"),
+    (
+        r#"[{"w":{"0":5,"1":6},"c":{"0":"x","1":"y"}},{"w":{"0":7},"c":{"0":"z"}}]"#,
+        "in:\n_id\n1\n2\nin_rows:\n_parent_id,_index,key,w,c\n1,1,0,5,x\n1,2,1,6,y\n2,1,0,7,z\n",
+    ),
     (
         CUBE,
         "in:\narea,area_code,year,year_code,value,status\nNorth,N,2030,2030,1,\nNorth,N,2031,2031,2.5,\n\
@@ -91,6 +95,24 @@ fn every_setting_takes_all_values_of_each_kind() {
         for options in ["--arrays rows", "--arrays json", "--plain /", "--all-text --sql-names"] {
             assert_ne!(converted(json, options), "", "{json} {options}");
         }
+    }
+}
+
+#[test]
+fn each_kind_goes_into_every_output() {
+    for (json, expected) in CASES {
+        let folder = Folder::detected(json);
+        for target in ["a.xlsx", "b --format parquet", "c.sqlite", "c.sqlite --mode append"] {
+            folder.run(&format!("run p.ron --to {target}")).ok();
+        }
+        let database = rusqlite::Connection::open(folder.path("c.sqlite")).unwrap();
+        let tables: Vec<_> = expected.lines().filter_map(|line| line.strip_suffix(':')).collect();
+        let count = |table| {
+            let query = format!("select count(*) from \"{table}\"");
+            database.query_row(&query, [], |row| row.get::<_, u32>(0)).unwrap() as usize
+        };
+        let rows = expected.lines().count() - 2 * tables.len();
+        assert_eq!(tables.iter().map(count).sum::<usize>(), 2 * rows, "{json}");
     }
 }
 
