@@ -32,6 +32,8 @@ impl Pattern {
                 _ if is_any_item => {}
                 Step::Json | Step::View(_) => {}
                 Step::Split(_) | Step::Unwrap => break,
+                // One choice is the value itself.
+                Step::Either(choices) if choices.iter().any(Vec::is_empty) => break,
                 Step::Members => kept.push(Step::Glob("*".into())),
                 other => kept.push(other.clone()),
             }
