@@ -1,6 +1,7 @@
 //! Works out edits to a project: from a refresh, a hoist, or another shape for a part of it.
 //! Nothing here changes a project; the caller applies the edits to the one that it has by then.
 
+mod build;
 mod by_value;
 mod change;
 mod conditions;
@@ -14,6 +15,7 @@ mod reshape;
 mod suggest;
 mod wording;
 
+pub use build::{Catalogue, Offer, Pick, Picking, Way};
 pub use change::{Action, Change, ChangeKind, applied};
 pub use conditions::{conditions, set_condition};
 pub use distinct::{Distinct, Probed, distinct, each_value};

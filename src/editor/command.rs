@@ -24,6 +24,8 @@ pub enum Command {
     FieldDetails,
     RenamePrefix,
     Filter,
+    BuildTable,
+    ChooseFields,
     AddTransaction,
     EditTransaction,
     HideTransaction,
@@ -63,6 +65,7 @@ pub const MENUS: [(&str, &[&[Command]]); 5] = [
         "Edit",
         &[
             &[Undo, Redo],
+            &[BuildTable, ChooseFields],
             &[AddField, AddFormula, FieldDetails, RenamePrefix, HideFields, DeleteFields, Filter],
             &[
                 AddTransaction,
@@ -111,6 +114,8 @@ impl Command {
             Quit => "Quit",
             Undo => "Undo",
             Redo => "Redo",
+            BuildTable => "Build a table…",
+            ChooseFields => "Choose fields…",
             AddField => "Add field",
             AddFormula => "Add formula…",
             AddCondition => "Keep rows where…",
@@ -161,6 +166,8 @@ impl Command {
             Quit => (Modifiers::COMMAND, Key::Q),
             Undo => (Modifiers::COMMAND, Key::Z),
             Redo => (SHIFTED, Key::Z),
+            BuildTable => (Modifiers::COMMAND, Key::B),
+            ChooseFields => (SHIFTED, Key::B),
             AddField => (Modifiers::COMMAND, Key::N),
             AddFormula => (Modifiers::COMMAND, Key::E),
             AddCondition => (SHIFTED, Key::F),
@@ -217,7 +224,7 @@ impl Command {
             Save | SaveAs | AddField | RenamePrefix | Filter | AddTransaction | EditTransaction
             | DeleteTransaction | ShowPreview | ShowProblems | ShowLastRun | Output | Refresh
             | RefreshOther | CopyAsShell | AddFormula | AddCondition | HideTransaction
-            | Lookups => is_mapped,
+            | Lookups | BuildTable | ChooseFields => is_mapped,
             Undo => document.and_then(Document::undo_label).is_some(),
             Redo => document.and_then(Document::redo_label).is_some(),
             DeleteFields | HideFields | FieldDetails => is_mapped && state.has_fields_selected,

@@ -181,6 +181,8 @@ impl Session {
 
             Command::Undo => self.if_open(Workspace::undo),
             Command::Redo => self.if_open(Workspace::redo),
+            Command::BuildTable => self.in_panels(|_, cx| dialogs::BuildTable::open(cx, true)),
+            Command::ChooseFields => self.in_panels(|_, cx| dialogs::BuildTable::open(cx, false)),
             Command::AddField => self.in_panels(|panels, cx| panels.grid.add_field(cx)),
             Command::AddFormula => self.show_for(FormulaForm::to_add),
             Command::AddCondition => self.show_for(FormulaForm::to_add_condition),

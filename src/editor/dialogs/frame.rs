@@ -57,9 +57,19 @@ pub fn waiting(context: &egui::Context, label: &str, control: &Control) -> bool 
 
 /// The row of buttons at the bottom. Enter confirms, unless it belongs to the focused control.
 pub fn buttons(ui: &mut Ui, hint: &str, confirm: &str, can_confirm: bool) -> Flow {
+    buttons_after(ui, |ui| _ = weak(ui, hint), confirm, can_confirm)
+}
+
+/// The same, with `left` in the place of the hint.
+pub fn buttons_after(
+    ui: &mut Ui,
+    left: impl FnOnce(&mut Ui),
+    confirm: &str,
+    can_confirm: bool,
+) -> Flow {
     ui.add_space(10.0);
     let row = ui.horizontal(|ui| {
-        weak(ui, hint);
+        left(ui);
         at_right(ui, |ui| {
             let is_enter_free =
                 ui.memory(|memory| memory.focused().is_none()) && !ui.ctx().any_popup_open();

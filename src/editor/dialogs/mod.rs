@@ -2,6 +2,7 @@
 
 mod auth_form;
 mod browse;
+mod build;
 mod change_table;
 mod field;
 mod form;
@@ -30,6 +31,7 @@ mod web_inputs;
 
 pub use super::intent::{Dialog, Flow};
 pub use browse::pick_to_open;
+pub use build::BuildTable;
 pub use field::FieldDetails;
 pub use formula::{ANY_RESULT, FormulaForm};
 pub use frame::{buttons, focus_once, show_top, waiting};

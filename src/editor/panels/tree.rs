@@ -7,10 +7,10 @@ use super::{shapes, transaction_actions};
 use crate::base::words::{counted, grouped};
 use crate::editor::command::Command;
 use crate::editor::context::Context;
-use crate::editor::theme::{font, palette, size};
+use crate::editor::theme::{font, icon, palette, size};
 use crate::editor::widgets::{
-    ListRow, Pen, RowShape, area, at_left, at_right, focus, heading, keyboard_focus, list,
-    moved_by_keys, paint_outline, pressed, title,
+    ListRow, Pen, RowShape, area, at_left, at_right, focus, heading, icon_button, keyboard_focus,
+    list, moved_by_keys, paint_outline, pressed, title,
 };
 use crate::engine::Tally;
 use crate::project::{Edit, HoistEdit, Placed, Placement, TransactionId, TransactionIndex};
@@ -45,11 +45,16 @@ impl TransactionTree {
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut Context) {
         heading(ui, |ui| {
             at_right(ui, |ui| {
-                if ui.button("Add…").accessible_name("Add transaction").clicked() {
+                if icon_button(ui, icon::PLUS, "Add transaction").clicked() {
                     cx.command(Command::AddTransaction);
                 }
                 at_left(ui, |ui| title(ui, "Transactions"));
             });
+        });
+        heading(ui, |ui| {
+            if ui.button(Command::BuildTable.label()).clicked() {
+                cx.command(Command::BuildTable);
+            }
         });
         let reveals = cx.selection.is_new(&mut self.seen_selection);
         if reveals {

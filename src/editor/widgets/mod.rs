@@ -16,4 +16,4 @@ pub use keyboard::{focus, keyboard_focus, moved_by_keys, pressed};
 pub use layout::{at_left, at_right, heading, table};
 pub use list::{ListRow, RowShape, list};
 pub use messages::{banner, error_box, sentence};
-pub use paint::{Pen, area, paint_chip, paint_outline, paint_rule, paint_tick};
+pub use paint::{Pen, area, paint_chip, paint_outline, paint_radio, paint_rule, paint_tick};

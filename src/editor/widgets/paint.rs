@@ -48,6 +48,34 @@ impl Pen {
         ui.painter().galley(rect.min, galley, self.colour);
         PaintedText { rect, is_cut }
     }
+
+    /// For a name or a path. Those often differ only at their ends, so a long one is cut in its middle.
+    pub fn write_name(&self, ui: &Ui, room: Rect, name: &str) -> PaintedText {
+        let width_of = |character| ui.fonts_mut(|fonts| fonts.glyph_width(&self.font, character));
+        // No character is narrower than a point, so a longer name cannot fit.
+        let start = name.chars().take(room.width() as usize + 1);
+        if start.map(width_of).sum::<f32>() <= room.width() {
+            return self.write(ui, room, name);
+        }
+        let mut spare = room.width() - 2.0 * width_of('…');
+        let (mut start, mut end) = (String::new(), String::new());
+        let mut characters = name.chars();
+        for turn in 0.. {
+            // The end gets two characters for each of the start's.
+            let is_start = turn % 3 == 2;
+            let next = if is_start { characters.next() } else { characters.next_back() };
+            let Some(character) = next else { break };
+            spare -= width_of(character);
+            if spare < 0.0 {
+                break;
+            } else if is_start {
+                start.push(character);
+            } else {
+                end.insert(0, character);
+            }
+        }
+        PaintedText { is_cut: true, ..self.write(ui, room, &format!("{start}…{end}")) }
+    }
 }
 
 /// Makes a painted area clickable and gives it an accessible name, without a stop for Tab.
@@ -80,6 +108,17 @@ pub fn paint_tick(ui: &Ui, room: Rect, is_ticked: bool, is_hovered: bool) {
     if is_ticked {
         let pen = Pen::new(font::SMALL_ICON, colours.on_accent);
         pen.aligned(Align::Center).write(ui, rect, icon::CHECK);
+    }
+}
+
+/// Paints a radio button at the left of `room`.
+pub fn paint_radio(ui: &Ui, room: Rect, is_chosen: bool) {
+    let (colours, radius) = (palette(ui), size::TICK / 2.0 - 1.0);
+    let centre = room.left_center() + vec2(size::TICK / 2.0, 0.0);
+    let border = if is_chosen { colours.accent } else { colours.faint };
+    ui.painter().circle(centre, radius, colours.page, Stroke::new(size::HAIRLINE, border));
+    if is_chosen {
+        ui.painter().circle_filled(centre, radius - 2.5, colours.accent);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Drives the editor by labels, keys and drags, and checks the saved project or the tables.
 
 mod arrays;
+mod building;
 mod files;
 mod formulas;
 mod grid;

@@ -95,6 +95,9 @@ impl FieldGrid {
         if ui.button("Add formula").clicked() {
             cx.command(Command::AddFormula);
         }
+        if ui.button(Command::ChooseFields.label()).clicked() {
+            cx.command(Command::ChooseFields);
+        }
         ui.add_enabled_ui(!cx.selection.fields.is_empty(), |ui| {
             if ui.button("Delete").clicked() {
                 cx.command(Command::DeleteFields);
