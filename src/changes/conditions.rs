@@ -16,6 +16,10 @@ pub fn conditions(transaction: &Transaction) -> Vec<&str> {
 pub fn set_condition(transaction: &Transaction, number: usize, new: Option<&str>) -> Edit {
     let mut all = conditions(transaction);
     all.splice(number..all.len().min(number + 1), new.map(str::trim));
+    set_conditions(transaction, all)
+}
+
+pub(super) fn set_conditions(transaction: &Transaction, all: Vec<&str>) -> Edit {
     let filter = match all[..] {
         [] => None,
         [only] => Some(only.to_owned()),

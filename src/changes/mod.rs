@@ -4,6 +4,7 @@
 mod build;
 mod by_value;
 mod change;
+mod columns;
 mod conditions;
 mod distinct;
 mod hoist;
@@ -17,6 +18,7 @@ mod wording;
 
 pub use build::{Catalogue, Offer, Pick, Picking, Way};
 pub use change::{Action, Change, ChangeKind, applied};
+pub use columns::{Cleaning, Ticks, keep_only_column, move_column, remove_columns};
 pub use conditions::{conditions, set_condition};
 pub use distinct::{Distinct, Probed, distinct, each_value};
 pub use hoist::Hoisting;

@@ -65,6 +65,7 @@ impl Workspace {
             || self.sample.is_suggesting()
             || self.panels.run.is_running()
             || self.panels.sample.is_loading()
+            || self.panels.bottom.is_busy()
     }
 
     pub fn state(&self) -> State<'_> {

@@ -5,6 +5,7 @@ use super::indexes::{Counted, Counts, PerTable, TableIndex, Tally};
 use super::table::Table;
 use crate::json::{PADDING, REJECT_MARK, Span};
 use crate::value::as_text;
+use foldhash::HashMap;
 
 /// Rows for every table. A chunk gives one batch, or more if its rows are many or large. A row
 /// comes no earlier than its parent's, but a large record's rows may lie in several batches.
@@ -34,16 +35,30 @@ impl StoredRows {
     /// Of each row's `width` cells, keeps those with the indexes in `shown`.
     pub fn keep_cells(&mut self, width: usize, shown: &[usize]) {
         let mut kept = 0;
+        let is_in_order = shown.is_sorted();
+        let mut row = Vec::new();
         for start in (0..self.cells.len()).step_by(width) {
-            for cell in shown {
-                self.cells[kept] = self.cells[start + cell];
-                kept += 1;
+            if is_in_order {
+                for cell in shown {
+                    self.cells[kept] = self.cells[start + cell];
+                    kept += 1;
+                }
+            } else {
+                // In place, a cell could be overwritten before it is read.
+                row.clear();
+                row.extend(shown.iter().map(|cell| self.cells[start + cell]));
+                self.cells[kept..kept + row.len()].copy_from_slice(&row);
+                kept += row.len();
             }
         }
         self.cells.truncate(kept);
-        self.move_misfits(|cell| {
-            Some(cell / width * shown.len() + shown.binary_search(&(cell % width)).ok()?)
-        });
+        if !self.misfits.is_empty() {
+            let columns: HashMap<_, _> = shown.iter().copied().zip(0..).collect();
+            self.move_misfits(|cell| {
+                Some(cell / width * shown.len() + columns.get(&(cell % width))?)
+            });
+            self.misfits.sort_by_key(|(cell, _)| *cell);
+        }
     }
 
     /// `moved` gives a cell's new index, unless it is gone.

@@ -29,6 +29,8 @@ pub struct Field {
     pub required: bool,
     /// It is read, for formulas and filters, but not written.
     pub hidden: bool,
+    /// Its place among the columns of a table that several transactions share, from 1.
+    pub position: Option<u32>,
     pub trim: bool,
     pub nulls: Vec<String>,
     pub on_misfit: OnMisfit,
@@ -61,6 +63,7 @@ impl PartialEq for Field {
             format,
             zone,
             hidden,
+            position,
             on_misfit,
             nanoseconds,
             exact,
@@ -80,6 +83,7 @@ impl PartialEq for Field {
             && *format == other.format
             && *zone == other.zone
             && *hidden == other.hidden
+            && *position == other.position
             && *on_misfit == other.on_misfit
             && *nanoseconds == other.nanoseconds
             && *exact == other.exact
@@ -108,6 +112,7 @@ impl Field {
             format: None,
             zone: None,
             hidden: false,
+            position: None,
             on_misfit: OnMisfit::Fail,
             nanoseconds: false,
             exact: false,

@@ -35,6 +35,8 @@ struct StoredField {
     #[serde(default, skip_serializing_if = "is_default")]
     hidden: bool,
     #[serde(default, skip_serializing_if = "is_default")]
+    position: Option<u32>,
+    #[serde(default, skip_serializing_if = "is_default")]
     trim: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     nulls: Vec<String>,
@@ -74,6 +76,7 @@ impl Serialize for Field {
             key: field.key,
             required: field.required,
             hidden: field.hidden,
+            position: field.position,
             trim: field.trim,
             nulls: field.nulls,
             on_misfit: field.on_misfit,
@@ -112,6 +115,7 @@ impl<'de> Deserialize<'de> for Field {
             key: stored.key,
             required: stored.required,
             hidden: stored.hidden,
+            position: stored.position,
             trim: stored.trim,
             nulls: stored.nulls,
             on_misfit: stored.on_misfit,

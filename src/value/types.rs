@@ -45,6 +45,22 @@ impl Type {
         Type::Json,
     ];
 
+    /// What it holds, in a line.
+    pub(crate) fn meaning(self) -> &'static str {
+        match self {
+            Type::Text => "Any plain value, as it is spelled",
+            Type::Boolean => "true or false",
+            Type::Integer => "A whole number",
+            Type::Decimal => "An exact number, such as money",
+            Type::Float => "A measurement, as a 64-bit float",
+            Type::Date => "A day",
+            Type::Time => "A time of day",
+            Type::DateTime => "A day and time without a zone, as a clock on the wall shows it",
+            Type::Timestamp => "An instant: a day and time with a zone or an offset",
+            Type::Json => "Any value, as JSON text",
+        }
+    }
+
     pub(crate) fn is_numeric(self) -> bool {
         matches!(self, Type::Integer | Type::Decimal | Type::Float)
     }

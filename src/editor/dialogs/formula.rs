@@ -12,7 +12,7 @@ use crate::editor::context::Context;
 use crate::editor::formula_input::KnownNames;
 use crate::editor::intent::Intent;
 use crate::editor::task::Task;
-use crate::editor::widgets::weak;
+use crate::editor::widgets::{select_text, weak};
 use crate::formula::{FormulaError, Use};
 use crate::path::Path;
 use crate::project::{Edit, Field, FieldId, FieldIndex, Project, Transaction, TransactionIndex};
@@ -57,6 +57,8 @@ pub struct FormulaForm {
     /// It stays while the next is under way, so that it does not flicker.
     trial: Option<Result<Trial>>,
     focused: bool,
+    /// Where typing is to start, in characters, until it has.
+    cursor: Option<usize>,
 }
 
 impl FormulaForm {
@@ -89,6 +91,23 @@ impl FormulaForm {
         FormulaForm::for_condition(cx, changes::conditions(cx.selected()).len())
     }
 
+    /// For a new condition of `own`, with the cursor between `start` and `end`.
+    pub fn to_complete_condition(
+        cx: &Context,
+        own: TransactionIndex,
+        start: &str,
+        end: &str,
+    ) -> FormulaForm {
+        let subject = Subject::Condition(changes::conditions(cx.placed[own].transaction).len());
+        let draft = Draft { text: format!("{start}{end}"), ..Draft::default() };
+        FormulaForm {
+            own,
+            names: KnownNames::new(cx.project, cx.placed, own),
+            cursor: Some(start.chars().count()),
+            ..FormulaForm::new(cx, subject, draft)
+        }
+    }
+
     pub fn for_condition(cx: &Context, number: usize) -> FormulaForm {
         let text = changes::conditions(cx.selected()).get(number).copied().unwrap_or_default();
         let draft = Draft { text: text.to_owned(), ..Draft::default() };
@@ -109,6 +128,7 @@ impl FormulaForm {
             trying: None,
             trial: None,
             focused: false,
+            cursor: None,
         }
     }
 
@@ -251,6 +271,11 @@ impl Dialog for FormulaForm {
         let fault = self.outcome.as_ref().err().map(|fault| fault.span.clone());
         let input = self.names.input(ui, Id::unique("formula"), &mut self.draft.text, fault);
         focus_once(ui, &input.accessible_name("Formula"), &mut self.focused);
+        if self.focused
+            && let Some(cursor) = self.cursor.take()
+        {
+            select_text(ui, Id::unique("formula"), cursor..cursor);
+        }
         self.check(ui);
         ui.vertical(|ui| self.result(ui));
         let flow = buttons(ui, "Tab takes a suggestion.", "OK", self.outcome.is_ok());

@@ -30,16 +30,21 @@ pub struct Bottom {
 }
 
 impl Bottom {
+    pub fn is_busy(&self) -> bool {
+        self.preview.is_busy()
+    }
+
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut Context, run: &mut LastRun) {
         ui.take_available_space();
         self.problems.update(cx);
+        self.preview.update(cx);
         heading(ui, |ui| {
             ui.spacing_mut().item_spacing.x = TAB_GAP;
             self.tab(ui, BottomTab::Preview, "Preview", None);
             self.tab(ui, BottomTab::Problems, "Problems", self.problems.badge(ui));
             self.tab(ui, BottomTab::LastRun, "Last run", None);
             if self.tab == BottomTab::Preview {
-                at_right(ui, |ui| weak(ui, Preview::extent(cx)));
+                at_right(ui, |ui| weak(ui, self.preview.extent(cx)));
             }
         });
         match self.tab {

@@ -10,7 +10,7 @@ mod tried;
 
 pub use comparison::Comparison;
 pub use scanned::Scanned;
-pub use tried::{PREVIEW_ROWS, Tried};
+pub use tried::{PREVIEW_ROWS, Tried, more_rows};
 
 use std::sync::Arc;
 

@@ -10,7 +10,7 @@ use crate::base::secrets::Secrets;
 use crate::changes;
 use crate::drive::DryRun;
 use crate::editor::task::{Interim, Pace};
-use crate::engine::FieldFindings;
+use crate::engine::{FieldFindings, TableIndex};
 use crate::path::Path;
 use crate::project::{
     OnNewField, OutputSettings, PerTransaction, Project, Transaction, TransactionIndex,
@@ -115,6 +115,17 @@ impl Tried {
         }
         Some((&self.dry_run.fields[transaction][field], self.dry_run.items(transaction)))
     }
+}
+
+/// The preview's rows again, and more of them, until `table` has `rows`.
+pub fn more_rows(
+    project: &Project,
+    (table, rows): (TableIndex, usize),
+    inputs: &Inputs,
+    secrets: &Secrets,
+    control: &Control,
+) -> Result<DryRun> {
+    prepared(project)?.preview(inputs, rows, secrets, control, |it| !it.tables[table].is_full)
 }
 
 fn prepared(project: &Project) -> Result<Prepared<'_>> {

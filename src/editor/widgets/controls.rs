@@ -2,10 +2,13 @@
 
 use eframe::egui::containers::menu::MenuButton;
 use eframe::egui::{
-    Align2, Button, ComboBox, Key, Label, Margin, Response, RichText, Stroke, TextEdit, Ui, Vec2,
+    Align2, Button, ComboBox, Id, Key, Label, Margin, Response, RichText, Stroke, TextEdit, Ui,
+    Vec2,
 };
 
 use crate::editor::theme::{font, icon, palette, size};
+use eframe::egui::text::{CCursor, CCursorRange};
+use std::ops::Range;
 
 const WIDEST_CHOICE: f32 = 260.0;
 
@@ -71,4 +74,15 @@ pub fn text_input(ui: &mut Ui, name: &str, text: &mut String, hint: &str) -> Res
 /// Whether Enter has just ended the editing.
 pub fn submitted(response: &Response) -> bool {
     response.lost_focus() && response.ctx.input(|input| input.key_pressed(Key::Enter))
+}
+
+/// Gives a text box the keyboard, with these of its characters selected.
+pub fn select_text(ui: &Ui, id: Id, characters: Range<usize>) {
+    let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+    let (start, end) = (CCursor::new(characters.start), CCursor::new(characters.end));
+    state.cursor.set_char_range(Some(CCursorRange::two(start, end)));
+    // The box may have had another text, which an undo must not bring back.
+    state.clear_undoer();
+    state.store(ui.ctx(), id);
+    ui.memory_mut(|memory| memory.request_focus(id));
 }

@@ -39,6 +39,15 @@ pub fn pressed(ui: &Ui, key: Key) -> bool {
     ui.input_mut(|input| input.consume_key(Modifiers::NONE, key))
 }
 
+pub fn pressed_with(ui: &Ui, modifiers: Modifiers, key: Key) -> bool {
+    ui.input_mut(|input| input.consume_key(modifiers, key))
+}
+
+/// Whether the keys for a context menu were pressed.
+pub fn is_menu_asked_for(ui: &Ui) -> bool {
+    pressed_with(ui, Modifiers::SHIFT, Key::F10)
+}
+
 /// Where an arrow, page, Home or End key moves from `row`, among `count` rows.
 pub fn moved_by_keys(ui: &Ui, row: usize, count: usize) -> Option<usize> {
     let last = count.checked_sub(1)?;

@@ -10,9 +10,12 @@ mod paint;
 
 pub use completion::completing;
 pub use controls::{
-    choice, dropdown, icon_button, primary, submitted, text_edit, text_input, title, weak,
+    choice, dropdown, icon_button, primary, select_text, submitted, text_edit, text_input, title,
+    weak,
 };
-pub use keyboard::{focus, keyboard_focus, moved_by_keys, pressed};
+pub use keyboard::{
+    focus, is_menu_asked_for, keyboard_focus, moved_by_keys, pressed, pressed_with,
+};
 pub use layout::{at_left, at_right, heading, table};
 pub use list::{ListRow, RowShape, list};
 pub use messages::{banner, error_box, sentence};

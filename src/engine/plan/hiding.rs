@@ -2,14 +2,14 @@
 
 use super::transaction::TransactionPlan;
 use crate::engine::indexes::PerTable;
-use crate::engine::table::{Parent, Table};
+use crate::engine::table::{Column, Parent, Table};
 use crate::project::{PerTransaction, Placement};
 
 /// A table's rows as they are made.
 pub struct RowLayout {
     /// With the hidden fields.
     pub width: usize,
-    /// Which of those cells have a column. `None` if all do.
+    /// The cell of each column. `None` if those are all cells, in their order.
     pub shown: Option<Vec<usize>>,
 }
 
@@ -39,21 +39,21 @@ pub fn hide(
         if let Some(parent) = &mut table.parent {
             parent.table = new_indexes[parent.table];
         }
-        layouts.0.push(without_hidden_columns(placed, table));
+        layouts.0.push(shown_columns(placed, table));
     }
     layouts
 }
 
-fn without_hidden_columns(placed: &Placement, table: &mut Table) -> RowLayout {
+fn shown_columns(placed: &Placement, table: &mut Table) -> RowLayout {
     let width = table.columns.len();
-    let mut shown = Vec::new();
-    for (cell, column) in std::mem::take(&mut table.columns).into_iter().enumerate() {
-        let field = &placed[column.field.transaction].transaction.fields[column.field.field];
-        // A hidden table is only ever seen in a preview, which needs a column.
-        if !field.hidden || table.is_hidden {
-            shown.push(cell);
-            table.columns.push(column);
-        }
+    let field_of = |it: &Column| &placed[it.field.transaction].transaction.fields[it.field.field];
+    let mut columns: Vec<_> = std::mem::take(&mut table.columns).into_iter().enumerate().collect();
+    // A hidden table is only ever seen in a preview, which needs a column.
+    columns.retain(|(_, column)| !field_of(column).hidden || table.is_hidden);
+    if table.repeats {
+        columns.sort_by_key(|(_, column)| field_of(column).position.unwrap_or(u32::MAX));
     }
-    RowLayout { width, shown: (shown.len() < width).then_some(shown) }
+    let shown: Vec<_>;
+    (shown, table.columns) = columns.into_iter().unzip();
+    RowLayout { width, shown: (shown.len() < width || !shown.is_sorted()).then_some(shown) }
 }

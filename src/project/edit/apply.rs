@@ -133,6 +133,13 @@ impl Project {
         let fields = &mut transaction.fields;
         let moved: Vec<_> = fields.extract_if(.., |field| ids.contains(&field.id)).collect();
         fields.splice(index..index, moved);
+        // In a shared table, the fields trade the places that they have there.
+        let mut positions: Vec<_> = fields.iter().filter_map(|field| field.position).collect();
+        positions.sort_unstable();
+        let placed = fields.iter_mut().filter_map(|field| field.position.as_mut());
+        for (own, position) in placed.zip(positions) {
+            *own = position;
+        }
     }
 
     fn move_transaction(
@@ -207,6 +214,7 @@ impl FieldEdit {
             FieldEdit::Format(format) => field.format = format,
             FieldEdit::Zone(zone) => field.zone = zone,
             FieldEdit::Hidden(hidden) => field.hidden = hidden,
+            FieldEdit::Position(position) => field.position = position,
             FieldEdit::OnMisfit(policy) => field.on_misfit = policy,
             FieldEdit::Nanoseconds(nanoseconds) => field.nanoseconds = nanoseconds,
             FieldEdit::Exact(exact) => field.exact = exact,

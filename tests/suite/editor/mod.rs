@@ -2,6 +2,7 @@
 
 mod arrays;
 mod building;
+mod columns;
 mod files;
 mod formulas;
 mod grid;

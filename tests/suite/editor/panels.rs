@@ -104,7 +104,7 @@ fn copied_rows_paste_as_cells_and_never_as_formulas() {
     let mut window = Window::detected(r#"[{"n":-1,"=t":"a\tb"},{"n":null,"=t":"@c"}]"#);
     window.right_click("n in row 1: -1").click("Copy row");
     assert_eq!(window.clipboard, "-1\t\"a\tb\"");
-    window.edit("Name of n", "-n").right_click("Column -n").click("Copy all rows shown");
+    window.edit("Name of n", "-n").right_click("-n in row 1: -1").click("Copy all rows shown");
     assert!(window.clipboard.starts_with("'-n\t"), "{}", window.clipboard);
     assert!(window.clipboard.ends_with("\n-1\t\"a\tb\"\n\t'@c\n"), "{}", window.clipboard);
 }

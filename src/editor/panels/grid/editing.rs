@@ -1,13 +1,12 @@
 //! Typing a name or a path in its cell.
 
-use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{Id, Key, Margin, TextEdit, Ui, UiBuilder, vec2};
 
 use super::column::{GridColumn, grid_id};
 use super::state::{Editing, FieldGrid, StartingCursor};
 use crate::editor::context::Context;
 use crate::editor::theme::size;
-use crate::editor::widgets::focus;
+use crate::editor::widgets::{focus, select_text};
 use crate::project::Field;
 
 impl FieldGrid {
@@ -63,14 +62,9 @@ impl FieldGrid {
 }
 
 fn start_text_box(ui: &Ui, id: Id, text: &str, cursor: StartingCursor) {
-    let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
-    let end = CCursor::new(text.chars().count());
-    state.cursor.set_char_range(Some(match cursor {
-        StartingCursor::SelectsAll => CCursorRange::two(CCursor::new(0), end),
-        StartingCursor::AtEnd => CCursorRange::one(end),
-    }));
-    // All cells share the text box, and an undo must not bring back another's text.
-    state.clear_undoer();
-    state.store(ui.ctx(), id);
-    focus(ui, id);
+    let end = text.chars().count();
+    match cursor {
+        StartingCursor::SelectsAll => select_text(ui, id, 0..end),
+        StartingCursor::AtEnd => select_text(ui, id, end..end),
+    }
 }

@@ -6,7 +6,7 @@ use super::edits::move_selected;
 use super::state::{FieldGrid, StartingCursor};
 use crate::editor::command::Command;
 use crate::editor::context::Context;
-use crate::editor::widgets::{moved_by_keys, pressed};
+use crate::editor::widgets::{moved_by_keys, pressed, pressed_with};
 
 impl FieldGrid {
     pub(super) fn keys(&mut self, ui: &Ui, cx: &mut Context) {
@@ -57,10 +57,6 @@ fn reordering_keys(ui: &Ui, cx: &mut Context) {
     if pressed_with(ui, Modifiers::ALT, Key::ArrowDown) {
         move_selected(cx, last + 2);
     }
-}
-
-fn pressed_with(ui: &Ui, modifiers: Modifiers, key: Key) -> bool {
-    ui.input_mut(|input| input.consume_key(modifiers, key))
 }
 
 /// Takes it out of the frame's input, so that a text box which it opens does not get it twice.

@@ -1,6 +1,6 @@
 //! One cell of the preview: a value, or the name of a column.
 
-use eframe::egui::{Align, Id, Rect, Response, Role, Ui, vec2};
+use eframe::egui::{Align, Color32, Id, Rect, Response, Role, Ui, vec2};
 
 use super::layout::{CELL_PADDING, PreviewLine};
 use super::tables::PreviewTables;
@@ -8,7 +8,6 @@ use crate::base::words::shortened;
 use crate::editor::theme::{font, palette, size};
 use crate::editor::widgets::{Pen, area, sentence};
 use crate::engine::Column;
-use crate::project::FieldIndex;
 
 const MOST_CHARACTERS_IN_NAME: usize = 200;
 const MOST_CHARACTERS_IN_TIP: usize = 2000;
@@ -45,15 +44,13 @@ impl PreviewCell<'_> {
         ui.ctx().copy_text(self.value().unwrap_or("").to_owned());
     }
 
-    pub fn ui(&self, ui: &Ui, rect: Rect, id: Id, selected: Option<FieldIndex>) -> Response {
+    pub fn ui(&self, ui: &Ui, rect: Rect, id: Id, ground: Option<Color32>) -> Response {
         let colours = palette(ui);
         let misfit = self.misfit();
         // Without the rule under the row.
-        let ground = rect.with_max_y(rect.bottom() - size::HAIRLINE);
-        if misfit.is_some() {
-            ui.painter().rect_filled(ground, 0.0, colours.bad.ground);
-        } else if selected == Some(self.column().field) {
-            ui.painter().rect_filled(ground, 0.0, colours.related);
+        let inside = rect.with_max_y(rect.bottom() - size::HAIRLINE);
+        if let Some(ground) = if misfit.is_some() { Some(colours.bad.ground) } else { ground } {
+            ui.painter().rect_filled(inside, 0.0, ground);
         }
         let (text, colour) = match self.value() {
             value if misfit.is_some() => (value.unwrap_or("null"), colours.bad.text),
@@ -72,7 +69,6 @@ impl PreviewCell<'_> {
             let start: String = text.chars().take(MOST_CHARACTERS_IN_TIP).collect();
             response = response.on_hover_text(start);
         }
-        response.context_menu(|ui| self.menu(ui));
         response
     }
 
@@ -80,20 +76,5 @@ impl PreviewCell<'_> {
         let name = self.column_name();
         let Some(index) = self.line.row() else { return format!("Column {name}") };
         format!("{name} in row {}: {}", index.row + 1, shortened(text, MOST_CHARACTERS_IN_NAME))
-    }
-
-    fn menu(&self, ui: &mut Ui) {
-        if ui.button("Copy cell").clicked() {
-            self.copy(ui);
-        }
-        if ui.button("Copy row").clicked() {
-            ui.ctx().copy_text(match self.line.row() {
-                Some(row) => self.tables.row_to_paste(row),
-                None => self.tables.header_to_paste(self.line.table),
-            });
-        }
-        if ui.button("Copy all rows shown").clicked() {
-            ui.ctx().copy_text(self.tables.table_to_paste(self.line.table));
-        }
     }
 }

@@ -6,13 +6,20 @@ use eframe::egui::{Rangef, Rect};
 use foldhash::{HashMap, HashSet};
 
 use super::tables::{PreviewTables, RowIndex};
+use crate::drive::FirstRows;
+use crate::editor::theme::size;
 use crate::engine::TableIndex;
+use crate::project::FieldId;
+use crate::value::Type;
+use jiff::Timestamp;
 
 /// How far a child's rows are set in.
 const INDENT: f32 = 24.0;
 /// Before the first column, for the caret.
 pub const GUTTER: f32 = 26.0;
 pub const CELL_PADDING: f32 = 9.0;
+/// What a chart's caption needs.
+const CHART_WIDTH: f32 = 100.0;
 /// A column's width is taken from so many rows.
 const MEASURED_ROWS: usize = 30;
 /// The width of a capital or a digit. No other character takes more for each of its bytes.
@@ -45,6 +52,13 @@ pub enum LineContent {
     Row(usize),
 }
 
+/// The order of the view. That of the table stays.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Sort {
+    pub field: FieldId,
+    pub is_descending: bool,
+}
+
 impl PreviewLine {
     pub fn header_of(table: TableIndex) -> PreviewLine {
         PreviewLine { table, depth: 0, content: LineContent::Header }
@@ -64,9 +78,18 @@ impl PreviewLine {
 }
 
 impl PreviewLayout {
-    pub fn new(tables: &PreviewTables, open: &HashSet<RowIndex>) -> PreviewLayout {
+    /// `sort` is a column of the top table, and whether it descends.
+    pub fn new(
+        tables: &PreviewTables,
+        open: &HashSet<RowIndex>,
+        sort: Option<(usize, bool)>,
+    ) -> PreviewLayout {
+        let mut rows: Vec<_> = (0..tables.row_count(tables.top)).collect();
+        if let Some((column, is_descending)) = sort {
+            sort_rows(&mut rows, &tables.rows[tables.top], column, is_descending);
+        }
         let mut layout = PreviewLayout::default();
-        layout.add_rows(tables, open, tables.top, 0..tables.row_count(tables.top), 0);
+        layout.add_rows(tables, open, tables.top, &rows, 0);
         layout
     }
 
@@ -75,12 +98,12 @@ impl PreviewLayout {
         tables: &PreviewTables,
         open: &HashSet<RowIndex>,
         table: TableIndex,
-        rows: Range<usize>,
+        rows: &[usize],
         depth: usize,
     ) {
         let edges = self.edges.entry(table).or_insert_with(|| column_edges(tables, table));
         self.width = self.width.max(depth as f32 * INDENT + edges[edges.len() - 1]);
-        for row in rows {
+        for &row in rows {
             self.lines.push(PreviewLine { table, depth, content: LineContent::Row(row) });
             if !open.contains(&RowIndex { table, row }) {
                 continue;
@@ -89,7 +112,7 @@ impl PreviewLayout {
                 for content in [LineContent::Title { rows: under.len() }, LineContent::Header] {
                     self.lines.push(PreviewLine { table: child, depth: depth + 1, content });
                 }
-                self.add_rows(tables, open, child, under, depth + 1);
+                self.add_rows(tables, open, child, &Vec::from_iter(under), depth + 1);
             }
         }
     }
@@ -107,10 +130,34 @@ impl PreviewLayout {
     }
 }
 
+/// NULLs come last either way.
+fn sort_rows(order: &mut Vec<usize>, rows: &FirstRows, column: usize, is_descending: bool) {
+    let ty = rows.table.columns[column].ty;
+    let place = |text: &str| match ty {
+        Type::Timestamp => text.parse().ok().map(|it: Timestamp| it.as_duration().as_secs_f64()),
+        _ if ty.is_numeric() => text.parse().ok(),
+        _ => None,
+    };
+    let (mut filled, mut nulls) = (Vec::new(), Vec::new());
+    for &row in order.iter() {
+        match rows.cell(row, column) {
+            Some(text) => {
+                filled.push((place(text).unwrap_or(f64::INFINITY), text.to_lowercase(), row))
+            }
+            None => nulls.push(row),
+        }
+    }
+    filled.sort_by(|one, other| {
+        let (first, second) = if is_descending { (other, one) } else { (one, other) };
+        first.0.total_cmp(&second.0).then_with(|| first.1.cmp(&second.1))
+    });
+    *order = filled.into_iter().map(|(_, _, row)| row).chain(nulls).collect();
+}
+
 fn column_edges(tables: &PreviewTables, table: TableIndex) -> Vec<f32> {
     let rows = &tables.rows[table];
     let names = (0..tables.column_count(table)).map(|column| tables.column_name(table, column));
-    let mut widths: Vec<_> = names.map(estimated_width).collect();
+    let mut widths: Vec<_> = names.map(|name| estimated_width(name) + size::CARET).collect();
     // Row by row, as the cells lie in memory.
     for row in 0..rows.links.len().min(MEASURED_ROWS) {
         for (column, widest) in widths.iter_mut().enumerate() {
@@ -124,7 +171,9 @@ fn column_edges(tables: &PreviewTables, table: TableIndex) -> Vec<f32> {
     let mut edges = vec![edge];
     for widest in widths {
         // A little more than the padding, since the width is a guess.
-        edge += widest.clamp(36.0, 300.0) + 2.0 * CELL_PADDING + 4.0;
+        edge += widest.clamp(if table == tables.top { CHART_WIDTH } else { 36.0 }, 300.0)
+            + 2.0 * CELL_PADDING
+            + 4.0;
         edges.push(edge);
     }
     edges

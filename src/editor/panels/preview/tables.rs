@@ -3,24 +3,32 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::drive::{DryRun, FirstRows};
+use crate::drive::FirstRows;
 use crate::editor::context::Context;
 use crate::editor::problems::selected_field;
-use crate::editor::sample::PREVIEW_ROWS;
+use crate::editor::sample::{PREVIEW_ROWS, Tried};
 use crate::engine::{Column, PerTable, TableIndex};
 use crate::output::line_to_paste;
-use crate::project::Placement;
-use crate::project::{FieldIndex, Project};
+use crate::project::{FieldId, FieldIndex, Placement, Project};
+use foldhash::HashMap;
 
 pub struct PreviewTables<'a> {
     pub rows: &'a PerTable<Arc<FirstRows>>,
     /// The selected transaction's table.
     pub top: TableIndex,
-    pub dry_run: &'a DryRun,
+    pub tried: &'a Tried,
+    /// How many rows of a table are shown at most.
+    pub most_rows: usize,
     /// The project's transactions, if they differ from the dry run's in no more than their names.
     renamed: Option<&'a Placement<'a>>,
     /// The dry run's own project, if that has what `on_new_field: Add` gives the open one.
     grown: Option<&'a Project>,
+}
+
+/// What takes the place of a dry run's first rows, once the user has scrolled past those.
+pub struct MoreRows {
+    pub tables: PerTable<Arc<FirstRows>>,
+    pub most: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -33,7 +41,8 @@ impl<'a> PreviewTables<'a> {
     /// `None` until a dry run has the selected transaction.
     pub fn of_selection(cx: &Context<'a>) -> Option<PreviewTables<'a>> {
         let grown = cx.sample.with_additions();
-        let dry_run = &grown.or(cx.sample.tried.as_deref())?.dry_run;
+        let tried = grown.or(cx.sample.tried.as_deref())?;
+        let dry_run = &tried.dry_run;
         let grown = grown.map(|tried| &*tried.project);
         let selected = match grown {
             Some(project) => project.index_of(cx.selected().id)?,
@@ -45,7 +54,37 @@ impl<'a> PreviewTables<'a> {
                 || table.columns.iter().any(|column| column.field.transaction == selected)
         })?;
         let renamed = (cx.sample.is_current && grown.is_none()).then_some(cx.placed);
-        Some(PreviewTables { rows: &dry_run.tables, top: top.index, dry_run, renamed, grown })
+        let (rows, most_rows) = (&dry_run.tables, PREVIEW_ROWS);
+        Some(PreviewTables { rows, top: top.index, tried, most_rows, renamed, grown })
+    }
+
+    pub fn with(self, more: Option<&'a MoreRows>) -> PreviewTables<'a> {
+        match more {
+            Some(more) => PreviewTables { rows: &more.tables, most_rows: more.most, ..self },
+            None => self,
+        }
+    }
+
+    /// Of a column of the top table. It holds while the rows are those of an earlier project.
+    pub fn field_id(&self, cx: &Context, column: usize) -> FieldId {
+        let index = self.rows[self.top].table.columns[column].field;
+        let owner = match self.renamed {
+            Some(_) => cx.placed[index.transaction].transaction,
+            None => self.tried.project.at(index.transaction).expect("the rows are of that project"),
+        };
+        owner.fields[index.field].id
+    }
+
+    /// The open project's fields that are columns of the top table, in their order.
+    pub fn own_columns(&self, cx: &Context) -> Vec<FieldIndex> {
+        let mut indexes = HashMap::default();
+        for (transaction, placed) in cx.placed.indexed() {
+            for (field, own) in placed.transaction.fields.iter().enumerate() {
+                indexes.insert(own.id, FieldIndex { transaction, field });
+            }
+        }
+        let columns = 0..self.column_count(self.top);
+        columns.filter_map(|column| indexes.get(&self.field_id(cx, column)).copied()).collect()
     }
 
     /// The open project's field that fills this column, unless a run adds it.
@@ -90,7 +129,7 @@ impl<'a> PreviewTables<'a> {
 
     /// How many rows it shows as a table of its own. It may keep more, to show under its parents.
     pub fn row_count(&self, table: TableIndex) -> usize {
-        self.rows[table].links.len().min(PREVIEW_ROWS)
+        self.rows[table].links.len().min(self.most_rows)
     }
 
     /// Each child table that has rows under `parent`, with those rows.
@@ -105,25 +144,14 @@ impl<'a> PreviewTables<'a> {
         })
     }
 
-    pub fn header_to_paste(&self, table: TableIndex) -> String {
-        let columns = 0..self.column_count(table);
+    pub fn header_to_paste(&self, table: TableIndex, columns: Range<usize>) -> String {
         let names: Vec<_> = columns.map(|column| Some(self.column_name(table, column))).collect();
         line_to_paste(&names, |_| true)
     }
 
-    pub fn row_to_paste(&self, index: RowIndex) -> String {
+    pub fn row_to_paste(&self, index: RowIndex, columns: Range<usize>) -> String {
         let rows = &self.rows[index.table];
-        let columns = &rows.table.columns;
-        let cells: Vec<_> = (0..columns.len()).map(|column| rows.cell(index.row, column)).collect();
-        line_to_paste(&cells, |column| !columns[column].ty.is_numeric())
-    }
-
-    pub fn table_to_paste(&self, table: TableIndex) -> String {
-        let mut text = self.header_to_paste(table) + "\n";
-        for row in 0..self.row_count(table) {
-            text += &self.row_to_paste(RowIndex { table, row });
-            text.push('\n');
-        }
-        text
+        let cells: Vec<_> = columns.clone().map(|column| rows.cell(index.row, column)).collect();
+        line_to_paste(&cells, |cell| !rows.table.columns[columns.start + cell].ty.is_numeric())
     }
 }

@@ -1,0 +1,130 @@
+//! A column's values with a tick each, which filter its rows.
+
+use eframe::egui::{Align, Id, Rect, Role, Sense, Ui, WidgetInfo, vec2};
+
+use crate::base::error::{Error, Result};
+use crate::base::words::grouped;
+use crate::changes::Ticks;
+use crate::drive::Distribution;
+use crate::editor::context::Context;
+use crate::editor::task::Task;
+use crate::editor::theme::{font, palette, size};
+use crate::editor::widgets::{ListRow, Pen, RowShape, list, paint_tick, text_input, weak};
+use crate::project::{Field, FieldIndex, Transaction};
+
+const LIST_HEIGHT: f32 = 7.0 * size::DENSE_ROW;
+const COUNT_WIDTH: f32 = 52.0;
+const ONLY_WIDTH: f32 = 34.0;
+
+pub struct ValueTicks {
+    search: String,
+    counting: Option<Task<Counted>>,
+    counted: Option<Result<Counted>>,
+}
+
+#[derive(Default)]
+struct Counted {
+    /// NULL first, and then the commonest.
+    values: Vec<(Option<String>, u64)>,
+    has_more: bool,
+}
+
+impl ValueTicks {
+    /// Counts without the column's own ticks, so that an unticked value stays in the list.
+    pub fn new(cx: &Context, index: FieldIndex) -> ValueTicks {
+        let owner = cx.placed[index.transaction].transaction;
+        let project =
+            cx.project.edited(&[Ticks::default().edit(owner, &owner.fields[index.field])]);
+        let counting = cx.sample.inputs().map(|inputs| {
+            Task::spawn(cx.egui, move |control, _| {
+                let mut all = Distribution::of_columns(&project, &[index], &inputs, control)?;
+                let Some((_, found)) = all.pop() else { return Ok(Counted::default()) };
+                let mut values = vec![(None, found.nulls)];
+                values.extend(
+                    found.values().into_iter().map(|(text, count)| (Some(text.to_owned()), count)),
+                );
+                Ok(Counted { values, has_more: found.has_more })
+            })
+        });
+        ValueTicks { search: String::new(), counting, counted: None }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.counting.is_some()
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, cx: &mut Context, owner: &Transaction, field: &Field) {
+        if let Some(counted) = Task::poll(&mut self.counting) {
+            self.counted = Some(counted);
+        }
+        let ticks = Ticks::of(owner, field);
+        let mut changed = None;
+        ui.horizontal(|ui| {
+            if ticks != Ticks::default() && ui.link("All").accessible_name("Tick all").clicked() {
+                changed = Some(Ticks::default());
+            }
+            ui.push_id(Id::unique("value search"), |ui| {
+                text_input(ui, "Search values", &mut self.search, "Search values")
+            });
+        });
+        ui.add_space(size::PADDING);
+        let search = self.search.to_lowercase();
+        // The menu keeps its size while the values are counted.
+        ui.allocate_ui(vec2(ui.available_width(), LIST_HEIGHT), |ui| {
+            ui.set_height(LIST_HEIGHT);
+            let Some(Ok(counted)) = &self.counted else {
+                let failure = self.counted.as_ref().and_then(|result| result.as_ref().err());
+                weak(ui, failure.map_or("Counting the whole sample…", Error::message));
+                return;
+            };
+            let mut shown: Vec<_> = counted.values.iter().collect();
+            shown.retain(|(value, _)| {
+                value.as_deref().unwrap_or("null").to_lowercase().contains(&search)
+            });
+            let lines = shown.len() + usize::from(counted.has_more);
+            list(ui, size::DENSE_ROW, lines, None, |ui, number, rect| match shown.get(number) {
+                Some((value, count)) => {
+                    changed = line(ui, rect, value.as_deref(), *count, &ticks).or(changed.take());
+                }
+                None => {
+                    let pen = Pen::new(font::SMALL, palette(ui).weak);
+                    pen.write(ui, rect, "There are more values than are listed.");
+                }
+            });
+        });
+        if let Some(ticks) = changed {
+            cx.edit("Filter rows", vec![ticks.edit(owner, field)]);
+        }
+    }
+}
+
+/// Gives the ticks that a click has made.
+fn line(ui: &Ui, rect: Rect, value: Option<&str>, count: u64, ticks: &Ticks) -> Option<Ticks> {
+    let (colours, id) = (palette(ui), Id::unique(("value tick", value)));
+    let (text, colour) = match value {
+        None => ("null", colours.faint),
+        Some("") => ("\"\"", colours.faint),
+        Some(text) => (text, colours.text),
+    };
+    let rect = rect.expand2(vec2(size::ROW_INSET, 0.0));
+    let mut row = ListRow::new(ui, RowShape::Inset, rect, id, Sense::click(), false);
+    let is_ticked = ticks.is_ticked(value);
+    let name = || format!("Keep {text}: {count}");
+    row.response.widget_info(|| WidgetInfo::selected(Role::CheckBox, true, is_ticked, name()));
+    paint_tick(ui, row.take_left(size::TICK + size::PADDING), is_ticked, row.response.hovered());
+    let pen = Pen::new(font::BODY, colours.weak).aligned(Align::Max);
+    pen.write(ui, row.take_right(COUNT_WIDTH), &grouped(count));
+    let only = ui.interact(row.take_right(ONLY_WIDTH), id.with("only"), Sense::click());
+    only.widget_info(|| WidgetInfo::labeled(Role::Link, true, format!("Only {text}")));
+    if row.response.contains_pointer() || row.response.has_focus() || only.has_focus() {
+        Pen::new(font::BODY, colours.accent).aligned(Align::Max).write(ui, only.rect, "only");
+    }
+    row.text(&Pen::new(font::BODY, colour), text);
+    if only.clicked() {
+        Some(Ticks::only(value))
+    } else if row.response.clicked() {
+        Some(ticks.clone().toggled(value))
+    } else {
+        None
+    }
+}
