@@ -4,13 +4,43 @@
 use foldhash::HashSet;
 
 use crate::path::{End, Pattern};
-use crate::project::{Edit, Field, FieldId, Placed, Placement, TransactionIndex, steps_from_root};
+use crate::project::{
+    Edit, Field, FieldId, Hoist, Placed, Placement, Transaction, TransactionEdit, TransactionIndex,
+    steps_from_root,
+};
 
 /// Deletes these fields of `placed[index]`.
 pub fn delete_fields(placed: &Placement, index: TransactionIndex, ids: &[FieldId]) -> Vec<Edit> {
     let doomed: HashSet<_> = ids.iter().copied().collect();
     let mut edits = ignore_values(placed, index, |field| doomed.contains(&field.id));
     edits.extend(ids.iter().copied().map(Edit::RemoveField));
+    edits.extend(end_hoists(&placed[index], |field| doomed.contains(&field.id)));
+    edits
+}
+
+/// A hoist goes with the last of its columns. It would still stop a run at a longer list.
+fn end_hoists(owner: &Placed, is_doomed: impl Fn(&Field) -> bool) -> Vec<Edit> {
+    let Transaction { id, fields, hoisted, children, .. } = owner.transaction;
+    let is_ending = |hoist: &&Hoist| {
+        let is_column =
+            |field: &&Field| field.reads_item() && hoist.item_in(&field.path.steps).is_some();
+        let columns: Vec<_> = fields.iter().filter(is_column).collect();
+        let list = hoist.path.list_steps();
+        !columns.is_empty()
+            && columns.into_iter().all(&is_doomed)
+            && !children.iter().any(|child| child.path.list_steps().starts_with(&list))
+    };
+    let (ending, staying): (Vec<_>, Vec<_>) = hoisted.iter().partition(is_ending);
+    if ending.is_empty() {
+        return Vec::new();
+    }
+    let mut edits = vec![Edit::Transaction(*id, TransactionEdit::RemoveHoists)];
+    for hoist in staying {
+        edits.push(Edit::Transaction(*id, TransactionEdit::AddHoist(hoist.clone())));
+    }
+    for hoist in ending {
+        edits.push(Edit::Ignore([owner.steps.clone(), hoist.path.list_steps()].concat()));
+    }
     edits
 }
 
