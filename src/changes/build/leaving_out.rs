@@ -4,7 +4,7 @@
 use foldhash::HashSet;
 
 use super::catalogue::Catalogue;
-use crate::path::{Pattern, Step};
+use crate::path::{Pattern, Step, View};
 use crate::project::{Edit, steps_from_root};
 
 /// `read` has the steps from the root to each value that is read whole, and `rows` those to the
@@ -19,6 +19,11 @@ pub fn ignore_all_but(catalogue: &Catalogue, rows: &[Step], read: &[Vec<Step>]) 
     let mut edits = Vec::new();
     let levels = catalogue.project.placed();
     for (level, placed) in levels.indexed() {
+        // The paths in a cube's rows are not those of the values that they are made from.
+        if let [dataset @ .., Step::View(View::Cube), _] = &placed.steps[..] {
+            let keys = ["dimension", "id", "size"].map(Step::key);
+            edits.extend(keys.map(|key| Edit::Ignore([dataset, &[key]].concat())));
+        }
         let transaction = placed.transaction;
         let names = transaction.header.iter().flat_map(|header| header.namings());
         let mut paths: Vec<_> = names.map(|(_, names)| names.clone()).collect();

@@ -228,7 +228,7 @@ mod tests {
         r#"{"values":[["sku","qty"],["A","1"],["B","2"]]}"#,
         r#"{"columns":[{"text":"Time"},{"text":"Load"}],"rows":[[1,4.5]]}"#,
         r#"[{"n":1,"m":1,"t":[1,2],"kids":[{"n":2,"m":2,"t":[3],"kids":[]}]}]"#,
-        r#"{"id":["a"],"size":[2],"value":[1,2],"dimension":{"a":{"category":{"index":["x","y"]}}}}"#,
+        r#"{"id":["a"],"size":[2],"value":[1,2],"dimension":{"a":{"label":"A","category":{"index":["x","y"]}}}}"#,
     ];
 
     #[test]
