@@ -46,6 +46,9 @@ mod changes;
 
 mod run;
 
+#[cfg(feature = "runner")]
+mod describe;
+
 mod api;
 #[cfg(feature = "runner")]
 #[doc(hidden)]

@@ -130,6 +130,13 @@ pub enum CliCommand {
         #[arg(long)]
         dialect: Dialect,
     },
+    /// Describe each table and column of a project
+    Dictionary {
+        project: PathBuf,
+        /// Write a `.md` or `.xlsx` file, instead of Markdown on standard output
+        #[arg(long, value_name = "FILE")]
+        to: Option<PathBuf>,
+    },
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },
 }

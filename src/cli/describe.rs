@@ -1,13 +1,15 @@
-//! `rowsmith check` and `rowsmith ddl`: the commands that read a project, but no data.
+//! `rowsmith check`, `ddl` and `dictionary`: the commands that read a project, but no data.
 
 use std::path::Path;
 
 use super::outcome::{Done, print};
 use super::reading::started;
 use super::terminal::say;
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::secrets::Secrets;
 use crate::base::words::counted;
+use crate::describe::Dictionary;
 use crate::engine::Plan;
 use crate::output::{self, Dialect};
 use crate::project::{Mode, Project};
@@ -33,4 +35,12 @@ pub fn ddl(file: &Path, dialect: Dialect) -> Result<Done> {
     let schema = run::output_options(&project, started(), &Secrets::default())?.schema;
     let merges = project.output.mode == Some(Mode::Merge);
     print(output::script(plan.written_tables(), dialect, schema.as_deref(), merges))
+}
+
+pub fn dictionary(file: &Path, to: Option<&Path>) -> Result<Done> {
+    let dictionary = Dictionary::of(&Project::load(file)?)?;
+    let Some(to) = to else { return print(dictionary.markdown()) };
+    dictionary.write(to, &Control::default())?;
+    say(&format!("Wrote {}", to.display()));
+    Ok(Done::Cleanly)
 }

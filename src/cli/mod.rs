@@ -89,6 +89,7 @@ fn dispatch(command: CliCommand) -> Result<Done> {
         }
         CliCommand::Check { project } => describe::check(&project),
         CliCommand::Ddl { project, dialect } => describe::ddl(&project, dialect),
+        CliCommand::Dictionary { project, to } => describe::dictionary(&project, to.as_deref()),
         CliCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "rowsmith", &mut script);
