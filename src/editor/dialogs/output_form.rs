@@ -11,14 +11,16 @@ use crate::editor::widgets::text_edit;
 use crate::output::Target;
 use crate::project::{Format, Mode, Nesting, OnError, OnNewField, OutputSettings, Project};
 
-const FORMATS: [(Format, &str); 7] = [
-    (Format::Csv, "CSV"),
-    (Format::ExcelCsv, "CSV for Excel"),
-    (Format::Tsv, "TSV"),
-    (Format::Parquet, "Parquet"),
-    (Format::Jsonl, "JSON Lines"),
-    (Format::Json, "Nested JSON"),
-    (Format::Arrow, "Arrow IPC"),
+/// `None` is a workbook, which is another kind of target.
+const FORMATS: [(Option<Format>, &str); 8] = [
+    (None, "Excel"),
+    (Some(Format::Csv), "CSV"),
+    (Some(Format::ExcelCsv), "CSV for Excel"),
+    (Some(Format::Tsv), "TSV"),
+    (Some(Format::Parquet), "Parquet"),
+    (Some(Format::Jsonl), "JSON Lines"),
+    (Some(Format::Json), "Nested JSON"),
+    (Some(Format::Arrow), "Arrow IPC"),
 ];
 
 const ZONE: &str = "Zone of Timestamps";
@@ -99,12 +101,15 @@ pub struct OutputForm {
 impl OutputForm {
     pub fn ui(&mut self, ui: &mut Ui, project: &mut Project) {
         let kind = self.target(ui, project);
+        let workbook = TargetKind::Excel.proposed_name(project);
         let output = &mut project.output;
         // A setting that has no row any more must not stay behind unseen.
         match kind {
             TargetKind::Files => {
                 output.mode = None;
-                files(ui, output);
+                if !files(ui, output) {
+                    output.to = Some(workbook);
+                }
             }
             TargetKind::Excel => {
                 output.mode = None;
@@ -171,10 +176,12 @@ impl OutputForm {
     }
 }
 
-fn files(ui: &mut Ui, output: &mut OutputSettings) {
+/// Tells whether files are still what is wanted.
+fn files(ui: &mut Ui, output: &mut OutputSettings) -> bool {
     let before = output.format.unwrap_or_default();
-    let mut format = before;
+    let mut format = Some(before);
     form::choice(ui, "Format", &mut format, &FORMATS);
+    let Some(format) = format else { return false };
     // Until one is chosen, a file's extension may still name the format.
     if format != before {
         output.format = Some(format);
@@ -202,6 +209,7 @@ fn files(ui: &mut Ui, output: &mut OutputSettings) {
         }
         Format::Parquet | Format::Jsonl | Format::Arrow => {}
     }
+    true
 }
 
 fn spelling(ui: &mut Ui, output: &mut OutputSettings) {
