@@ -36,6 +36,7 @@ fn show_location(ui: &mut Ui, location: &Location) {
 
 /// A message of the library, which starts in lower case, as a sentence.
 pub fn sentence(text: &str) -> String {
+    let text = &with_quotation_marks(text);
     let mut characters = text.chars();
     match characters.next() {
         Some(first) if !Place::parse(text).is_http() => {
@@ -43,6 +44,19 @@ pub fn sentence(text: &str) -> String {
         }
         _ => text.to_owned(),
     }
+}
+
+/// The library marks names with backticks, as a terminal has them.
+fn with_quotation_marks(text: &str) -> String {
+    let parts: Vec<_> = text.split('`').collect();
+    // One without its pair is part of the user's own text.
+    if parts.len() % 2 == 0 {
+        return text.to_owned();
+    }
+    let marked = |(number, part): (usize, &&str)| {
+        if number % 2 == 1 { format!("“{part}”") } else { (*part).to_owned() }
+    };
+    parts.iter().enumerate().map(marked).collect()
 }
 
 #[cfg(test)]
@@ -53,6 +67,8 @@ mod tests {
     fn a_sentence_starts_with_a_capital_unless_it_starts_with_a_url() {
         let cases = [
             ("", ""),
+            ("`a` lacks `b`", "“a” lacks “b”"),
+            ("no key a`b", "No key a`b"),
             ("état is missing", "État is missing"),
             ("https://h/a answered 404", "https://h/a answered 404"),
             ("cannot reach https://h/a", "Cannot reach https://h/a"),

@@ -66,7 +66,7 @@ fn a_broken_sample_or_project_explains_itself() {
         .press_with(Modifiers::COMMAND, Key::L)
         .write(bad.to_str().unwrap())
         .press(Key::Enter)
-        .shows("Did you mean `transactions`?");
+        .shows("Did you mean “transactions”?");
 }
 
 #[test]

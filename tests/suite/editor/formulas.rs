@@ -15,7 +15,7 @@ fn a_formula_is_completed_checked_and_shown_while_it_is_typed() {
         .write("pri")
         .press(Key::Tab)
         .write(" * qyt")
-        .shows("did you mean `qty`");
+        .shows("did you mean “qty”");
     window.fill("Formula", "price / qty").shows("divides by zero");
     window.fill("Formula", "price * qty").shows("0.00").fill("Name", "worth").click("OK");
     window.saves(r#"(name: "worth", formula: "price * qty", type: Decimal)"#);
@@ -25,8 +25,8 @@ fn a_formula_is_completed_checked_and_shown_while_it_is_typed() {
         window.tables(),
         "in:\nin stock,home_port,worth\n4,Oslo,10.00\n0,Cork,0.00\n2,Oslo,2.50\n"
     );
-    window.click("Name of price").command("delete fields").shows("which reads `price`; hide that");
-    window.press(Key::Escape).command("delete fields").shows("which reads `price`");
+    window.click("Name of price").command("delete fields").shows("which reads “price”; hide that");
+    window.press(Key::Escape).command("delete fields").shows("which reads “price”");
 }
 
 #[test]

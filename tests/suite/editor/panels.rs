@@ -40,7 +40,7 @@ fn dragging_elsewhere_moves_a_transaction_or_says_why_not() {
     let mut window = Window::detected(SAMPLE);
     window
         .drag("Transaction sales", "Transaction vans")
-        .shows("are not inside those of `vans`")
+        .shows("are not inside those of “vans”")
         .click("OK");
     window.drag("Transaction sales", "Transaction shops").saves("path: \"tills[]/sales[]\"");
     assert!(window.tables().contains("sales:\n_parent_id,_index,value\n1,1,5\n"));

@@ -23,17 +23,17 @@ fn on_prices(settings: &str) -> Window {
 #[test]
 fn a_value_that_the_target_cannot_hold_is_marked_and_listed() {
     let mut window = on_prices(r#"output: (to: "out.parquet")"#);
-    window.shows("1 value does not fit").command("show problems").shows("`digits`");
-    window.click("Run").shows("The run failed").shows("`digits`");
+    window.shows("1 value does not fit").command("show problems").shows("“digits”");
+    window.click("Run").shows("The run failed").shows("“digits”");
 }
 
 #[test]
 fn another_format_or_target_takes_a_new_dry_run() {
     let mut window = on_prices(r#"output: (to: "out")"#);
-    assert!(!window.command("show problems").has("`digits`"));
-    window.click("Output settings").click("Format").click("Parquet").click("OK").shows("`digits`");
-    assert!(!window.press_with(Modifiers::COMMAND, Key::Z).has("`digits`"));
-    window.click("Output settings").fill("Target", "out.arrow").click("OK").shows("`digits`");
+    assert!(!window.command("show problems").has("“digits”"));
+    window.click("Output settings").click("Format").click("Parquet").click("OK").shows("“digits”");
+    assert!(!window.press_with(Modifiers::COMMAND, Key::Z).has("“digits”"));
+    window.click("Output settings").fill("Target", "out.arrow").click("OK").shows("“digits”");
 }
 
 #[test]
