@@ -36,6 +36,16 @@ pub fn shortened(text: &str, limit: usize) -> String {
     short
 }
 
+/// For a path, whose end says more than its start.
+pub fn end_of(text: &str, room: usize) -> String {
+    let length = text.chars().count();
+    if length <= room {
+        return text.to_owned();
+    }
+    let end: String = text.chars().skip(length - room + 1).collect();
+    format!("…{end}")
+}
+
 /// The candidate that `typed` is most probably a slip for. Of two that are as likely, the first.
 pub fn nearest<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
     let typed = typed.to_lowercase();

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use super::context::Context;
 use super::theme::font;
 use super::widgets::completing;
-use crate::base::words::shortened;
+use crate::base::words::{end_of, shortened};
 use crate::path::{Base, Meta, Path, PathError, Step, read_typed};
 use crate::profile::Summary;
 use crate::project::TransactionIndex;
@@ -105,16 +105,24 @@ impl KnownPaths {
         matches.into_iter().map(|(_, known)| (&known.text[..], &known.example[..])).collect()
     }
 
-    fn suggestions(&self, typed: &str) -> Vec<Suggestion> {
-        let completions = self.completions(typed).into_iter();
-        completions.map(|(text, example)| Suggestion::new(text).description(example)).collect()
+    /// Their list is as wide as the text box, and would wrap what is longer than `room` characters.
+    fn suggestions(&self, typed: &str, room: usize) -> Vec<Suggestion> {
+        let suggestion = |(text, example): (&str, &str)| {
+            let suggestion = Suggestion::new(text).content(end_of(text, room));
+            match room.saturating_sub(text.chars().count() + 3) {
+                0..4 => suggestion,
+                spare => suggestion.description(shortened(example, spare)),
+            }
+        };
+        self.completions(typed).into_iter().map(suggestion).collect()
     }
 
     pub fn input(&self, ui: &mut Ui, id: Id, edit: TextEdit) -> Response {
         // The whole text is completed, not its last word.
         let popup =
             CompletionPopup::new(id).word_boundary(|_| false).align(RectAlign::BOTTOM_START);
-        completing(ui, id, popup, edit.font(font::CODE), |query| self.suggestions(query.text))
+        let room = ((ui.available_width() - 30.0) / 7.5).max(8.0) as usize;
+        completing(ui, id, popup, edit.font(font::CODE), |query| self.suggestions(query.text, room))
     }
 }
 

@@ -8,7 +8,7 @@ use super::transaction_actions::set_entry;
 use crate::base::error::Error;
 use crate::base::place::Place;
 use crate::base::secrets::ShownUrl;
-use crate::base::words::{counted, grouped, shortened};
+use crate::base::words::{counted, end_of, grouped, shortened};
 use crate::editor::command::Command;
 use crate::editor::context::Context;
 use crate::editor::dialogs;
@@ -161,16 +161,6 @@ fn shown_target(output: &OutputSettings) -> String {
 /// A button that shows a setting in `room` characters.
 fn setting_clicked(ui: &mut Ui, name: &str, text: &str, room: usize) -> bool {
     ui.button(end_of(text, room)).accessible_name(name).on_hover_text(text).clicked()
-}
-
-/// The end of a path says more than its start.
-fn end_of(text: &str, room: usize) -> String {
-    let length = text.chars().count();
-    if length <= room {
-        return text.to_owned();
-    }
-    let end: String = text.chars().skip(length - room + 1).collect();
-    format!("…{end}")
 }
 
 fn change_count(ui: &mut Ui, cx: &mut Context) {
