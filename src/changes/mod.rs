@@ -24,9 +24,10 @@ pub use distinct::{Distinct, Probed, distinct, each_value};
 pub use hoist::Hoisting;
 pub use kept_items::{narrow_to_kept_items, of_kept_items};
 pub use lookup_names::follow_lookup_names;
-pub use refresh::{compare, refresh};
+pub use refresh::{compare, pair, refresh, successors};
 pub use reshape::{
-    Choice, add_list, delete_fields, delete_transaction, reparent, set_hidden, set_relative,
+    Choice, add_list, delete_fields, delete_transactions, fold_into_parents, keep_only, reparent,
+    set_hidden, set_relative,
 };
 pub use suggest::{Suggestion, SuggestionKind, apply_all, suggest};
 pub use wording::Wording;

@@ -26,6 +26,17 @@ pub enum Command {
     Filter,
     BuildTable,
     ChooseFields,
+    KeepOnly,
+    Fold,
+    RemoveEmpty,
+    ReplaceInNames,
+    FindTransaction,
+    CollapseTree,
+    NextPanel,
+    ShowDiagram,
+    ExportDiagram,
+    ExportDictionary,
+    OpenInSpreadsheet,
     AddTransaction,
     EditTransaction,
     HideTransaction,
@@ -60,19 +71,29 @@ use Command::*;
 
 /// Each menu in groups.
 pub const MENUS: [(&str, &[&[Command]]); 5] = [
-    ("File", &[&[Open, OpenTyped, Paste, Connect], &[Save, SaveAs], &[Close, Quit]]),
+    (
+        "File",
+        &[
+            &[Open, OpenTyped, Paste, Connect],
+            &[Save, SaveAs],
+            &[OpenInSpreadsheet, ExportDictionary, ExportDiagram],
+            &[Close, Quit],
+        ],
+    ),
     (
         "Edit",
         &[
             &[Undo, Redo],
-            &[BuildTable, ChooseFields],
+            &[BuildTable, ChooseFields, ReplaceInNames, RemoveEmpty],
             &[AddField, AddFormula, FieldDetails, RenamePrefix, HideFields, DeleteFields, Filter],
             &[
                 AddTransaction,
                 EditTransaction,
                 AddCondition,
                 Hoist,
+                Fold,
                 HideTransaction,
+                KeepOnly,
                 DeleteTransaction,
             ],
         ],
@@ -80,8 +101,8 @@ pub const MENUS: [(&str, &[&[Command]]); 5] = [
     (
         "View",
         &[
-            &[Palette],
-            &[ShowPreview, ShowProblems, ShowLastRun],
+            &[Palette, NextPanel, FindTransaction, CollapseTree],
+            &[ShowPreview, ShowProblems, ShowLastRun, ShowDiagram],
             &[ZoomIn, ZoomOut, ZoomReset],
             &[SystemTheme, LightTheme, DarkTheme],
         ],
@@ -116,6 +137,17 @@ impl Command {
             Redo => "Redo",
             BuildTable => "Build a table…",
             ChooseFields => "Choose fields…",
+            KeepOnly => "Keep only the selected tables",
+            Fold => "Fold into their parents",
+            RemoveEmpty => "Remove empty fields",
+            ReplaceInNames => "Find and replace in names…",
+            FindTransaction => "Find a transaction",
+            CollapseTree => "Collapse or expand the tree",
+            NextPanel => "Next panel",
+            ShowDiagram => "Show diagram",
+            ExportDiagram => "Export as SVG…",
+            ExportDictionary => "Export a data dictionary…",
+            OpenInSpreadsheet => "Open in a spreadsheet",
             AddField => "Add field",
             AddFormula => "Add formula…",
             AddCondition => "Keep rows where…",
@@ -168,6 +200,10 @@ impl Command {
             Redo => (SHIFTED, Key::Z),
             BuildTable => (Modifiers::COMMAND, Key::B),
             ChooseFields => (SHIFTED, Key::B),
+            ReplaceInNames => (Modifiers::COMMAND, Key::H),
+            FindTransaction => (Modifiers::COMMAND, Key::T),
+            NextPanel => (Modifiers::NONE, Key::F6),
+            ShowDiagram => (Modifiers::COMMAND, Key::Num4),
             AddField => (Modifiers::COMMAND, Key::N),
             AddFormula => (Modifiers::COMMAND, Key::E),
             AddCondition => (SHIFTED, Key::F),
@@ -184,10 +220,7 @@ impl Command {
             Refresh => (Modifiers::NONE, Key::F5),
             Run => (Modifiers::COMMAND, Key::R),
             Paths => (Modifiers::NONE, Key::F1),
-            Paste | Connect | DeleteFields | RenamePrefix | EditTransaction | DeleteTransaction
-            | Hoist | SystemTheme | LightTheme | DarkTheme | Source | Reading | Detection
-            | HideFields | HideTransaction | Lookups | Output | Reload | RefreshOther | Cancel
-            | CopyAsShell | About => return None,
+            _ => return None,
         };
         Some(KeyboardShortcut::new(modifiers, key))
     }
@@ -224,11 +257,13 @@ impl Command {
             Save | SaveAs | AddField | RenamePrefix | Filter | AddTransaction | EditTransaction
             | DeleteTransaction | ShowPreview | ShowProblems | ShowLastRun | Output | Refresh
             | RefreshOther | CopyAsShell | AddFormula | AddCondition | HideTransaction
-            | Lookups | BuildTable | ChooseFields => is_mapped,
+            | Lookups | BuildTable | ChooseFields | KeepOnly | RemoveEmpty | ReplaceInNames
+            | FindTransaction | CollapseTree | NextPanel | ShowDiagram | ExportDiagram
+            | ExportDictionary | OpenInSpreadsheet => is_mapped,
             Undo => document.and_then(Document::undo_label).is_some(),
             Redo => document.and_then(Document::redo_label).is_some(),
             DeleteFields | HideFields | FieldDetails => is_mapped && state.has_fields_selected,
-            Hoist => is_mapped && state.has_child_selected,
+            Hoist | Fold => is_mapped && state.has_child_selected,
             Cancel => state.is_running,
             Run => is_mapped && !state.is_running,
         }

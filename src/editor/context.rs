@@ -11,7 +11,7 @@ use super::selection::Selection;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::secrets::Secrets;
-use crate::project::{Edit, Field, FieldEdit, Placement, Project, Transaction};
+use crate::project::{Edit, Field, FieldEdit, Placement, Project, Transaction, TransactionIndex};
 use crate::source::Inputs;
 
 pub struct Context<'a> {
@@ -30,6 +30,18 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn selected(&self) -> &'a Transaction {
         self.placed[self.selection.transaction].transaction
+    }
+
+    /// All that are selected, each before its children.
+    pub fn selected_transactions(&self) -> Vec<TransactionIndex> {
+        let Selection { transaction, others, .. } = &*self.selection;
+        let mut all = Vec::new();
+        for (index, placed) in self.placed.indexed() {
+            if index == *transaction || others.contains(&placed.transaction.id) {
+                all.push(index);
+            }
+        }
+        all
     }
 
     /// Changes whenever the project or what is known of the sample does.

@@ -8,6 +8,7 @@ use super::command::Command;
 use super::opening::Start;
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::changes::Choice;
 use crate::project::{Edit, FieldId, Project, TransactionId};
 
 type Work = Box<dyn FnOnce(&Control) -> Result<Vec<Intent>> + Send>;
@@ -20,6 +21,8 @@ pub enum Intent {
     Edit(&'static str, Vec<Edit>),
     /// Reads the sample in the background, and then asks for something else.
     Work(&'static str, Work),
+    /// For the selected transaction, with the name of its step to undo.
+    Reshape(&'static str, Choice),
     Select(TransactionId, Option<FieldId>),
     /// Saves in the file that the user has named, after any question about what is there.
     SaveAs(PathBuf, Option<Leaving>),

@@ -11,6 +11,8 @@ use super::theme::palette;
 /// What the grid needs, so that the other panels give way in a small window.
 const GRID_WIDTH: f32 = 650.0;
 const HEIGHT_ABOVE_BOTTOM: f32 = 420.0;
+/// What the suggestions leave to the tree in any case.
+const HEIGHT_FOR_TREE: f32 = 300.0;
 const LEAST_TREE_WIDTH: f32 = 180.0;
 const LEAST_SAMPLE_WIDTH: f32 = 190.0;
 const LEAST_BOTTOM_HEIGHT: f32 = 110.0;
@@ -18,7 +20,7 @@ const LEAST_BOTTOM_HEIGHT: f32 = 110.0;
 #[derive(Default)]
 pub struct Panels {
     toolbar: Toolbar,
-    tree: TransactionTree,
+    pub tree: TransactionTree,
     suggestions: Suggestions,
     pub grid: FieldGrid,
     pub sample: SamplePanel,
@@ -73,9 +75,20 @@ impl Panels {
         stops
     }
 
+    /// The keyboard goes round: the tree, the grid, the sample and the preview.
+    pub fn focus_next(&mut self, cx: &mut Context) {
+        let ids = [TransactionTree::id(), FieldGrid::id(), SamplePanel::id()];
+        let focused = cx.egui.memory(|memory| memory.focused());
+        let next = ids.iter().position(|id| Some(*id) == focused).map_or(0, |now| now + 1);
+        match ids.get(next) {
+            Some(id) => cx.egui.memory_mut(|memory| memory.request_focus(*id)),
+            None => self.bottom.focus_preview(cx),
+        }
+    }
+
     fn left_side(&mut self, ui: &mut Ui, cx: &mut Context) {
         if !cx.sample.suggestions.is_empty() {
-            let most_height = ui.available_height() * 0.4;
+            let most_height = (ui.available_height() - HEIGHT_FOR_TREE).max(0.0) * 0.4 + 60.0;
             let card = Panel::bottom("suggestions").frame(Frame::new().inner_margin(8));
             card.resizable(false)
                 .show_separator_line(false)

@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::widgets::sentence;
-use crate::base::words::{counted, grouped};
+use crate::base::words::{counted, grouped, quoted, shortened};
 use crate::drive::DryRun;
 use crate::engine::FieldFindings;
 use crate::project::{FieldIndex, Problem, TransactionIndex};
@@ -175,6 +175,10 @@ fn misfits_in_words(found: &FieldFindings) -> Option<String> {
     let count = found.misfit_count();
     if count > 1 {
         text += &format!("; and {} more", grouped(count - 1));
+        if found.misfit_texts.len() > 1 {
+            let values = found.misfit_texts.iter().map(|value| quoted(&shortened(value, 30)));
+            text += &format!(". Among the values: {}", Vec::from_iter(values).join(", "));
+        }
     }
     Some(text)
 }

@@ -4,15 +4,19 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use crate::project::{Project, TransactionIndex};
+use crate::project::{Project, TransactionId, TransactionIndex};
 
 #[derive(Default)]
 pub struct Selection {
     pub transaction: TransactionIndex,
+    /// Further transactions, which only some commands act on.
+    pub others: Vec<TransactionId>,
     /// The numbers of fields in that transaction.
     pub fields: BTreeSet<usize>,
     /// The field that the keyboard is on, and that the other panels highlight.
     pub field: Option<usize>,
+    /// A record for the sample panel to go to, from 0, until it has.
+    pub record: Option<u64>,
     /// Rises when the selection is set, so that each panel scrolls to it once.
     pub revision: u64,
 }
@@ -21,8 +25,10 @@ impl Selection {
     pub fn set(&mut self, transaction: TransactionIndex, field: Option<usize>) {
         *self = Selection {
             transaction,
+            others: Vec::new(),
             fields: field.into_iter().collect(),
             field,
+            record: None,
             revision: self.revision + 1,
         };
     }

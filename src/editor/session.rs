@@ -8,18 +8,20 @@ use super::command::{Command, State};
 use super::context::Context;
 use super::dialogs::{
     self, Dialog, FieldDetails, FormulaForm, Help, Message, PasteJson, PathPrompt, Question,
-    RenamePrefix, SettingsDialog, SettingsTab,
+    ReplaceInNames, SettingsDialog, SettingsTab,
 };
 use super::document::Document;
+use super::exports::{self, Export};
 use super::home::Home;
 use super::intent::{Intent, Leaving};
 use super::layout::Panels;
 use super::opening::Start;
 use super::pacing;
-use super::panels::{self, BottomTab, FieldGrid, transaction_actions};
+use super::panels::{self, BottomTab, FieldGrid, TransactionTree, transaction_actions};
 use super::recovery::Recovery;
 use super::task::Task;
 use super::workspace::Workspace;
+use crate::base::error::Error;
 use crate::base::secrets::Secrets;
 use crate::project::TransactionIndex;
 
@@ -115,6 +117,8 @@ impl Session {
         {
             unsaved.discard();
         }
+        // egui keeps scroll positions by panel, and they would carry over.
+        self.egui.data_mut(|data| data.remove_by_type::<egui::scroll_area::State>());
         self.workspace = Some(Workspace::new(&self.egui, &self.secrets, document));
     }
 
@@ -160,6 +164,13 @@ impl Session {
             }
             Intent::Save(file, then) => self.save(&file, then),
             Intent::Edit(label, edits) => self.if_open(|open| open.edit(label, &edits)),
+            Intent::Reshape(label, choice) => {
+                if Command::EditTransaction.is_enabled(self.state()) {
+                    self.in_panels(|_, cx| {
+                        transaction_actions::choose(cx, cx.selection.transaction, label, choice);
+                    });
+                }
+            }
             Intent::Select(id, field) => self.if_open(|open| open.select(id, field)),
             Intent::RunReplacing(files) => self.if_open(|open| open.run(files)),
             Intent::KeepMyVersion => self.if_open(Workspace::keep_my_version),
@@ -189,15 +200,33 @@ impl Session {
             Command::HideFields => self.in_panels(|_, cx| FieldGrid::toggle_hidden(cx)),
             Command::DeleteFields => self.in_panels(|panels, cx| panels.grid.delete_fields(cx)),
             Command::FieldDetails => self.in_panels(|_, cx| show_field_details(cx)),
-            Command::RenamePrefix => self.show_for(RenamePrefix::new),
+            Command::RenamePrefix => self.show_for(ReplaceInNames::at_the_start),
             Command::Filter => self.in_panels(|_, cx| FieldGrid::focus_filter(cx)),
             Command::AddTransaction => self.on_transaction(transaction_actions::add),
             Command::EditTransaction => self.on_transaction(transaction_actions::edit),
-            Command::DeleteTransaction => self.on_transaction(transaction_actions::delete),
+            Command::DeleteTransaction => self.in_context(transaction_actions::delete_selected),
+            Command::KeepOnly => self.in_context(transaction_actions::keep_only_selected),
+            Command::Fold => self.in_context(transaction_actions::fold_selected),
+            Command::RemoveEmpty => self.in_context(transaction_actions::remove_empty_fields),
+            Command::ReplaceInNames => self.show_for(ReplaceInNames::anywhere),
+            Command::FindTransaction => self.in_context(|cx| TransactionTree::focus_search(cx)),
+            Command::CollapseTree => {
+                self.in_panels(|panels, cx| panels.tree.collapse_or_expand(cx));
+            }
+            Command::NextPanel => self.in_panels(Panels::focus_next),
+            Command::ShowDiagram => self.show_at_bottom(BottomTab::Diagram),
+            Command::ExportDiagram => self.in_context(export_diagram),
+            Command::ExportDictionary => self.show_for(|cx| {
+                PathPrompt::to_export(cx.document, Export::Dictionary(cx.document.project.clone()))
+            }),
+            Command::OpenInSpreadsheet => {
+                let home = self.home.folder.clone();
+                self.in_context(|cx| exports::open_in_spreadsheet(cx, &home));
+            }
             Command::HideTransaction => self.on_transaction(transaction_actions::toggle_hidden),
             Command::Hoist => self.on_transaction(transaction_actions::hoist),
 
-            Command::Palette => self.show(dialogs::Palette::new(self.state())),
+            Command::Palette => self.show_palette(),
             Command::ShowPreview => self.show_at_bottom(BottomTab::Preview),
             Command::ShowProblems => self.show_at_bottom(BottomTab::Problems),
             Command::ShowLastRun => self.show_at_bottom(BottomTab::LastRun),
@@ -242,6 +271,19 @@ impl Session {
     fn in_panels(&mut self, act: impl FnOnce(&mut Panels, &mut Context)) {
         let workspace = self.workspace.as_mut().expect("the command is enabled only in a project");
         workspace.with_context(&mut self.intents, act);
+    }
+
+    fn in_context(&mut self, act: impl FnOnce(&mut Context)) {
+        self.in_panels(|_, cx| act(cx));
+    }
+
+    fn show_palette(&mut self) {
+        let palette = dialogs::Palette::new(self.state());
+        if Command::EditTransaction.is_enabled(self.state()) {
+            self.show_for(|cx| palette.with_shapes(&cx.selected().name, panels::choices(cx)));
+        } else {
+            self.show(palette);
+        }
     }
 
     fn ask(&mut self, intent: impl FnOnce(&Context) -> Intent) {
@@ -312,6 +354,17 @@ impl Session {
         self.home.remember(file);
         if let Some(leaving) = then {
             self.intents.push(Intent::Leave(leaving));
+        }
+    }
+}
+
+fn export_diagram(cx: &mut Context) {
+    match exports::diagram(cx) {
+        Some(diagram) if !cx.sample.is_reading() => {
+            cx.show(PathPrompt::to_export(cx.document, Export::Diagram(diagram.svg())));
+        }
+        _ => {
+            cx.refuse("Export the diagram", Error::new("its rows have not all been counted yet"));
         }
     }
 }

@@ -23,8 +23,8 @@ pub struct Offer {
     pub group: usize,
     pub label: String,
     pub example: Option<String>,
-    /// The share of its own level's items that have it, where that is known.
-    pub filled: Option<f32>,
+    /// How many of its own level's items have it, and of how many, where that is known.
+    pub filled: Option<(u64, u64)>,
     /// The first is the usual one.
     pub ways: Vec<Way>,
     /// Its path is for the table, and goes through all items of any list.
@@ -252,14 +252,15 @@ impl Offering<'_> {
     fn offer(&self, found: FieldIndex, path: Path) -> Offer {
         let field = &self.levels[found.transaction].transaction.fields[found.field];
         let dry_run = &self.catalogue.dry_run;
+        let findings = &dry_run.fields[found.transaction][found.field];
         let example = dry_run.tables.iter().find_map(|rows| rows.first_value(found));
+        let example = example.or(findings.stats.example.as_ref().map(|(text, _)| &text[..]));
         let items = dry_run.items(found.transaction);
-        let filled = dry_run.fields[found.transaction][found.field].filled;
         Offer {
             group: self.groups.len() - 1,
             label: field.name.clone(),
             example: example.map(str::to_owned),
-            filled: (items > 0 && path.reads_document()).then_some(filled as f32 / items as f32),
+            filled: (items > 0 && path.reads_document()).then_some((findings.filled, items)),
             ways: vec![Way::Value],
             field: with_path(field, path),
             list: None,

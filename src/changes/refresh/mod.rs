@@ -6,6 +6,7 @@ mod compare;
 mod entry;
 mod formulas;
 mod new_fields;
+mod pairing;
 mod parallel;
 mod renames;
 mod rounds;
@@ -14,6 +15,7 @@ mod siblings;
 mod types;
 
 pub use compare::compare;
+pub use pairing::{pair, successors};
 pub(super) use parallel::at_own_position;
 pub use rounds::refresh;
 pub(super) use types::confirm_text;

@@ -5,6 +5,7 @@ mod deletion;
 mod draft;
 mod hiding;
 mod into_parent;
+mod many;
 mod new_list;
 mod redetect;
 mod relative;
@@ -13,8 +14,9 @@ mod repeat;
 mod reshaping;
 
 pub use choices::Choice;
-pub use deletion::{delete_fields, delete_transaction};
+pub use deletion::delete_fields;
 pub use hiding::set_hidden;
+pub use many::{delete_transactions, fold_into_parents, keep_only};
 pub use new_list::add_list;
 pub use relative::set_relative;
 pub use reparent::reparent;

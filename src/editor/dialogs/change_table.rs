@@ -1,11 +1,13 @@
 //! The review's table: a row for each change, with the action to take for it.
 
-use eframe::egui::{Align, Rect, Role, Sense, Ui, WidgetInfo};
+use eframe::egui::{Align, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo};
 
 use crate::base::words::grouped;
-use crate::changes::{Action, Change, ChangeKind, Wording};
+use crate::changes::{self, Action, Change, ChangeKind, Wording};
+use crate::editor::meanings;
 use crate::editor::theme::{Colours, Tint, font, palette, size};
 use crate::editor::widgets::{self, ListRow, Pen, RowShape, paint_chip, paint_rule};
+use crate::project::Project;
 
 const COLUMNS: [(&str, Align); 6] = [
     ("Change", Align::Min),
@@ -24,7 +26,10 @@ const COLUMN_GAP: f32 = 14.0;
 const HEIGHT_AROUND: f32 = 270.0;
 const LEAST_HEIGHT: f32 = 120.0;
 
-pub fn show(ui: &mut Ui, changes: &mut [Change], has_examples: bool) {
+/// `refreshed` is the project that a refresh has found them for.
+pub fn show(ui: &mut Ui, changes: &mut Vec<Change>, refreshed: Option<&Project>) {
+    let has_examples = refreshed.is_some();
+    let mut paired = None;
     let colours = palette(ui);
     let x = ui.available_rect_before_wrap().x_range();
     let flexible = x.span() - KIND_WIDTH - RECORDS_WIDTH - ACTION_WIDTH;
@@ -47,7 +52,7 @@ pub fn show(ui: &mut Ui, changes: &mut [Change], has_examples: bool) {
     table.body(|body| {
         body.rows(size::TALL_ROW, changes.len(), |mut row| {
             let index = row.index();
-            let change = &mut changes[index];
+            let change = &changes[index];
             let wording = Wording::of(change);
             row.col(|ui| {
                 let rect = Rect::from_x_y_ranges(x, ui.max_rect().y_range());
@@ -58,11 +63,39 @@ pub fn show(ui: &mut Ui, changes: &mut [Change], has_examples: bool) {
             let path = wording.path_and_detail();
             row.col(|ui| text_cell(ui, &plain(), &wording.transaction));
             row.col(|ui| text_cell(ui, &Pen::new(font::CODE, colours.text), &path));
-            row.col(|ui| text_cell(ui, &Pen::new(font::BODY, colours.weak), &wording.example));
+            let successors = refreshed.map(|project| changes::successors(project, changes, index));
+            row.col(|ui| match successors.filter(|all| !all.is_empty()) {
+                Some(all) => paired = pairing(ui, changes, index, &all).or(paired),
+                None => text_cell(ui, &Pen::new(font::BODY, colours.weak), &wording.example),
+            });
             row.col(|ui| text_cell(ui, &plain().aligned(Align::Max), &grouped(change.records)));
-            row.col(|ui| action_cell(ui, index, change, &wording));
+            row.col(|ui| action_cell(ui, index, &mut changes[index], &wording));
         });
     });
+    if let (Some(project), Some((vanished, successor))) = (refreshed, paired) {
+        changes::pair(project, changes, vanished, successor);
+    }
+}
+
+/// Gives the two changes that the user has paired.
+fn pairing(
+    ui: &mut Ui,
+    changes: &[Change],
+    vanished: usize,
+    successors: &[usize],
+) -> Option<(usize, usize)> {
+    let mut chosen = None;
+    widgets::dropdown(ui, "Is now", &format!("Pair {}", changes[vanished].path), |ui| {
+        ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
+            for &number in successors {
+                let path = changes[number].path.to_string();
+                if ui.button(&path).accessible_name(format!("Is now {path}")).clicked() {
+                    chosen = Some((vanished, number));
+                }
+            }
+        });
+    });
+    chosen
 }
 
 fn text_cell(ui: &Ui, pen: &Pen, text: &str) {
@@ -79,6 +112,8 @@ fn action_cell(ui: &mut Ui, index: usize, change: &mut Change, wording: &Wording
     ui.set_max_width(ACTION_WIDTH - COLUMN_GAP);
     if change.action == Action::Force {
         paint_chip(ui, ui.max_rect(), Action::Force.label(), palette(ui).bad);
+        ui.interact(ui.max_rect(), ui.unique_id().with("force"), Sense::hover())
+            .on_hover_text(meanings::FORCE);
         return;
     }
     let options: Vec<_> = change.actions().map(|action| (action, action.label())).collect();

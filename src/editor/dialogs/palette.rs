@@ -3,6 +3,7 @@
 use eframe::egui::{Button, Key, ScrollArea, Ui, vec2};
 
 use super::{Dialog, Flow};
+use crate::changes::Choice;
 use crate::editor::command::{Command, State};
 use crate::editor::intent::Intent;
 use crate::editor::theme::size;
@@ -24,8 +25,9 @@ struct PaletteEntry {
     action: PaletteAction,
 }
 
-#[derive(Clone, Copy)]
 enum PaletteAction {
+    /// For the selected transaction, with the name of its step to undo.
+    Reshape(&'static str, Choice),
     Command(Command),
     GoTo(TransactionId),
 }
@@ -47,6 +49,19 @@ impl Palette {
         }
         Palette { typed: String::new(), chosen: 0, entries }
     }
+
+    /// Adds what the transaction `name` can become.
+    pub fn with_shapes(
+        mut self,
+        name: &str,
+        shapes: Vec<(String, &'static str, Choice)>,
+    ) -> Palette {
+        for (words, step, choice) in shapes {
+            let label = format!("Read {name} as: {words}");
+            self.entries.push(PaletteEntry { label, action: PaletteAction::Reshape(step, choice) });
+        }
+        self
+    }
 }
 
 /// The entries that have every typed word. Those that start with the text come first.
@@ -65,7 +80,7 @@ impl PaletteEntry {
     fn button(&self, ui: &Ui, is_chosen: bool) -> Button<'_> {
         let shortcut = match self.action {
             PaletteAction::Command(command) => command.shortcut(),
-            PaletteAction::GoTo(_) => None,
+            PaletteAction::GoTo(_) | PaletteAction::Reshape(..) => None,
         };
         let keys = shortcut.map_or_else(String::new, |keys| ui.ctx().format_shortcut(&keys));
         let least_size = vec2(ui.available_width(), size::ROW);
@@ -75,6 +90,7 @@ impl PaletteEntry {
     fn intent(&self) -> Intent {
         match self.action {
             PaletteAction::Command(command) => Intent::Command(command),
+            PaletteAction::Reshape(step, ref choice) => Intent::Reshape(step, choice.clone()),
             PaletteAction::GoTo(transaction) => Intent::Select(transaction, None),
         }
     }

@@ -7,10 +7,12 @@ use eframe::egui::Ui;
 use rfd::FileDialog;
 
 use super::browse::Browse;
+use super::question::Question;
 use super::{Dialog, Flow, buttons, focus_once, form, refresh};
 use crate::base::secrets::Secrets;
 use crate::editor::context::Context;
 use crate::editor::document::Document;
+use crate::editor::exports::Export;
 use crate::editor::intent::{Intent, Leaving};
 use crate::editor::opening::{Start, has_project_extension, typed_path};
 use crate::editor::widgets::text_edit;
@@ -27,6 +29,7 @@ enum PathUse {
     Open,
     Save(Option<Leaving>),
     Refresh(Arc<Project>, Secrets),
+    Export(Export),
 }
 
 impl PathPrompt {
@@ -48,6 +51,12 @@ impl PathPrompt {
         PathPrompt::to_save_in(&std::path::absolute(&file).unwrap_or(file), then)
     }
 
+    pub fn to_export(document: &Document, export: Export) -> PathPrompt {
+        let file = proposed_file(document).with_extension(export.extensions()[0]);
+        let file = std::path::absolute(&file).unwrap_or(file);
+        PathPrompt::new(PathUse::Export(export), file.display().to_string())
+    }
+
     pub fn to_save_in(file: &Path, then: Option<Leaving>) -> PathPrompt {
         PathPrompt::new(PathUse::Save(then), file.display().to_string())
     }
@@ -55,6 +64,16 @@ impl PathPrompt {
     /// A project always ends in `.ron`, so that it can never replace its own sample.
     fn file_to_save(&self) -> PathBuf {
         let file = typed_path(&self.typed);
+        if let PathUse::Export(export) = &self.purpose {
+            let is_own =
+                |it: &&str| file.extension().is_some_and(|own| own.eq_ignore_ascii_case(it));
+            let known = export.extensions();
+            return if known.iter().any(is_own) {
+                file
+            } else {
+                file.with_added_extension(known[0])
+            };
+        }
         if has_project_extension(&file) { file } else { file.with_added_extension("ron") }
     }
 
@@ -79,6 +98,16 @@ impl PathPrompt {
         match &self.purpose {
             PathUse::Open => Intent::Start(Start::typed(&self.typed)),
             PathUse::Save(then) => Intent::SaveAs(self.file_to_save(), then.clone()),
+            PathUse::Export(export) => {
+                let file = self.file_to_save();
+                let write = export.clone().into_file(file.clone());
+                if !file.exists() {
+                    return write;
+                }
+                let again = PathPrompt::new(PathUse::Export(export.clone()), self.typed.clone());
+                let again = Intent::Show(Box::new(again));
+                Intent::Show(Box::new(Question::save_over(&file, write, again)))
+            }
             PathUse::Refresh(project, secrets) => {
                 refresh(project, vec![typed_path(&self.typed).display().to_string()], secrets)
             }
@@ -108,7 +137,8 @@ fn pick_to_save(dialog: FileDialog, proposed: &Path) -> Option<PathBuf> {
 
 impl Dialog for PathPrompt {
     fn title(&self) -> String {
-        let title = match self.purpose {
+        let title = match &self.purpose {
+            PathUse::Export(export) => export.title(),
             PathUse::Open => "Open a path or URL",
             PathUse::Save(_) => "Save the project",
             PathUse::Refresh(..) => "Refresh from other samples",
@@ -121,17 +151,20 @@ impl Dialog for PathPrompt {
     }
 
     fn ui(&mut self, ui: &mut Ui, intents: &mut Vec<Intent>) -> Flow {
-        let is_saving = matches!(self.purpose, PathUse::Save(_));
+        let is_saving = matches!(self.purpose, PathUse::Save(_) | PathUse::Export(_));
         ui.horizontal(|ui| self.input(ui, is_saving));
         if is_saving && self.file_to_save().exists() {
             form::complaint(ui, "this file exists already");
         }
         let confirm = match self.purpose {
             PathUse::Open => "Open",
-            PathUse::Save(_) => "Save",
+            PathUse::Save(_) | PathUse::Export(_) => "Save",
             PathUse::Refresh(..) => "Compare",
         };
-        let flow = buttons(ui, "", confirm, !self.typed.trim().is_empty());
+        let is_dictionary = matches!(self.purpose, PathUse::Export(Export::Dictionary(_)));
+        let hint =
+            if is_dictionary { "End it in .md for Markdown, or in .xlsx for a sheet." } else { "" };
+        let flow = buttons(ui, hint, confirm, !self.typed.trim().is_empty());
         if flow == Flow::Confirm {
             intents.push(self.intent());
         }

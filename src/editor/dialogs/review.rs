@@ -14,7 +14,7 @@ use crate::changes::{self, Action, Change, Hoisting};
 use crate::editor::context::Context;
 use crate::editor::intent::Intent;
 use crate::editor::widgets::{at_right, dropdown, weak};
-use crate::project::Project;
+use crate::project::{Edit, Project, Source};
 use crate::run::{Opening, open};
 use crate::source::Inputs;
 
@@ -24,9 +24,16 @@ pub struct Review {
 }
 
 enum Occasion {
-    /// With what was compared, in words.
-    Refresh(String),
+    Refresh(Box<Refreshed>),
     Hoist(Box<HoistForm>),
+}
+
+struct Refreshed {
+    project: Project,
+    /// What was compared, in words.
+    about: String,
+    /// The other sample as a source, and whether it is to become the project's.
+    sample: Option<(Source, bool)>,
 }
 
 /// Reads the project's source afresh, or `inputs` in its place, and opens the review.
@@ -34,18 +41,34 @@ pub fn refresh(project: &Arc<Project>, inputs: Vec<String>, secrets: &Secrets) -
     let secrets = secrets.clone();
     let project = project.clone();
     let work = move |control: &Control| {
+        let sample = as_source(&project, &inputs);
         let inputs = open(&project, &Opening { inputs, ..Opening::sample(&secrets) }, control)?;
-        compare(&project, &inputs, control)
+        compare(&project, (&inputs, sample), control)
     };
     Intent::Work("Refresh schema", Box::new(work))
 }
 
 /// Opens the review for the sample that is loaded.
 pub fn review_sample(cx: &mut Context) {
-    cx.with_sample("Refresh schema", compare);
+    cx.with_sample("Refresh schema", |project, inputs, control| {
+        compare(project, (inputs, None), control)
+    });
 }
 
-fn compare(project: &Project, inputs: &Inputs, control: &Control) -> Result<Vec<Intent>> {
+/// Only a file takes the place of files. A service's settings, or a `move_to`, would be lost.
+fn as_source(project: &Project, inputs: &[String]) -> Option<Source> {
+    let [file] = inputs else { return None };
+    let is_plain = matches!(project.source, None | Some(Source::File { move_to: None, .. }));
+    let file = std::path::absolute(file).ok().filter(|file| is_plain && file.is_file())?;
+    let file = file.strip_prefix(&project.folder).unwrap_or(&file).display().to_string();
+    Some(Source::named(&[file], &Secrets::default()))
+}
+
+fn compare(
+    project: &Project,
+    (inputs, sample): (&Inputs, Option<Source>),
+    control: &Control,
+) -> Result<Vec<Intent>> {
     let changes = changes::refresh(project, inputs, control)?;
     let about = in_words(inputs);
     if changes.is_empty() {
@@ -53,7 +76,10 @@ fn compare(project: &Project, inputs: &Inputs, control: &Control) -> Result<Vec<
     }
     let count = counted(changes.len(), "change");
     let about = format!("{count} between {} and the mapping", shortened(&about, 70));
-    Ok(vec![Intent::Show(Box::new(Review { occasion: Occasion::Refresh(about), changes }))])
+    let refreshed =
+        Refreshed { project: project.clone(), about, sample: sample.map(|it| (it, false)) };
+    let occasion = Occasion::Refresh(Box::new(refreshed));
+    Ok(vec![Intent::Show(Box::new(Review { occasion, changes }))])
 }
 
 fn in_words(inputs: &Inputs) -> String {
@@ -73,8 +99,11 @@ impl Review {
 
     fn occasion(&mut self, ui: &mut Ui) {
         match &mut self.occasion {
-            Occasion::Refresh(about) => {
-                weak(ui, &*about);
+            Occasion::Refresh(refreshed) => {
+                weak(ui, &refreshed.about);
+                if let Some((_, is_wanted)) = &mut refreshed.sample {
+                    ui.checkbox(is_wanted, "Make it the source");
+                }
             }
             Occasion::Hoist(form) => {
                 if form.ui(ui) {
@@ -113,14 +142,25 @@ impl Dialog for Review {
             self.occasion(ui);
             at_right(ui, |ui| dropdown(ui, "Set all", "Set all", |ui| self.set_all(ui)));
         });
-        let has_examples = matches!(self.occasion, Occasion::Refresh(_));
-        ui.scope(|ui| change_table::show(ui, &mut self.changes, has_examples));
+        let refreshed = match &self.occasion {
+            Occasion::Refresh(refreshed) => Some(refreshed),
+            Occasion::Hoist(_) => None,
+        };
+        ui.scope(|ui| change_table::show(ui, &mut self.changes, refreshed.map(|it| &it.project)));
+        let mut new_source = Vec::new();
+        if let Some(Refreshed { project, sample: Some((source, true)), .. }) =
+            refreshed.map(|it| &**it)
+        {
+            let moved = Project { source: Some(source.clone()), ..project.clone() };
+            new_source = Edit::between_settings(project, &moved);
+        }
         if let Occasion::Hoist(hoist) = &self.occasion
             && let Some(refusal) = &hoist.refusal
         {
             form::complaint(ui, refusal);
         }
-        let count = self.changes.iter().filter(|change| change.is_effective()).count();
+        let count =
+            self.changes.iter().filter(|change| change.is_effective()).count() + new_source.len();
         let flow = buttons(
             ui,
             "Your names, types and order are kept. One undo reverses all of it.",
@@ -133,7 +173,7 @@ impl Dialog for Review {
                 Occasion::Hoist(_) => "Hoist",
             };
             let edits = self.changes.iter().flat_map(Change::edits).cloned();
-            intents.push(Intent::Edit(label, edits.collect()));
+            intents.push(Intent::Edit(label, edits.chain(new_source).collect()));
         }
         flow
     }

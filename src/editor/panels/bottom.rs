@@ -1,10 +1,12 @@
-//! The tabs under the grid: preview, problems and the last run.
+//! The tabs under the grid: preview, problems, the last run and the diagram.
 
 use eframe::egui::{Frame, Role, ScrollArea, Sense, Stroke, Ui, WidgetInfo, vec2};
 
+use super::diagram::DiagramView;
 use super::last_run::LastRun;
 use super::preview::Preview;
 use super::problem_list::ProblemList;
+use crate::editor::command::Command;
 use crate::editor::context::Context;
 use crate::editor::theme::{Tint, font, palette, size};
 use crate::editor::widgets::{Pen, at_right, heading, paint_chip, weak};
@@ -20,6 +22,7 @@ pub enum BottomTab {
     Preview,
     Problems,
     LastRun,
+    Diagram,
 }
 
 #[derive(Default)]
@@ -27,6 +30,7 @@ pub struct Bottom {
     pub tab: BottomTab,
     preview: Preview,
     problems: ProblemList,
+    diagram: DiagramView,
 }
 
 impl Bottom {
@@ -43,19 +47,42 @@ impl Bottom {
             self.tab(ui, BottomTab::Preview, "Preview", None);
             self.tab(ui, BottomTab::Problems, "Problems", self.problems.badge(ui));
             self.tab(ui, BottomTab::LastRun, "Last run", None);
-            if self.tab == BottomTab::Preview {
-                at_right(ui, |ui| weak(ui, self.preview.extent(cx)));
-            }
+            self.tab(ui, BottomTab::Diagram, "Diagram", None);
+            ui.spacing_mut().item_spacing.x = size::BUTTON_GAP;
+            at_right(ui, |ui| self.tools(ui, cx));
         });
         match self.tab {
             BottomTab::Preview => self.preview.ui(ui, cx),
             BottomTab::Problems => self.problems.ui(ui, cx),
+            BottomTab::Diagram => self.diagram.ui(ui, cx),
             BottomTab::LastRun => {
                 ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                     Frame::new().inner_margin(size::PANEL_MARGIN).show(ui, |ui| run.ui(ui, cx));
                 });
             }
         }
+    }
+
+    /// From right to left.
+    fn tools(&self, ui: &mut Ui, cx: &mut Context) {
+        let commands: &[Command] = match self.tab {
+            BottomTab::Preview => &[Command::OpenInSpreadsheet],
+            BottomTab::Diagram => &[Command::ExportDiagram, Command::ExportDictionary],
+            BottomTab::Problems | BottomTab::LastRun => &[],
+        };
+        for &command in commands {
+            if ui.button(command.label()).clicked() {
+                cx.command(command);
+            }
+        }
+        if self.tab == BottomTab::Preview {
+            weak(ui, self.preview.extent(cx));
+        }
+    }
+
+    pub fn focus_preview(&mut self, cx: &Context) {
+        self.tab = BottomTab::Preview;
+        Preview::focus(cx);
     }
 
     fn tab(&mut self, ui: &mut Ui, tab: BottomTab, label: &str, badge: Option<(String, Tint)>) {

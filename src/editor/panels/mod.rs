@@ -1,6 +1,7 @@
 //! Each panel is a small state and a `ui` method.
 
 mod bottom;
+mod diagram;
 mod grid;
 mod last_run;
 mod menu_bar;
@@ -23,6 +24,7 @@ pub use last_run::{LastRun, copy_command};
 pub use menu_bar::menus;
 pub use notices::{before_detection, has_notices, notices};
 pub use sample::SamplePanel;
+pub use shapes::choices;
 pub use start::StartScreen;
 pub use status_bar::status_bar;
 pub use suggestions::Suggestions;

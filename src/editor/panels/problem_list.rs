@@ -5,6 +5,7 @@ use eframe::egui::{Id, Rect, Role, Sense, Ui};
 use crate::editor::command::Command;
 use crate::editor::context::Context;
 use crate::editor::dialogs;
+use crate::editor::origin::first_record_failing;
 use crate::editor::problems::{self, Culprit, ListedProblem, Severity};
 use crate::editor::theme::{Tint, font, icon, palette, size};
 use crate::editor::widgets::{ListRow, Pen, RowShape, heading, list, weak};
@@ -78,7 +79,10 @@ fn row(ui: &Ui, rect: Rect, id: Id, problem: &ListedProblem) -> bool {
 fn go_to(cx: &mut Context, culprit: Culprit) {
     match culprit {
         Culprit::Transaction(transaction) => cx.selection.set(transaction, None),
-        Culprit::Field(field) => cx.selection.set(field.transaction, Some(field.field)),
+        Culprit::Field(field) => {
+            cx.selection.set(field.transaction, Some(field.field));
+            cx.selection.record = first_record_failing(cx, field);
+        }
         Culprit::Source => cx.command(Command::Source),
         Culprit::Unmapped => dialogs::review_sample(cx),
     }

@@ -59,6 +59,7 @@ fn entries(ui: &mut Ui, cx: &mut Context) {
     let mut suggestions: Vec<_> = sample.suggestions.iter().collect();
     suggestions.sort_by_key(|it| it.owner != selected && !it.kind.reshapes());
     ui.spacing_mut().item_spacing.y = 2.0;
+    ui.set_width(ui.available_width() - ui.spacing().scroll.floating_width);
     for (number, suggestion) in suggestions.into_iter().take(MOST_SHOWN).enumerate() {
         if number > 0 {
             ui.separator();

@@ -1,13 +1,14 @@
 //! What can be done to a transaction, from whichever panel or menu.
 
 use crate::base::error::Error;
-use crate::changes::{self, Choice, Hoisting};
+use crate::base::words::counted;
+use crate::changes::{self, Choice, Hoisting, SuggestionKind};
 use crate::editor::context::Context;
 use crate::editor::detection::detect_again;
 use crate::editor::dialogs::{Review, TransactionForm};
 use crate::editor::intent::Intent;
 use crate::path::Path;
-use crate::project::{Project, TransactionIndex};
+use crate::project::{Edit, Project, TransactionIndex};
 
 pub fn add(cx: &mut Context, parent: TransactionIndex) {
     cx.show(TransactionForm::to_add(cx, parent));
@@ -17,14 +18,47 @@ pub fn edit(cx: &mut Context, index: TransactionIndex) {
     cx.show(TransactionForm::to_edit(cx, index));
 }
 
-pub fn delete(cx: &mut Context, index: TransactionIndex) {
+pub fn delete_selected(cx: &mut Context) {
     const LABEL: &str = "Delete transaction";
-    if index == TransactionIndex::FIRST && cx.project.transactions.len() == 1 {
+    let doomed = cx.selected_transactions();
+    let mut top_levels = cx.placed.indexed().filter(|(_, placed)| placed.parent.is_none());
+    if top_levels.all(|(index, _)| doomed.contains(&index)) {
         let why = "a project needs one top-level transaction; choose another entry point instead";
         cx.refuse(LABEL, Error::new(why));
     } else {
-        cx.edit(LABEL, changes::delete_transaction(cx.placed, index));
+        cx.edit(LABEL, changes::delete_transactions(cx.placed, &doomed));
     }
+}
+
+pub fn keep_only_selected(cx: &mut Context) {
+    cx.edit("Keep only", changes::keep_only(cx.project, &cx.selected_transactions()));
+}
+
+pub fn fold_selected(cx: &mut Context) {
+    const LABEL: &str = "Fold into parents";
+    let children = cx.selected_transactions();
+    cx.with_sample(LABEL, move |project, inputs, control| {
+        Ok(vec![Intent::Edit(
+            LABEL,
+            changes::fold_into_parents(project, &children, inputs, control)?,
+        )])
+    });
+}
+
+/// In every table.
+pub fn remove_empty_fields(cx: &mut Context) {
+    const LABEL: &str = "Remove empty fields";
+    cx.with_sample(LABEL, |project, inputs, control| {
+        let mut edits = Vec::new();
+        for suggestion in changes::suggest(project, inputs, control)? {
+            if suggestion.kind == SuggestionKind::Empty {
+                edits.extend(suggestion.edits(project, inputs, control)?);
+            }
+        }
+        let removed = edits.iter().filter(|edit| matches!(edit, Edit::RemoveField(_))).count();
+        let said = format!("Removed {} without a value in the sample.", counted(removed, "field"));
+        Ok(vec![Intent::Edit(LABEL, edits), Intent::Say(said)])
+    });
 }
 
 pub fn toggle_hidden(cx: &mut Context, index: TransactionIndex) {

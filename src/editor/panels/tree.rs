@@ -1,25 +1,30 @@
 //! The transaction tree.
 
-use eframe::egui::{Id, Key, Popup, Rect, Response, Role, Sense, Ui, vec2};
+use eframe::egui::{Id, Key, Modifiers, Popup, Rect, Response, Role, Sense, Ui, vec2};
 use foldhash::HashSet;
 
 use super::{shapes, transaction_actions};
 use crate::base::words::{counted, grouped};
 use crate::editor::command::Command;
 use crate::editor::context::Context;
+use crate::editor::meanings;
 use crate::editor::theme::{font, icon, palette, size};
 use crate::editor::widgets::{
-    ListRow, Pen, RowShape, area, at_left, at_right, focus, heading, icon_button, keyboard_focus,
-    list, moved_by_keys, paint_outline, pressed, title,
+    ListRow, Pen, RowShape, area, at_left, at_right, context_menu, focus, heading, icon_button,
+    is_menu_asked_for, keyboard_focus, list, moved_by_keys, paint_outline, pressed, submitted,
+    text_edit, title,
 };
 use crate::engine::Tally;
+use crate::path::name_parts;
 use crate::project::{Edit, HoistEdit, Placed, Placement, TransactionId, TransactionIndex};
 
 const INDENT: f32 = 14.0;
+const BUILDING: &str = "Build a table: pick what a row is, and tick its values";
 
 #[derive(Default)]
 pub struct TransactionTree {
     folded: HashSet<TransactionId>,
+    search: String,
     seen_selection: u64,
 }
 
@@ -42,20 +47,82 @@ fn tree_id() -> Id {
 }
 
 impl TransactionTree {
-    pub fn ui(&mut self, ui: &mut Ui, cx: &mut Context) {
+    pub fn id() -> Id {
+        tree_id()
+    }
+
+    pub fn focus_search(cx: &Context) {
+        cx.egui.memory_mut(|memory| memory.request_focus(tree_id().with("search")));
+    }
+
+    pub fn collapse_or_expand(&mut self, cx: &Context) {
+        if self.folded.is_empty() {
+            self.folded = cx.project.all_transactions().map(|transaction| transaction.id).collect();
+        } else {
+            self.folded.clear();
+        }
+    }
+
+    fn header(&mut self, ui: &mut Ui, cx: &mut Context) {
         heading(ui, |ui| {
+            at_right(ui, |ui| {
+                if ui
+                    .button("Build…")
+                    .accessible_name(Command::BuildTable.label())
+                    .on_hover_text(BUILDING)
+                    .clicked()
+                {
+                    cx.command(Command::BuildTable);
+                }
+                at_left(ui, |ui| title(ui, "Transactions").on_hover_text(meanings::TRANSACTION));
+            });
+        });
+        // The two strips are one heading, with one margin above it.
+        ui.add_space(-8.0);
+        heading(ui, |ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
             at_right(ui, |ui| {
                 if icon_button(ui, icon::PLUS, "Add transaction").clicked() {
                     cx.command(Command::AddTransaction);
                 }
-                at_left(ui, |ui| title(ui, "Transactions"));
+                let arrow = if self.folded.is_empty() { icon::UP } else { icon::DOWN };
+                if icon_button(ui, arrow, Command::CollapseTree.label()).clicked() {
+                    self.collapse_or_expand(cx);
+                }
+                let search =
+                    ui.add(text_edit(&mut self.search, "Find").id(tree_id().with("search")));
+                if submitted(&search.accessible_name("Find a transaction")) {
+                    if let Some(first) = self.unfolded(cx.placed).first() {
+                        cx.selection.set(*first, None);
+                    }
+                    // Or the tree would take this press for one of its own.
+                    pressed(ui, Key::Enter);
+                    focus(ui, tree_id());
+                }
             });
         });
-        heading(ui, |ui| {
-            if ui.button(Command::BuildTable.label()).clicked() {
-                cx.command(Command::BuildTable);
-            }
-        });
+    }
+
+    /// Selects as a click with these modifiers would.
+    fn select(&self, cx: &mut Context, index: TransactionIndex, modifiers: Modifiers) {
+        let mut all = cx.selected_transactions();
+        let mut current = index;
+        if modifiers.shift {
+            let range = index.min(cx.selection.transaction)..=index.max(cx.selection.transaction);
+            all.extend(self.unfolded(cx.placed).into_iter().filter(|shown| range.contains(shown)));
+        } else if !modifiers.command {
+            all.clear();
+        } else if all.contains(&index) {
+            all.retain(|other| *other != index);
+            current = all.first().copied().unwrap_or(index);
+        }
+        cx.selection.set(current, None);
+        all.retain(|other| *other != current);
+        cx.selection.others = all.iter().map(|other| cx.placed[*other].transaction.id).collect();
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, cx: &mut Context) {
+        self.header(ui, cx);
         let reveals = cx.selection.is_new(&mut self.seen_selection);
         if reveals {
             for outer in cx.project.ancestors_of(cx.selected().id) {
@@ -68,7 +135,8 @@ impl TransactionTree {
         let selected_row = unfolded.iter().position(|index| *index == selected);
         if keyboard_focus(ui, tree_id(), "Transaction tree") {
             if let Some(row) = moved_by_keys(ui, selected_row.unwrap_or(0), unfolded.len()) {
-                cx.selection.set(unfolded[row], None);
+                let shift = ui.input(|input| input.modifiers.shift);
+                self.select(cx, unfolded[row], Modifiers { shift, ..Modifiers::NONE });
             }
             self.keys(ui, cx);
         }
@@ -86,8 +154,21 @@ impl TransactionTree {
         });
     }
 
-    /// The transactions that are under no folded one.
+    /// The transactions that the search finds, or else those under no folded one.
     fn unfolded(&self, placed: &Placement) -> Vec<TransactionIndex> {
+        let search = self.search.to_lowercase();
+        if !search.trim().is_empty() {
+            let is_found = |placed: &Placed| {
+                let keys = name_parts(&placed.steps).join(" ");
+                let name = format!("{} {keys}", placed.transaction.name).to_lowercase();
+                search.split_whitespace().all(|word| name.contains(word))
+            };
+            return placed
+                .indexed()
+                .filter(|(_, it)| is_found(it))
+                .map(|(index, _)| index)
+                .collect();
+        }
         let mut unfolded = Vec::new();
         let mut folded_depth = None;
         for (index, Placed { transaction, depth, .. }) in placed.indexed() {
@@ -110,6 +191,9 @@ impl TransactionTree {
         if pressed(ui, Key::F2) || pressed(ui, Key::Enter) {
             cx.command(Command::EditTransaction);
         }
+        if is_menu_asked_for(ui) {
+            Popup::open_id(cx.egui, tree_id().with(cx.selection.transaction).with("menu"));
+        }
         if pressed(ui, Key::Delete) {
             cx.command(Command::DeleteTransaction);
         }
@@ -118,7 +202,8 @@ impl TransactionTree {
     fn transaction(&mut self, ui: &Ui, cx: &mut Context, rect: Rect, index: TransactionIndex) {
         let Placed { transaction, depth, .. } = cx.placed[index];
         let name = &transaction.name;
-        let is_selected = cx.selection.transaction == index;
+        let is_selected =
+            cx.selection.transaction == index || cx.selection.others.contains(&transaction.id);
         let id = tree_id().with(index);
         let sense = Sense::CLICK | Sense::DRAG;
         let mut row = ListRow::new(ui, RowShape::Inset, rect, id, sense, is_selected);
@@ -127,8 +212,15 @@ impl TransactionTree {
         if let Some(tried) = &cx.sample.tried
             && tried.dry_run.fields.len() == cx.placed.len()
         {
+            // A table that is repeated for a child has more rows than items.
+            let own = tried.dry_run.tables.iter().find(|rows| rows.table.transaction == index);
+            let repeating = own.filter(|rows| rows.table.repeats);
             let kept = tried.dry_run.items(index);
             match tried.dry_run.findings().tally(Tally::Filtered(index)) {
+                _ if transaction.repeats_parent => row.detail("in parent"),
+                _ if let Some(rows) = repeating => {
+                    row.detail(&grouped(tried.dry_run.totals.rows[rows.table.index]));
+                }
                 0 => row.detail(&grouped(kept)),
                 left_out => {
                     row.detail(&format!("{} of {}", grouped(kept), grouped(kept + left_out)));
@@ -151,16 +243,17 @@ impl TransactionTree {
         let has_table = !transaction.repeats_parent && !transaction.hidden;
         let colour = if has_table { palette(ui).text } else { palette(ui).weak };
         let mark = if transaction.hidden { " · hidden" } else { "" };
-        let is_cut = row.text(&Pen::new(font::BODY, colour), &format!("{name}{mark}"));
+        let is_cut = row.name(&Pen::new(font::BODY, colour), &format!("{name}{mark}"));
         let response = row.response;
-        if response.clicked() || response.secondary_clicked() {
-            cx.selection.set(index, None);
+        // The menu is for all that are selected, if it is opened on one of them.
+        if response.clicked() || (response.secondary_clicked() && !is_selected) {
+            self.select(cx, index, ui.input(|input| input.modifiers));
             focus(ui, tree_id());
         }
         if response.double_clicked() {
             cx.command(Command::EditTransaction);
         }
-        response.context_menu(|ui| shapes::menu(ui, cx, index));
+        context_menu(&response, |ui| shapes::menu(ui, cx, index));
         drag_and_drop(ui, cx, &response, index);
         if is_cut {
             response.on_hover_text(name);
@@ -236,7 +329,14 @@ fn hoist(ui: &Ui, cx: &mut Context, rect: Rect, into: TransactionIndex, number: 
     row.detail(&counted(hoist.count, "set"));
     row.take_left(size::CARET);
     row.text(&Pen::new(font::BODY, palette(ui).text), &name);
-    Popup::menu(&row.response).show(|ui| {
+    Popup::menu(&row.response.on_hover_text(meanings::HOIST)).show(|ui| {
+        if ui.button("One more set of columns").clicked() {
+            let raise = HoistEdit::RaiseCount(hoist.count + 1);
+            cx.edit(
+                "Add a set of columns",
+                vec![Edit::Hoist(parent.id, hoist.path.clone(), raise)],
+            );
+        }
         if ui.button("Turn back into a child transaction").clicked() {
             let restore = Edit::Hoist(parent.id, hoist.path.clone(), HoistEdit::Restore);
             cx.edit("Restore child", vec![restore]);

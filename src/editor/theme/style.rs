@@ -34,6 +34,8 @@ fn set_spacing(spacing: &mut Spacing) {
     spacing.icon_width = size::TICK;
     spacing.menu_margin = Margin::same(6);
     spacing.combo_height = 360.0;
+    spacing.scroll.floating_width = 7.0;
+    spacing.scroll.bar_width = 11.0;
     spacing.scroll.dormant_handle_opacity = 0.35;
 }
 

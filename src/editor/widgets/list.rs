@@ -110,6 +110,11 @@ impl<'a> ListRow<'a> {
         painted.is_cut
     }
 
+    /// Gives all that is left to a name. Tells whether it was cut.
+    pub fn name(&self, pen: &Pen, name: &str) -> bool {
+        self.room.width() < 2.0 * size::PADDING || pen.write_name(self.ui, self.room, name).is_cut
+    }
+
     /// Writes a count or the like at the right.
     pub fn detail(&mut self, text: &str) {
         let pen = Pen::new(font::BODY, palette(self.ui).weak).aligned(Align::Max);

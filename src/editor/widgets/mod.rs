@@ -7,11 +7,12 @@ mod layout;
 mod list;
 mod messages;
 mod paint;
+mod share;
 
 pub use completion::completing;
 pub use controls::{
-    choice, dropdown, icon_button, primary, select_text, submitted, text_edit, text_input, title,
-    weak,
+    choice, context_menu, dropdown, icon_button, primary, select_text, submitted, text_edit,
+    text_input, title, weak,
 };
 pub use keyboard::{
     focus, is_menu_asked_for, keyboard_focus, moved_by_keys, pressed, pressed_with,
@@ -20,3 +21,4 @@ pub use layout::{at_left, at_right, heading, table};
 pub use list::{ListRow, RowShape, list};
 pub use messages::{banner, error_box, sentence};
 pub use paint::{Pen, area, paint_chip, paint_outline, paint_radio, paint_rule, paint_tick};
+pub use share::percent;

@@ -56,7 +56,13 @@ fn each_kind_of_record_can_be_the_row() {
     let person = r#"{"type":"person","name":"n","born":1,"town":"t","job":"j"}"#;
     let visit = r#"{"type":"visit","ward":"w","days":2,"fee":3}"#;
     let mut window = building(&format!("[{}]", [person, visit].repeat(6).join(",")), "visit");
-    window.lacks("born of").click("days of visit").click("Build");
+    window.fill("Find a list", "pers").press(Key::Enter).shows("born of person");
+    window
+        .fill("Find a list", "visit")
+        .press(Key::Enter)
+        .lacks("born of")
+        .click("days of visit")
+        .click("Build");
     assert_eq!(window.tables(), format!("visit:\ndays\n{}", "2\n".repeat(6)));
 }
 

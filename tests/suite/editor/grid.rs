@@ -21,7 +21,11 @@ fn header(window: &mut Window) -> String {
 fn the_whole_grid_works_by_keyboard() {
     let mut window = window();
     window.click("Name of no").press(Key::ArrowDown).press(Key::F2).write("Town").press(Key::Enter);
-    window.press_with(Modifiers::ALT, Key::ArrowUp).press(Key::End).press(Key::Delete);
+    window
+        .press(Key::ArrowUp)
+        .press_with(Modifiers::ALT, Key::ArrowUp)
+        .press(Key::End)
+        .press(Key::Delete);
     window
         .press(Key::ArrowRight)
         .press(Key::ArrowRight)
@@ -191,4 +195,12 @@ fn the_selection_stays_on_its_field_when_an_undo_moves_it() {
     assert_eq!(header(&mut window), "site_town,no,site_zip,open");
     window.press_with(Modifiers::COMMAND, Key::Z).press(Key::Delete);
     assert_eq!(header(&mut window), "site_town,site_zip,open");
+}
+
+#[test]
+fn the_column_of_names_is_dragged_wider() {
+    let mut window = window();
+    let before = window.node("Name of no").rect().width();
+    window.drag("Width of Field name", "Sort by Type");
+    assert!(window.node("Name of no").rect().width() > before + 100.0);
 }

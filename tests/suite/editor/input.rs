@@ -68,7 +68,7 @@ impl Window {
 }
 
 fn three_renames() -> Vec<Vec<Event>> {
-    let rename = |name| [typed(name), key(Key::Enter), key(Key::ArrowDown)];
+    let rename = |name| [typed(name), key(Key::Enter)];
     ["first", "second one", "third"].into_iter().flat_map(rename).collect()
 }
 
@@ -108,7 +108,7 @@ fn keys_wait_for_a_dialog_and_return_to_the_grid_after_it() {
         typed("c"),
         key(Key::Enter),
     ]);
-    window.has_header("_id,x,c_2,b,c");
+    window.has_header("_id,x,b,c_2,c");
 }
 
 #[test]

@@ -3,10 +3,12 @@
 mod arrays;
 mod building;
 mod columns;
+mod describing;
 mod files;
 mod formulas;
 mod grid;
 mod input;
+mod many;
 mod moving;
 mod panels;
 mod previewing;

@@ -95,3 +95,18 @@ fn the_button_counts_the_changes_that_the_review_lists() {
         assert!(button.starts_with(&format!("Review {listed} change")), "{button} lists {listed}");
     }
 }
+
+#[test]
+fn a_vanished_field_is_paired_by_hand_and_the_sample_becomes_the_source() {
+    let mut window = Window::detected(r#"[{"id":1,"town":"Oslo","zip":"N1"}]"#);
+    window.folder.write("june.json", r#"[{"id":2,"where":"Leith","area":"E6","x":1}]"#);
+    let june = window.folder.path("june.json");
+    window.command("other samples").write(june.to_str().unwrap()).press(Key::Enter);
+    window
+        .click("Pair town")
+        .click("Is now where")
+        .click("Make it the source")
+        .click("Apply 4 changes");
+    window.saves(r#"paths: ["june.json"]"#);
+    assert_eq!(window.tables(), "in:\nid,town,zip,area,x\n2,Leith,,E6,1\n");
+}

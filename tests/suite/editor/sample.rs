@@ -133,3 +133,15 @@ fn a_record_with_long_lists_shows_the_start_of_each_and_what_follows_them() {
     window.shows("Add as a transaction /[1]/first").shows("Add as a transaction /[1]/second");
     window.click("Add as a field /[1]/after").shows("after in row 1: 2");
 }
+
+#[test]
+fn a_transaction_and_a_problem_lead_to_their_records() {
+    let mut window = Window::detected(r#"[{"n":1},{"n":2,"l":[{"a":1}]},{"n":3}]"#);
+    window.lacks("Sample /[2]/l").click("Transaction l").shows("Sample /[2]/l[1]/a");
+
+    window.folder.write("in.json", r#"[{"n":1,"l":[{"a":1}]},{"n":2},{"n":"x"},{"n":"y"}]"#);
+    window.command("reload").click("Problems").shows(r#"Among the values: "x", "y""#);
+    let problem =
+        window.labels().into_iter().find(|it| it.starts_with("Problem in in › n")).unwrap();
+    window.click(&problem).shows("Sample /[3]/n");
+}

@@ -5,7 +5,7 @@ mod values;
 
 use std::sync::Arc;
 
-use eframe::egui::{Align, Id, Layout, Role, Sense, Ui, vec2};
+use eframe::egui::{Align, Id, Key, Layout, Role, Sense, Ui, vec2};
 
 use self::result::BuiltRows;
 use self::values::ValueList;
@@ -17,7 +17,9 @@ use crate::changes::{Catalogue, Pick, Picking};
 use crate::editor::context::Context;
 use crate::editor::intent::Intent;
 use crate::editor::theme::{font, palette, size};
-use crate::editor::widgets::{ListRow, Pen, RowShape, list, paint_radio, weak};
+use crate::editor::widgets::{
+    ListRow, Pen, RowShape, list, paint_radio, pressed, submitted, text_input, weak,
+};
 use crate::project::{Edit, Project, TransactionIndex};
 use crate::source::Inputs;
 
@@ -40,6 +42,8 @@ pub struct BuildTable {
     /// The level, the picks and `is_alone` that `outcome` and `result` are for.
     checked: Option<(TransactionIndex, Vec<Pick>, bool)>,
     outcome: Result<Vec<Edit>, Error>,
+    /// Among the levels.
+    search: String,
     has_shown_level: bool,
 }
 
@@ -75,20 +79,30 @@ impl BuildTable {
                 result: BuiltRows::default(),
                 checked: None,
                 outcome: Ok(Vec::new()),
+                search: String::new(),
                 has_shown_level: false,
             }))])
         });
     }
 
     fn levels(&mut self, ui: &mut Ui) {
-        ui.horizontal(|ui| weak(ui, "One row for each"));
+        let search = ui.horizontal(|ui| {
+            weak(ui, "One row for each");
+            text_input(ui, "Find a list", &mut self.search, "Find")
+        });
         let (levels, before) = (&self.catalogue.levels, self.picking.level);
+        let shown = self.found_levels();
         let mut chosen = before;
+        if submitted(&search.inner) {
+            chosen = shown.first().copied().unwrap_or(before);
+            // It is not to confirm the dialog as well.
+            pressed(ui, Key::Enter);
+        }
         let reveal = (!self.has_shown_level).then_some(before.0);
         self.has_shown_level |= !ui.is_sizing_pass();
-        list(ui, size::ROW, levels.len(), reveal, |ui, number, rect| {
-            let (index, level) = (TransactionIndex(number), &levels.0[number]);
-            let id = Id::unique(("level", number));
+        list(ui, size::ROW, shown.len(), reveal, |ui, number, rect| {
+            let (index, level) = (shown[number], &levels[shown[number]]);
+            let id = Id::unique(("level", index));
             let mut row =
                 ListRow::new(ui, RowShape::Inset, rect, id, Sense::click(), index == before);
             row.describe(Role::RadioButton, || format!("A row for each of {}", level.name));
@@ -106,6 +120,19 @@ impl BuildTable {
             self.picking = Picking::for_new_table(&self.catalogue, chosen);
             self.values = ValueList::default();
         }
+    }
+
+    fn found_levels(&self) -> Vec<TransactionIndex> {
+        let search = self.search.trim().to_lowercase();
+        let mut found = Vec::new();
+        for (index, level) in self.catalogue.levels.indexed() {
+            let name = level.name.to_lowercase();
+            if name.contains(&search) {
+                found.push((name != search, index));
+            }
+        }
+        found.sort_unstable();
+        found.into_iter().map(|(_, index)| index).collect()
     }
 
     fn check(&mut self, ui: &Ui) {

@@ -6,8 +6,8 @@ use crate::changes::{Offer, Picking, Way};
 use crate::editor::dialogs::focus_once;
 use crate::editor::theme::{font, icon, palette, size};
 use crate::editor::widgets::{
-    ListRow, Pen, RowShape, at_left, at_right, list, paint_chip, paint_tick, submitted, text_edit,
-    weak,
+    ListRow, Pen, RowShape, at_left, at_right, list, paint_chip, paint_tick, percent, submitted,
+    text_edit, weak,
 };
 
 const SEARCH_WIDTH: f32 = 170.0;
@@ -57,7 +57,7 @@ impl ValueList {
         let is_shown = |offer: &Offer| {
             let label = offer.label.to_lowercase();
             search.split_whitespace().all(|word| label.contains(word))
-                && !(self.is_only_filled && offer.filled == Some(0.0))
+                && !(self.is_only_filled && matches!(offer.filled, Some((0, _))))
         };
         (0..picking.offers.len()).filter(|number| is_shown(&picking.offers[*number])).collect()
     }
@@ -114,11 +114,10 @@ fn offer(ui: &Ui, rect: Rect, picking: &mut Picking, number: usize) {
         row.response.clone().on_hover_text(&offer.label);
     }
     let share = row.take_right(SHARE_WIDTH);
-    if let Some(filled) = offer.filled {
-        // Neither 0% nor 100% is ever a rounding.
-        let percent = if filled > 0.0 { (filled * 100.0).floor().max(1.0) } else { 0.0 };
+    if let Some((filled, items)) = offer.filled {
+        let percent = percent(filled, items);
         let pen = Pen::new(font::BODY, colours.weak).aligned(Align::Max);
-        pen.write(ui, share, &format!("{percent}%"));
+        pen.write(ui, share, &format!("{percent:.0}%"));
     }
 
     let mut chosen = None;

@@ -8,7 +8,7 @@ use super::state::{Editing, FieldGrid};
 use crate::editor::context::Context;
 use crate::editor::problems::{finds_nothing, selected_field};
 use crate::editor::theme::{font, icon, palette, size};
-use crate::editor::widgets::{Pen, paint_chip, paint_outline, paint_tick};
+use crate::editor::widgets::{Pen, context_menu, paint_chip, paint_outline, paint_tick};
 use crate::project::Field;
 
 impl FieldGrid {
@@ -49,8 +49,7 @@ impl FieldGrid {
             paint_outline(ui, response.rect.shrink(size::HAIRLINE), size::SMALL_CORNER);
         }
         self.take_clicks(ui, cx, &response, number, column);
-        let menu = Popup::context_menu(&response).id(response.id.with("menu"));
-        menu.show(|ui| field_menu(ui, cx, field));
+        context_menu(&response, |ui| field_menu(ui, cx, field));
     }
 
     fn is_current(&self, cx: &Context, number: usize, column: GridColumn) -> bool {
@@ -108,7 +107,11 @@ impl FieldGrid {
             text = formula.to_owned();
         }
         let pen = Pen::new(if is_name { font::BODY } else { font::CODE }, colour);
-        let painted = pen.write(ui, room, &text);
+        let painted = if field.formula().is_some() && !is_name {
+            pen.write(ui, room, &text)
+        } else {
+            pen.write_name(ui, room, &text)
+        };
         if let Some(refused) = refused {
             response.clone().on_hover_text(&refused.why);
         } else if is_name && !field.note.is_empty() {

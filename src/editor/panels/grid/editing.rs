@@ -1,8 +1,9 @@
 //! Typing a name or a path in its cell.
 
-use eframe::egui::{Id, Key, Margin, TextEdit, Ui, UiBuilder, vec2};
+use eframe::egui::{Id, Key, Margin, Modifiers, TextEdit, Ui, UiBuilder, vec2};
 
 use super::column::{GridColumn, grid_id};
+use super::edits::NEW_FIELD;
 use super::state::{Editing, FieldGrid, StartingCursor};
 use crate::editor::context::Context;
 use crate::editor::theme::size;
@@ -49,7 +50,19 @@ impl FieldGrid {
         if is_pressed(Key::Escape) {
             self.refused.remove(&(field, column));
         } else {
+            let is_new = cx
+                .selected()
+                .fields
+                .iter()
+                .any(|it| it.id == field && it.name.starts_with(NEW_FIELD));
             self.commit(cx, field, column, text);
+            // A new field is still to be named, and a refused text to be mended.
+            if is_pressed(Key::Enter) && !is_new && !self.refused.contains_key(&(field, column)) {
+                let row = cx.selected().number_of(field).and_then(|number| self.row_of(number));
+                if let Some(&below) = row.and_then(|row| self.rows.get(row + 1)) {
+                    self.select(cx, below, Modifiers::NONE);
+                }
+            }
         }
         // After a click, the focus belongs to what was clicked.
         if is_pressed(Key::Escape) || is_pressed(Key::Enter) || is_pressed(Key::Tab) {

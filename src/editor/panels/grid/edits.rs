@@ -18,7 +18,7 @@ use crate::project::{Edit, Field, FieldEdit, FieldId, steps_from_root};
 use crate::value::Type;
 
 /// The name and path of a field that has just been added.
-const NEW_FIELD: &str = "new_field";
+pub(super) const NEW_FIELD: &str = "new_field";
 
 impl FieldGrid {
     /// Does what the cell is for: edits it, opens its menu, or ticks it.

@@ -9,7 +9,7 @@ use crate::editor::context::Context;
 use crate::editor::dialogs::FormulaForm;
 use crate::editor::problems::{finds_nothing, selected_field};
 use crate::editor::theme::{font, palette, size};
-use crate::editor::widgets::{Pen, area};
+use crate::editor::widgets::{Pen, area, percent};
 use crate::project::FieldIndex;
 
 /// What the bar and the percentage take, with the space after them.
@@ -123,22 +123,4 @@ fn paint_share(ui: &Ui, rect: Rect, filled: u64, items: u64) {
     }
     let label = rect.with_min_x(bar.right() + 7.0);
     Pen::new(font::BODY, colours.weak).write(ui, label, &format!("{percent:.0}%"));
-}
-
-/// Rounding must not make a few values look like none, or a few gaps like none.
-fn percent(filled: u64, items: u64) -> f32 {
-    let exact = filled as f32 / items as f32 * 100.0;
-    if filled > 0 && filled < items { exact.clamp(1.0, 99.0) } else { exact }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_none_is_0_percent_and_only_all_is_100() {
-        for (filled, expected) in [(0, 0.0), (1, 1.0), (500, 50.0), (999, 99.0), (1000, 100.0)] {
-            assert_eq!(percent(filled, 1000), expected);
-        }
-    }
 }

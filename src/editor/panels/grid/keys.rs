@@ -1,12 +1,13 @@
 //! The grid's keys, while no cell is being typed in.
 
-use eframe::egui::{Event, Key, Modifiers, Ui};
+use eframe::egui::{Event, Key, Modifiers, Popup, Ui};
 
+use super::column::grid_id;
 use super::edits::move_selected;
 use super::state::{FieldGrid, StartingCursor};
 use crate::editor::command::Command;
 use crate::editor::context::Context;
-use crate::editor::widgets::{moved_by_keys, pressed, pressed_with};
+use crate::editor::widgets::{is_menu_asked_for, moved_by_keys, pressed, pressed_with};
 
 impl FieldGrid {
     pub(super) fn keys(&mut self, ui: &Ui, cx: &mut Context) {
@@ -22,6 +23,9 @@ impl FieldGrid {
             cx.command(Command::DeleteFields);
         }
         let Some(number) = cx.selection.field else { return };
+        if is_menu_asked_for(ui) {
+            Popup::open_id(cx.egui, grid_id().with((number, self.column)).with("menu"));
+        }
         let typed = take_typed_text(ui);
         if pressed(ui, Key::Enter) || pressed(ui, Key::F2) || pressed(ui, Key::Space) {
             self.activate(cx, number, self.column);

@@ -26,7 +26,7 @@ pub fn type_menu(ui: &mut Ui, cx: &mut Context, current: Option<Type>) {
         if is_current && ui.memory(|memory| memory.focused() == Some(grid_id())) {
             item.request_focus();
         }
-        if item.clicked() {
+        if item.on_hover_text(ty.meaning()).clicked() {
             cx.edit_fields("Set type", &cx.selected_fields(), &FieldEdit::PinType(ty));
             focus(ui, grid_id());
             ui.close();

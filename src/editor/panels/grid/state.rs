@@ -1,6 +1,6 @@
 //! What the field grid remembers between frames, and how its rows are selected.
 
-use eframe::egui::{Modifiers, Ui};
+use eframe::egui::{Id, Modifiers, Ui};
 use foldhash::HashMap;
 
 use super::column::{GridColumn, filter_id, grid_id};
@@ -19,6 +19,8 @@ pub struct FieldGrid {
     basis: Option<RowBasis>,
     /// The one that the keyboard is on.
     pub(super) column: GridColumn,
+    /// How much wider the user has dragged the columns of names and of paths.
+    pub(super) widened: [f32; 2],
     /// Where a selection with Shift starts.
     range_start: Option<FieldId>,
     pub(super) editing: Option<Editing>,
@@ -63,6 +65,10 @@ pub(super) struct Refused {
 }
 
 impl FieldGrid {
+    pub fn id() -> Id {
+        grid_id()
+    }
+
     pub fn focus_filter(cx: &Context) {
         cx.egui.memory_mut(|memory| memory.request_focus(filter_id()));
     }

@@ -1,6 +1,8 @@
 //! The frame of the field grid: its heading, its tools and its columns.
 
-use eframe::egui::{Button, Label, Rect, RichText, Role, ScrollArea, Ui};
+use eframe::egui::{
+    Button, CursorIcon, Label, Rect, RichText, Role, ScrollArea, Sense, Ui, WidgetInfo,
+};
 
 use super::column::{GridColumn, filter_id, grid_id};
 use super::conditions;
@@ -10,14 +12,15 @@ use super::state::{Editing, FieldGrid};
 use crate::base::words::counted;
 use crate::editor::command::Command;
 use crate::editor::context::Context;
-use crate::editor::pacing;
 use crate::editor::panels::shapes;
 use crate::editor::theme::{font, icon, palette, size};
 use crate::editor::widgets::{
-    self, Pen, area, at_left, at_right, dropdown, heading, keyboard_focus, paint_rule, text_edit,
-    weak,
+    self, Pen, area, at_left, at_right, dropdown, heading, icon_button, keyboard_focus, paint_rule,
+    text_edit, weak,
 };
+use crate::editor::{meanings, pacing};
 
+const LEAST_TEXT_WIDTH: f32 = 60.0;
 /// A narrower panel scrolls sideways.
 const LEAST_WIDTH: f32 = 560.0;
 /// From this width on, the columns are more generous.
@@ -51,7 +54,7 @@ impl FieldGrid {
             pacing::hold(cx.egui);
         }
         self.has_drawn_editing = false;
-        let width = ui.available_width().max(LEAST_WIDTH);
+        let width = ui.available_width().max(LEAST_WIDTH) + self.widened.iter().sum::<f32>();
         ScrollArea::horizontal().auto_shrink(false).show(ui, |ui| {
             ui.set_width(width);
             self.table(ui, cx, reveals, has_focus);
@@ -99,7 +102,7 @@ impl FieldGrid {
             cx.command(Command::ChooseFields);
         }
         ui.add_enabled_ui(!cx.selection.fields.is_empty(), |ui| {
-            if ui.button("Delete").clicked() {
+            if icon_button(ui, icon::TRASH, "Delete").clicked() {
                 cx.command(Command::DeleteFields);
             }
             dropdown(ui, "Set type", "Set type", |ui| type_menu(ui, cx, None));
@@ -111,7 +114,12 @@ impl FieldGrid {
 
     fn table(&mut self, ui: &mut Ui, cx: &mut Context, reveals: bool, has_focus: bool) {
         let x = ui.available_rect_before_wrap().x_range();
-        let mut table = widgets::table(ui, &column_widths(x.span()))
+        let mut widths = column_widths(x.span() - self.widened.iter().sum::<f32>());
+        for (width, more) in widths[1..].iter_mut().zip(&mut self.widened) {
+            *more = more.max(LEAST_TEXT_WIDTH - *width);
+            *width += *more;
+        }
+        let mut table = widgets::table(ui, &widths)
             .auto_shrink(false)
             .min_scrolled_height(0.0)
             .max_scroll_height(f32::INFINITY);
@@ -154,8 +162,23 @@ impl FieldGrid {
         }
         let name = || format!("Sort by {label}");
         let response = area(ui, rect, grid_id().with(column), Role::ColumnHeader, name);
-        if response.on_hover_text("Sort the view; the table's order stays").clicked() {
+        let meaning = match column {
+            GridColumn::Relative => meanings::RELATIVE,
+            GridColumn::Key => meanings::KEY,
+            _ => "Sort the view; the table's order stays",
+        };
+        if response.on_hover_text(meaning).clicked() {
             self.arrangement.cycle_sort(column);
+        }
+        if let Some(more) = self.widened.get_mut(column as usize) {
+            let edge = rect.with_min_x(rect.right() - size::PADDING);
+            let handle = ui.interact(edge, grid_id().with((column, "edge")), Sense::DRAG);
+            handle.widget_info(|| {
+                WidgetInfo::labeled(Role::Splitter, true, format!("Width of {label}"))
+            });
+            *more += handle.on_hover_cursor(CursorIcon::ResizeColumn).drag_delta().x;
+            let y = edge.shrink(size::PADDING).y_range();
+            ui.painter().vline(edge.center().x, y, (size::HAIRLINE, palette(ui).border));
         }
     }
 }

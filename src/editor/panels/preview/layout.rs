@@ -142,7 +142,7 @@ fn sort_rows(order: &mut Vec<usize>, rows: &FirstRows, column: usize, is_descend
     for &row in order.iter() {
         match rows.cell(row, column) {
             Some(text) => {
-                filled.push((place(text).unwrap_or(f64::INFINITY), text.to_lowercase(), row))
+                filled.push((place(text).unwrap_or(f64::INFINITY), text.to_lowercase(), row));
             }
             None => nulls.push(row),
         }

@@ -106,7 +106,8 @@ fn line(ui: &Ui, rect: Rect, value: Option<&str>, count: u64, ticks: &Ticks) -> 
         Some("") => ("\"\"", colours.faint),
         Some(text) => (text, colours.text),
     };
-    let rect = rect.expand2(vec2(size::ROW_INSET, 0.0));
+    // The inset on the right is room for the scroll bar.
+    let rect = rect.with_min_x(rect.left() - size::ROW_INSET);
     let mut row = ListRow::new(ui, RowShape::Inset, rect, id, Sense::click(), false);
     let is_ticked = ticks.is_ticked(value);
     let name = || format!("Keep {text}: {count}");

@@ -8,6 +8,7 @@ use super::line::LineView;
 use super::loader::OutlineLoader;
 use crate::base::words::grouped;
 use crate::editor::context::Context;
+use crate::editor::origin::first_record_with;
 use crate::editor::outline::Outline;
 use crate::editor::theme::{icon, size};
 use crate::editor::widgets::{
@@ -51,6 +52,10 @@ fn record_count(cx: &Context) -> u64 {
 }
 
 impl SamplePanel {
+    pub fn id() -> Id {
+        tree_id()
+    }
+
     pub fn is_loading(&self) -> bool {
         self.loader.is_loading()
     }
@@ -58,11 +63,16 @@ impl SamplePanel {
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut Context) {
         self.header(ui, cx);
         let mut is_to_follow = cx.selection.is_new(&mut self.seen_selection);
+        if let Some(record) = cx.selection.record.take() {
+            self.record = record;
+        } else if is_to_follow && cx.selection.field.is_none() && !self.has_item_of_selection(cx) {
+            self.record = first_record_with(cx, cx.selection.transaction).unwrap_or(self.record);
+        }
         if let Some(earlier) = self.loader.update(cx, self.record) {
             self.keep_current_line(&earlier);
             self.list_again();
             // A field that was just added is only in the new outline.
-            is_to_follow = true;
+            is_to_follow |= cx.selection.field.is_some() || self.current.is_none();
         }
         let mut reveals = is_to_follow && self.follow_selection(cx);
         if keyboard_focus(ui, tree_id(), "Sample tree") {
@@ -144,15 +154,27 @@ impl SamplePanel {
         });
     }
 
-    /// Unfolds the way to the selected field's value. Tells whether the current line moved there.
+    fn has_item_of_selection(&self, cx: &Context) -> bool {
+        self.loader.outline.lines.iter().any(|line| line.is_anchor_of(cx.selection.transaction))
+    }
+
+    /// Unfolds the way to the selected field's value, or else to an item of the selected transaction.
+    /// Tells whether the current line moved there.
     fn follow_selection(&mut self, cx: &Context) -> bool {
         let outline = &self.loader.outline;
-        let Some(field) = selected_field_id(cx) else { return false };
-        if self.current.is_some_and(|line| outline.is_read_by(line, field)) {
+        let field = selected_field_id(cx);
+        let is_wanted = |line: usize| match field {
+            Some(field) => outline.is_read_by(line, field),
+            None => outline.lines[line].is_anchor_of(cx.selection.transaction),
+        };
+        if self.current.is_some_and(|line| outline.outwards(line).any(is_wanted)) {
             return false;
         }
-        self.current = (0..outline.lines.len()).find(|line| outline.is_read_by(*line, field));
+        self.current = (0..outline.lines.len()).find(|line| is_wanted(*line));
         let Some(line) = self.current else { return false };
+        if field.is_none() {
+            self.folding.set_open(outline, line, true);
+        }
         for outer in outline.outwards(line).skip(1) {
             self.folding.set_open(outline, outer, true);
         }

@@ -1,0 +1,123 @@
+//! What is done to several transactions at once.
+
+use foldhash::HashSet;
+
+use super::deletion::{delete_fields, delete_transaction};
+use super::draft::Draft;
+use super::hiding::set_hidden;
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::changes::change::Change;
+use crate::changes::hoist::Hoisting;
+use crate::path::Meta;
+use crate::project::{
+    Computed, Edit, Extras, Field, FieldIndex, Formulas, Placement, Project, TransactionEdit,
+    TransactionIndex,
+};
+use crate::source::Inputs;
+
+pub fn delete_transactions(placed: &Placement, doomed: &[TransactionIndex]) -> Vec<Edit> {
+    let all: HashSet<_> = doomed.iter().collect();
+    let mut edits = Vec::new();
+    for &index in doomed {
+        if !placed.lineage(index).skip(1).any(|outer| all.contains(&outer)) {
+            edits.extend(delete_transaction(placed, index));
+        }
+    }
+    edits
+}
+
+/// Only the tables of `kept` are written then. The transactions on the way to them, and those that
+/// formulas read, stay hidden.
+pub fn keep_only(project: &Project, kept: &[TransactionIndex]) -> Vec<Edit> {
+    let placed = project.placed();
+    let table_of = |index| {
+        let mut lineage = placed.lineage(index);
+        lineage.find(|outer| !placed[*outer].transaction.repeats_parent).unwrap_or(index)
+    };
+    let tables: HashSet<_> = kept.iter().copied().map(table_of).collect();
+    let is_written = |index| tables.contains(&table_of(index));
+    let mut staying = HashSet::default();
+    for (index, _) in placed.indexed().filter(|(index, _)| is_written(*index)) {
+        staying.extend(placed.lineage(index));
+    }
+
+    let formulas = Formulas::of(project, &placed);
+    let mut needed: HashSet<Computed> = formulas.dependents().into_iter().collect();
+    needed.retain(|it| match it {
+        Computed::Filter(index) => staying.contains(index),
+        Computed::Field(field) => is_written(field.transaction),
+    });
+    let mut pending: Vec<_> = needed.iter().copied().collect();
+    while let Some(reader) = pending.pop() {
+        staying.extend(placed.lineage(reader.transaction()));
+        pending
+            .extend(formulas.needs_of(&placed, reader).into_iter().filter(|it| needed.insert(*it)));
+    }
+
+    let doomed = placed.indexed().map(|(index, _)| index).filter(|index| !staying.contains(index));
+    let mut edits = delete_transactions(&placed, &Vec::from_iter(doomed));
+    for (index, outer) in placed.indexed() {
+        if !staying.contains(&index) || is_written(index) {
+            continue;
+        }
+        let outer = outer.transaction;
+        let mut unneeded = Vec::new();
+        for (field, own) in outer.fields.iter().enumerate() {
+            let computed = Computed::Field(FieldIndex { transaction: index, field });
+            // Under `one_per_key`, the Key decides which items there are.
+            if !(needed.contains(&computed) || (own.key && outer.one_per_key)) {
+                unneeded.push(own.id);
+            }
+        }
+        edits.extend(delete_fields(&placed, index, &unneeded));
+        // A transaction needs a field.
+        if unneeded.len() == outer.fields.len() {
+            edits.extend(Edit::add_fields(outer.id, None, [Field::link(Meta::Index)]));
+        }
+        for hoist in &outer.hoisted {
+            edits.push(Edit::Ignore(
+                [placed[index].steps.clone(), hoist.path.list_steps()].concat(),
+            ));
+        }
+        edits.push(Edit::Transaction(outer.id, TransactionEdit::RemoveHoists));
+        if !outer.repeats_parent {
+            edits.extend(set_hidden(outer, true));
+        }
+    }
+    edits
+}
+
+/// Makes each of `children` columns of its parent, as many sets as the sample needs. A longer list on
+/// a later night stops the run.
+pub fn fold_into_parents(
+    project: &Project,
+    children: &[TransactionIndex],
+    inputs: &Inputs,
+    control: &Control,
+) -> Result<Vec<Edit>> {
+    let placed = project.placed();
+    let mut draft = Draft::of(project);
+    // The inner ones go first, and move up with the outer.
+    let mut children = children.to_vec();
+    children.sort_by_key(|index| std::cmp::Reverse(placed[*index].depth));
+    for index in &children {
+        let so_far = draft.project();
+        let child = so_far.find(placed[*index].transaction.id).expect("only inner ones have gone");
+        let mut hoisting = Hoisting::new(so_far, child)?;
+        hoisting.read_sample(so_far, inputs, control)?;
+        let edits = if hoisting.most() <= 1 {
+            hoisting.as_only_item(so_far, Extras::Fail)?
+        } else {
+            hoisting
+                .changes(so_far, hoisting.most())?
+                .iter()
+                .flat_map(Change::edits)
+                .cloned()
+                .collect()
+        };
+        draft.extend(edits);
+    }
+    draft.project().no_worse_than(project)?;
+    Ok(draft.into_edits())
+}

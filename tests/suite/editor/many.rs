@@ -1,0 +1,79 @@
+//! Many transactions or names at once, and the same without a mouse.
+
+use eframe::egui::{Key, Modifiers};
+
+use super::Window;
+
+const TENDERS: &str = r#"{"at":1,"tenders":[{"no":"T1","void":null,"notes":["a","b"],"buyer":[{"name":"Town"}],
+    "awards":[{"sum":5,"files":[{"url":"u"}],"suppliers":[{"name":"Ada"},{"name":"Bo"}]}]}]}"#;
+
+#[test]
+fn only_the_selected_tables_are_kept() {
+    let mut window = Window::detected(TENDERS);
+    window.command("keep rows where").write("no <> 'T2'").press(Key::Enter);
+    window.click("Transaction awards").click_with("Transaction suppliers", Modifiers::COMMAND);
+    window.right_click("Transaction awards").click("Keep only the selected tables");
+    assert_eq!(
+        window.shows("Up to date").tables(),
+        "awards:\n_id,_index,sum\n1,1,5\nsuppliers:\n_parent_id,_index,name\n1,1,Ada\n1,2,Bo\n"
+    );
+}
+
+#[test]
+fn several_are_folded_or_deleted_in_one_step() {
+    let mut window = Window::detected(TENDERS);
+    window.click("Transaction notes").click_with("Transaction awards", Modifiers::SHIFT);
+    window.click_with("Transaction awards", Modifiers::COMMAND).command("fold into");
+    window.command("remove empty").shows("Removed 1 field");
+    let tables = window.tables();
+    assert!(tables.contains("no,notes_1,notes_2,buyer_name\n1,1,T1,a,b,Town\n"), "{tables}");
+
+    window
+        .click("Transaction files")
+        .press_with(Modifiers::SHIFT, Key::ArrowDown)
+        .press(Key::Delete);
+    window.lacks("Transaction files").lacks("Transaction suppliers").shows("Up to date");
+    window.press_with(Modifiers::COMMAND, Key::Z).shows("Transaction files");
+}
+
+#[test]
+fn the_tree_is_searched_and_collapsed() {
+    let mut window = Window::detected(TENDERS);
+    window.click("Collapse or expand the tree").lacks("Transaction awards");
+    window.press_with(Modifiers::COMMAND, Key::T).write("SUPP").lacks("Transaction tenders");
+    window.press(Key::Enter).shows("name in row 2: Bo").lacks("Edit the transaction");
+}
+
+#[test]
+fn a_clash_of_names_is_named_and_stops_no_other() {
+    let mut window = Window::detected(r#"[{"a_x":1,"a":2,"b_x":3,"l":[{"c_x":4}]}]"#);
+    window.press_with(Modifiers::COMMAND, Key::H).write("_x").click("In all tables");
+    window.shows("a_x → \"a\"").click("Rename");
+    assert_eq!(window.tables(), "in:\n_id,a_x,a,b\n1,1,2,3\nl:\n_parent_id,_index,c\n1,1,4\n");
+}
+
+#[test]
+fn panels_menus_and_shapes_are_reached_by_keys() {
+    let mut window = Window::detected(r#"[{"a":1,"b":2,"tags":["x","y"]}]"#);
+    window.press(Key::F6).press(Key::ArrowDown).press_with(Modifiers::SHIFT, Key::F10);
+    window.shows("The number of items only").press(Key::ArrowDown).press(Key::Enter);
+    window.shows("tags in row 2: y").press_with(Modifiers::COMMAND, Key::Z);
+    window.command("tags joined");
+
+    window.click("Name of a").write("first").press(Key::Enter).write("second").press(Key::Enter);
+    assert_eq!(window.tables(), "in:\n_id,first,second,tags\n1,1,2,\"x, y\"\n");
+    window.press_with(Modifiers::SHIFT, Key::F10).press(Key::Enter).shows("Details of tags");
+}
+
+#[test]
+fn a_hoist_grows_from_its_menu_and_goes_with_its_last_column() {
+    let mut window = Window::detected(r#"[{"a":1,"t":["x","y"]}]"#);
+    window
+        .click("Transaction t")
+        .command("fold into")
+        .click("Hoisted t")
+        .click("One more set of columns");
+    window.click("Name of t_1").click_with("Name of t_3", Modifiers::SHIFT).press(Key::Delete);
+    window.lacks("Hoisted t").folder.write("in.json", r#"[{"a":1,"t":["w","x","y","z"]}]"#);
+    assert_eq!(window.tables(), "in:\n_id,a\n1,1\n");
+}
