@@ -70,6 +70,8 @@ impl Sample {
     pub fn reload(&mut self, project: &Arc<Project>) {
         self.cancel();
         self.awaits_consent = false;
+        // The columns that a run would add are gone until they are found again.
+        self.revision += 1;
         self.scanned = None;
         self.suggested = None;
         self.scan_error = None;

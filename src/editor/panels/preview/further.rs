@@ -39,7 +39,11 @@ impl Further {
 
     /// Tells whether there are other rows now. The problems list has the cause of any failure.
     pub fn update(&mut self, cx: &Context, tables: &PreviewTables) -> bool {
-        let Some(inputs) = cx.sample.inputs() else { return false };
+        let Some(inputs) = cx.sample.inputs() else {
+            let had_more_rows = self.more_rows.is_some();
+            *self = Further { charts: std::mem::take(&mut self.charts), ..Further::default() };
+            return had_more_rows;
+        };
         let project = tables.tried.project.clone();
         let is_same = self.basis.as_ref().is_some_and(|(old, read, table)| {
             Arc::ptr_eq(old, &project) && Arc::ptr_eq(read, &inputs) && *table == tables.top
