@@ -1,4 +1,4 @@
-//! A line for each column that a project writes. It has no value of any sample, so it can be passed on.
+//! A line for each column that a project writes. It is made from the project alone.
 
 use std::path::Path;
 
@@ -35,8 +35,9 @@ impl Dictionary {
             let own = &placed[table.transaction];
             let mut rows =
                 format!("A row for each item of {}", path::Path::absolute(own.steps.clone()));
-            if let Some(filter) = &own.transaction.filter {
-                rows += &format!(" where {filter}");
+            // The filter itself may hold values that were ticked in a sample.
+            if own.transaction.filter.is_some() {
+                rows += " that its filter keeps";
             }
             if table.repeats {
                 rows += ", repeated for the items of its lists";
