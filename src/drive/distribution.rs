@@ -83,6 +83,7 @@ impl Distribution {
             return;
         };
         self.filled += 1;
+        let text = without_trailing_zeros(self.ty, text);
         if let Some(count) = self.counts.get_mut(text) {
             *count += 1;
         } else if self.counts.len() < self.room && text.len() <= LONGEST_VALUE {
@@ -108,6 +109,15 @@ impl Distribution {
             self.counts.iter().map(|(text, count)| (&text[..], *count)).collect();
         values.sort_unstable_by_key(|(text, count)| (std::cmp::Reverse(*count), *text));
         values
+    }
+}
+
+/// `1.0` and `1.00` are one value to a filter.
+fn without_trailing_zeros(ty: Type, text: &str) -> &str {
+    if ty.is_numeric() && text.contains('.') && !text.contains(['e', 'E']) {
+        text.trim_end_matches('0').trim_end_matches('.')
+    } else {
+        text
     }
 }
 
@@ -195,6 +205,7 @@ mod tests {
     fn values_past_its_room_are_only_noted() {
         let found = of(Type::Text, "a b c b null c");
         assert_eq!(found.values(), [("b", 2), ("a", 1)]);
+        assert_eq!(of(Type::Decimal, "10.0 10 10.50 10.00").values(), [("10", 3), ("10.5", 1)]);
         assert_eq!((found.has_more, found.filled, found.nulls), (true, 5, 1));
     }
 }

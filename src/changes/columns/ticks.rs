@@ -104,7 +104,7 @@ impl Ticks {
     }
 }
 
-/// A value that does not fit is quoted in any field, so that it stays text.
+/// A value that does not fit is quoted in any field, so that it is refused and not read as a formula.
 fn literal(field: &Field, text: &str) -> String {
     let is_bare = match field.ty {
         Type::Boolean => matches!(text, "true" | "false"),
