@@ -72,7 +72,9 @@ impl ValueList {
             let shown = self.shown(picking);
             let is_exact =
                 |it: &&usize| picking.offers[**it].label.eq_ignore_ascii_case(&self.search);
-            if let Some(&best) = shown.iter().find(is_exact).or(shown.first()) {
+            if let Some(&best) = shown.iter().find(is_exact).or(shown.first())
+                && picking.way_of(best).is_none()
+            {
                 toggle(picking, best);
             }
             self.search.clear();
