@@ -43,7 +43,11 @@ impl Cleaning {
             Cleaning::Split { separator, columns } => {
                 let parts = (1..=*columns).map(|number| {
                     let formula = part(&spelled(&field.name), separator, number, *columns);
-                    Field::new(named(&number.to_string()), Path::formula(formula), Type::Text)
+                    let name = named(&number.to_string());
+                    Field {
+                        position: field.position,
+                        ..Field::new(name, Path::formula(formula), Type::Text)
+                    }
                 });
                 let mut edits = Edit::add_fields(owner.id, Some(field.id), parts);
                 // A Key must be written.

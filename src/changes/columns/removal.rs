@@ -20,7 +20,6 @@ pub fn remove_columns(project: &Project, columns: &[FieldIndex]) -> Vec<Edit> {
                 && doomed.remove(&index)
             {
                 let id = placed[index.transaction].transaction.fields[index.field].id;
-                edits.push(Edit::Field(id, FieldEdit::Key(false)));
                 edits.push(Edit::Field(id, FieldEdit::Hidden(true)));
                 staying.push(need);
             }
@@ -38,14 +37,18 @@ pub fn remove_columns(project: &Project, columns: &[FieldIndex]) -> Vec<Edit> {
     edits
 }
 
-/// Removes the others of `columns`, apart from those that link the table to another.
+/// Removes the others of `columns`, apart from the Key and those that link rows.
 pub fn keep_only_column(project: &Project, columns: &[FieldIndex], kept: FieldIndex) -> Vec<Edit> {
     let placed = project.placed();
     let is_link = |index: &FieldIndex| {
         let owner = placed[index.transaction].transaction;
         let field = &owner.fields[index.field];
         let has_tables_below = owner.children.iter().any(|child| !child.repeats_parent);
-        field.is(Meta::Parent) || (field.is(Meta::Id) && has_tables_below)
+        field.key
+            || field.is(Meta::Parent)
+            || field.is(Meta::Above)
+            || (field.is(Meta::Id) && (has_tables_below || owner.is_tree()))
+            || (field.is(Meta::Document) && project.transactions.len() > 1)
     };
     let others = columns.iter().copied().filter(|index| *index != kept && !is_link(index));
     remove_columns(project, &Vec::from_iter(others))

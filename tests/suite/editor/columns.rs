@@ -3,6 +3,7 @@
 use eframe::egui::{Event, Key, Modifiers};
 
 use super::Window;
+use crate::support::Folder;
 
 const SHIPS: &str = r#"[
     {"name":"Tern of Oslo","flag":"NO","tonnes":40,"at":"2031-05-02T23:30:00-04:00","l":1},
@@ -107,4 +108,27 @@ fn it_scrolls_past_its_first_rows_and_counts_them_all() {
     window.shows("First 1,000 of 2,500 rows").shows("Values of n: 1 to 2500");
     window.click("n in row 1: 1").press(Key::End).press(Key::End).shows("n in row 2500: 2500");
     window.press_with(Modifiers::SHIFT, Key::F10).shows("Sort the view upwards");
+}
+
+#[test]
+fn keeping_only_one_column_spares_the_key() {
+    let mut window = Window::detected(SHIPS);
+    window
+        .click("Key of tonnes")
+        .click("Column tonnes")
+        .lacks("Remove this column")
+        .press(Key::Escape);
+    window.click("Column flag").click("Keep only this column");
+    assert!(window.tables().starts_with("in:\nflag,tonnes\n"));
+}
+
+#[test]
+fn a_reload_takes_the_columns_that_a_run_would_add() {
+    let folder = Folder::detected(r#"[{"a":1}]"#);
+    folder
+        .replace("p.ron", "output:", "on_new_field: Add, output:")
+        .write("in.json", r#"[{"a":1,"b":2}]"#);
+    let mut window = Window::on(folder, Some("p.ron"));
+    window.shows("b in row 1: 2").folder.write("in.json", r#"[{"a":3}]"#);
+    window.command("reload").shows("a in row 1: 3").lacks("Column b");
 }

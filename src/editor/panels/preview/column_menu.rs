@@ -9,7 +9,7 @@ use crate::changes::{self, Cleaning};
 use crate::editor::context::Context;
 use crate::editor::dialogs::{CleaningForm, FormulaForm};
 use crate::editor::theme::size;
-use crate::editor::widgets::{select_text, submitted, text_input};
+use crate::editor::widgets::{select_text, submitted, text_input, weak};
 use crate::formula::spelled;
 use crate::project::{Edit, Field, FieldEdit, FieldId, FieldIndex, OnMisfit, Transaction};
 use crate::value::Type;
@@ -59,6 +59,7 @@ impl<'a> Subject<'a> {
 }
 
 pub struct ColumnMenu {
+    pub field: FieldId,
     name: String,
     values: ValueTicks,
     has_taken_focus: bool,
@@ -67,7 +68,8 @@ pub struct ColumnMenu {
 impl ColumnMenu {
     pub fn new(cx: &Context, subject: &Subject) -> ColumnMenu {
         let values = ValueTicks::new(cx, subject.index);
-        ColumnMenu { name: subject.field.name.clone(), values, has_taken_focus: false }
+        let field = subject.field.id;
+        ColumnMenu { field, name: subject.field.name.clone(), values, has_taken_focus: false }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -103,10 +105,15 @@ impl ColumnMenu {
                 changes::keep_only_column(cx.project, &tables.own_columns(cx), subject.index);
             cx.edit("Keep only a column", edits);
         }
-        if item(ui, "Remove this column") {
+        // A shorter Key would take different rows for the same.
+        if !subject.field.key && item(ui, "Remove this column") {
             cx.edit("Remove column", changes::remove_columns(cx.project, &[subject.index]));
         }
-        if subject.field.ty != Type::Json {
+        // Any filter there also takes the rows of parents with an empty list, which look like NULLs.
+        if subject.owner.repeats_parent {
+            ui.separator();
+            weak(ui, "To tick its values, build a table with a row for each of its items.");
+        } else if subject.field.ty != Type::Json {
             ui.separator();
             self.values.ui(ui, cx, subject.owner, subject.field);
         }

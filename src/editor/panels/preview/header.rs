@@ -96,7 +96,12 @@ impl Header {
         let menu = Popup::menu(&response).id(response.id.with("menu")).open_memory(None);
         menu.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
             let menu = self.menu.get_or_insert_with(|| ColumnMenu::new(cx, &subject));
-            menu.ui(ui, cx, tables, &subject, &mut self.sort);
+            // An edit's rows may have come since it opened, with another column in this place.
+            if menu.field == id {
+                menu.ui(ui, cx, tables, &subject, &mut self.sort);
+            } else {
+                ui.close();
+            }
         });
         drag_and_drop(ui, cx, tables, &response, column);
     }
@@ -126,7 +131,11 @@ fn drag_and_drop(
 /// Moves the column `from` so that it becomes the column `to`.
 pub fn move_column(cx: &mut Context, tables: &PreviewTables, from: usize, to: usize) {
     let columns = tables.own_columns(cx);
-    if from.max(to) < columns.len() && columns.len() == tables.column_count(tables.top) {
+    // Until the last edit shows, the columns on the screen are not the project's.
+    if cx.sample.is_current
+        && from.max(to) < columns.len()
+        && columns.len() == tables.column_count(tables.top)
+    {
         let before = to + usize::from(from < to);
         cx.edit("Move column", changes::move_column(cx.placed, &columns, from, before));
     }

@@ -196,6 +196,9 @@ impl Preview {
             self.header.open_menu(ui, before.column);
         }
         let is_dragging = is_of_top && ui.input(|input| input.modifiers.alt);
+        if is_dragging && !cx.sample.is_current {
+            return false;
+        }
         if let Some(line) = moved_by_keys(ui, before.line, last + 1) {
             current.line = line;
         }
