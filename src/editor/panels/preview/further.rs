@@ -17,6 +17,8 @@ use crate::source::Inputs;
 
 /// Each reading starts over, so the rows grow by this factor.
 const GROWTH: usize = 10;
+/// With their children, more would take hundreds of megabytes.
+const MOST_ROWS: usize = 50_000;
 
 #[derive(Default)]
 pub struct Further {
@@ -84,10 +86,14 @@ impl Further {
         let shown = tables.row_count(tables.top);
         let Some((project, inputs, top)) = self.basis.clone() else { return };
         let has_more = (shown as u64) < tables.tried.dry_run.totals.rows[top];
-        if !has_more || shown < self.asked.max(tables.most_rows) || !cx.sample.is_current {
+        if !has_more
+            || shown >= MOST_ROWS
+            || shown < self.asked.max(tables.most_rows)
+            || !cx.sample.is_current
+        {
             return;
         }
-        self.asked = shown * GROWTH;
+        self.asked = (shown * GROWTH).min(MOST_ROWS);
         let (most, secrets) = (self.asked, cx.secrets.clone());
         self.fetching = Some(Task::spawn(cx.egui, move |control, _| {
             let read = more_rows(&project, (top, most), &inputs, &secrets, control)?;
