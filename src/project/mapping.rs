@@ -30,10 +30,15 @@ impl Placement<'_> {
         (top.0..top.0 + self[top].transaction.family().len()).map(TransactionIndex)
     }
 
+    /// The transaction whose table its fields go into: itself, unless it repeats its parent.
+    pub fn table_of(&self, index: TransactionIndex) -> TransactionIndex {
+        self.lineage(index).find(|outer| !self[*outer].transaction.repeats_parent).unwrap_or(index)
+    }
+
     /// Whether its fields go into a table that is not written.
     pub fn is_hidden(&self, index: TransactionIndex) -> bool {
-        let mut lineage = self.lineage(index).map(|outer| self[outer].transaction);
-        lineage.find(|outer| !outer.repeats_parent).is_some_and(|table| table.hidden)
+        let table = self[self.table_of(index)].transaction;
+        table.hidden && !table.repeats_parent
     }
 
     /// Whether `inner` is of the family of `top`.

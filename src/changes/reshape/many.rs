@@ -31,12 +31,8 @@ pub fn delete_transactions(placed: &Placement, doomed: &[TransactionIndex]) -> V
 /// formulas read, stay hidden.
 pub fn keep_only(project: &Project, kept: &[TransactionIndex]) -> Vec<Edit> {
     let placed = project.placed();
-    let table_of = |index| {
-        let mut lineage = placed.lineage(index);
-        lineage.find(|outer| !placed[*outer].transaction.repeats_parent).unwrap_or(index)
-    };
-    let tables: HashSet<_> = kept.iter().copied().map(table_of).collect();
-    let is_written = |index| tables.contains(&table_of(index));
+    let tables: HashSet<_> = kept.iter().map(|index| placed.table_of(*index)).collect();
+    let is_written = |index| tables.contains(&placed.table_of(index));
     let mut staying = HashSet::default();
     for (index, _) in placed.indexed().filter(|(index, _)| is_written(*index)) {
         staying.extend(placed.lineage(index));

@@ -80,8 +80,7 @@ impl ReplaceInNames {
         let placed = self.project.placed();
         let mut tables: BTreeMap<_, Vec<&Field>> = BTreeMap::new();
         for (index, own) in placed.indexed() {
-            let table = placed.lineage(index).find(|it| !placed[*it].transaction.repeats_parent);
-            tables.entry(table).or_default().extend(&own.transaction.fields);
+            tables.entry(placed.table_of(index)).or_default().extend(&own.transaction.fields);
         }
         let mut renaming = Renaming::default();
         for fields in tables.values() {
